@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The control commands. Each checks all its words before it changes anything. */
+#include <stdarg.h>
+#include <string.h>
+
+#include "control.h"
+#include "fw/command.h"
+
+#define MAX_WORDS 8
+#define MAX_DELAY_MS 3600000
+
+struct request {
+	struct sim *sim;
+	char **args; /* what follows the command's name; ends with NULL */
+	FILE *reply;
+};
+
+static __printf(2, 3) bool fail(const struct request *req, const char *fmt, ...)
+{
+	va_list args;
+
+	fputs(CONTROL_ERROR, req->reply);
+	va_start(args, fmt);
+	vfprintf(req->reply, fmt, args);
+	va_end(args);
+	fputc('\n', req->reply);
+	return false;
+}
+
+static struct card *parse_card(const struct request *req, const char *word)
+{
+	u64 card;
+
+	if (parse_number(word, MAX_CARDS, &card) && card < req->sim->num_cards)
+		return &req->sim->cards[card];
+	fail(req, "there is no card '%s'; the model has %u, counted from 0", word,
+	     req->sim->num_cards);
+	return NULL;
+}
+
+static struct port *parse_port(const struct request *req, char *word)
+{
+	char *dot = strchr(word, '.');
+	struct card *card;
+	u64 port;
+
+	if (!dot || !parse_number(dot + 1, PORTS_PER_CARD - 1, &port)) {
+		fail(req, "'%s' is not CARD.PORT, where PORT is 0 or 1", word);
+		return NULL;
+	}
+	*dot = '\0';
+	card = parse_card(req, word);
+	return card ? &card->pf[port].port : NULL;
+}
+
+static bool do_link(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+	bool up = !strcmp(req->args[1], "up");
+
+	if (!port)
+		return false;
+	if (!up && strcmp(req->args[1], "down") != 0)
+		return fail(req, "a link is up or down, not '%s'", req->args[1]);
+	port_plug(port, up);
+	return true;
+}
+
+static bool do_speed(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+	u64 gbps;
+
+	if (!port)
+		return false;
+	if (!parse_number(req->args[1], UINT64_MAX, &gbps) || !port_renegotiate(port, gbps))
+		return fail(req, "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400, not '%s'",
+			    req->args[1]);
+	return true;
+}
+
+static bool do_stats(const struct request *req)
+{
+	stats_print(req->sim, req->reply);
+	return true;
+}
+
+static bool parse_count(const struct request *req, const char *word, u64 *count)
+{
+	*count = word && !strcmp(word, "all") ? FAULT_ALWAYS : 1;
+	if (!word || *count == FAULT_ALWAYS || (parse_number(word, UINT32_MAX, count) && *count))
+		return true;
+	return fail(req, "a count is a positive number or 'all', not '%s'", word);
+}
+
+/* @counts is the optional "COUNT SKIP" at the end of the request. */
+static bool add_fault(const struct request *req, struct fault fault, char **counts)
+{
+	const struct command_def *def = command_by_name(req->args[0]);
+	u64 opcode;
+
+	if (def)
+		fault.opcode = def->opcode;
+	else if (parse_number(req->args[0], UINT16_MAX, &opcode))
+		fault.opcode = (int)opcode;
+	else if (!strcmp(req->args[0], "any"))
+		fault.opcode = FAULT_ANY;
+	else
+		return fail(req, "the model has no command '%s'", req->args[0]);
+
+	if (!parse_count(req, counts[0], &fault.count))
+		return false;
+	if (counts[0] && counts[1] && !parse_number(counts[1], UINT32_MAX, &fault.skip))
+		return fail(req, "'%s' is not a number of commands to skip", counts[1]);
+	return fault_add(&req->sim->faults, &fault) ||
+	       fail(req, "%d faults are pending already", MAX_FAULTS);
+}
+
+static bool do_refuse(const struct request *req)
+{
+	return add_fault(req, (struct fault){ .kind = FAULT_REFUSE }, req->args + 1);
+}
+
+static bool do_hold(const struct request *req)
+{
+	return add_fault(req, (struct fault){ .kind = FAULT_HOLD }, req->args + 1);
+}
+
+static bool do_lose(const struct request *req)
+{
+	return add_fault(req, (struct fault){ .kind = FAULT_LOSE }, req->args + 1);
+}
+
+static bool do_delay(const struct request *req)
+{
+	struct fault fault = { .kind = FAULT_DELAY };
+
+	if (!parse_number(req->args[1], MAX_DELAY_MS, &fault.delay_ns))
+		return fail(req, "a delay is 0 to %d ms, not '%s'", MAX_DELAY_MS, req->args[1]);
+	fault.delay_ns *= NSEC_PER_MSEC;
+	return add_fault(req, fault, req->args + 2);
+}
+
+static bool do_lose_interrupt(const struct request *req)
+{
+	u64 count;
+
+	if (!parse_count(req, req->args[0], &count))
+		return false;
+	req->sim->faults.interrupts = count;
+	return true;
+}
+
+static bool do_kill(const struct request *req)
+{
+	struct card *card = parse_card(req, req->args[0]);
+
+	if (card)
+		card_set_dead(card, true);
+	return card;
+}
+
+static bool do_clear(const struct request *req)
+{
+	faults_clear(&req->sim->faults);
+	for (unsigned int n = 0; n < sim_num_functions(req->sim); n++) {
+		struct function *fn = sim_function(req->sim, n);
+
+		cmdq_resume(&fn->cmdq, SLOT_HELD);
+		card_set_dead(fn->card, false);
+	}
+	return true;
+}
+
+static const struct control_def {
+	const char *name[2];
+	const char *usage;
+	int min_args;
+	int max_args;
+	bool (*run)(const struct request *req);
+} controls[] = {
+	{ { "link" }, "link CARD.PORT up|down", 2, 2, do_link },
+	{ { "speed" }, "speed CARD.PORT GBPS", 2, 2, do_speed },
+	{ { "stats" }, "stats", 0, 0, do_stats },
+	{ { "fault", "refuse" }, "fault refuse COMMAND [COUNT [SKIP]]", 1, 3, do_refuse },
+	{ { "fault", "delay" }, "fault delay COMMAND MS [COUNT [SKIP]]", 2, 4, do_delay },
+	{ { "fault", "hold" }, "fault hold COMMAND [COUNT [SKIP]]", 1, 3, do_hold },
+	{ { "fault", "lose" }, "fault lose COMMAND [COUNT [SKIP]]", 1, 3, do_lose },
+	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
+	{ { "fault", "kill" }, "fault kill CARD", 1, 1, do_kill },
+	{ { "fault", "clear" }, "fault clear", 0, 0, do_clear },
+};
+
+static bool dispatch(struct request *req, char **words, int count)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(controls); i++) {
+		const struct control_def *def = &controls[i];
+		int used = def->name[1] ? 2 : 1;
+
+		if (count < used || strcmp(words[0], def->name[0]) != 0 ||
+		    (def->name[1] && strcmp(words[1], def->name[1]) != 0))
+			continue;
+		if (count - used < def->min_args || count - used > def->max_args)
+			return fail(req, "usage: %s", def->usage);
+		req->args = words + used;
+		return def->run(req);
+	}
+	return fail(req, "unknown command; --help lists them");
+}
+
+void control_execute(struct sim *sim, char *request, FILE *reply)
+{
+	struct request req = { .sim = sim, .reply = reply };
+	char *words[MAX_WORDS + 1] = {};
+	int count = 0;
+
+	while (count < MAX_WORDS && (words[count] = strtok_r(NULL, " ", &request)))
+		count++;
+	if (dispatch(&req, words, count))
+		fputs(CONTROL_OK, reply);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The card's checked access to guest memory. */
+#ifndef MLX5SIM_DMA_H
+#define MLX5SIM_DMA_H
+
+#include "util.h"
+
+#define ADAPTER_PAGE_SHIFT 12
+#define ADAPTER_PAGE_SIZE BIT(ADAPTER_PAGE_SHIFT)
+
+struct function;
+
+/* These fail if bus mastering is off or the range is not all RAM. */
+bool dma_reachable(const struct function *fn, u64 addr, u64 len);
+bool dma_read(const struct function *fn, u64 addr, void *to, size_t len);
+bool dma_write(const struct function *fn, u64 addr, const void *from, size_t len);
+
+/* Write an entry whose last byte hands it to the driver, that byte last. */
+bool dma_publish(const struct function *fn, u64 addr, const u8 *entry, size_t len);
+
+/* A queue of 2^log_size entries, 2^log_stride bytes apart, spread over pages. */
+struct ring {
+	u64 *pages;
+	u8 log_page;
+	u8 log_size;
+	u8 log_stride;
+};
+
+static inline u64 ring_entry(const struct ring *ring, u32 index)
+{
+	u64 offset = (index & (BIT(ring->log_size) - 1)) << ring->log_stride;
+
+	return ring->pages[offset >> ring->log_page] + (offset & (BIT(ring->log_page) - 1));
+}
+
+/* The ownership bit of an entry flips with each pass over the ring. */
+static inline u8 ring_owner(const struct ring *ring, u32 index)
+{
+	return index >> ring->log_size & 1;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Faults that the user has asked for and that have yet to happen. */
+#ifndef MLX5SIM_FAULT_H
+#define MLX5SIM_FAULT_H
+
+#include "util.h"
+
+#define MAX_FAULTS 32
+#define FAULT_ALWAYS UINT64_MAX
+#define FAULT_ANY (-1)
+
+enum fault_kind {
+	FAULT_NONE,
+	FAULT_REFUSE, /* fail with an internal error */
+	FAULT_DELAY, /* run after delay_ns */
+	FAULT_HOLD, /* run when released */
+	FAULT_LOSE, /* never run, never answer */
+};
+
+struct fault {
+	enum fault_kind kind;
+	int opcode; /* or FAULT_ANY */
+	u64 skip; /* matching commands to let pass first */
+	u64 count; /* then how many to hit, or FAULT_ALWAYS */
+	u64 delay_ns;
+};
+
+struct faults {
+	struct fault commands[MAX_FAULTS];
+	unsigned int num_commands;
+	u64 interrupts;
+};
+
+bool fault_add(struct faults *faults, const struct fault *fault);
+void faults_clear(struct faults *faults);
+
+/* These use up the fault that they report. The oldest matching one goes first. */
+struct fault fault_for_command(struct faults *faults, u16 opcode);
+bool fault_takes_interrupt(struct faults *faults);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Capabilities. A bit is set only for what the model does, except for the
+ * Ethernet offloads: the stock driver wants those before it will make a netdev.
+ */
+#include <string.h>
+
+#include "command.h"
+#include "queue.h"
+
+enum {
+	CAP_GENERAL = 0,
+	CAP_ETHERNET = 1,
+	CAP_ROCE = 4,
+	CAP_FLOW_TABLE = 7,
+};
+
+#define OP_MOD_CURRENT 1
+#define INLINE_NOT_REQUIRED 2
+#define TIMER_KHZ 1000000
+#define ROCE_UDP_PORT 4791
+
+#define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
+#define ETHERNET(field, value) SET(per_protocol_networking_offload_caps, caps, field, value)
+
+static void general_limits(u8 *caps)
+{
+	GENERAL(log_max_qp, LOG_MAX_OBJECTS);
+	GENERAL(log_max_cq, LOG_MAX_OBJECTS);
+	GENERAL(log_max_mkey, LOG_MAX_OBJECTS);
+	GENERAL(log_max_pd, LOG_MAX_OBJECTS);
+	GENERAL(log_max_transport_domain, LOG_MAX_OBJECTS);
+	GENERAL(log_max_rq, LOG_MAX_OBJECTS);
+	GENERAL(log_max_sq, LOG_MAX_OBJECTS);
+	GENERAL(log_max_rmp, LOG_MAX_OBJECTS);
+	GENERAL(log_max_tir, LOG_MAX_OBJECTS);
+	GENERAL(log_max_tis, LOG_MAX_OBJECTS);
+	GENERAL(log_max_rqt, LOG_MAX_OBJECTS);
+	GENERAL(log_max_eq, LOG_MAX_EQS);
+	GENERAL(max_num_eqs, BIT(LOG_MAX_EQS));
+	GENERAL(max_qp_cnt, MAX_Q_COUNTERS);
+
+	GENERAL(log_max_qp_sz, LOG_MAX_QUEUE_SIZE);
+	GENERAL(log_max_srq_sz, LOG_MAX_QUEUE_SIZE);
+	GENERAL(log_max_wq_sz, LOG_MAX_QUEUE_SIZE);
+	GENERAL(log_max_cq_sz, LOG_MAX_CQ_SIZE);
+	GENERAL(log_max_eq_sz, LOG_MAX_CQ_SIZE);
+	GENERAL(log_max_rqt_size, LOG_MAX_RQT_SIZE);
+	GENERAL(max_wqe_sz_sq, 1024);
+	GENERAL(max_wqe_sz_rq, 512);
+	GENERAL(log_max_msg, 30);
+	GENERAL(log_max_mrw_sz, 64);
+	GENERAL(log_max_klm_list_size, 16);
+	GENERAL(log_max_current_uc_list, 7);
+	GENERAL(log_max_current_mc_list, 7);
+	GENERAL(log_max_vlan_list, 7);
+}
+
+static void general_caps(u8 *caps)
+{
+	general_limits(caps);
+	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
+	GENERAL(num_ports, 1);
+	GENERAL(log_pg_sz, ADAPTER_PAGE_SHIFT);
+	GENERAL(uar_sz, BAR_LOG_MIB);
+	GENERAL(cqe_version, 1);
+	GENERAL(local_ca_ack_delay, 16);
+	GENERAL(device_frequency_khz, TIMER_KHZ);
+	GENERAL(device_frequency_mhz, TIMER_KHZ / 1000);
+
+	/* No BlueFlame: copying a WQE to the BAR would cost a guest 8 to 16 exits. */
+	GENERAL(log_bf_reg_size, 9);
+
+	/* There is no UMR. This is how a card tells drivers not to register through it. */
+	GENERAL(umr_modify_entity_size_disabled, 1);
+
+	GENERAL(eth_net_offloads, 1);
+	GENERAL(nic_flow_table, 1);
+	GENERAL(roce, 1);
+	GENERAL(cq_moderation, 1);
+	GENERAL(pcam_reg, 1);
+	GENERAL(vport_counters, 1);
+	GENERAL(vport_group_manager, 1);
+	GENERAL(lag_master, 1);
+	GENERAL(num_lag_ports, PORTS_PER_CARD);
+}
+
+static void ethernet_caps(u8 *caps)
+{
+	ETHERNET(csum_cap, 1);
+	ETHERNET(vlan_cap, 1);
+	ETHERNET(self_lb_en_modifiable, 1);
+	ETHERNET(max_lso_cap, 18);
+	ETHERNET(rss_ind_tbl_cap, LOG_MAX_RQT_SIZE);
+	ETHERNET(wqe_inline_mode, INLINE_NOT_REQUIRED);
+}
+
+static void roce_caps(u8 *caps)
+{
+	SET(roce_cap, caps, l3_type, BIT(1) | BIT(2)); /* IPv4 and IPv6 */
+	SET(roce_cap, caps, roce_version, BIT(0) | BIT(2)); /* v1 and v2 */
+	SET(roce_cap, caps, r_roce_dest_udp_port, ROCE_UDP_PORT);
+	SET(roce_cap, caps, r_roce_min_src_udp_port, 0xc000);
+	SET(roce_cap, caps, r_roce_max_src_udp_port, 0xffff);
+	SET(roce_cap, caps, roce_address_table_size, ROCE_ADDRESSES);
+}
+
+static void flow_table_caps(u8 *caps)
+{
+	u8 *rx = AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive);
+
+	SET(flow_table_prop_layout, rx, ft_support, 1);
+	SET(flow_table_prop_layout, rx, flow_modify_en, 1);
+	SET(flow_table_prop_layout, rx, modify_root, 1);
+	SET(flow_table_prop_layout, rx, identified_miss_table_mode, 1);
+	SET(flow_table_prop_layout, rx, flow_table_modify, 1);
+	SET(flow_table_prop_layout, rx, log_max_ft_size, LOG_MAX_FLOW_TABLE_SIZE);
+	SET(flow_table_prop_layout, rx, log_max_ft_num, LOG_MAX_OBJECTS);
+	SET(flow_table_prop_layout, rx, log_max_flow, LOG_MAX_OBJECTS);
+	SET(flow_table_prop_layout, rx, max_ft_level, MAX_FLOW_LEVEL);
+}
+
+int cmd_query_hca_cap(struct command *cmd)
+{
+	u8 *caps = AT(query_hca_cap_out, cmd->out, capability);
+
+	if (!pages_cover_boot(cmd->fn))
+		return refuse(cmd, STATUS_NO_RESOURCES, "the boot pages are missing");
+	if (GET(query_hca_cap_in, cmd->in, other_function))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
+
+	switch (cmd->op_mod >> 1) {
+	case CAP_GENERAL:
+		general_caps(caps);
+		if (cmd->op_mod & OP_MOD_CURRENT)
+			GENERAL(log_max_qp, cmd->fn->fw.log_max_qp);
+		return 0;
+	case CAP_ETHERNET:
+		ethernet_caps(caps);
+		return 0;
+	case CAP_ROCE:
+		roce_caps(caps);
+		return 0;
+	case CAP_FLOW_TABLE:
+		flow_table_caps(caps);
+		return 0;
+	default:
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no capability group %#x",
+			      cmd->op_mod >> 1);
+	}
+}
+
+/* A driver may lower the number of QPs. All else must come back as it was offered. */
+int cmd_set_hca_cap(struct command *cmd)
+{
+	const u8 *wanted = AT(set_hca_cap_in, cmd->in, capability);
+	u8 log_max_qp = GET(cmd_hca_cap, wanted, log_max_qp);
+	u8 caps[IFC_BYTES(cmd_hca_cap)] = {};
+
+	if (GET(set_hca_cap_in, cmd->in, other_function))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
+
+	general_caps(caps);
+	GENERAL(log_max_qp, log_max_qp);
+	if (log_max_qp > LOG_MAX_OBJECTS || memcmp(caps, wanted, sizeof(caps)) != 0)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "it asks for what is not offered");
+	cmd->fn->fw.log_max_qp = log_max_qp;
+	return 0;
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Link aggregation. A card's first function makes the LAG, which maps each
+ * port affinity to the port that really sends, and then joins its vport to it.
+ */
+#include "command.h"
+
+#define LAG_STATE_ACTIVE 1
+#define SELECT_TX_REMAP BIT(0)
+
+static int check_lag(struct command *cmd, bool active)
+{
+	if (cmd->fn->index)
+		return refuse(cmd, STATUS_BAD_OPCODE, "only the first function manages the LAG");
+	if (cmd->fn->card->lag.active != active)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "there is %s LAG",
+			      active ? "no" : "already a");
+	return 0;
+}
+
+static int set_mapping(struct command *cmd, const u8 *context)
+{
+	u8 first = GET(lagc, context, tx_remap_affinity_1);
+	u8 second = GET(lagc, context, tx_remap_affinity_2);
+
+	if (!first || first > PORTS_PER_CARD || !second || second > PORTS_PER_CARD)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "an affinity is mapped to no port");
+	cmd->fn->card->lag = (struct lag){ .active = true, .tx_port = { first, second } };
+	return 0;
+}
+
+int cmd_create_lag(struct command *cmd)
+{
+	const u8 *context = AT(create_lag_in, cmd->in, ctx);
+
+	if (check_lag(cmd, false))
+		return refusal(cmd);
+	if (GET(lagc, context, port_select_mode) != MLX5_LAG_PORT_SELECT_MODE_QUEUE_AFFINITY)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only queue affinity is implemented");
+	for (int i = 0; i < PORTS_PER_CARD; i++)
+		if (cmd->fn->card->pf[i].fw.state != HCA_RUNNING)
+			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "function %d is not running", i);
+	return set_mapping(cmd, context);
+}
+
+int cmd_modify_lag(struct command *cmd)
+{
+	if (check_lag(cmd, true))
+		return refusal(cmd);
+	if (GET(modify_lag_in, cmd->in, field_select) != SELECT_TX_REMAP)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only the mapping can change");
+	return set_mapping(cmd, AT(modify_lag_in, cmd->in, ctx));
+}
+
+int cmd_query_lag(struct command *cmd)
+{
+	const struct lag *lag = &cmd->fn->card->lag;
+
+	SET(query_lag_out, cmd->out, ctx.lag_state, lag->active ? LAG_STATE_ACTIVE : 0);
+	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_1, lag->tx_port[0]);
+	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_2, lag->tx_port[1]);
+	return 0;
+}
+
+int cmd_destroy_lag(struct command *cmd)
+{
+	if (check_lag(cmd, true))
+		return refusal(cmd);
+	if (cmd->fn->fw.vport.in_lag)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "a vport still uses the LAG");
+	lag_dissolve(cmd->fn);
+	return 0;
+}
+
+static int set_vport_lag(struct command *cmd, bool in_lag)
+{
+	if (check_lag(cmd, true))
+		return refusal(cmd);
+	if (cmd->fn->fw.vport.in_lag == in_lag)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "the vport is %s the LAG",
+			      in_lag ? "already in" : "not in");
+	cmd->fn->fw.vport.in_lag = in_lag;
+	return 0;
+}
+
+int cmd_create_vport_lag(struct command *cmd)
+{
+	return set_vport_lag(cmd, true);
+}
+
+int cmd_destroy_vport_lag(struct command *cmd)
+{
+	return set_vport_lag(cmd, false);
+}
+
+/* The LAG goes with the function that made it. Returns whether there was one. */
+bool lag_dissolve(struct function *fn)
+{
+	if (fn->index || !fn->card->lag.active)
+		return false;
+	fn->card->lag = (struct lag){};
+	fn->fw.vport.in_lag = false;
+	return true;
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "command.h"
+
+/* Doorbells and completions name QPs, SQs and RQs alike, so their ranges are apart. */
+static const struct {
+	const char *name;
+	u32 first_id;
+	u32 limit;
+} types[OBJECT_TYPES] = {
+	[OBJ_UAR] = { "uar", FIRST_UAR, BAR_SIZE / ADAPTER_PAGE_SIZE - FIRST_UAR },
+	[OBJ_PD] = { "pd", 0x10, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_TRANSPORT_DOMAIN] = { "transport_domain", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_Q_COUNTER] = { "q_counter", 1, MAX_Q_COUNTERS },
+	[OBJ_EQ] = { "eq", 0x10, BIT(LOG_MAX_EQS) },
+	[OBJ_CQ] = { "cq", 0x400, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_MKEY] = { "mkey", 0x10, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_RMP] = { "rmp", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_QP] = { "qp", 0x100, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_TIS] = { "tis", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_SQ] = { "sq", 0x400000, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_RQ] = { "rq", 0x800000, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_RQT] = { "rqt", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_TIR] = { "tir", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_FLOW_TABLE] = { "flow_table", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_FLOW_GROUP] = { "flow_group", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_FLOW_ENTRY] = { "flow_entry", 1, BIT(LOG_MAX_OBJECTS) },
+};
+
+const char *object_type_name(enum object_type type)
+{
+	return types[type].name;
+}
+
+void *object_find(struct function *fn, enum object_type type, u64 id)
+{
+	const struct object_table *table = &fn->fw.objects[type];
+	u64 slot = id - types[type].first_id;
+
+	return slot < table->capacity ? table->slots[slot] : NULL;
+}
+
+u32 objects_alive(const struct function *fn)
+{
+	u32 count = 0;
+
+	for (int type = 0; type < OBJECT_TYPES; type++)
+		count += fn->fw.objects[type].count;
+	return count;
+}
+
+void *object_hold(struct command *cmd, enum object_type type, u64 id)
+{
+	struct object *object = object_find(cmd->fn, type, id);
+	struct holds *holds = &cmd->holds;
+
+	if (!object) {
+		refuse(cmd, STATUS_BAD_RESOURCE, "there is no %s %#lx", types[type].name, id);
+		return NULL;
+	}
+	holds->objects = resize_array(holds->objects, holds->count + 1, sizeof(struct object *));
+	holds->objects[holds->count++] = object;
+	object->users++;
+	return object;
+}
+
+void holds_drop(struct holds *holds)
+{
+	while (holds->count)
+		holds->objects[--holds->count]->users--;
+	free(holds->objects);
+	holds->objects = NULL;
+}
+
+void object_rehold(struct command *cmd, struct object *object)
+{
+	holds_drop(&object->holds);
+	object->holds = cmd->holds;
+	cmd->holds = (struct holds){};
+}
+
+bool object_has_room(const struct function *fn, enum object_type type)
+{
+	return fn->fw.objects[type].count < types[type].limit;
+}
+
+/* Keep half the table free and go round it, so that a stale number stays invalid a while. */
+static u32 free_slot(struct object_table *table, u32 limit)
+{
+	if (table->count >= table->capacity / 2 && table->capacity < limit) {
+		u32 capacity = MIN(MAX(table->capacity * 2, 64), limit);
+
+		table->slots = resize_array(table->slots, capacity, sizeof(struct object *));
+		while (table->capacity < capacity)
+			table->slots[table->capacity++] = NULL;
+	}
+	do
+		table->next = table->next % table->capacity + 1;
+	while (table->slots[table->next - 1]);
+	return table->next - 1;
+}
+
+void *object_create(struct command *cmd, size_t size)
+{
+	enum object_type type = cmd->def->object;
+	struct object_table *table = &cmd->fn->fw.objects[type];
+	u32 slot = free_slot(table, types[type].limit);
+	struct object *object = zalloc(size);
+
+	object->fn = cmd->fn;
+	object->type = type;
+	object->id = types[type].first_id + slot;
+	object_rehold(cmd, object);
+	table->slots[slot] = object;
+	table->count++;
+	cmd->object = object;
+	return object;
+}
+
+static void object_free(struct object *object)
+{
+	struct object_table *table = &object->fn->fw.objects[object->type];
+
+	table->slots[object->id - types[object->type].first_id] = NULL;
+	table->count--;
+	if (object->release)
+		object->release(object);
+	free(object->holds.objects);
+	free(object);
+}
+
+int object_destroy(struct command *cmd, struct object *object)
+{
+	if (object->users)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "%s %#x is in use",
+			      types[object->type].name, object->id);
+	holds_drop(&object->holds);
+	object_free(object);
+	pages_offer_surplus(cmd->fn);
+	return 0;
+}
+
+/* Users go before what they use, as far as release() can tell. */
+void objects_destroy_all(struct function *fn)
+{
+	for (int type = OBJECT_TYPES - 1; type >= 0; type--) {
+		struct object_table *table = &fn->fw.objects[type];
+
+		for (u32 slot = 0; slot < table->capacity; slot++)
+			if (table->slots[slot])
+				object_free(table->slots[slot]);
+		free(table->slots);
+		*table = (struct object_table){};
+	}
+}
+
+int cmd_alloc_plain(struct command *cmd)
+{
+	object_create(cmd, sizeof(struct object));
+	return 0;
+}
+
+int cmd_destroy(struct command *cmd)
+{
+	return object_destroy(cmd, cmd->object);
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Firmware objects. Each has a number that the driver knows it by, and holds
+ * the objects that it names so that they cannot be destroyed under it.
+ */
+#ifndef MLX5SIM_FW_OBJECT_H
+#define MLX5SIM_FW_OBJECT_H
+
+#include "../util.h"
+
+struct command;
+struct function;
+
+enum object_type {
+	OBJ_UAR,
+	OBJ_PD,
+	OBJ_TRANSPORT_DOMAIN,
+	OBJ_Q_COUNTER,
+	OBJ_EQ,
+	OBJ_CQ,
+	OBJ_MKEY,
+	OBJ_RMP,
+	OBJ_QP,
+	OBJ_TIS,
+	OBJ_SQ,
+	OBJ_RQ,
+	OBJ_RQT,
+	OBJ_TIR,
+	OBJ_FLOW_TABLE,
+	OBJ_FLOW_GROUP,
+	OBJ_FLOW_ENTRY,
+	OBJECT_TYPES
+};
+
+/* Base-2 logarithms of the limits, for the capabilities to advertise. */
+#define LOG_MAX_EQS 7
+#define LOG_MAX_OBJECTS 18
+#define LOG_MAX_QUEUE_SIZE 15
+#define LOG_MAX_CQ_SIZE 22
+#define LOG_MAX_RQT_SIZE 11
+#define LOG_MAX_FLOW_TABLE_SIZE 16
+#define MAX_FLOW_LEVEL 255
+#define MAX_Q_COUNTERS 255
+
+/* A UAR's number is that of its page in the BAR. */
+#define FIRST_UAR 16
+
+struct holds {
+	struct object **objects;
+	u32 count;
+};
+
+/* The first member of each type's own structure. */
+struct object {
+	struct function *fn;
+	enum object_type type;
+	u32 id;
+	u32 users;
+	struct holds holds;
+	void (*release)(struct object *object);
+};
+
+struct object_table {
+	struct object **slots;
+	u32 capacity;
+	u32 count;
+	u32 next;
+};
+
+const char *object_type_name(enum object_type type);
+void *object_find(struct function *fn, enum object_type type, u64 id);
+u32 objects_alive(const struct function *fn);
+void objects_destroy_all(struct function *fn);
+
+/*
+ * A command gathers holds as it checks its input. It then hands them to an
+ * object, or they are dropped when it ends.
+ */
+void *object_hold(struct command *cmd, enum object_type type, u64 id);
+void holds_drop(struct holds *holds);
+
+/* Give @object the command's holds in place of its own. */
+void object_rehold(struct command *cmd, struct object *object);
+
+/*
+ * Make a zeroed object of the command's type that takes the command's holds.
+ * The dispatcher has made sure of the room and reports the number.
+ */
+void *object_create(struct command *cmd, size_t size);
+bool object_has_room(const struct function *fn, enum object_type type);
+int object_destroy(struct command *cmd, struct object *object);
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A function's own virtual port: its identity, state and settings. */
+#include "command.h"
+
+#define VPORT_ADMIN_AUTO 2
+#define DEFAULT_PKEY 0xffff
+
+/* Locally administered, so that they clash with no real card's. */
+#define MAC_BASE 0x0202c9000000ULL
+#define GUID_BASE 0x0202c90300000000ULL
+
+#define CONTEXT(base, field) GET(nic_vport_context, base, field)
+#define SELECTED(field) GET(modify_nic_vport_context_in, cmd->in, field_select.field)
+
+/* Every vport command names its vport in the same two fields. */
+static int check_own_vport(struct command *cmd)
+{
+	if (GET(query_vport_state_in, cmd->in, vport_number))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other vports");
+	return 0;
+}
+
+int cmd_query_vport_state(struct command *cmd)
+{
+	SET(query_vport_state_out, cmd->out, admin_state, VPORT_ADMIN_AUTO);
+	SET(query_vport_state_out, cmd->out, state, cmd->fn->port.up);
+	return check_own_vport(cmd);
+}
+
+/* No frame ever passes, so every count is zero. */
+int cmd_query_vport_counter(struct command *cmd)
+{
+	return check_own_vport(cmd);
+}
+
+int cmd_query_q_counter(struct command *cmd)
+{
+	if (!object_hold(cmd, OBJ_Q_COUNTER, GET(query_q_counter_in, cmd->in, counter_set_id)))
+		return refusal(cmd);
+	return check_own_vport(cmd);
+}
+
+int cmd_query_nic_vport_context(struct command *cmd)
+{
+	u8 *context = AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
+	const struct function *fn = cmd->fn;
+	const struct vport *vport = &fn->fw.vport;
+	u64 card = (fn->card->index + 1UL) << 8;
+
+	SET(nic_vport_context, context, system_image_guid, GUID_BASE + card);
+	SET(nic_vport_context, context, node_guid, GUID_BASE + card + fn->index);
+	SET(nic_vport_context, context, port_guid, GUID_BASE + card + fn->index);
+	SET(nic_vport_context, context, permanent_address, MAC_BASE + card + fn->index);
+	SET(nic_vport_context, context, mtu, vport->mtu);
+	SET(nic_vport_context, context, roce_en, vport->roce_enabled);
+	SET(nic_vport_context, context, promisc_uc, vport->promisc_uc);
+	SET(nic_vport_context, context, promisc_mc, vport->promisc_mc);
+	SET(nic_vport_context, context, promisc_all, vport->promisc_all);
+	return check_own_vport(cmd);
+}
+
+int cmd_modify_nic_vport_context(struct command *cmd)
+{
+	const u8 *context = AT(modify_nic_vport_context_in, cmd->in, nic_vport_context);
+	struct vport *vport = &cmd->fn->fw.vport;
+
+	if (check_own_vport(cmd))
+		return refusal(cmd);
+	if (SELECTED(affiliation) || SELECTED(node_guid) || SELECTED(port_guid) ||
+	    SELECTED(permanent_address) || SELECTED(min_inline) || SELECTED(change_event) ||
+	    SELECTED(disable_uc_local_lb) || SELECTED(disable_mc_local_lb))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "that field cannot change");
+	if (SELECTED(mtu) && CONTEXT(context, mtu) > PORT_MAX_MTU)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the MTU is too large");
+	/* Address lists are for an e-switch to read, and there is none. */
+	if (SELECTED(addresses_list) &&
+	    CONTEXT(context, allowed_list_size) > (cmd->in_len - cmd->def->in_len) / 8)
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the address list is cut short");
+
+	if (SELECTED(mtu))
+		vport->mtu = CONTEXT(context, mtu);
+	if (SELECTED(roce_en))
+		vport->roce_enabled = CONTEXT(context, roce_en);
+	if (SELECTED(promisc)) {
+		vport->promisc_uc = CONTEXT(context, promisc_uc);
+		vport->promisc_mc = CONTEXT(context, promisc_mc);
+		vport->promisc_all = CONTEXT(context, promisc_all);
+	}
+	return 0;
+}
+
+/* RoCE has the default partition alone. */
+int cmd_query_vport_pkey(struct command *cmd)
+{
+	if (cmd->out_len < cmd->def->out_len + IFC_BYTES(pkey))
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "there is no room for the key");
+	if (!GET(query_hca_vport_pkey_in, cmd->in, pkey_index))
+		SET(query_hca_vport_pkey_out, cmd->out, pkey[0].pkey, DEFAULT_PKEY);
+	return check_own_vport(cmd);
+}
+
+/* No QP that could use an address exists, so a valid one is not kept. */
+int cmd_set_roce_address(struct command *cmd)
+{
+	if (GET(set_roce_address_in, cmd->in, roce_address_index) >= ROCE_ADDRESSES)
+		return refuse(cmd, STATUS_BAD_INDEX, "the index is beyond the table");
+	return 0;
+}

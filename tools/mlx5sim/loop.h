@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The event loop: descriptors and timers. */
+#ifndef MLX5SIM_LOOP_H
+#define MLX5SIM_LOOP_H
+
+struct watch {
+	int fd;
+	void (*readable)(struct watch *watch);
+};
+
+void loop_add(struct watch *watch, int fd, void (*readable)(struct watch *watch));
+
+/* Close the descriptor. A handler may do this to its own watch and free it. */
+void loop_close(struct watch *watch);
+
+void loop_run(void);
+void loop_stop(void);
+
+#endif

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* mlx5sim: run QEMU with modelled ConnectX-6 Dx cards, for as long as it runs. */
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "control.h"
+#include "qemu/qemu.h"
+
+#define MAX_LATENCY_US 10000000
+
+static const char usage[] =
+	"usage: mlx5sim [--cards N] [--fw-latency-us N] [--control SOCKET] -- QEMU ARG...\n"
+	"\n"
+	"The machine needs shared memory (memory-backend-memfd,share=on), a\n"
+	"virtio-serial bus, and one free PCI slot for each card, from slot 4 up.\n"
+	"tools/vm/run sets all this up.\n";
+
+struct options {
+	u64 cards;
+	u64 fw_latency_us;
+	const char *control;
+};
+
+static struct {
+	struct watch watch;
+	pid_t pid;
+	int status;
+} child;
+
+static void parse_options(int argc, char **argv, struct options *opts)
+{
+	static const struct option known[] = {
+		{ "cards", required_argument, NULL, 'n' },
+		{ "fw-latency-us", required_argument, NULL, 'l' },
+		{ "control", required_argument, NULL, 'c' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1) {
+		switch (option) {
+		case 'n':
+			if (!parse_number(optarg, MAX_CARDS, &opts->cards))
+				die("--cards takes 0 to %d, not '%s'", MAX_CARDS, optarg);
+			break;
+		case 'l':
+			if (!parse_number(optarg, MAX_LATENCY_US, &opts->fw_latency_us))
+				die("--fw-latency-us takes 0 to %d, not '%s'", MAX_LATENCY_US,
+				    optarg);
+			break;
+		case 'c':
+			opts->control = optarg;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			exit(EXIT_SUCCESS);
+		default:
+			die("see --help");
+		}
+	}
+	if (optind == argc)
+		die("no QEMU command line was given; see --help");
+}
+
+/* We leave when QEMU does, and pass it any request to stop. */
+static void signal_readable(struct watch *watch)
+{
+	struct signalfd_siginfo info;
+
+	if (read(watch->fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo != SIGCHLD)
+		kill(child.pid, SIGTERM);
+	else if (waitpid(child.pid, &child.status, WNOHANG) == child.pid)
+		loop_stop();
+}
+
+static void watch_signals(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	loop_add(&child.watch, signalfd(-1, &signals, SFD_CLOEXEC), signal_readable);
+}
+
+int main(int argc, char **argv)
+{
+	struct options opts = { .cards = 1 };
+	static struct qemu qemu;
+	struct sim *sim;
+
+	parse_options(argc, argv, &opts);
+	sim = sim_create(&qemu.host, opts.cards, opts.fw_latency_us * NSEC_PER_USEC);
+	watch_signals();
+	if (opts.control)
+		control_listen(sim, opts.control);
+	child.pid = qemu_launch(&qemu, sim, argv + optind);
+
+	loop_run();
+
+	if (opts.control)
+		unlink(opts.control);
+	sim_destroy(sim);
+	if (WIFSIGNALED(child.status))
+		die("QEMU died: %s", strsignal(WTERMSIG(child.status)));
+	return WEXITSTATUS(child.status);
+}

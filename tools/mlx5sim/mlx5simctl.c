@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* mlx5simctl: send one command to the model, from its guest or from the host. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "control.h"
+#include "util.h"
+
+#define GUEST_PORT "/dev/virtio-ports/" CONTROL_PORT_NAME
+#define GUEST_LOCK "/dev/virtio-ports"
+
+static const char usage[] =
+	"usage: mlx5simctl [--socket PATH] COMMAND...\n"
+	"\n"
+	"  link CARD.PORT up|down                 plug or pull a cable\n"
+	"  speed CARD.PORT GBPS                   1, 10, 25, 40, 50, 100, 200 or 400\n"
+	"  stats                                  print \"name value\" lines\n"
+	"  fault refuse COMMAND [COUNT [SKIP]]    fail a firmware command\n"
+	"  fault delay COMMAND MS [COUNT [SKIP]]  answer it late\n"
+	"  fault hold COMMAND [COUNT [SKIP]]      answer it after 'fault clear'\n"
+	"  fault lose COMMAND [COUNT [SKIP]]      never answer it\n"
+	"  fault lose-interrupt [COUNT]           drop the next interrupts\n"
+	"  fault kill CARD                        take the card off the bus\n"
+	"  fault clear                            cancel faults and put cards back\n"
+	"\n"
+	"Cards and ports count from 0. COMMAND is a name such as CREATE_LAG, an opcode\n"
+	"or 'any'. COUNT is 1 by default and may be 'all'; SKIP matches pass first.\n"
+	"On the host, --socket or MLX5SIM_SOCKET picks one of several running guests.\n";
+
+static int connect_to(const char *path)
+{
+	struct sockaddr_un addr = { .sun_family = AF_UNIX };
+	int fd;
+
+	errno = ENAMETOOLONG;
+	if (strlen(path) >= sizeof(addr.sun_path))
+		return -1;
+	memcpy(addr.sun_path, path, strlen(path) + 1);
+
+	fd = socket(AF_UNIX, SOCK_STREAM, 0);
+	if (fd >= 0 && connect(fd, (struct sockaddr *)&addr, sizeof(addr))) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+/* Find the one model that tools/vm/run has started for this user. */
+static int connect_to_only_model(void)
+{
+	int found = -1;
+	glob_t sockets;
+	char *pattern;
+
+	if (asprintf(&pattern, "%s/mlx5sim-%u.*/control", getenv("TMPDIR") ?: "/tmp", getuid()) < 0)
+		die("out of memory");
+	glob(pattern, 0, NULL, &sockets);
+	for (size_t i = 0; i < sockets.gl_pathc; i++) {
+		int fd = connect_to(sockets.gl_pathv[i]);
+
+		if (fd >= 0 && found >= 0)
+			die("several guests are running; give --socket one of %s", pattern);
+		if (fd >= 0)
+			found = fd;
+	}
+	if (found < 0)
+		die("no guest is running; start one with tools/vm/run");
+	globfree(&sockets);
+	free(pattern);
+	return found;
+}
+
+/* The port admits one process at a time. The lock lasts until we exit. */
+static int open_guest_port(void)
+{
+	int lock = open(GUEST_LOCK, O_RDONLY);
+	int fd = lock < 0 || flock(lock, LOCK_EX) ? -1 : open(GUEST_PORT, O_RDWR);
+
+	if (fd < 0)
+		die("cannot open %s: %m", GUEST_PORT);
+	return fd;
+}
+
+static int open_model(const char *path)
+{
+	int fd;
+
+	if (!path && !access(GUEST_PORT, F_OK))
+		return open_guest_port();
+	path = path ?: getenv("MLX5SIM_SOCKET");
+	if (!path)
+		return connect_to_only_model();
+	fd = connect_to(path);
+	if (fd < 0)
+		die("cannot connect to %s: %m", path);
+	return fd;
+}
+
+/* A word stays one word: it can neither add arguments nor start a second request. */
+static size_t build_request(char request[CONTROL_MAX_REQUEST], char **words)
+{
+	size_t len = 0;
+
+	for (; *words; words++) {
+		size_t size = strlen(*words);
+
+		if (!size || strpbrk(*words, " \n"))
+			die("an argument is empty or has white space in it");
+		if (size >= CONTROL_MAX_REQUEST - len)
+			die("the command is too long");
+		memcpy(request + len, *words, size);
+		len += size;
+		request[len++] = words[1] ? ' ' : '\n';
+	}
+	return len;
+}
+
+static void print_reply(FILE *model)
+{
+	char line[2 * CONTROL_MAX_REQUEST];
+
+	while (fgets(line, sizeof(line), model)) {
+		if (!strcmp(line, CONTROL_OK))
+			return;
+		if (!strncmp(line, CONTROL_ERROR, strlen(CONTROL_ERROR)))
+			die("%s", strtok(line + strlen(CONTROL_ERROR), "\n"));
+		fputs(line, stdout);
+	}
+	die("the model went away");
+}
+
+int main(int argc, char **argv)
+{
+	char request[CONTROL_MAX_REQUEST];
+	const char *path = NULL;
+	FILE *model;
+	size_t len;
+	int fd;
+
+	if (argc > 2 && !strcmp(argv[1], "--socket")) {
+		path = argv[2];
+		argv += 2;
+	}
+	if (!argv[1]) {
+		fputs(usage, stderr);
+		return EXIT_FAILURE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+		return fputs(usage, stdout) < 0;
+
+	len = build_request(request, argv + 1);
+	fd = open_model(path);
+	model = fdopen(fd, "r");
+	if (!model || write(fd, request, len) != (ssize_t)len)
+		die("cannot write to the model: %m");
+	print_reply(model);
+	fclose(model);
+	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A port that its driver disables keeps the line up for its partner, as a card
+ * does in its default configuration. A change of speed takes no link down.
+ */
+#include "card.h"
+#include "fw/queue.h"
+
+#define DEFAULT_GBPS 100
+#define DEFAULT_MTU 1522
+
+#define PORT_CHANGE_DOWN 1
+#define PORT_CHANGE_ACTIVE 4
+
+static const struct link_mode link_modes[] = {
+	{ 1, BIT(1) },	{ 10, BIT(4) },	 { 25, BIT(6) },   { 40, BIT(5) },
+	{ 50, BIT(7) }, { 100, BIT(9) }, { 200, BIT(12) }, { 400, BIT(15) },
+};
+
+static struct function *port_function(struct port *port)
+{
+	return container_of(port, struct function, port);
+}
+
+/* Tell the driver if the link came or went, or stays up at a new speed. */
+static void port_update_end(struct port *port, bool new_speed)
+{
+	struct function *fn = port_function(port);
+	bool partner = !port->peer || !port_function(port->peer)->card->dead;
+	bool up = port->plugged && port->admin_up && partner;
+	u8 data[EQE_DATA_SIZE] = {
+		[8] = 1 << 4, /* each function calls its port number 1 */
+	};
+
+	if (up == port->up && !(up && new_speed))
+		return;
+	port->up = up;
+	eq_post_async(fn, EVENT_PORT_CHANGE, up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN, data);
+}
+
+static void port_update(struct port *port, bool new_speed)
+{
+	port_update_end(port, new_speed);
+	if (!port->peer)
+		return;
+	port->peer->plugged = port->plugged;
+	port->peer->mode = port->mode;
+	port_update_end(port->peer, new_speed);
+}
+
+void port_init(struct port *port)
+{
+	port->plugged = true;
+	port_renegotiate(port, DEFAULT_GBPS);
+}
+
+void port_connect(struct port *a, struct port *b)
+{
+	a->peer = b;
+	b->peer = a;
+}
+
+void port_reset(struct port *port)
+{
+	port->mtu = DEFAULT_MTU;
+	port_set_admin(port, true);
+}
+
+void port_plug(struct port *port, bool plugged)
+{
+	port->plugged = plugged;
+	port_update(port, false);
+}
+
+void port_set_admin(struct port *port, bool up)
+{
+	port->admin_up = up;
+	port_update(port, false);
+}
+
+bool port_renegotiate(struct port *port, u64 gbps)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++) {
+		bool changed = port->mode != &link_modes[i];
+
+		if (link_modes[i].gbps != gbps)
+			continue;
+		port->mode = &link_modes[i];
+		port_update(port, changed);
+		return true;
+	}
+	return false;
+}
+
+u32 port_supported_protos(void)
+{
+	u32 protos = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++)
+		protos |= link_modes[i].proto;
+	return protos;
+}

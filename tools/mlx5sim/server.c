@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Control connections: the guest's serial port, and clients of the host's socket. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "control.h"
+#include "loop.h"
+#include "util.h"
+
+struct connection {
+	struct watch watch;
+	struct sim *sim;
+	size_t len;
+	char line[CONTROL_MAX_REQUEST];
+};
+
+/* A client that leaves its replies unread loses them, and holds nobody up. */
+static void answer(struct connection *conn)
+{
+	size_t size;
+	char *text;
+	FILE *reply = open_memstream(&text, &size);
+
+	if (!reply)
+		die("out of memory");
+	if (conn->len < sizeof(conn->line)) {
+		conn->line[conn->len] = '\0';
+		control_execute(conn->sim, conn->line, reply);
+	} else {
+		fputs(CONTROL_ERROR "the request is too long\n", reply);
+	}
+	fclose(reply);
+	send(conn->watch.fd, text, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+	free(text);
+	conn->len = 0;
+}
+
+static void connection_readable(struct watch *watch)
+{
+	struct connection *conn = container_of(watch, struct connection, watch);
+	char bytes[CONTROL_MAX_REQUEST];
+	ssize_t count = recv(watch->fd, bytes, sizeof(bytes), MSG_DONTWAIT);
+
+	if (count < 0 && (errno == EAGAIN || errno == EINTR))
+		return;
+	if (count <= 0) {
+		loop_close(watch);
+		free(conn);
+		return;
+	}
+	for (ssize_t i = 0; i < count; i++) {
+		if (bytes[i] == '\n')
+			answer(conn);
+		else if (conn->len < sizeof(conn->line))
+			conn->line[conn->len++] = bytes[i];
+	}
+}
+
+static void watch_socket(struct sim *sim, int fd, void (*readable)(struct watch *watch))
+{
+	struct connection *conn = zalloc(sizeof(*conn));
+
+	conn->sim = sim;
+	loop_add(&conn->watch, fd, readable);
+}
+
+void control_serve(struct sim *sim, int fd)
+{
+	watch_socket(sim, fd, connection_readable);
+}
+
+static void listener_readable(struct watch *watch)
+{
+	int fd = accept4(watch->fd, NULL, NULL, SOCK_CLOEXEC);
+
+	if (fd >= 0)
+		control_serve(container_of(watch, struct connection, watch)->sim, fd);
+}
+
+void control_listen(struct sim *sim, const char *path)
+{
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	struct sockaddr_un addr = { .sun_family = AF_UNIX };
+
+	if (strlen(path) >= sizeof(addr.sun_path))
+		die("the socket's path is too long: %s", path);
+	memcpy(addr.sun_path, path, strlen(path) + 1);
+	if (fd < 0 || bind(fd, (struct sockaddr *)&addr, sizeof(addr)) || listen(fd, SOMAXCONN))
+		die("cannot listen on %s: %m", path);
+	watch_socket(sim, fd, listener_readable);
+}
