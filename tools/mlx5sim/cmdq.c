@@ -52,7 +52,11 @@ enum delivery {
 	DELIVERY_BAD_ENTRY = 0x10,
 };
 
-enum direction { FETCH_INPUT, CHECK_OUTPUT, STORE_OUTPUT };
+enum direction {
+	FETCH_INPUT,
+	CHECK_OUTPUT,
+	STORE_OUTPUT
+};
 
 static enum delivery walk_mailboxes(const struct cmdq_slot *slot, enum direction direction,
 				    u8 *message, u32 len)
@@ -202,8 +206,8 @@ void cmdq_doorbell(struct function *fn, u32 slots)
 		slot->wants_event = fn->fw.subscriber[EVENT_COMMAND];
 		timer_start(&slot->timer, sim->fw_latency_ns, slot_fetch);
 	}
-	sim->stats.most_commands_in_flight =
-		MAX(sim->stats.most_commands_in_flight, cmdq_in_flight(&fn->cmdq));
+	sim->stats.most_commands_in_flight = MAX(sim->stats.most_commands_in_flight,
+						 cmdq_in_flight(&fn->cmdq));
 }
 
 void cmdq_resume(struct cmdq *cmdq, enum slot_state state)

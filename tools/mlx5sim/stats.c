@@ -39,7 +39,8 @@ static void print_port(const struct function *fn, FILE *out)
 {
 	unsigned int card = fn->card->index;
 
-	fprintf(out, "port.%u.%u.gbps %u\n", card, fn->index, fn->port.up ? fn->port.mode->gbps : 0);
+	fprintf(out, "port.%u.%u.gbps %u\n", card, fn->index,
+		fn->port.up ? fn->port.mode->gbps : 0);
 	fprintf(out, "port.%u.%u.mtu %u\n", card, fn->index, fn->port.mtu);
 	fprintf(out, "port.%u.%u.roce %u\n", card, fn->index, fn->fw.vport.roce_enabled);
 	if (fn->card->lag.active)

@@ -13,8 +13,11 @@
 /* A guest can repeat a refused command for ever. */
 #define MAX_LOGGED_REFUSALS 1000
 
-#define CMD(op, layout, ...) \
-	{ MLX5_CMD_OP_##op, #op, IFC_BYTES(layout##_in), IFC_BYTES(layout##_out), __VA_ARGS__ }
+#define CMD(op, layout, ...)                                                            \
+	{                                                                               \
+		MLX5_CMD_OP_##op, #op, IFC_BYTES(layout##_in), IFC_BYTES(layout##_out), \
+			__VA_ARGS__                                                     \
+	}
 
 static const struct command_def commands[] = {
 	CMD(NOP, nop, cmd_nop, .states = ANY_STATE),

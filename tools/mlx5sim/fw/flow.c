@@ -34,8 +34,8 @@ struct flow_entry {
 /* All commands on an existing table name it in the same two fields. */
 static struct flow_table *hold_named_table(struct command *cmd)
 {
-	struct flow_table *table =
-		object_hold(cmd, OBJ_FLOW_TABLE, GET(destroy_flow_table_in, cmd->in, table_id));
+	struct flow_table *table = object_hold(cmd, OBJ_FLOW_TABLE,
+					       GET(destroy_flow_table_in, cmd->in, table_id));
 
 	if (table && GET(destroy_flow_table_in, cmd->in, table_type) != TABLE_NIC_RX) {
 		refuse(cmd, STATUS_BAD_PARAMETER, "the table has another type");
@@ -172,8 +172,8 @@ int cmd_create_flow_group(struct command *cmd)
 
 int cmd_destroy_flow_group(struct command *cmd)
 {
-	struct flow_group *group =
-		object_find(cmd->fn, OBJ_FLOW_GROUP, GET(destroy_flow_group_in, cmd->in, group_id));
+	struct flow_group *group = object_find(cmd->fn, OBJ_FLOW_GROUP,
+					       GET(destroy_flow_group_in, cmd->in, group_id));
 	const struct flow_table *table = find_named_table(cmd);
 
 	if (!table)

@@ -39,7 +39,8 @@ int cmd_create_lag(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "only queue affinity is implemented");
 	for (int i = 0; i < PORTS_PER_CARD; i++)
 		if (cmd->fn->card->pf[i].fw.state != HCA_RUNNING)
-			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "function %d is not running", i);
+			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "function %d is not running",
+				      i);
 	return set_mapping(cmd, context);
 }
 

@@ -27,8 +27,8 @@ static int check_pages(struct command *cmd, const struct ring *shape, const u8 *
 		u64 addr = load_be(list + 8 * i, 8);
 
 		if (addr % ADAPTER_PAGE_SIZE || !dma_reachable(cmd->fn, addr, used))
-			return refuse(cmd, STATUS_BAD_PARAMETER, "page %#lx is unaligned or not RAM",
-				      addr);
+			return refuse(cmd, STATUS_BAD_PARAMETER,
+				      "page %#lx is unaligned or not RAM", addr);
 	}
 	return 0;
 }

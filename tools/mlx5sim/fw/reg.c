@@ -102,7 +102,8 @@ static int access_register(struct command *cmd, const struct reg_def *def)
 	if (cmd->in_len < cmd->def->in_len + def->size)
 		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the register has %u bytes", def->size);
 	if (cmd->out_len < cmd->def->out_len + def->size)
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "the register has %u bytes", def->size);
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "the register has %u bytes",
+			      def->size);
 	if (def->per_port && GET(paos_reg, in, local_port) != 1)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the only local port is 1");
 

@@ -111,7 +111,8 @@ int cmd_create_tir(struct command *cmd)
 	default:
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the dispatch type is unknown");
 	}
-	if (!target || !object_hold(cmd, OBJ_TRANSPORT_DOMAIN, GET(tirc, context, transport_domain)))
+	if (!target ||
+	    !object_hold(cmd, OBJ_TRANSPORT_DOMAIN, GET(tirc, context, transport_domain)))
 		return refusal(cmd);
 	return cmd_alloc_plain(cmd);
 }
