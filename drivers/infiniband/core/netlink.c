@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The NETLINK_RDMA socket of each network namespace. */
+#include <net/netlink.h>
+#include <net/netns/generic.h>
+#include <uapi/rdma/rdma_netlink.h>
+
+#include "core.h"
+
+static unsigned int ib_netlink_net_id;
+
+static int receive_message(struct sk_buff *skb, struct nlmsghdr *nlh,
+			   struct netlink_ext_ack *extack)
+{
+	if (RDMA_NL_GET_CLIENT(nlh->nlmsg_type) == RDMA_NL_NLDEV)
+		return nldev_receive(skb, nlh, extack);
+
+	NL_SET_ERR_MSG(extack, "Unknown RDMA netlink client");
+	return -EINVAL;
+}
+
+static void receive(struct sk_buff *skb)
+{
+	netlink_rcv_skb(skb, receive_message);
+}
+
+static int __net_init ib_netlink_net_init(struct net *net)
+{
+	struct sock **sock = net_generic(net, ib_netlink_net_id);
+	struct netlink_kernel_cfg cfg = { .input = receive };
+
+	*sock = netlink_kernel_create(net, NETLINK_RDMA, &cfg);
+	return *sock ? 0 : -ENOMEM;
+}
+
+static void __net_exit ib_netlink_net_exit(struct net *net)
+{
+	struct sock **sock = net_generic(net, ib_netlink_net_id);
+
+	netlink_kernel_release(*sock);
+}
+
+struct pernet_operations ib_netlink_net_ops = {
+	.init = ib_netlink_net_init,
+	.exit = ib_netlink_net_exit,
+	.id = &ib_netlink_net_id,
+	.size = sizeof(struct sock *),
+};

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Port state, its translation into InfiniBand's terms, and its events. */
+#include <linux/cleanup.h>
+
+#include "core.h"
+
+#define MBPS_PER_UNIT 100
+
+/* IPv6, UDP, the base, XRC and atomic transport headers, and the ICRC */
+#define ROCE_MAX_OVERHEAD (40 + 8 + 12 + 4 + 28 + 4)
+
+/* What upstream shows for a link whose mode is unknown: 4X QDR */
+#define UNKNOWN_LINK_MBPS 40000
+#define UNKNOWN_LINK_LANES 4
+
+static const struct ib_lane_speed {
+	u16 speed;
+	u16 code;
+	const char *name;
+} lane_speeds[] = {
+	{ 25, BIT(0), "SDR" },	 { 50, BIT(1), "DDR" },	  { 100, BIT(2), "QDR" },
+	{ 140, BIT(4), "FDR" },	 { 250, BIT(5), "EDR" },  { 500, BIT(6), "HDR" },
+	{ 1000, BIT(7), "NDR" }, { 2000, BIT(8), "XDR" },
+};
+
+static const u8 width_codes[] = { [1] = BIT(0), [2] = BIT(4), [4] = BIT(1), [8] = BIT(2) };
+
+static void describe_link(struct ib_port_attr *attr, u32 mbps, u32 lanes)
+{
+	const struct ib_lane_speed *lane = lane_speeds;
+
+	if (!mbps || lanes >= ARRAY_SIZE(width_codes) || !width_codes[lanes]) {
+		mbps = UNKNOWN_LINK_MBPS;
+		lanes = UNKNOWN_LINK_LANES;
+	}
+	while (lane->speed * MBPS_PER_UNIT < mbps / lanes &&
+	       lane < &lane_speeds[ARRAY_SIZE(lane_speeds) - 1])
+		lane++;
+
+	attr->lanes = lanes;
+	attr->width_code = width_codes[lanes];
+	attr->lane_speed = lane->speed;
+	attr->lane_code = lane->code;
+	attr->lane_name = lane->name;
+}
+
+static enum ib_mtu path_mtu(u32 ethernet_mtu)
+{
+	enum ib_mtu mtu = IB_MTU_4096;
+
+	while (mtu != IB_MTU_NONE && (128U << mtu) + ROCE_MAX_OVERHEAD > ethernet_mtu)
+		mtu--;
+	return mtu;
+}
+
+static u32 effective_speed(const struct ib_port_status *status)
+{
+	return status->active ? status->speed_mbps / MBPS_PER_UNIT : 0;
+}
+
+/**
+ * ib_query_port() - read a port's state, without asking its driver
+ * @ibdev: the device
+ * @port: a number for which ib_port_is_valid() holds
+ * @attr: the result
+ *
+ * Context: Process context. Does not sleep.
+ */
+void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
+{
+	struct ib_port_status status;
+
+	spin_lock(&ibdev->lock);
+	status = ibdev->ports[port - 1].status;
+	spin_unlock(&ibdev->lock);
+
+	attr->state = status.active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
+	attr->phys_state = status.active ? IB_PORT_PHYS_LINK_UP : IB_PORT_PHYS_DISABLED;
+	attr->active_mtu = path_mtu(status.mtu);
+	attr->speed = effective_speed(&status);
+	describe_link(attr, status.link_mbps, status.lanes);
+}
+EXPORT_SYMBOL_GPL(ib_query_port);
+
+/* The caller must dev_put() the result. */
+struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port)
+{
+	struct net_device *netdev;
+
+	spin_lock(&ibdev->lock);
+	netdev = ibdev->ports[port - 1].status.netdev;
+	dev_hold(netdev);
+	spin_unlock(&ibdev->lock);
+	return netdev;
+}
+
+static void set_netdev(struct ib_port *port, struct net_device *netdev)
+{
+	if (port->status.netdev == netdev)
+		return;
+	netdev_put(port->status.netdev, &port->tracker);
+	netdev_hold(netdev, &port->tracker, GFP_ATOMIC);
+	port->status.netdev = netdev;
+}
+
+void ib_ports_drop_netdevs(struct ib_device *ibdev)
+{
+	spin_lock(&ibdev->lock);
+	for (u32 i = 0; i < ibdev->num_ports; i++)
+		set_netdev(&ibdev->ports[i], NULL);
+	spin_unlock(&ibdev->lock);
+}
+
+static void raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
+{
+	struct ib_event event = { .type = type, .port = port };
+
+	atomic_notifier_call_chain(&ibdev->events, type, &event);
+}
+
+/**
+ * ib_update_ports() - give the core the present state of all of a device's ports
+ * @ibdev: the device, which need not be registered yet
+ * @status: one element for each port
+ *
+ * The driver need not know what changed. The core stores all the ports at once
+ * and only then raises events: one for each port that came or went, and one
+ * %IB_EVENT_DEVICE_SPEED_CHANGE if any effective speed differs.
+ *
+ * Context: May sleep.
+ */
+void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *status)
+{
+	bool speed_changed = false;
+
+	guard(mutex)(&ibdev->update_lock);
+
+	spin_lock(&ibdev->lock);
+	for (u32 i = 0; i < ibdev->num_ports; i++) {
+		struct ib_port *port = &ibdev->ports[i];
+
+		speed_changed |= effective_speed(&port->status) != effective_speed(&status[i]);
+		port->toggled = port->status.active != status[i].active;
+		set_netdev(port, status[i].netdev);
+		port->status = status[i];
+	}
+	spin_unlock(&ibdev->lock);
+
+	for (u32 i = 0; i < ibdev->num_ports; i++)
+		if (ibdev->ports[i].toggled)
+			raise_event(ibdev,
+				    status[i].active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
+				    i + 1);
+	if (speed_changed)
+		raise_event(ibdev, IB_EVENT_DEVICE_SPEED_CHANGE, 0);
+}
+EXPORT_SYMBOL_GPL(ib_update_ports);

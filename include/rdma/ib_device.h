@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* RDMA devices: what a driver registers, and what the core keeps for it. */
+#ifndef _RDMA_IB_DEVICE_H
+#define _RDMA_IB_DEVICE_H
+
+#include <linux/device.h>
+#include <linux/mutex.h>
+#include <linux/notifier.h>
+#include <linux/spinlock.h>
+#include <uapi/rdma/ib_user_port.h>
+
+#define IB_FW_VERSION_MAX 32
+#define IB_NODE_DESC_MAX 64
+
+struct ib_port;
+struct uverbs_driver;
+
+/**
+ * struct ib_device_attr - what never changes about a device
+ * @node_guid: identifies the device
+ * @sys_image_guid: shared by the devices of one card
+ * @fw_ver: the firmware version, packed as the device's provider expects
+ * @fw_version: the same as text
+ * @vendor_id: the maker's IEEE OUI
+ * @vendor_part_id: the PCI device id
+ * @hw_ver: the PCI revision
+ * @cap_flags: of &enum ib_uverbs_device_cap_flags
+ * @num_comp_vectors: interrupt vectors that completion queues may choose from
+ */
+struct ib_device_attr {
+	__be64 node_guid;
+	__be64 sys_image_guid;
+	u64 fw_ver;
+	char fw_version[IB_FW_VERSION_MAX];
+	u32 vendor_id;
+	u32 vendor_part_id;
+	u32 hw_ver;
+	u64 cap_flags;
+	u32 num_comp_vectors;
+};
+
+/**
+ * struct ib_device - an RDMA device with Ethernet ports
+ * @dev: its place in /sys/class/infiniband; counts the references to it
+ * @attr: set by the driver before it registers
+ * @uverbs: likewise; NULL if userspace cannot open the device
+ * @driver_group: likewise; the driver's own sysfs files, if any
+ * @num_ports: ports are numbered from 1 to this
+ * @index: names the device over netlink, and is not soon used again
+ * @events: a chain that is called with each &struct ib_event, in any context
+ *
+ * A driver embeds this as the first member of its own structure.
+ */
+struct ib_device {
+	struct device dev;
+	struct ib_device_attr attr;
+	const struct uverbs_driver *uverbs;
+	const struct attribute_group *driver_group;
+	u32 num_ports;
+	u32 index;
+	struct atomic_notifier_head events;
+
+	/* private: */
+	struct ib_port *ports;
+	struct kobject *ports_dir;
+	struct list_head attachments;
+	const struct attribute_group *groups[3];
+	struct mutex update_lock; /* keeps the events of two updates in order */
+	spinlock_t lock; /* protects the ports' status and node_desc */
+	char node_desc[IB_NODE_DESC_MAX + 1];
+};
+
+/**
+ * struct ib_event - something that happened to a device
+ * @type: what happened
+ * @port: the port concerned, or 0 for the whole device
+ */
+struct ib_event {
+	enum ib_event_type type;
+	u32 port;
+};
+
+struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_ports);
+int ib_register_device(struct ib_device *ibdev, const char *prefix);
+void ib_unregister_device(struct ib_device *ibdev);
+
+static inline void ib_put_device(struct ib_device *ibdev)
+{
+	put_device(&ibdev->dev);
+}
+
+static inline bool ib_port_is_valid(const struct ib_device *ibdev, u64 port)
+{
+	return port >= 1 && port <= ibdev->num_ports;
+}
+
+#endif

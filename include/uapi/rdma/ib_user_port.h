@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * User ABI that the uapi headers of Linux 6.12 lack: the port speed verb of
+ * Linux 7.0, and numbers that upstream keeps in an internal header although
+ * they reach userspace.
+ */
+#ifndef _UAPI_RDMA_IB_USER_PORT_H
+#define _UAPI_RDMA_IB_USER_PORT_H
+
+/* A method of UVERBS_OBJECT_DEVICE */
+enum {
+	UVERBS_METHOD_QUERY_PORT_SPEED = 7,
+};
+
+enum {
+	UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM = 0,
+	UVERBS_ATTR_QUERY_PORT_SPEED_RESP = 1, /* __u64, in units of 100 Mb/s */
+};
+
+enum ib_event_type {
+	IB_EVENT_DEVICE_FATAL = 8,
+	IB_EVENT_PORT_ACTIVE = 9,
+	IB_EVENT_PORT_ERR = 10,
+	IB_EVENT_DEVICE_SPEED_CHANGE = 20,
+};
+
+enum {
+	IB_NODE_CA = 1,
+	IB_LINK_LAYER_ETHERNET = 2,
+};
+
+enum ib_port_state {
+	IB_PORT_DOWN = 1,
+	IB_PORT_ACTIVE = 4,
+};
+
+enum ib_port_phys_state {
+	IB_PORT_PHYS_DISABLED = 3,
+	IB_PORT_PHYS_LINK_UP = 5,
+};
+
+/* A path MTU is 128 << n bytes. */
+enum ib_mtu {
+	IB_MTU_NONE = 0,
+	IB_MTU_256 = 1,
+	IB_MTU_4096 = 5,
+};
+
+#endif
