@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Contexts: the open files of /dev/infiniband/uverbsN. */
+#include <linux/cleanup.h>
+#include <linux/cred.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <uapi/rdma/rdma_user_ioctl_cmds.h>
+
+#include "uverbs.h"
+
+/**
+ * uverbs_device_of() - the device of a context
+ * @ctx: a context that ib_uverbs has passed to a callback which is still running
+ *
+ * Return: the device.
+ */
+struct ib_device *uverbs_device_of(const struct uverbs_context *ctx)
+{
+	return ctx->ibdev;
+}
+EXPORT_SYMBOL_GPL(uverbs_device_of);
+
+/* The verb. The core's own reply has been written, so nothing can fail after this. */
+static int get_context(struct uverbs_context *ctx, const struct uverbs_udata *udata)
+{
+	int err;
+
+	guard(mutex)(&ctx->open_lock);
+	if (ctx->open)
+		return -EINVAL;
+	err = ctx->ibdev->uverbs->open_context(ctx->ibdev, udata);
+	WRITE_ONCE(ctx->open, !err);
+	return err;
+}
+
+int uverbs_method_get_context(struct uverbs_context *ctx, struct uverbs_call *call)
+{
+	struct uverbs_udata udata = uverbs_call_udata(call);
+	u32 comp_vectors = ctx->ibdev->attr.num_comp_vectors;
+	u64 core_support = 0;
+
+	return uverbs_copy_out(uverbs_arg(call, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS), &comp_vectors, sizeof(comp_vectors)) ?:
+		       uverbs_copy_out(uverbs_arg(call, UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT), &core_support, sizeof(core_support)) ?:
+		       get_context(ctx, &udata);
+}
+
+/* The legacy form also makes the event file. */
+int uverbs_legacy_get_context(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	struct ib_uverbs_get_context_resp resp = {
+		.num_comp_vectors = ctx->ibdev->attr.num_comp_vectors,
+	};
+	struct uverbs_new_fd events;
+	int err = uverbs_event_file_prepare(ctx->udev, &events);
+
+	if (err)
+		return err;
+	resp.async_fd = events.fd;
+	err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp)) ?: get_context(ctx, &cmd->udata);
+	return uverbs_event_file_finish(&events, err);
+}
+
+static bool device_is_gone(struct uverbs_device *udev)
+{
+	return !rcu_access_pointer(udev->ibdev);
+}
+
+static long uverbs_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct uverbs_context *ctx = file->private_data;
+
+	if (cmd != RDMA_VERBS_IOCTL)
+		return -ENOTTY;
+
+	guard(srcu)(&ctx->udev->srcu);
+	return device_is_gone(ctx->udev) ? -EIO : uverbs_run_ioctl(ctx, (void __user *)arg);
+}
+
+static ssize_t uverbs_write(struct file *file, const char __user *buf, size_t count, loff_t *pos)
+{
+	struct uverbs_context *ctx = file->private_data;
+
+	/*
+	 * These writes hold pointers that we write through. Without this check,
+	 * one could have a privileged program issue them as its error output.
+	 */
+	if (file->f_cred != current_cred())
+		return -EACCES;
+
+	guard(srcu)(&ctx->udev->srcu);
+	if (device_is_gone(ctx->udev))
+		return -EIO;
+	return uverbs_run_write(ctx, buf, count) ?: (ssize_t)count;
+}
+
+static int uverbs_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct uverbs_context *ctx = file->private_data;
+
+	/* If it goes right after this check, faults on the mapping find the dummy page. */
+	return device_is_gone(ctx->udev) ? -EIO : uverbs_run_mmap(ctx, vma);
+}
+
+static int uverbs_open(struct inode *inode, struct file *file)
+{
+	struct uverbs_device *udev = container_of(inode->i_cdev, struct uverbs_device, cdev);
+	struct uverbs_context *ctx __free(kfree) = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
+
+	if (!ctx)
+		return -ENOMEM;
+
+	guard(mutex)(&udev->contexts_lock);
+	/* Removal clears the pointer before it takes this lock to sweep the list. */
+	ctx->ibdev = rcu_dereference_check(udev->ibdev, lockdep_is_held(&udev->contexts_lock));
+	if (!ctx->ibdev)
+		return -EIO;
+
+	ctx->udev = udev;
+	get_device(&udev->dev);
+	mutex_init(&ctx->open_lock);
+	xa_init_flags(&ctx->objects, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
+	uverbs_mmap_init(ctx, file);
+	list_add_tail(&ctx->link, &udev->contexts);
+	file->private_data = no_free_ptr(ctx);
+	return stream_open(inode, file);
+}
+
+/* Whichever of close and device removal comes first does the work. */
+static void disconnect(struct uverbs_context *ctx)
+{
+	lockdep_assert_held(&ctx->udev->contexts_lock);
+	uverbs_objects_destroy_all(ctx);
+	list_del_init(&ctx->link);
+}
+
+void uverbs_contexts_disconnect(struct uverbs_device *udev)
+{
+	struct uverbs_context *ctx, *next;
+
+	guard(mutex)(&udev->contexts_lock);
+	list_for_each_entry_safe(ctx, next, &udev->contexts, link)
+		disconnect(ctx);
+}
+
+static int uverbs_release(struct inode *inode, struct file *file)
+{
+	struct uverbs_context *ctx = file->private_data;
+	struct uverbs_device *udev = ctx->udev;
+
+	/*
+	 * While the device lives, clean up like any other call, so that a slow
+	 * close holds up no other process. Removal waits for us.
+	 */
+	scoped_guard(srcu, &udev->srcu)
+		if (!device_is_gone(udev))
+			uverbs_objects_destroy_all(ctx);
+	scoped_guard(mutex, &udev->contexts_lock)
+		disconnect(ctx);
+
+	uverbs_mmap_release(ctx);
+	kfree(ctx);
+	put_device(&udev->dev);
+	return 0;
+}
+
+const struct file_operations uverbs_fops = {
+	.owner = THIS_MODULE,
+	.open = uverbs_open,
+	.release = uverbs_release,
+	.write = uverbs_write,
+	.unlocked_ioctl = uverbs_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = uverbs_mmap,
+};
