@@ -1,0 +1,433 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The command queue.
+ *
+ * A request takes a slot, whose entry holds the first 16 bytes of the input and
+ * of the output; the rest are in chains of mailboxes. The card owns the entry
+ * from the doorbell until it clears the ownership bit. That bit alone says
+ * that a command is done: an event only tells us where to look.
+ *
+ * A caller that times out abandons its request. The slot and the mailboxes
+ * stay the card's until it answers after all, or is fenced.
+ */
+#include <linux/bitfield.h>
+#include <linux/completion.h>
+#include <linux/delay.h>
+#include <linux/dmapool.h>
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+
+#include "dev.h"
+
+#define CMD_INTERFACE_REV 5
+#define CMDQ_LOG_SLOTS GENMASK(7, 4)
+#define CMDQ_LOG_STRIDE GENMASK(3, 0)
+
+#define TRANSPORT_PCIE 7
+#define OWNER_CARD BIT(0)
+#define DELIVERY GENMASK(7, 1)
+
+#define INLINE_SIZE 16
+#define MAILBOX_DATA_SIZE 512
+#define MAILBOX_ALIGN 1024
+
+#define POLL_MIN_US 20
+#define POLL_MAX_US 2000
+
+static unsigned int cmd_timeout_ms = 60 * MSEC_PER_SEC;
+module_param(cmd_timeout_ms, uint, 0644);
+MODULE_PARM_DESC(cmd_timeout_ms, "How long to wait for a firmware command (default 60000)");
+
+struct mlx5_cmd_entry {
+	u8 transport;
+	u8 reserved0[3];
+	__be32 in_len;
+	__be64 in_mailbox;
+	u8 in[INLINE_SIZE];
+	u8 out[INLINE_SIZE];
+	__be64 out_mailbox;
+	__be32 out_len;
+	u8 token;
+	u8 signature;
+	u8 reserved1;
+	u8 status;
+};
+
+struct mlx5_mailbox {
+	u8 data[MAILBOX_DATA_SIZE];
+	u8 reserved0[48];
+	__be64 next;
+	__be32 number;
+	u8 reserved1;
+	u8 token;
+	u8 signatures[2];
+};
+
+static_assert(sizeof(struct mlx5_cmd_entry) == 64);
+static_assert(sizeof(struct mlx5_mailbox) == 576);
+
+struct mlx5_box {
+	struct mlx5_mailbox *mailbox;
+	dma_addr_t dma;
+};
+
+struct mlx5_cmd_request {
+	struct mlx5_cmd_entry entry; /* our copy: as sent, and then as answered */
+	struct completion done;
+	u16 opcode;
+	u8 slot;
+	bool may_stall;
+	bool answered;
+	bool abandoned;
+	u32 num_in;
+	u32 num_boxes;
+	struct mlx5_box boxes[] __counted_by(num_boxes); /* the input's, then the output's */
+};
+
+static u32 boxes_for(size_t len)
+{
+	return len > INLINE_SIZE ? DIV_ROUND_UP(len - INLINE_SIZE, MAILBOX_DATA_SIZE) : 0;
+}
+
+static void request_free(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
+{
+	for (u32 i = 0; i < req->num_boxes && req->boxes[i].mailbox; i++)
+		dma_pool_free(cmd->mailboxes, req->boxes[i].mailbox, req->boxes[i].dma);
+	kfree(req);
+}
+
+/* Link @count mailboxes, and return the address of the first. */
+static __be64 chain(const struct mlx5_box *boxes, u32 count, u8 token)
+{
+	__be64 next = 0;
+
+	while (count--) {
+		boxes[count].mailbox->next = next;
+		boxes[count].mailbox->number = cpu_to_be32(count);
+		boxes[count].mailbox->token = token;
+		next = cpu_to_be64(boxes[count].dma);
+	}
+	return next;
+}
+
+static void request_encode(struct mlx5_cmd_request *req, u8 token, const void *in, size_t in_len,
+			   size_t out_len)
+{
+	struct mlx5_cmd_entry *entry = &req->entry;
+	u8 parity = 0;
+
+	memcpy(entry->in, in, min_t(size_t, in_len, INLINE_SIZE));
+	for (size_t i = 0, done = INLINE_SIZE; done < in_len; i++, done += MAILBOX_DATA_SIZE)
+		memcpy(req->boxes[i].mailbox->data, in + done,
+		       min_t(size_t, in_len - done, MAILBOX_DATA_SIZE));
+
+	entry->transport = TRANSPORT_PCIE;
+	entry->in_len = cpu_to_be32(in_len);
+	entry->out_len = cpu_to_be32(out_len);
+	entry->in_mailbox = chain(req->boxes, req->num_in, token);
+	entry->out_mailbox = chain(req->boxes + req->num_in, req->num_boxes - req->num_in, token);
+	entry->token = token;
+	entry->status = OWNER_CARD;
+	for (size_t i = 0; i < sizeof(*entry); i++)
+		parity ^= ((u8 *)entry)[i];
+	entry->signature = ~parity;
+}
+
+static struct mlx5_cmd_request *request_alloc(struct mlx5_cmd *cmd, u16 opcode, size_t in_len,
+					      size_t out_len)
+{
+	u32 num_boxes = boxes_for(in_len) + boxes_for(out_len);
+	struct mlx5_cmd_request *req = kzalloc(struct_size(req, boxes, num_boxes), GFP_KERNEL);
+
+	if (!req)
+		return NULL;
+	req->num_boxes = num_boxes;
+	req->num_in = boxes_for(in_len);
+	req->opcode = opcode;
+	req->may_stall = mlx5_cmd_may_need_pages(opcode);
+	init_completion(&req->done);
+
+	for (u32 i = 0; i < num_boxes; i++) {
+		struct mlx5_box *box = &req->boxes[i];
+
+		box->mailbox = dma_pool_zalloc(cmd->mailboxes, GFP_KERNEL, &box->dma);
+		if (!box->mailbox) {
+			request_free(cmd, req);
+			return NULL;
+		}
+	}
+	return req;
+}
+
+static int request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_request *req, void *out,
+			  size_t out_len)
+{
+	u8 delivery = FIELD_GET(DELIVERY, req->entry.status);
+	const struct mlx5_box *box = req->boxes + req->num_in;
+	u8 status;
+
+	if (delivery) {
+		mlx5_err(dev, "%s was not delivered: %s (%#x)\n", mlx5_cmd_name(req->opcode),
+			 mlx5_cmd_delivery_name(delivery), delivery);
+		return -EIO;
+	}
+
+	memcpy(out, req->entry.out, min_t(size_t, out_len, INLINE_SIZE));
+	for (size_t done = INLINE_SIZE; done < out_len; box++, done += MAILBOX_DATA_SIZE)
+		memcpy(out + done, box->mailbox->data,
+		       min_t(size_t, out_len - done, MAILBOX_DATA_SIZE));
+
+	status = mlx5_get(nop_out, out, status);
+	if (status)
+		mlx5_err(dev, "%s failed: %s (%#x), syndrome %#x\n", mlx5_cmd_name(req->opcode),
+			 mlx5_cmd_status_name(status), status, mlx5_get(nop_out, out, syndrome));
+	return mlx5_cmd_status_errno(status);
+}
+
+static struct mlx5_cmd_entry *slot_entry(const struct mlx5_cmd *cmd, unsigned int slot)
+{
+	return cmd->entries + (slot << cmd->log_stride);
+}
+
+/*
+ * Any slot serves any command. But firmware holds a command for as long as it
+ * lacks pages, so such commands may not fill the queue: the pages come by it.
+ */
+static bool try_submit(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
+{
+	unsigned long slot;
+	bool found;
+
+	spin_lock_irq(&cmd->lock);
+	slot = find_first_zero_bit(&cmd->busy, cmd->num_slots);
+	found = slot < cmd->num_slots && cmd->may_stall + req->may_stall < cmd->num_slots;
+	if (found) {
+		__set_bit(slot, &cmd->busy);
+		cmd->may_stall += req->may_stall;
+		cmd->slots[slot] = req;
+		req->slot = slot;
+		*slot_entry(cmd, slot) = req->entry;
+	}
+	spin_unlock_irq(&cmd->lock);
+	return found;
+}
+
+static void collect_one(struct mlx5_core_dev *dev, unsigned int slot)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+	const struct mlx5_cmd_entry *entry = slot_entry(cmd, slot);
+	struct mlx5_cmd_request *req = cmd->slots[slot];
+
+	lockdep_assert_held(&cmd->lock);
+	if (READ_ONCE(entry->status) & OWNER_CARD)
+		return;
+	/* Read the answer only after the bit that says it is complete. */
+	dma_rmb();
+	req->entry = *entry;
+
+	__clear_bit(slot, &cmd->busy);
+	cmd->may_stall -= req->may_stall;
+	if (req->abandoned) {
+		mlx5_err(dev, "%s was answered after its time-out\n", mlx5_cmd_name(req->opcode));
+		request_free(cmd, req);
+	} else {
+		req->answered = true;
+		complete(&req->done);
+	}
+	wake_up(&cmd->slot_wait);
+}
+
+void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+	unsigned long flags, slot;
+
+	spin_lock_irqsave(&cmd->lock, flags);
+	slots &= cmd->busy;
+	for_each_set_bit(slot, &slots, MLX5_CMD_MAX_SLOTS)
+		collect_one(dev, slot);
+	spin_unlock_irqrestore(&cmd->lock, flags);
+}
+
+/* The function has been fenced: nobody should wait for it any longer. */
+void mlx5_cmd_wake_all(struct mlx5_core_dev *dev)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+	unsigned long slot;
+
+	spin_lock_irq(&cmd->lock);
+	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
+		complete(&cmd->slots[slot]->done);
+	spin_unlock_irq(&cmd->lock);
+	wake_up(&cmd->slot_wait);
+}
+
+static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req,
+			    unsigned long deadline)
+{
+	unsigned int poll_us = POLL_MIN_US;
+
+	while (!READ_ONCE(req->answered) && !mlx5_is_fenced(dev)) {
+		long left = deadline - jiffies;
+
+		if (READ_ONCE(dev->cmd.has_events) && left > 0) {
+			/* Look up now and then: the event queue may be on its way out. */
+			if (wait_for_completion_timeout(&req->done, min_t(long, left, HZ)))
+				return;
+		} else {
+			usleep_range(poll_us, 2 * poll_us);
+			poll_us = min(poll_us + poll_us / 2, POLL_MAX_US);
+		}
+		mlx5_cmd_collect(dev, BIT(req->slot));
+		if (left <= 0)
+			return;
+	}
+}
+
+/* Returns true if @req is no longer the caller's. */
+static bool abandon_if_unanswered(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
+{
+	bool abandoned;
+
+	spin_lock_irq(&cmd->lock);
+	abandoned = !req->answered;
+	req->abandoned = abandoned;
+	spin_unlock_irq(&cmd->lock);
+	return abandoned;
+}
+
+static int give_up(struct mlx5_core_dev *dev, u16 opcode, const char *what)
+{
+	if (mlx5_is_fenced(dev))
+		return -ENXIO;
+	mlx5_err(dev, "%s timed out waiting for %s\n", mlx5_cmd_name(opcode), what);
+	return -ETIMEDOUT;
+}
+
+/**
+ * mlx5_cmd_exec() - have firmware carry out a command
+ * @dev: the function
+ * @opcode: the command, which this writes into @in
+ * @in: its input
+ * @in_len: at least 8
+ * @out: receives its output
+ * @out_len: at least 8
+ *
+ * Failures are logged here, so callers need not.
+ *
+ * Context: Sleeps, uninterruptibly, for up to cmd_timeout_ms.
+ * Return: 0, the errno for firmware's status, -ENOMEM, -ETIMEDOUT, or -ENXIO if
+ * the function is fenced.
+ */
+int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		  size_t out_len)
+{
+	unsigned long timeout = msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
+	struct mlx5_cmd *cmd = &dev->cmd;
+	struct mlx5_cmd_request *req;
+	unsigned long deadline;
+	bool submitted = false;
+	int err;
+
+	req = request_alloc(cmd, opcode, in_len, out_len);
+	if (!req)
+		return -ENOMEM;
+	mlx5_set(nop_in, in, opcode, opcode);
+	request_encode(req, (u32)atomic_inc_return(&cmd->token) % U8_MAX + 1, in, in_len, out_len);
+
+	deadline = jiffies + timeout;
+	wait_event_timeout(cmd->slot_wait,
+			   mlx5_is_fenced(dev) || (submitted = submitted || try_submit(cmd, req)),
+			   timeout);
+	if (!submitted) {
+		request_free(cmd, req);
+		return give_up(dev, opcode, "a free slot");
+	}
+
+	/* An I/O write comes after our earlier writes to the entry and the mailboxes. */
+	iowrite32be(BIT(req->slot), dev->regs + MLX5_REG_CMD_DOORBELL);
+	wait_for_answer(dev, req, deadline);
+	if (abandon_if_unanswered(cmd, req))
+		return give_up(dev, opcode, "firmware");
+
+	err = request_decode(dev, req, out, out_len);
+	request_free(cmd, req);
+	return err;
+}
+
+int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len)
+{
+	__be32 out[mlx5_words(nop_out)];
+
+	return mlx5_cmd_exec(dev, opcode, in, in_len, out, sizeof(out));
+}
+
+int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object)
+{
+	__be32 in[mlx5_words(dealloc_uar_in)] = {};
+
+	mlx5_set(dealloc_uar_in, in, uar, object);
+	return mlx5_cmd_write(dev, opcode, in, sizeof(in));
+}
+
+static int read_queue_shape(struct mlx5_core_dev *dev)
+{
+	u16 revision = upper_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
+	u32 shape = ioread32be(dev->regs + MLX5_REG_CMDQ_LOW);
+	u32 log_stride = FIELD_GET(CMDQ_LOG_STRIDE, shape);
+	u32 slots = BIT(FIELD_GET(CMDQ_LOG_SLOTS, shape));
+
+	if (revision != CMD_INTERFACE_REV || slots < 2 || slots > MLX5_CMD_MAX_SLOTS ||
+	    BIT(log_stride) < sizeof(struct mlx5_cmd_entry) || slots << log_stride > PAGE_SIZE) {
+		mlx5_err(dev, "unknown command interface: revision %u, shape %#x\n", revision,
+			 shape & 0xff);
+		return -ENODEV;
+	}
+	dev->cmd.num_slots = slots;
+	dev->cmd.log_stride = log_stride;
+	return 0;
+}
+
+int mlx5_cmd_init(struct mlx5_core_dev *dev)
+{
+	struct device *device = mlx5_device(dev);
+	struct mlx5_cmd *cmd = &dev->cmd;
+	int err = read_queue_shape(dev);
+
+	if (err)
+		return err;
+	spin_lock_init(&cmd->lock);
+	init_waitqueue_head(&cmd->slot_wait);
+
+	cmd->mailboxes = dma_pool_create("mlx5_cmd", device, sizeof(struct mlx5_mailbox),
+					 MAILBOX_ALIGN, 0);
+	if (!cmd->mailboxes)
+		return -ENOMEM;
+	cmd->entries = dma_alloc_coherent(device, PAGE_SIZE, &cmd->entries_dma, GFP_KERNEL);
+	if (!cmd->entries) {
+		dma_pool_destroy(cmd->mailboxes);
+		return -ENOMEM;
+	}
+
+	iowrite32be(upper_32_bits(cmd->entries_dma), dev->regs + MLX5_REG_CMDQ_HIGH);
+	iowrite32be(lower_32_bits(cmd->entries_dma), dev->regs + MLX5_REG_CMDQ_LOW);
+	err = mlx5_wait_for_firmware(dev);
+	if (err)
+		mlx5_cmd_exit(dev);
+	return err;
+}
+
+void mlx5_cmd_exit(struct mlx5_core_dev *dev)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+	unsigned long slot;
+
+	mlx5_cmd_collect(dev, ULONG_MAX);
+	if (cmd->busy)
+		mlx5_fence(dev, "firmware left commands unanswered");
+	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
+		request_free(cmd, cmd->slots[slot]);
+
+	dma_free_coherent(mlx5_device(dev), PAGE_SIZE, cmd->entries, cmd->entries_dma);
+	dma_pool_destroy(cmd->mailboxes);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Commands to firmware. */
+#ifndef _MLX5_CMD_H
+#define _MLX5_CMD_H
+
+#include <linux/spinlock.h>
+#include <linux/types.h>
+#include <linux/wait.h>
+
+#define MLX5_CMD_MAX_SLOTS 32
+
+struct mlx5_core_dev;
+
+struct mlx5_cmd {
+	void *entries;
+	dma_addr_t entries_dma;
+	struct dma_pool *mailboxes;
+	u8 num_slots;
+	u8 log_stride;
+	bool has_events; /* completions arrive by interrupt */
+	atomic_t token;
+	wait_queue_head_t slot_wait;
+
+	spinlock_t lock; /* protects what follows, and the state of requests in slots */
+	struct mlx5_cmd_request *slots[MLX5_CMD_MAX_SLOTS];
+	unsigned long busy;
+	u8 may_stall; /* busy slots whose command may be waiting for pages */
+};
+
+int mlx5_cmd_init(struct mlx5_core_dev *dev);
+void mlx5_cmd_exit(struct mlx5_core_dev *dev);
+
+/* Collect the answers in @slots. Harmless for a slot that has none. */
+void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots);
+void mlx5_cmd_wake_all(struct mlx5_core_dev *dev);
+
+int __must_check mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
+			       void *out, size_t out_len);
+
+/* For a command that answers with a status alone. */
+int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len);
+
+/* For one that also takes nothing, or only the number of an object. */
+int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object);
+
+/* After these errors, the command may have been carried out, or may yet be. */
+static inline bool mlx5_cmd_outcome_unknown(int err)
+{
+	return err == -ETIMEDOUT || err == -ENXIO;
+}
+
+/* cmd_info.c */
+const char *mlx5_cmd_name(u16 opcode);
+bool mlx5_cmd_may_need_pages(u16 opcode);
+const char *mlx5_cmd_status_name(u8 status);
+int mlx5_cmd_status_errno(u8 status);
+const char *mlx5_cmd_delivery_name(u8 delivery);
+
+#endif

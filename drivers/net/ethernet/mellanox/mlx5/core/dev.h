@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Inside mlx5_core. The lock order is
+ *
+ *	the list of LAGs (lag/lag.c)
+ *	  mlx5_lag.lock
+ *	    an auxiliary device's own lock, and all that its driver takes
+ *	      RTNL
+ *	      mlx5_rdma.lock
+ *	        mlx5_eq_table.lock
+ *	          mlx5_cmd.lock
+ *
+ * Commands may be sent under any of the sleeping locks, so the path that
+ * answers firmware's page requests takes none of them.
+ */
+#ifndef _MLX5_DEV_H
+#define _MLX5_DEV_H
+
+#include <linux/mlx5/core.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
+
+#include "cmd.h"
+#include "eq.h"
+#include "port.h"
+
+/* Firmware counts in pages of this size. */
+#define MLX5_PAGE_SHIFT 12
+#define MLX5_PAGE_SIZE BIT(MLX5_PAGE_SHIFT)
+static_assert(PAGE_SIZE == MLX5_PAGE_SIZE);
+
+/* Registers of the init segment, at the start of BAR 0. All are big-endian. */
+enum {
+	MLX5_REG_FW_REV = 0x0,
+	MLX5_REG_CMD_REV = 0x4,
+	MLX5_REG_CMDQ_HIGH = 0x10,
+	MLX5_REG_CMDQ_LOW = 0x14,
+	MLX5_REG_CMD_DOORBELL = 0x18,
+	MLX5_REG_INITIALIZING = 0x1fc,
+	MLX5_REG_HEALTH_SYNDROME = 0x23c,
+	MLX5_REG_HEALTH_COUNTER = 0x1010,
+	MLX5_INIT_SEGMENT_SIZE = 0x2000,
+};
+
+/* Pages lent to firmware. Only @work, or bring-up and teardown, touch @lent and @count. */
+struct mlx5_pages {
+	struct xarray lent; /* struct page, by DMA address */
+	unsigned long count;
+	atomic64_t wanted;
+	atomic64_t offered;
+	struct work_struct work;
+};
+
+struct mlx5_health {
+	struct delayed_work work;
+	u32 counter;
+	unsigned int stalls;
+};
+
+struct mlx5_core_dev {
+	struct mlx5_info info;
+	void __iomem *regs;
+	bool fenced; /* see mlx5_fence() */
+	struct mlx5_cmd cmd;
+	struct mlx5_pages pages;
+	struct mlx5_eq_table eqs;
+	struct mlx5_health health;
+	struct mlx5_port port;
+	struct net_device *netdev;
+	struct mlx5_lag *lag; /* under RTNL */
+};
+
+static inline struct device *mlx5_device(const struct mlx5_core_dev *dev)
+{
+	return &dev->info.pdev->dev;
+}
+
+static inline bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
+{
+	return READ_ONCE(dev->fenced);
+}
+
+#define mlx5_err(dev, ...) dev_err_ratelimited(mlx5_device(dev), __VA_ARGS__)
+
+/* pci.c */
+int mlx5_pci_init(struct mlx5_core_dev *dev);
+void mlx5_pci_exit(struct mlx5_core_dev *dev);
+int mlx5_wait_for_firmware(struct mlx5_core_dev *dev);
+void mlx5_fence(struct mlx5_core_dev *dev, const char *why);
+
+/* hca.c */
+int mlx5_hca_enable(struct mlx5_core_dev *dev);
+void mlx5_hca_disable(struct mlx5_core_dev *dev);
+int mlx5_hca_set_issi(struct mlx5_core_dev *dev);
+int mlx5_hca_configure(struct mlx5_core_dev *dev);
+int mlx5_hca_init(struct mlx5_core_dev *dev);
+void mlx5_hca_teardown(struct mlx5_core_dev *dev);
+int mlx5_hca_identify(struct mlx5_core_dev *dev);
+
+/* pages.c */
+int mlx5_pages_init(struct mlx5_core_dev *dev);
+void mlx5_pages_exit(struct mlx5_core_dev *dev);
+int mlx5_pages_give_boot(struct mlx5_core_dev *dev);
+int mlx5_pages_give_init(struct mlx5_core_dev *dev);
+void mlx5_pages_stop(struct mlx5_core_dev *dev);
+void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe);
+
+/* health.c */
+int mlx5_health_start(struct mlx5_core_dev *dev);
+void mlx5_health_stop(struct mlx5_core_dev *dev);
+
+/* vport.c */
+int mlx5_vport_query_identity(struct mlx5_core_dev *dev);
+int mlx5_vport_query_link(struct mlx5_core_dev *dev, bool *up);
+int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size);
+int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable);
+
+/* rdma.c */
+struct mlx5_rdma;
+struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev *partner,
+				const struct mlx5_uplink *uplink);
+void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink);
+void mlx5_rdma_del(struct mlx5_rdma *rdma);
+
+/* en/netdev.c */
+int mlx5e_add(struct mlx5_core_dev *dev);
+void mlx5e_remove(struct mlx5_core_dev *dev);
+
+/* lag/lag.c */
+int mlx5_lag_join(struct mlx5_core_dev *dev);
+void mlx5_lag_leave(struct mlx5_core_dev *dev);
+void mlx5_lag_link_changed(struct mlx5_core_dev *dev);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From one snapshot of a card's ports and their bond, to what the card should do. */
+#ifndef _MLX5_LAG_POLICY_H
+#define _MLX5_LAG_POLICY_H
+
+#include <linux/mlx5/core.h>
+
+#define MLX5_LAG_PORTS 2
+
+struct mlx5_lag_port_view {
+	struct mlx5_uplink uplink; /* the port by itself; .up is its carrier */
+	bool usable; /* its function is there and works */
+	bool bond_sees_link;
+	bool bond_lets_send;
+};
+
+struct mlx5_lag_view {
+	struct mlx5_lag_port_view ports[MLX5_LAG_PORTS];
+	bool bonded; /* all the ports and nothing else, in a mode that the card can follow */
+	bool bond_up;
+	bool active_backup;
+	bool monitored; /* by miimon or by ARP */
+	u32 bond_mtu;
+};
+
+struct mlx5_lag_plan {
+	struct mlx5_uplink uplink;
+	u8 tx_port[MLX5_LAG_PORTS]; /* the port, from 0, that sends for each port's queues */
+};
+
+/* @plan holds the previous plan for the same bond, or zeros. */
+void mlx5_lag_decide(const struct mlx5_lag_view *view, struct mlx5_lag_plan *plan);
+
+#endif

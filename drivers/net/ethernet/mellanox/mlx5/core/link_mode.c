@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the bits of PTYS's extended protocol masks mean. */
+#include <kunit/visibility.h>
+#include <linux/ethtool.h>
+
+#include "port.h"
+
+#define DATA_RATE_UNIT_MBPS 100
+
+#define MODE(_mbps, _lanes, name)                                  \
+	{                                                          \
+		_mbps, _lanes, ETHTOOL_LINK_MODE_##name##_Full_BIT \
+	}
+
+/* A bit stands for a speed and a number of lanes on any medium. We name the copper one. */
+static const struct mlx5_link_mode {
+	u32 mbps;
+	u32 lanes;
+	enum ethtool_link_mode_bit_indices ethtool;
+} link_modes[] = {
+	[0] = MODE(100, 1, 100baseT),	       [1] = MODE(1000, 1, 1000baseX),
+	[3] = MODE(5000, 1, 5000baseT),	       [4] = MODE(10000, 1, 10000baseCR),
+	[5] = MODE(40000, 4, 40000baseCR4),    [6] = MODE(25000, 1, 25000baseCR),
+	[7] = MODE(50000, 2, 50000baseCR2),    [8] = MODE(50000, 1, 50000baseCR),
+	[9] = MODE(100000, 4, 100000baseCR4),  [10] = MODE(100000, 2, 100000baseCR2),
+	[11] = MODE(100000, 1, 100000baseCR),  [12] = MODE(200000, 4, 200000baseCR4),
+	[13] = MODE(200000, 2, 200000baseCR2), [15] = MODE(400000, 8, 400000baseCR8),
+	[16] = MODE(400000, 4, 400000baseCR4), [19] = MODE(800000, 8, 800000baseCR8),
+};
+
+/* A mode that we do not know still has a speed: PTYS also gives it as a plain number. */
+void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 data_rate)
+{
+	link->mbps = data_rate * DATA_RATE_UNIT_MBPS;
+	link->lanes = link->mbps < SPEED_40000 ? 1 : 4;
+
+	for (size_t bit = 0; bit < ARRAY_SIZE(link_modes); bit++) {
+		if (oper_modes & BIT(bit) && link_modes[bit].mbps) {
+			link->mbps = link_modes[bit].mbps;
+			link->lanes = link_modes[bit].lanes;
+		}
+	}
+}
+EXPORT_SYMBOL_IF_KUNIT(mlx5_link_set_speed);
+
+void mlx5_link_modes_to_ethtool(u32 modes, unsigned long *ethtool_modes)
+{
+	for (size_t bit = 0; bit < ARRAY_SIZE(link_modes); bit++)
+		if (modes & BIT(bit) && link_modes[bit].mbps)
+			__set_bit(link_modes[bit].ethtool, ethtool_modes);
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The driver's entry points, and the order in which a function comes up and goes down. */
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "dev.h"
+
+#define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
+
+/*
+ * A start() that fails has undone its own work. A stop() cannot fail: if
+ * firmware will not let go of memory, it calls mlx5_fence() before freeing it.
+ */
+static const struct mlx5_stage {
+	const char *name;
+	int (*start)(struct mlx5_core_dev *dev);
+	void (*stop)(struct mlx5_core_dev *dev);
+} stages[] = {
+	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit },
+	{ "start the command queue", mlx5_cmd_init, mlx5_cmd_exit },
+	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
+	{ "select the interface step", mlx5_hca_set_issi },
+	{ "track firmware's pages", mlx5_pages_init, mlx5_pages_exit },
+	{ "give the boot pages", mlx5_pages_give_boot },
+	{ "set the capabilities", mlx5_hca_configure },
+	{ "give the init pages", mlx5_pages_give_init },
+	{ "initialise the function", mlx5_hca_init, mlx5_hca_teardown },
+	{ "serve page requests", NULL, mlx5_pages_stop },
+	{ "identify the function", mlx5_hca_identify },
+	{ "set up the port", mlx5_port_init },
+	{ "start the event queues", mlx5_eqs_init, mlx5_eqs_exit },
+	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
+	{ "add the netdev", mlx5e_add, mlx5e_remove },
+	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave },
+};
+
+static void mlx5_destroy(struct mlx5_core_dev *dev, size_t started)
+{
+	while (started--)
+		if (stages[started].stop)
+			stages[started].stop(dev);
+	kfree(dev);
+}
+
+static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct mlx5_core_dev *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+
+	if (!dev)
+		return -ENOMEM;
+	dev->info.pdev = pdev;
+
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+		int err = stages[i].start ? stages[i].start(dev) : 0;
+
+		if (err) {
+			pci_err(pdev, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
+			mlx5_destroy(dev, i);
+			return err;
+		}
+	}
+	pci_set_drvdata(pdev, dev);
+	return 0;
+}
+
+static void mlx5_remove(struct pci_dev *pdev)
+{
+	mlx5_destroy(pci_get_drvdata(pdev), ARRAY_SIZE(stages));
+}
+
+static const struct pci_device_id mlx5_pci_ids[] = {
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX6_DX) },
+	{},
+};
+MODULE_DEVICE_TABLE(pci, mlx5_pci_ids);
+
+static struct pci_driver mlx5_driver = {
+	.name = KBUILD_MODNAME,
+	.id_table = mlx5_pci_ids,
+	.probe = mlx5_probe,
+	.remove = mlx5_remove,
+};
+module_pci_driver(mlx5_driver);
+
+MODULE_DESCRIPTION("ConnectX-6 Dx core and Ethernet driver");
+MODULE_LICENSE("GPL");

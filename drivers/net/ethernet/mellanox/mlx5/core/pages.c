@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Host pages that firmware keeps its tables in. It asks for them at bring-up
+ * and by event, and a page is freed only once firmware has named it as returned
+ * or has been fenced.
+ */
+#include <linux/delay.h>
+#include <linux/dma-mapping.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "dev.h"
+
+#define PAGES_PER_COMMAND 512
+#define RECLAIM_TIMEOUT (5 * HZ)
+#define RECLAIM_POLL_MS 10
+
+/* Inputs and outputs of MANAGE_PAGES have this much before their list of pages. */
+#define LIST_OFFSET mlx5_bytes(manage_pages_in)
+#define MESSAGE_SIZE(pages) (LIST_OFFSET + (pages) * sizeof(__be64))
+static_assert(mlx5_bytes(manage_pages_out) == LIST_OFFSET);
+
+static void page_free(struct mlx5_core_dev *dev, dma_addr_t addr, struct page *page)
+{
+	dma_unmap_page(mlx5_device(dev), addr, PAGE_SIZE, DMA_BIDIRECTIONAL);
+	__free_page(page);
+}
+
+static int page_lend(struct mlx5_core_dev *dev, __be64 *entry)
+{
+	struct device *device = mlx5_device(dev);
+	struct page *page;
+	dma_addr_t addr;
+	int err;
+
+	/* A card that has gone wrong must not take all of memory. */
+	if (dev->pages.count >= totalram_pages() / 2)
+		return -ENOMEM;
+	page = alloc_pages_node(dev_to_node(device),
+				GFP_HIGHUSER | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN, 0);
+	if (!page)
+		return -ENOMEM;
+	addr = dma_map_page(device, page, 0, PAGE_SIZE, DMA_BIDIRECTIONAL);
+	if (dma_mapping_error(device, addr)) {
+		__free_page(page);
+		return -ENOMEM;
+	}
+	err = xa_insert(&dev->pages.lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
+	if (err) {
+		page_free(dev, addr, page);
+		return err;
+	}
+	dev->pages.count++;
+	*entry = cpu_to_be64(addr);
+	return 0;
+}
+
+/* Returns how many of the pages were really on loan. */
+static u32 pages_take_back(struct mlx5_core_dev *dev, const __be64 *list, u32 count)
+{
+	u32 taken = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		u64 addr = be64_to_cpu(list[i]);
+		struct page *page = PAGE_ALIGNED(addr) ?
+					    xa_erase(&dev->pages.lent, addr >> PAGE_SHIFT) :
+					    NULL;
+
+		if (!page) {
+			mlx5_err(dev, "firmware returned a page that it was never given\n");
+			continue;
+		}
+		page_free(dev, addr, page);
+		taken++;
+	}
+	dev->pages.count -= taken;
+	return taken;
+}
+
+static int give_batch(struct mlx5_core_dev *dev, u32 count)
+{
+	void *in __free(kfree) = kzalloc(MESSAGE_SIZE(count), GFP_KERNEL);
+	u32 lent = 0;
+	__be64 *list;
+	int err;
+
+	if (!in)
+		return -ENOMEM;
+	list = in + LIST_OFFSET;
+	do
+		err = page_lend(dev, &list[lent]);
+	while (!err && ++lent < count);
+
+	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_SUCCESS);
+	mlx5_set(manage_pages_in, in, input_num_entries, count);
+	err = err ?: mlx5_cmd_write(dev, MLX5_CMD_OP_MANAGE_PAGES, in, MESSAGE_SIZE(count));
+	if (err && !mlx5_cmd_outcome_unknown(err))
+		pages_take_back(dev, list, lent);
+	return err;
+}
+
+static int give(struct mlx5_core_dev *dev, s64 count)
+{
+	int err = 0;
+
+	for (; count > 0 && !err; count -= PAGES_PER_COMMAND)
+		err = give_batch(dev, min_t(s64, count, PAGES_PER_COMMAND));
+	return err;
+}
+
+/* Returns how many pages came back, or an error. */
+static int reclaim_batch(struct mlx5_core_dev *dev, u64 wanted)
+{
+	u32 count = min_t(u64, wanted, PAGES_PER_COMMAND);
+	void *out __free(kfree) = kmalloc(MESSAGE_SIZE(count), GFP_KERNEL);
+	__be32 in[mlx5_words(manage_pages_in)] = {};
+	int err;
+
+	if (!out)
+		return -ENOMEM;
+	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_HCA_RETURN_PAGES);
+	mlx5_set(manage_pages_in, in, input_num_entries, count);
+	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in), out,
+			    MESSAGE_SIZE(count));
+	if (err)
+		return err;
+	return pages_take_back(dev, out + LIST_OFFSET,
+			       min(count, mlx5_get(manage_pages_out, out, output_num_entries)));
+}
+
+/* Without this, the commands that wait for the pages would wait for ever. */
+static void refuse_request(struct mlx5_core_dev *dev)
+{
+	__be32 in[mlx5_words(manage_pages_in)] = {};
+
+	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_FAIL);
+	mlx5_cmd_write(dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in));
+}
+
+static void serve_requests(struct work_struct *work)
+{
+	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, pages.work);
+	s64 offered = atomic64_xchg(&dev->pages.offered, 0);
+
+	if (give(dev, atomic64_xchg(&dev->pages.wanted, 0)))
+		refuse_request(dev);
+
+	while (offered > 0 && reclaim_batch(dev, offered) > 0)
+		offered -= PAGES_PER_COMMAND;
+}
+
+void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe)
+{
+	s64 count = (s32)be32_to_cpu(eqe->pages.count);
+
+	if (eqe->pages.function) {
+		mlx5_err(dev, "page request for function %u, which is not ours\n",
+			 be16_to_cpu(eqe->pages.function));
+		return;
+	}
+	atomic64_add(abs(count), count > 0 ? &dev->pages.wanted : &dev->pages.offered);
+	queue_work(system_unbound_wq, &dev->pages.work);
+}
+
+static int give_startup_pages(struct mlx5_core_dev *dev, u16 phase)
+{
+	__be32 in[mlx5_words(query_pages_in)] = {};
+	__be32 out[mlx5_words(query_pages_out)];
+	int err;
+
+	mlx5_set(query_pages_in, in, op_mod, phase);
+	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_PAGES, in, sizeof(in), out, sizeof(out));
+	return err ?: give(dev, (s32)mlx5_get(query_pages_out, out, num_pages));
+}
+
+int mlx5_pages_give_boot(struct mlx5_core_dev *dev)
+{
+	return give_startup_pages(dev, MLX5_QUERY_PAGES_IN_OP_MOD_BOOT_PAGES);
+}
+
+int mlx5_pages_give_init(struct mlx5_core_dev *dev)
+{
+	return give_startup_pages(dev, MLX5_QUERY_PAGES_IN_OP_MOD_INIT_PAGES);
+}
+
+int mlx5_pages_init(struct mlx5_core_dev *dev)
+{
+	xa_init(&dev->pages.lent);
+	INIT_WORK(&dev->pages.work, serve_requests);
+	return 0;
+}
+
+void mlx5_pages_stop(struct mlx5_core_dev *dev)
+{
+	disable_work_sync(&dev->pages.work);
+}
+
+void mlx5_pages_exit(struct mlx5_core_dev *dev)
+{
+	unsigned long deadline = jiffies + RECLAIM_TIMEOUT;
+	unsigned long index;
+	struct page *page;
+
+	while (dev->pages.count) {
+		int taken = reclaim_batch(dev, dev->pages.count);
+
+		if (taken > 0) {
+			deadline = jiffies + RECLAIM_TIMEOUT;
+		} else if (taken < 0 || time_after(jiffies, deadline)) {
+			mlx5_fence(dev, "firmware keeps its pages");
+			break;
+		} else {
+			msleep(RECLAIM_POLL_MS);
+		}
+	}
+
+	xa_for_each(&dev->pages.lent, index, page)
+		page_free(dev, (dma_addr_t)index << PAGE_SHIFT, page);
+	xa_destroy(&dev->pages.lent);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The physical port's registers and link. Firmware's events only say that
+ * something may have changed, so each one makes us read the link afresh. All
+ * other code uses the copy made here.
+ */
+#include <linux/if_vlan.h>
+#include <linux/netdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "dev.h"
+
+/* Each function calls its port number 1. */
+#define LOCAL_PORT 1
+
+#define PTYS_ETHERNET BIT(2)
+#define PORT_ADMIN_UP 1
+#define PORT_ADMIN_DOWN 2
+
+#define FRAME_OVERHEAD (VLAN_ETH_HLEN + ETH_FCS_LEN)
+#define MAX_REG_WORDS mlx5_words(ptys_reg)
+#define RETRY_DELAY HZ
+
+static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op_mod, void *reg,
+		      size_t size)
+{
+	__be32 in[mlx5_words(access_register_in) + MAX_REG_WORDS] = {};
+	__be32 out[mlx5_words(access_register_out) + MAX_REG_WORDS];
+	int err;
+
+	if (WARN_ON_ONCE(size > MAX_REG_WORDS * sizeof(__be32)))
+		return -EINVAL;
+
+	mlx5_set(access_register_in, in, op_mod, op_mod);
+	mlx5_set(access_register_in, in, register_id, id);
+	memcpy(mlx5_addr(access_register_in, in, register_data), reg, size);
+	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_ACCESS_REG, in, mlx5_bytes(access_register_in) + size,
+			    out, mlx5_bytes(access_register_out) + size);
+	if (!err)
+		memcpy(reg, mlx5_addr(access_register_out, out, register_data), size);
+	return err;
+}
+
+/* @reg holds the fields that select what to read, and receives the result. */
+static int reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
+{
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size);
+}
+
+int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
+{
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size);
+}
+
+int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
+{
+	__be32 paos[mlx5_words(paos_reg)] = {};
+
+	mlx5_set(paos_reg, paos, local_port, LOCAL_PORT);
+	mlx5_set(paos_reg, paos, ase, 1);
+	mlx5_set(paos_reg, paos, admin_status, up ? PORT_ADMIN_UP : PORT_ADMIN_DOWN);
+	return mlx5_reg_write(dev, MLX5_ACCESS_PAOS, paos, sizeof(paos));
+}
+
+int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu)
+{
+	__be32 pmtu[mlx5_words(pmtu_reg)] = {};
+
+	mlx5_set(pmtu_reg, pmtu, local_port, LOCAL_PORT);
+	mlx5_set(pmtu_reg, pmtu, admin_mtu, mtu + FRAME_OVERHEAD);
+	return mlx5_reg_write(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu)) ?:
+		       mlx5_vport_set_mtu(dev, mtu + FRAME_OVERHEAD);
+}
+
+static int query_max_mtu(struct mlx5_core_dev *dev)
+{
+	__be32 pmtu[mlx5_words(pmtu_reg)] = {};
+	u32 frame_size;
+	int err;
+
+	mlx5_set(pmtu_reg, pmtu, local_port, LOCAL_PORT);
+	err = reg_read(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
+	if (err)
+		return err;
+
+	frame_size = mlx5_get(pmtu_reg, pmtu, max_mtu);
+	if (frame_size < ETH_DATA_LEN + FRAME_OVERHEAD)
+		return -EIO;
+	dev->port.max_mtu = frame_size - FRAME_OVERHEAD;
+	return 0;
+}
+
+/* PTYS can keep the last speed of a dead link, so only the vport says whether it is up. */
+static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
+{
+	__be32 ptys[mlx5_words(ptys_reg)] = {};
+	int err;
+
+	mlx5_set(ptys_reg, ptys, local_port, LOCAL_PORT);
+	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
+	err = mlx5_vport_query_link(dev, &link->up) ?:
+		      reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
+	if (err)
+		return err;
+
+	mlx5_link_set_speed(link, mlx5_get(ptys_reg, ptys, ext_eth_proto_oper),
+			    mlx5_get(ptys_reg, ptys, data_rate_oper));
+	link->supported = mlx5_get(ptys_reg, ptys, ext_eth_proto_capability);
+	link->advertised = mlx5_get(ptys_reg, ptys, ext_eth_proto_admin);
+	link->connector = mlx5_get(ptys_reg, ptys, connector_type);
+	link->autoneg = !mlx5_get(ptys_reg, ptys, an_disable_admin);
+	return 0;
+}
+
+static void announce(struct net_device *netdev, const struct mlx5_link *link, u32 old_mbps)
+{
+	if (!link->up) {
+		if (netif_carrier_ok(netdev))
+			netdev_info(netdev, "link down\n");
+		netif_carrier_off(netdev);
+	} else if (!netif_carrier_ok(netdev)) {
+		netdev_info(netdev, "link up, %u Mb/s\n", link->mbps);
+		netif_carrier_on(netdev);
+	} else if (link->mbps != old_mbps) {
+		netdev_info(netdev, "link now %u Mb/s\n", link->mbps);
+		/* This makes a bond read the speed again. */
+		netdev_state_change(netdev);
+	}
+}
+
+void mlx5_port_refresh(struct mlx5_core_dev *dev)
+{
+	struct mlx5_link link = dev->port.link;
+	u32 old_mbps = link.mbps;
+
+	ASSERT_RTNL();
+	if (!netif_running(dev->netdev) || mlx5_is_fenced(dev)) {
+		link.up = false;
+	} else if (query_link(dev, &link)) {
+		/* A failed query says nothing about the link. Keep what we knew. */
+		queue_delayed_work(system_unbound_wq, &dev->port.work, RETRY_DELAY);
+		return;
+	}
+
+	dev->port.link = link;
+	announce(dev->netdev, &link, old_mbps);
+	mlx5_lag_link_changed(dev);
+}
+
+static void port_work(struct work_struct *work)
+{
+	rtnl_lock();
+	mlx5_port_refresh(container_of(work, struct mlx5_core_dev, port.work.work));
+	rtnl_unlock();
+}
+
+void mlx5_port_changed(struct mlx5_core_dev *dev)
+{
+	mod_delayed_work(system_unbound_wq, &dev->port.work, 0);
+}
+
+/* The port starts as a new netdev does: down, with the standard MTU. */
+int mlx5_port_init(struct mlx5_core_dev *dev)
+{
+	int err;
+
+	INIT_DELAYED_WORK(&dev->port.work, port_work);
+	disable_delayed_work(&dev->port.work);
+
+	err = query_max_mtu(dev) ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
+	err = err ?: query_link(dev, &dev->port.link) ?: mlx5_port_set_admin(dev, false);
+	dev->port.link.up = false;
+	return err;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The physical port. */
+#ifndef _MLX5_PORT_H
+#define _MLX5_PORT_H
+
+#include <linux/if_ether.h>
+#include <linux/workqueue.h>
+
+struct mlx5_core_dev;
+
+/* Registers behind the ACCESS_REG command */
+enum mlx5_access_reg {
+	MLX5_ACCESS_PMTU = 0x5003,
+	MLX5_ACCESS_PTYS = 0x5004,
+	MLX5_ACCESS_PAOS = 0x5006,
+	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
+};
+
+/* @mbps and @lanes may be stale or zero unless @up. The masks are of PTYS's extended modes. */
+struct mlx5_link {
+	bool up;
+	u32 mbps;
+	u32 lanes;
+	u32 supported;
+	u32 advertised;
+	u8 connector;
+	bool autoneg;
+};
+
+struct mlx5_port {
+	u8 mac[ETH_ALEN] __aligned(2);
+	u32 max_mtu;
+	struct mlx5_link link; /* under RTNL */
+	struct delayed_work work; /* enabled while the netdev is registered */
+};
+
+int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
+
+int mlx5_port_init(struct mlx5_core_dev *dev);
+int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up);
+int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu);
+
+/* Read the link again, and tell the netdev and the LAG. Needs RTNL. */
+void mlx5_port_refresh(struct mlx5_core_dev *dev);
+
+/* Have that done soon. Any context. */
+void mlx5_port_changed(struct mlx5_core_dev *dev);
+
+/* link_mode.c */
+void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 data_rate);
+void mlx5_link_modes_to_ethtool(u32 modes, unsigned long *ethtool_modes);
+
+#endif

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* User access regions. */
+#include "dev.h"
+
+/**
+ * mlx5_uar_alloc() - allocate a page of doorbells
+ * @dev: the function
+ * @uar: the result
+ *
+ * Context: Sends a command.
+ * Return: 0 or an error.
+ */
+int mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar)
+{
+	__be32 in[mlx5_words(alloc_uar_in)] = {};
+	__be32 out[mlx5_words(alloc_uar_out)];
+	struct pci_dev *pdev = dev->info.pdev;
+	int err = mlx5_cmd_exec(dev, MLX5_CMD_OP_ALLOC_UAR, in, sizeof(in), out, sizeof(out));
+	u64 offset;
+
+	if (err)
+		return err;
+	uar->index = mlx5_get(alloc_uar_out, out, uar);
+	offset = (u64)uar->index << PAGE_SHIFT;
+
+	/* Userspace gets to map this page, so it must be neither ours nor another device's. */
+	if (offset < MLX5_INIT_SEGMENT_SIZE || offset >= pci_resource_len(pdev, 0)) {
+		mlx5_err(dev, "firmware gave UAR %u, which cannot be one\n", uar->index);
+		mlx5_uar_free(dev, uar);
+		return -EIO;
+	}
+	uar->addr = pci_resource_start(pdev, 0) + offset;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(mlx5_uar_alloc);
+
+/**
+ * mlx5_uar_free() - free a page of doorbells that nobody maps any more
+ * @dev: the function
+ * @uar: from mlx5_uar_alloc()
+ *
+ * If firmware refuses, the page stays allocated until the function stops.
+ *
+ * Context: Sends a command.
+ */
+void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar)
+{
+	mlx5_cmd_simple(dev, MLX5_CMD_OP_DEALLOC_UAR, uar->index);
+}
+EXPORT_SYMBOL_GPL(mlx5_uar_free);

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What mlx5_core offers the drivers above it. */
+#ifndef _LINUX_MLX5_CORE_H
+#define _LINUX_MLX5_CORE_H
+
+#include <linux/auxiliary_bus.h>
+#include <linux/pci.h>
+#include <linux/mlx5/fields.h>
+
+#define MLX5_BOARD_ID_LEN 16
+
+struct mlx5_core_dev;
+struct net_device;
+
+/**
+ * struct mlx5_info - what is known of a PCI function once it runs; never changes
+ * @pdev: the function
+ * @fw_major: the firmware version's first part
+ * @fw_minor: its second
+ * @fw_subminor: its third
+ * @vendor_id: the maker's IEEE OUI
+ * @board_id: the board's parameter set, such as MT_0000000359
+ * @node_guid: identifies the function
+ * @sys_image_guid: identifies the card
+ * @caps: the general capabilities in force; see mlx5_cap()
+ */
+struct mlx5_info {
+	struct pci_dev *pdev;
+	u16 fw_major;
+	u16 fw_minor;
+	u16 fw_subminor;
+	u32 vendor_id;
+	char board_id[MLX5_BOARD_ID_LEN + 1];
+	u64 node_guid;
+	u64 sys_image_guid;
+	__be32 caps[mlx5_words(cmd_hca_cap)];
+};
+
+#define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)
+
+/**
+ * struct mlx5_uar - a user access region: one page of doorbells
+ * @index: firmware's number for it
+ * @addr: its physical address
+ */
+struct mlx5_uar {
+	u32 index;
+	phys_addr_t addr;
+};
+
+int __must_check mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar);
+void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar);
+
+/**
+ * struct mlx5_uplink - one port, or a LAG of ports, as a way to the network
+ * @up: it can send
+ * @speed_mbps: the sum over the ports that can send
+ * @link_mbps: the speed of one port: the first that can send, or else the first
+ * @lanes: that port's number of lanes
+ * @netdev: that port's netdev; it outlives the auxiliary device
+ * @mtu: of the bond, or else of the port
+ */
+struct mlx5_uplink {
+	bool up;
+	u32 speed_mbps;
+	u32 link_mbps;
+	u32 lanes;
+	struct net_device *netdev;
+	u32 mtu;
+};
+
+typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *uplink);
+
+#define MLX5_RDMA_ADEV_NAME "mlx5_core.rdma"
+
+/**
+ * struct mlx5_rdma_adev - the auxiliary device that an RDMA driver binds to
+ * @adev: on the auxiliary bus
+ * @dev: the function to send commands to
+ * @info: about that function
+ * @bonded: it stands for all the ports of a LAG
+ *
+ * Each function has one. While a card's ports are in a LAG, they are replaced
+ * by a single one on the first function.
+ */
+struct mlx5_rdma_adev {
+	struct auxiliary_device adev;
+	struct mlx5_core_dev *dev;
+	const struct mlx5_info *info;
+	bool bonded;
+};
+
+int __must_check mlx5_rdma_attach(struct mlx5_rdma_adev *rdma, mlx5_uplink_fn *notify, void *data);
+void mlx5_rdma_detach(struct mlx5_rdma_adev *rdma);
+
+#endif
