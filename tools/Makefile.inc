@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Userspace: the model, the samples and the test programs.
+
+BIN := build/bin
+CFLAGS ?= -O2 -g
+# The directory of mlx5_ifc.h comes last, so that it can shadow no other header.
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
+	-Wno-unused-parameter -Wno-missing-field-initializers \
+	-idirafter $(CACHE)/distro/headers/include/linux/mlx5
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SIM := tools/mlx5sim
+SIM_MAINS := $(SIM)/mlx5sim.c $(SIM)/mlx5simctl.c
+SIM_MODEL := $(filter-out $(SIM_MAINS),$(wildcard $(SIM)/*.c $(SIM)/fw/*.c))
+SIM_TESTS := $(wildcard $(SIM)/tests/*_test.c)
+SAMPLES := $(wildcard samples/rdma/*.c)
+SELFTESTS := tools/testing/selftests/rdma
+
+objects = $(patsubst %.c,build/$(1)/%.o,$(2))
+
+define compile
+	@mkdir -p $(@D)
+	@$(CC) $(USER_FLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
+endef
+
+define link
+	@echo '== Building $(@F)'
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) -o $@ $^ $(1)
+endef
+
+build/obj/%.o: %.c tools/Makefile.inc
+	$(call compile)
+
+build/sanitized/%.o: %.c tools/Makefile.inc
+	$(call compile,$(SANITIZE))
+
+.SECONDARY:
+
+$(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SIM)/qemu/*.c))
+	$(call link)
+
+$(BIN)/mlx5simctl: $(call objects,obj,$(SIM)/mlx5simctl.c $(SIM)/util.c)
+	$(call link)
+
+$(BIN)/%: build/obj/samples/rdma/%.o
+	$(call link,-libverbs)
+
+tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
+
+build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM)/tests/machine.c $(SIM_MODEL))
+	$(call link,$(SANITIZE) -lcmocka)
+
+build/tests/selftests: $(call objects,obj,$(wildcard $(SELFTESTS)/*.c))
+	$(call link,-lcmocka -libverbs -lmlx5 -lpthread)
+
+# The samples again, against the library that has ibv_query_port_speed().
+RDMA_CORE_65 := $(CACHE)/rdma-core-65/env
+build/tests/rdma-core-65/%: samples/rdma/%.c
+	@mkdir -p $(@D)
+	@$(CC) $(USER_FLAGS) $(CFLAGS) -I$(RDMA_CORE_65)/include -o $@ $< \
+		-L$(RDMA_CORE_65)/lib -Wl,-rpath,$(RDMA_CORE_65)/lib -libverbs
+
+test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests \
+	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
+
+print-user-flags:
+	@echo $(USER_FLAGS)
+
+-include $(shell find build/obj build/sanitized -name '*.d' 2>/dev/null)
