@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Guest selftests. Each starts with our modules loaded on two cards, all cables
+ * in at 100G, all netdevs down and no bond, and the harness restores that.
+ *
+ * Starting a program takes about a second on the debug kernel, so the helpers
+ * use system calls and sysfs instead.
+ */
+#ifndef SELFTESTS_HARNESS_H
+#define SELFTESTS_HARNESS_H
+
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+#include <infiniband/verbs.h>
+#include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+
+#define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
+#define __printf(format_arg, first) __attribute__((__format__(__printf__, format_arg, first)))
+
+/* From the ABI of Linux 7.0, and on purpose not from our own header */
+#define METHOD_QUERY_PORT_SPEED 7
+#define EVENT_SPEED_CHANGE 20
+
+#define PF0 "0000:00:04.0"
+#define PF1 "0000:00:04.1"
+#define DRIVER_DIR "/sys/bus/pci/drivers/mlx5_core/"
+
+/* main.c */
+void add_test(const char *name, CMUnitTestFunction run);
+
+#define TEST(name)                                                \
+	static void name(void **state);                           \
+	static __attribute__((constructor)) void add_##name(void) \
+	{                                                         \
+		add_test(#name, name);                            \
+	}                                                         \
+	static void name(void **state)
+
+/* A test that provokes firmware into refusing or leaking says so with this. */
+void expect_model_complaints(void);
+
+/* system.c */
+#define PATIENCE_MS 60000
+
+/* Pauses briefly, and fails the test once it has waited too long for @what. */
+void keep_waiting(long *deadline, const char *what);
+
+#define wait_until(condition)                           \
+	for (long _deadline = 0; !(condition); (void)0) \
+	keep_waiting(&_deadline, #condition)
+
+__printf(1, 2) const char *format(const char *fmt, ...);
+bool exists(const char *path);
+const char *read_text(const char *path);
+int try_write_text(const char *path, const char *text);
+void write_text(const char *path, const char *text);
+void run(const char *command);
+void forget_kernel_log(void);
+int kernel_log_count(const char *text);
+
+/* Give the model a command, or read one of its statistics (-1 if it has none such). */
+__printf(1, 2) void model(const char *fmt, ...);
+long model_stat(const char *name);
+
+/* net.c */
+void set_up(const char *netdev, bool up);
+void set_mtu(const char *netdev, int mtu);
+const char *net_attr(const char *netdev, const char *attr);
+bool net_attr_is(const char *netdev, const char *attr, const char *value);
+void bond_set(const char *bond, const char *option, const char *value);
+void bond_add(const char *bond, const char *mode, int miimon);
+void bond_delete(const char *bond);
+
+/* Pull or plug the cable of one of card 0's ports, and wait for the netdev to show it. */
+void cable(int port, bool plugged);
+
+/* Make bond0 of eth0 and eth1, and open mlx5_bond_0 once it has come to @speed. */
+struct ibv_context *open_bond(const char *mode, int miimon, uint64_t speed);
+
+/* verbs.c */
+bool has_device(const char *name);
+
+/* Waits for the device. The harness closes what a test leaves open. */
+struct ibv_context *open_device(const char *name);
+void close_device(struct ibv_context *ctx);
+void close_devices(void);
+
+int query_speed(struct ibv_context *ctx, uint64_t port, uint64_t *speed);
+uint64_t speed_of(struct ibv_context *ctx);
+struct ibv_port_attr port_of(struct ibv_context *ctx);
+const char *port_file(struct ibv_context *ctx, const char *name);
+
+void expect_event(struct ibv_context *ctx, int type, int port);
+
+/* The next event is a speed change, and a query made on receipt gives @speed. */
+void expect_speed_change(struct ibv_context *ctx, uint64_t speed);
+
+/* Wait until the driver has acted on all that @netdev shows now. */
+void settle(struct ibv_context *ctx, const char *netdev);
+void expect_no_event(struct ibv_context *ctx, const char *netdev);
+void discard_events(struct ibv_context *ctx, const char *netdev);
+
+/* A request for the raw ioctl. It has room to be made invalid. */
+union request {
+	struct ib_uverbs_ioctl_hdr hdr;
+	char room[512];
+};
+
+void request_init(union request *req, uint16_t object, uint16_t method);
+struct ib_uverbs_attr *request_add(union request *req, uint16_t id, uint16_t len, uint64_t data);
+
+/* Returns 0 or the errno. */
+int request_send(int fd, union request *req);
+
+struct uar {
+	uint64_t handle;
+	uint64_t offset;
+	uint32_t length;
+	uint32_t index;
+};
+
+int uar_alloc(struct ibv_context *ctx, struct uar *uar);
+int uar_destroy(struct ibv_context *ctx, uint64_t handle);
+uint32_t *uar_map(struct ibv_context *ctx, const struct uar *uar);
+
+/* Whether a write to the mapped page gets as far as the card. */
+bool reaches_card(uint32_t *page);
+
+#endif

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* usage: selftests [PATTERN...], in a guest with two cards. Patterns are as in the shell. */
+#include <fnmatch.h>
+
+#include "harness.h"
+
+#define MAX_TESTS 256
+#define NETDEVS 4
+
+static struct CMUnitTest tests[MAX_TESTS];
+static size_t num_tests;
+static bool complaints_expected;
+static long complaints_before;
+
+void expect_model_complaints(void)
+{
+	complaints_expected = true;
+}
+
+static long model_complaints(void)
+{
+	static const char *const names[] = {
+		"refused",     "leaked_objects", "leaked_pages",
+		"leaked_lags", "bad_doorbells",	 "queue_overruns",
+	};
+	long sum = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		sum += model_stat(names[i]);
+	return sum;
+}
+
+static const char *function_name(int i)
+{
+	return format("0000:00:%02x.%d", 4 + i / 2, i % 2);
+}
+
+/* Each name belongs to the right PCI function. */
+static bool names_are_in_order(void)
+{
+	for (int i = 0; i < NETDEVS; i++) {
+		const char *dir = format(DRIVER_DIR "%s", function_name(i));
+
+		if (!exists(format("%s/infiniband/mlx5_%d", dir, i)) ||
+		    !exists(format("%s/net/eth%d", dir, i)))
+			return false;
+	}
+	return true;
+}
+
+/* Loading the driver again would not do: a rescan changes the order of probing. */
+static void put_names_in_order(void)
+{
+	if (!exists("/sys/module/mlx5_ib"))
+		run("modprobe mlx5_ib");
+	if (names_are_in_order())
+		return;
+	for (int i = 0; i < NETDEVS; i++)
+		try_write_text(DRIVER_DIR "unbind", function_name(i));
+	for (int i = 0; i < NETDEVS; i++)
+		write_text(DRIVER_DIR "bind", function_name(i));
+}
+
+static int set_up_test(void **state)
+{
+	put_names_in_order();
+	assert_true(names_are_in_order());
+	forget_kernel_log();
+	complaints_expected = false;
+	complaints_before = model_complaints();
+	return 0;
+}
+
+static bool ports_are_apart(void)
+{
+	return !has_device("mlx5_bond_0") && !has_device("mlx5_bond_1") &&
+	       model_stat("port.0.0.sends_on") < 0 && model_stat("port.1.0.sends_on") < 0;
+}
+
+static int tear_down_test(void **state)
+{
+	model("fault clear");
+	try_write_text("/sys/module/mlx5_core/parameters/cmd_timeout_ms", "60000");
+	close_devices();
+	bond_delete("bond0");
+	bond_delete("bond1");
+	wait_until(ports_are_apart());
+
+	for (int i = 0; i < NETDEVS; i++) {
+		const char *netdev = format("eth%d", i);
+
+		model("link %d.%d up", i / 2, i % 2);
+		model("speed %d.%d 100", i / 2, i % 2);
+		if (!exists(format("/sys/class/net/%s", netdev)))
+			continue;
+		set_up(netdev, false);
+		set_mtu(netdev, 1500);
+	}
+	/* This returns only when the drivers have finished with a LAG that was just undone. */
+	if (exists("/sys/module/mlx5_ib") && exists(DRIVER_DIR PF0) && exists(DRIVER_DIR PF1))
+		wait_until(has_device("mlx5_3"));
+
+	if (!complaints_expected)
+		assert_int_equal(model_complaints(), complaints_before);
+	return 0;
+}
+
+void add_test(const char *name, CMUnitTestFunction test)
+{
+	if (num_tests == MAX_TESTS)
+		abort();
+	tests[num_tests++] = (struct CMUnitTest){ name, test, set_up_test, tear_down_test };
+}
+
+static bool is_wanted(const char *name, char **patterns)
+{
+	for (char **pattern = patterns; *pattern; pattern++)
+		if (!fnmatch(*pattern, name, 0))
+			return true;
+	return !*patterns;
+}
+
+int main(int argc, char **argv)
+{
+	size_t count = 0;
+
+	if (!exists("/dev/virtio-ports/mlx5sim.control")) {
+		fputs("These tests load modules and change the network. Use \"make test\".\n",
+		      stderr);
+		return EXIT_FAILURE;
+	}
+	for (size_t i = 0; i < num_tests; i++)
+		if (is_wanted(tests[i].name, argv + 1))
+			tests[count++] = tests[i];
+	if (!count) {
+		fputs("No selftest has such a name.\n", stderr);
+		return EXIT_FAILURE;
+	}
+
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return system("modprobe bonding") ||
+	       _cmocka_run_group_tests("selftests", tests, count, NULL, NULL);
+}

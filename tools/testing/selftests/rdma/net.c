@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Helpers: netdevs and bonds. */
+#include <net/if.h>
+
+#include "harness.h"
+
+static const char *net_path(const char *netdev, const char *attr)
+{
+	return format("/sys/class/net/%s/%s", netdev, attr);
+}
+
+const char *net_attr(const char *netdev, const char *attr)
+{
+	return read_text(net_path(netdev, attr));
+}
+
+bool net_attr_is(const char *netdev, const char *attr, const char *value)
+{
+	return !strcmp(net_attr(netdev, attr), value);
+}
+
+void set_up(const char *netdev, bool up)
+{
+	unsigned long flags = strtoul(net_attr(netdev, "flags"), NULL, 0);
+
+	write_text(net_path(netdev, "flags"),
+		   format("%#lx", up ? flags | IFF_UP : flags & ~IFF_UP));
+}
+
+void set_mtu(const char *netdev, int mtu)
+{
+	write_text(net_path(netdev, "mtu"), format("%d", mtu));
+}
+
+void cable(int port, bool plugged)
+{
+	model("link 0.%d %s", port, plugged ? "up" : "down");
+	wait_until(net_attr_is(format("eth%d", port), "carrier", plugged ? "1" : "0"));
+}
+
+void bond_set(const char *bond, const char *option, const char *value)
+{
+	write_text(net_path(bond, format("bonding/%s", option)), value);
+}
+
+void bond_add(const char *bond, const char *mode, int miimon)
+{
+	write_text("/sys/class/net/bonding_masters", format("+%s", bond));
+	bond_set(bond, "mode", mode);
+	bond_set(bond, "miimon", format("%d", miimon));
+	set_up(bond, true);
+}
+
+void bond_delete(const char *bond)
+{
+	if (exists(net_path(bond, "bonding")))
+		write_text("/sys/class/net/bonding_masters", format("-%s", bond));
+}
+
+struct ibv_context *open_bond(const char *mode, int miimon, uint64_t speed)
+{
+	struct ibv_context *ctx;
+
+	bond_add("bond0", mode, miimon);
+	bond_set("bond0", "slaves", "+eth0");
+	bond_set("bond0", "slaves", "+eth1");
+	ctx = open_device("mlx5_bond_0");
+	wait_until(speed_of(ctx) == speed);
+	discard_events(ctx, "bond0");
+	return ctx;
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Helpers: waiting, files, the kernel log and the model. */
+#include <fcntl.h>
+#include <sys/klog.h>
+#include <time.h>
+
+#include "harness.h"
+
+#define KLOG_READ_ALL 3
+#define KLOG_CLEAR 5
+
+void keep_waiting(long *deadline, const char *what)
+{
+	struct timespec time;
+	long now;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+	if (!*deadline)
+		*deadline = now + PATIENCE_MS;
+	if (now > *deadline)
+		_assert_true(0, what, "timed out waiting", 0);
+	usleep(5000);
+}
+
+/* A string from here lasts for the next several calls. */
+static char *scratch(size_t *size)
+{
+	static char strings[32][256];
+	static size_t next;
+
+	*size = sizeof(*strings);
+	return strings[next++ % ARRAY_SIZE(strings)];
+}
+
+const char *format(const char *fmt, ...)
+{
+	size_t size;
+	char *text = scratch(&size);
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, size, fmt, args);
+	va_end(args);
+	return text;
+}
+
+bool exists(const char *path)
+{
+	return !access(path, F_OK);
+}
+
+/* The first line, or "" if the file cannot be read. */
+const char *read_text(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	size_t size;
+	char *text = scratch(&size);
+	ssize_t len = read(fd, text, size - 1);
+
+	close(fd);
+	text[len < 0 ? 0 : len] = '\0';
+	text[strcspn(text, "\n")] = '\0';
+	return text;
+}
+
+int try_write_text(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+	int err = fd < 0 || write(fd, text, strlen(text)) < 0 ? errno : 0;
+
+	close(fd);
+	return err;
+}
+
+void write_text(const char *path, const char *text)
+{
+	int err = try_write_text(path, text);
+
+	_assert_true(!err, format("writing %s to %s: %s", text, path, strerror(err)), __FILE__,
+		     __LINE__);
+}
+
+void run(const char *command)
+{
+	_assert_true(!system(command), command, __FILE__, __LINE__);
+}
+
+void forget_kernel_log(void)
+{
+	klogctl(KLOG_CLEAR, NULL, 0);
+}
+
+int kernel_log_count(const char *text)
+{
+	static char log[1 << 18];
+	int len = klogctl(KLOG_READ_ALL, log, sizeof(log) - 1);
+	int count = 0;
+
+	assert_true(len >= 0);
+	log[len] = '\0';
+	for (const char *at = log; (at = strstr(at, text)); at++)
+		count++;
+	return count;
+}
+
+/* Returns the value on the reply's line that starts with @name, or -1. */
+static long ask_model(const char *request, const char *name)
+{
+	static FILE *port;
+	char line[256];
+	long value = -1;
+
+	if (!port)
+		port = fopen("/dev/virtio-ports/mlx5sim.control", "r+e");
+	assert_non_null(port);
+	dprintf(fileno(port), "%s\n", request);
+
+	while (fgets(line, sizeof(line), port) && strcmp(line, "ok\n") != 0) {
+		_assert_true(strncmp(line, "error", 5), line, __FILE__, __LINE__);
+		if (!strcmp(strtok(line, " "), name))
+			value = atol(strtok(NULL, " "));
+	}
+	return value;
+}
+
+void model(const char *fmt, ...)
+{
+	char request[128];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(request, sizeof(request), fmt, args);
+	va_end(args);
+	ask_model(request, "");
+}
+
+long model_stat(const char *name)
+{
+	return ask_model("stats", name);
+}

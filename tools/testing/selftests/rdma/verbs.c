@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Helpers: devices, events and the raw ioctl. */
+#include <poll.h>
+#include <rdma/mlx5_user_ioctl_cmds.h>
+#include <rdma/mlx5_user_ioctl_verbs.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "harness.h"
+
+static struct ibv_context *contexts[64];
+
+bool has_device(const char *name)
+{
+	return exists(format("/sys/class/infiniband/%s", name));
+}
+
+static struct ibv_context *try_open(const char *name)
+{
+	struct ibv_device **list = ibv_get_device_list(NULL);
+	struct ibv_context *ctx = NULL;
+
+	assert_non_null(list);
+	for (struct ibv_device **device = list; *device; device++) {
+		if (strcmp(ibv_get_device_name(*device), name) != 0)
+			continue;
+		/* A device that the library can find must be ready. */
+		ctx = ibv_open_device(*device);
+		assert_non_null(ctx);
+	}
+	ibv_free_device_list(list);
+	return ctx;
+}
+
+struct ibv_context *open_device(const char *name)
+{
+	size_t i = 0;
+
+	while (contexts[i])
+		assert_true(++i < ARRAY_SIZE(contexts));
+	wait_until((contexts[i] = try_open(name)));
+	return contexts[i];
+}
+
+void close_device(struct ibv_context *ctx)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
+		if (contexts[i] == ctx)
+			contexts[i] = NULL;
+	assert_int_equal(ibv_close_device(ctx), 0);
+}
+
+void close_devices(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
+		if (contexts[i])
+			close_device(contexts[i]);
+}
+
+void request_init(union request *req, uint16_t object, uint16_t method)
+{
+	memset(req, 0, sizeof(*req));
+	req->hdr.length = sizeof(req->hdr);
+	req->hdr.object_id = object;
+	req->hdr.method_id = method;
+	req->hdr.driver_id = RDMA_DRIVER_MLX5;
+}
+
+struct ib_uverbs_attr *request_add(union request *req, uint16_t id, uint16_t len, uint64_t data)
+{
+	struct ib_uverbs_attr *attr = &req->hdr.attrs[req->hdr.num_attrs++];
+
+	req->hdr.length += sizeof(*attr);
+	*attr = (struct ib_uverbs_attr){
+		.attr_id = id,
+		.len = len,
+		.flags = UVERBS_ATTR_F_MANDATORY,
+		.data = data,
+	};
+	return attr;
+}
+
+int request_send(int fd, union request *req)
+{
+	return ioctl(fd, RDMA_VERBS_IOCTL, req) ? errno : 0;
+}
+
+int query_speed(struct ibv_context *ctx, uint64_t port, uint64_t *speed)
+{
+	union request req;
+
+	request_init(&req, UVERBS_OBJECT_DEVICE, METHOD_QUERY_PORT_SPEED);
+	request_add(&req, 0, sizeof(port), port);
+	request_add(&req, 1, sizeof(*speed), (uintptr_t)speed);
+	return request_send(ctx->cmd_fd, &req);
+}
+
+uint64_t speed_of(struct ibv_context *ctx)
+{
+	uint64_t speed = UINT64_MAX;
+
+	assert_int_equal(query_speed(ctx, 1, &speed), 0);
+	return speed;
+}
+
+struct ibv_port_attr port_of(struct ibv_context *ctx)
+{
+	struct ibv_port_attr attr;
+
+	assert_int_equal(ibv_query_port(ctx, 1, &attr), 0);
+	return attr;
+}
+
+const char *port_file(struct ibv_context *ctx, const char *name)
+{
+	return read_text(format("%s/ports/1/%s", ctx->device->ibdev_path, name));
+}
+
+static bool has_event(struct ibv_context *ctx, int timeout_ms)
+{
+	struct pollfd fd = { .fd = ctx->async_fd, .events = POLLIN };
+
+	return poll(&fd, 1, timeout_ms) == 1;
+}
+
+static struct ibv_async_event next_event(struct ibv_context *ctx)
+{
+	struct ibv_async_event event;
+
+	assert_true(has_event(ctx, PATIENCE_MS));
+	assert_int_equal(ibv_get_async_event(ctx, &event), 0);
+	ibv_ack_async_event(&event);
+	return event;
+}
+
+void expect_event(struct ibv_context *ctx, int type, int port)
+{
+	struct ibv_async_event event = next_event(ctx);
+
+	assert_int_equal(event.event_type, type);
+	assert_int_equal(event.element.port_num, port);
+}
+
+void expect_speed_change(struct ibv_context *ctx, uint64_t speed)
+{
+	expect_event(ctx, EVENT_SPEED_CHANGE, 0);
+	assert_int_equal(speed_of(ctx), speed);
+}
+
+/*
+ * The MTU reaches the RDMA device the same way as the link does, and raises no
+ * event. The first change shows that a later snapshot has been stored, and the
+ * second that its events have been raised.
+ */
+void settle(struct ibv_context *ctx, const char *netdev)
+{
+	set_mtu(netdev, 4200);
+	wait_until(port_of(ctx).active_mtu == IBV_MTU_4096);
+	set_mtu(netdev, 1500);
+	wait_until(port_of(ctx).active_mtu == IBV_MTU_1024);
+}
+
+void expect_no_event(struct ibv_context *ctx, const char *netdev)
+{
+	settle(ctx, netdev);
+	if (has_event(ctx, 0))
+		_assert_true(0, format("unexpected event %d", next_event(ctx).event_type), __FILE__,
+			     __LINE__);
+}
+
+void discard_events(struct ibv_context *ctx, const char *netdev)
+{
+	settle(ctx, netdev);
+	while (has_event(ctx, 0))
+		next_event(ctx);
+}
+
+int uar_alloc(struct ibv_context *ctx, struct uar *uar)
+{
+	const struct ib_uverbs_attr *handle;
+	union request req;
+	int err;
+
+	request_init(&req, MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_ALLOC);
+	handle = request_add(&req, MLX5_IB_ATTR_UAR_OBJ_ALLOC_HANDLE, 0, 0);
+	request_add(&req, MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, 8, MLX5_IB_UAPI_UAR_ALLOC_TYPE_NC);
+	request_add(&req, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_OFFSET, 8, (uintptr_t)&uar->offset);
+	request_add(&req, MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_LENGTH, 4, (uintptr_t)&uar->length);
+	request_add(&req, MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID, 4, (uintptr_t)&uar->index);
+	err = request_send(ctx->cmd_fd, &req);
+	uar->handle = handle->data;
+	return err;
+}
+
+int uar_destroy(struct ibv_context *ctx, uint64_t handle)
+{
+	union request req;
+
+	request_init(&req, MLX5_IB_OBJECT_UAR, MLX5_IB_METHOD_UAR_OBJ_DESTROY);
+	request_add(&req, MLX5_IB_ATTR_UAR_OBJ_DESTROY_HANDLE, 0, handle);
+	return request_send(ctx->cmd_fd, &req);
+}
+
+uint32_t *uar_map(struct ibv_context *ctx, const struct uar *uar)
+{
+	void *page = mmap(NULL, uar->length, PROT_WRITE, MAP_SHARED, ctx->cmd_fd, uar->offset);
+
+	assert_ptr_not_equal(page, MAP_FAILED);
+	return page;
+}
+
+/* No doorbell is at the start of a page, so the model counts the write as a bad one. */
+bool reaches_card(uint32_t *page)
+{
+	long before = model_stat("bad_doorbells");
+
+	expect_model_complaints();
+	__atomic_store_n(page, 1, __ATOMIC_RELAXED);
+	return model_stat("bad_doorbells") > before;
+}
