@@ -3,6 +3,7 @@
 #ifndef _RDMA_IB_DEVICE_H
 #define _RDMA_IB_DEVICE_H
 
+#include <linux/cgroup_rdma.h>
 #include <linux/device.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
@@ -12,6 +13,8 @@
 #define IB_FW_VERSION_MAX 32
 #define IB_NODE_DESC_MAX 64
 
+struct ib_device;
+struct ib_gid;
 struct ib_port;
 struct uverbs_driver;
 
@@ -26,6 +29,8 @@ struct uverbs_driver;
  * @hw_ver: the PCI revision
  * @cap_flags: of &enum ib_uverbs_device_cap_flags
  * @num_comp_vectors: interrupt vectors that completion queues may choose from
+ * @gid_table_len: entries in each port's GID table
+ * @gid_types: a mask of &enum ib_uverbs_gid_type
  */
 struct ib_device_attr {
 	__be64 node_guid;
@@ -37,28 +42,44 @@ struct ib_device_attr {
 	u32 hw_ver;
 	u64 cap_flags;
 	u32 num_comp_vectors;
+	u32 gid_table_len;
+	u32 gid_types;
+};
+
+/**
+ * struct ib_device_ops - what the core asks of a driver; all may sleep
+ * @set_gid: Write an entry of the card's GID table.
+ * @clear_gid: Empty it.
+ */
+struct ib_device_ops {
+	int (*set_gid)(struct ib_device *ibdev, const struct ib_gid *gid);
+	void (*clear_gid)(struct ib_device *ibdev, const struct ib_gid *gid);
 };
 
 /**
  * struct ib_device - an RDMA device with Ethernet ports
  * @dev: its place in /sys/class/infiniband; counts the references to it
  * @attr: set by the driver before it registers
+ * @ops: likewise; NULL if it has no GID table
  * @uverbs: likewise; NULL if userspace cannot open the device
  * @driver_group: likewise; the driver's own sysfs files, if any
  * @num_ports: ports are numbered from 1 to this
  * @index: names the device over netlink, and is not soon used again
  * @events: a chain that is called with each &struct ib_event, in any context
+ * @cgroup: what the rdma cgroup charges; it is there before any client attaches
  *
  * A driver embeds this as the first member of its own structure.
  */
 struct ib_device {
 	struct device dev;
 	struct ib_device_attr attr;
+	const struct ib_device_ops *ops;
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
 	u32 num_ports;
 	u32 index;
 	struct atomic_notifier_head events;
+	struct rdmacg_device cgroup;
 
 	/* private: */
 	struct ib_port *ports;

@@ -23,6 +23,10 @@ struct net_device;
  * @node_guid: identifies the function
  * @sys_image_guid: identifies the card
  * @caps: the general capabilities in force; see mlx5_cap()
+ * @roce_caps: zero if the function has no RoCE
+ * @atomic_caps: zero if it has no atomic operations
+ * @num_vectors: completion vectors; at least 1
+ * @clock_page: the page of the BAR that holds the free-running clock
  */
 struct mlx5_info {
 	struct pci_dev *pdev;
@@ -34,6 +38,10 @@ struct mlx5_info {
 	u64 node_guid;
 	u64 sys_image_guid;
 	__be32 caps[mlx5_words(cmd_hca_cap)];
+	__be32 roce_caps[mlx5_words(roce_cap)];
+	__be32 atomic_caps[mlx5_words(atomic_caps)];
+	u32 num_vectors;
+	phys_addr_t clock_page;
 };
 
 #define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)
@@ -50,6 +58,9 @@ struct mlx5_uar {
 
 int __must_check mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar);
 void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar);
+
+/* The clock that stamps completions. It ticks at device_frequency_khz. */
+u64 mlx5_read_clock(struct mlx5_core_dev *dev);
 
 /**
  * struct mlx5_uplink - one port, or a LAG of ports, as a way to the network

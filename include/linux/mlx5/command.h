@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Commands to firmware. */
+#ifndef _LINUX_MLX5_COMMAND_H
+#define _LINUX_MLX5_COMMAND_H
+
+#include <linux/errno.h>
+#include <linux/types.h>
+
+struct mlx5_core_dev;
+
+int __must_check mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
+			       void *out, size_t out_len);
+
+/* For a command that answers with a status alone. */
+int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len);
+
+/* For one that also takes nothing, or only the number of an object. */
+int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object);
+
+/* For one that answers with the number of a new object. */
+int __must_check mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
+				 u32 *object);
+
+/* After these errors, the command may have been carried out, or may yet be. */
+static inline bool mlx5_cmd_outcome_unknown(int err)
+{
+	return err == -ETIMEDOUT || err == -ENXIO;
+}
+
+void mlx5_fence(struct mlx5_core_dev *dev, const char *why);
+
+#endif

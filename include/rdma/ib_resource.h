@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Resource tracking: who holds which object, as "rdma res" shows it. */
+#ifndef _RDMA_IB_RESOURCE_H
+#define _RDMA_IB_RESOURCE_H
+
+#include <linux/types.h>
+
+struct ib_device;
+
+/* In the order of the summary */
+enum ib_resource_type {
+	IB_RES_PD,
+	IB_RES_CQ,
+	IB_RES_QP,
+	IB_RES_CM_ID,
+	IB_RES_MR,
+	IB_RES_CTX,
+	IB_RES_SRQ,
+	IB_RES_TYPES
+};
+
+/**
+ * struct ib_resource - embedded in each object that is tracked
+ * @ibdev: its device
+ * @type: its type
+ * @id: its number among the device's objects of that type
+ * @context: the context that owns it, or NULL
+ */
+struct ib_resource {
+	struct ib_device *ibdev;
+	enum ib_resource_type type;
+	u32 id;
+	const struct ib_resource *context;
+};
+
+/*
+ * Take a number, and note the owner: @kernel_owner, or if that is NULL the
+ * calling process. Nobody sees or counts the resource yet.
+ */
+int __must_check ib_resource_add(struct ib_resource *res, struct ib_device *ibdev,
+				 enum ib_resource_type type, const struct ib_resource *context,
+				 const char *kernel_owner);
+
+/* Neither can fail. Hiding waits for readers, and a hidden resource may be shown again. */
+void ib_resource_show(struct ib_resource *res);
+void ib_resource_hide(struct ib_resource *res);
+
+/* Undo ib_resource_add() for a resource that is not shown. */
+void ib_resource_remove(struct ib_resource *res);
+
+#endif
