@@ -75,7 +75,7 @@ $(OUT)/root/stamp: $(OUT)/src/config $(shell find $(MODULE_TREE) -type f)
 
 modules: $(OUT)/root/stamp
 
-$(OUT)/initramfs: tools/vm/init tools/vm/mkinitramfs $(CACHE)/guest/.key $(CACHE)/$(KERNEL)/.key
+$(OUT)/initramfs: tools/vm/init tools/vm/mkinitramfs $(CACHE)/programs/.key $(CACHE)/$(KERNEL)/.key
 	@mkdir -p $(@D)
 	@tools/vm/mkinitramfs $(KERNEL) $@
 

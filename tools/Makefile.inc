@@ -12,8 +12,11 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SIM := tools/mlx5sim
 SIM_MAINS := $(SIM)/mlx5sim.c $(SIM)/mlx5simctl.c
-SIM_MODEL := $(filter-out $(SIM_MAINS),$(wildcard $(SIM)/*.c $(SIM)/fw/*.c))
+SIM_MODEL := $(filter-out $(SIM_MAINS) $(SIM)/qemu/% $(SIM)/tests/%, \
+	$(sort $(shell find $(SIM) -name '*.c')))
 SIM_TESTS := $(wildcard $(SIM)/tests/*_test.c)
+SIM_TEST_HELPERS := $(filter-out $(SIM_TESTS),$(wildcard $(SIM)/tests/*.c))
+SIM_LIBS := -lisal -lpcap
 SAMPLES := $(wildcard samples/rdma/*.c)
 SELFTESTS := tools/testing/selftests/rdma
 
@@ -39,7 +42,7 @@ build/sanitized/%.o: %.c tools/Makefile.inc
 .SECONDARY:
 
 $(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SIM)/qemu/*.c))
-	$(call link)
+	$(call link,$(SIM_LIBS))
 
 $(BIN)/mlx5simctl: $(call objects,obj,$(SIM)/mlx5simctl.c $(SIM)/util.c)
 	$(call link)
@@ -49,8 +52,8 @@ $(BIN)/%: build/obj/samples/rdma/%.o
 
 tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
 
-build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM)/tests/machine.c $(SIM_MODEL))
-	$(call link,$(SANITIZE) -lcmocka)
+build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HELPERS) $(SIM_MODEL))
+	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 
 build/tests/selftests: $(call objects,obj,$(wildcard $(SELFTESTS)/*.c))
 	$(call link,-lcmocka -libverbs -lmlx5 -lpthread)
