@@ -28,7 +28,7 @@ help:
 	@echo 'make demo          boot a guest and watch a bond lose and regain a cable'
 	@echo 'make test          run every test; T="NAME..." runs some suites or selftests'
 	@echo 'make kunit         run the KUnit suites alone'
-	@echo 'make lint          run every static check; T="NAME..." runs some'
+	@echo 'make lint          run every static check; T="CHECK... FILE..." narrows it'
 	@echo 'make format        apply clang-format'
 	@echo 'make clean         remove build/'
 

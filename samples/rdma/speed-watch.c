@@ -93,7 +93,7 @@ static struct ibv_context *open_device(const char *name)
 	return context;
 }
 
-static void usage(FILE *to, int status)
+static void exit_with_usage(FILE *to, int status)
 {
 	fputs("usage: speed-watch [-1] [DEVICE]\n"
 	      "Print the effective speed of DEVICE, or of the first RDMA device, and follow\n"
@@ -127,11 +127,11 @@ int main(int argc, char **argv)
 
 	while ((option = getopt(argc, argv, "1h")) != -1) {
 		if (option != '1')
-			usage(option == 'h' ? stdout : stderr, option != 'h');
+			exit_with_usage(option == 'h' ? stdout : stderr, option != 'h');
 		once = 1;
 	}
 	if (argc - optind > 1)
-		usage(stderr, EXIT_FAILURE);
+		exit_with_usage(stderr, EXIT_FAILURE);
 
 	/* Open before the first query, so that no change can fall between the two. */
 	context = open_device(argv[optind]);
