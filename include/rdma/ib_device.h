@@ -16,6 +16,7 @@
 struct ib_device;
 struct ib_gid;
 struct ib_port;
+struct ib_resources;
 struct uverbs_driver;
 
 /**
@@ -79,10 +80,13 @@ struct ib_device {
 	u32 num_ports;
 	u32 index;
 	struct atomic_notifier_head events;
+#ifdef CONFIG_CGROUP_RDMA
 	struct rdmacg_device cgroup;
+#endif
 
 	/* private: */
 	struct ib_port *ports;
+	struct ib_resources *resources;
 	struct kobject *ports_dir;
 	struct list_head attachments;
 	const struct attribute_group *groups[3];

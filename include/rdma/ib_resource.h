@@ -3,9 +3,11 @@
 #ifndef _RDMA_IB_RESOURCE_H
 #define _RDMA_IB_RESOURCE_H
 
+#include <linux/rbtree_types.h>
 #include <linux/types.h>
 
 struct ib_device;
+struct pid;
 
 /* In the order of the summary */
 enum ib_resource_type {
@@ -17,6 +19,11 @@ enum ib_resource_type {
 	IB_RES_CTX,
 	IB_RES_SRQ,
 	IB_RES_TYPES
+};
+
+struct ib_resource_node {
+	struct rb_node node;
+	u64 key;
 };
 
 /**
@@ -31,6 +38,13 @@ struct ib_resource {
 	enum ib_resource_type type;
 	u32 id;
 	const struct ib_resource *context;
+
+	/* private: */
+	struct pid *owner;
+	const char *kernel_owner;
+	struct ib_resource_node by_number;
+	struct ib_resource_node by_srq;
+	atomic_t readers;
 };
 
 /*

@@ -25,10 +25,10 @@ struct ib_port {
 	struct kobject *dir;
 };
 
-/* device.c. A device that these find stays registered while the rwsem is held. */
+/* device.c. The lookups give a reference, which does not keep the device registered. */
 extern struct rw_semaphore ib_devices_rwsem;
-struct ib_device *ib_device_find(u32 index);
-struct ib_device *ib_device_find_from(unsigned long *index);
+struct ib_device *ib_device_get(u32 index);
+struct ib_device *ib_device_get_from(unsigned long index);
 int ib_device_get_chardev(struct ib_device *ibdev, const char *client, struct ib_chardev *chardev);
 void ib_device_release(struct device *dev);
 

@@ -10,6 +10,7 @@
 #include <linux/xarray.h>
 
 #include "core.h"
+#include "resource.h"
 
 #define IB_DEVICE_NAME_MAX 64
 #define PUBLISHED XA_MARK_1
@@ -31,16 +32,25 @@ static DEFINE_XARRAY_ALLOC(devices);
 static u32 next_index;
 static LIST_HEAD(clients);
 
-struct ib_device *ib_device_find_from(unsigned long *index)
+static struct ib_device *get_first(unsigned long index, unsigned long max)
 {
-	lockdep_assert_held(&ib_devices_rwsem);
-	return xa_find(&devices, index, ULONG_MAX, PUBLISHED);
+	struct ib_device *ibdev;
+
+	guard(rwsem_read)(&ib_devices_rwsem);
+	ibdev = xa_find(&devices, &index, max, PUBLISHED);
+	if (ibdev)
+		get_device(&ibdev->dev);
+	return ibdev;
 }
 
-struct ib_device *ib_device_find(u32 index)
+struct ib_device *ib_device_get_from(unsigned long index)
 {
-	lockdep_assert_held(&ib_devices_rwsem);
-	return xa_get_mark(&devices, index, PUBLISHED) ? xa_load(&devices, index) : NULL;
+	return get_first(index, ULONG_MAX);
+}
+
+struct ib_device *ib_device_get(u32 index)
+{
+	return get_first(index, index);
 }
 
 int ib_device_get_chardev(struct ib_device *ibdev, const char *client, struct ib_chardev *chardev)
@@ -142,6 +152,7 @@ void ib_device_release(struct device *dev)
 	struct ib_device *ibdev = container_of(dev, struct ib_device, dev);
 
 	ib_ports_drop_netdevs(ibdev);
+	ib_resources_destroy(ibdev);
 	kfree(ibdev->ports);
 	kfree(ibdev);
 }
@@ -161,8 +172,10 @@ struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_po
 	if (!ibdev)
 		return NULL;
 	ibdev->ports = kcalloc(num_ports, sizeof(*ibdev->ports), GFP_KERNEL);
-	if (!ibdev->ports)
+	if (!ibdev->ports || ib_resources_create(ibdev)) {
+		kfree(ibdev->ports);
 		return NULL;
+	}
 
 	ibdev->num_ports = num_ports;
 	ATOMIC_INIT_NOTIFIER_HEAD(&ibdev->events);
@@ -201,9 +214,25 @@ static int take_name(struct ib_device *ibdev, const char *prefix)
 	return dev_set_name(&ibdev->dev, "%s", name);
 }
 
+static void add_to_cgroups(struct ib_device *ibdev)
+{
+#ifdef CONFIG_CGROUP_RDMA
+	ibdev->cgroup.name = (char *)dev_name(&ibdev->dev);
+	rdmacg_register_device(&ibdev->cgroup);
+#endif
+}
+
+static void remove_from_cgroups(struct ib_device *ibdev)
+{
+#ifdef CONFIG_CGROUP_RDMA
+	rdmacg_unregister_device(&ibdev->cgroup);
+#endif
+}
+
 static void withdraw(struct ib_device *ibdev)
 {
 	detach(ibdev, NULL);
+	remove_from_cgroups(ibdev);
 	ib_sysfs_remove_ports(ibdev);
 	device_del(&ibdev->dev);
 }
@@ -221,6 +250,7 @@ static int expose(struct ib_device *ibdev)
 	if (err)
 		return err;
 
+	add_to_cgroups(ibdev);
 	err = ib_sysfs_add_ports(ibdev);
 	list_for_each_entry(client, &clients, link)
 		err = err ?: attach(ibdev, client);

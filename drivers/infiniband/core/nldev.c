@@ -2,38 +2,50 @@
 /*
  * nldev, the netlink interface of iproute2's rdma and of libibverbs' discovery.
  *
- * A command is a row in a table: what its request must name, and a function
- * that fills one reply. Single requests and dumps share that function.
+ * A command is a row in a table: what its request must name, and the functions
+ * that answer it. They run with no lock held, so a slow one delays nobody else.
  */
-#include <linux/cleanup.h>
 #include <linux/nospec.h>
-#include <net/netlink.h>
-#include <net/sock.h>
-#include <uapi/rdma/rdma_netlink.h>
 
-#include "core.h"
-
-#define NETNS_SHARED 1
-
-struct nldev_request {
-	const struct nlmsghdr *nlh;
-	struct netlink_ext_ack *extack;
-	const struct net *net;
-	struct ib_device *ibdev;
-	u32 port;
-};
+#include "nldev.h"
 
 enum nldev_subject {
 	ABOUT_SYSTEM,
 	ABOUT_DEVICE,
+	ABOUT_DEVICE_OR_PORT,
 	ABOUT_PORT,
 };
 
 struct nldev_command {
 	enum nldev_subject subject;
-	int (*fill)(struct sk_buff *msg, const struct nldev_request *req);
-	int (*dump)(struct sk_buff *msg, struct netlink_callback *cb);
-	int (*set)(const struct nldev_request *req); /* needs CAP_NET_ADMIN */
+	nldev_fill_fn *fill;
+	enum nldev_subject dump_subject;
+	nldev_fill_fn *dump;
+	int (*set)(struct nldev_request *req); /* needs CAP_NET_ADMIN */
+};
+
+#define RESOURCE_COMMAND                                                         \
+	{                                                                        \
+		ABOUT_DEVICE_OR_PORT, nldev_fill_resource, ABOUT_DEVICE_OR_PORT, \
+			nldev_dump_resources                                     \
+	}
+
+static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
+	[RDMA_NLDEV_CMD_GET] = { ABOUT_DEVICE, nldev_fill_device, ABOUT_SYSTEM,
+				 nldev_dump_devices },
+	[RDMA_NLDEV_CMD_PORT_GET] = { ABOUT_PORT, nldev_fill_port, ABOUT_DEVICE, nldev_dump_ports },
+	[RDMA_NLDEV_CMD_GET_CHARDEV] = { ABOUT_DEVICE, nldev_fill_chardev },
+	[RDMA_NLDEV_CMD_SYS_GET] = { ABOUT_SYSTEM, nldev_fill_system },
+	[RDMA_NLDEV_CMD_SYS_SET] = { ABOUT_SYSTEM, .set = nldev_set_system },
+	[RDMA_NLDEV_CMD_RES_GET] = { ABOUT_DEVICE, nldev_fill_summary, ABOUT_SYSTEM,
+				     nldev_dump_summaries },
+	[RDMA_NLDEV_CMD_RES_PD_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_CQ_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_QP_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_CM_ID_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_MR_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_CTX_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_RES_SRQ_GET] = RESOURCE_COMMAND,
 };
 
 static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
@@ -41,9 +53,16 @@ static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
 	[RDMA_NLDEV_ATTR_PORT_INDEX] = { .type = NLA_U32 },
 	[RDMA_NLDEV_ATTR_CHARDEV_TYPE] = { .type = NLA_NUL_STRING },
 	[RDMA_NLDEV_SYS_ATTR_NETNS_MODE] = { .type = NLA_U8 },
+	[RDMA_NLDEV_ATTR_RES_PDN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_CQN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_LQPN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_CM_IDN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_MRN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_CTXN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_RES_SRQN] = { .type = NLA_U32 },
 };
 
-static const struct nlattr *require_attr(const struct nldev_request *req, int type)
+const struct nlattr *nldev_require(const struct nldev_request *req, int type)
 {
 	const struct nlattr *attr = nlmsg_find_attr(req->nlh, 0, type);
 
@@ -54,6 +73,7 @@ static const struct nlattr *require_attr(const struct nldev_request *req, int ty
 	return attr;
 }
 
+/* Whatever this returns, forget_subject() must follow. */
 static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 {
 	const struct nlattr *attr;
@@ -61,18 +81,19 @@ static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 	if (subject == ABOUT_SYSTEM)
 		return 0;
 
-	attr = require_attr(req, RDMA_NLDEV_ATTR_DEV_INDEX);
+	attr = nldev_require(req, RDMA_NLDEV_ATTR_DEV_INDEX);
 	if (!attr)
 		return -EINVAL;
-	req->ibdev = ib_device_find(nla_get_u32(attr));
+	req->ibdev = ib_device_get(nla_get_u32(attr));
 	if (!req->ibdev) {
 		NL_SET_ERR_MSG_ATTR(req->extack, attr, "No RDMA device has this index");
 		return -EINVAL;
 	}
-	if (subject == ABOUT_DEVICE)
+	if (subject == ABOUT_DEVICE || (subject == ABOUT_DEVICE_OR_PORT &&
+					!nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_PORT_INDEX)))
 		return 0;
 
-	attr = require_attr(req, RDMA_NLDEV_ATTR_PORT_INDEX);
+	attr = nldev_require(req, RDMA_NLDEV_ATTR_PORT_INDEX);
 	if (!attr)
 		return -EINVAL;
 	req->port = nla_get_u32(attr);
@@ -83,105 +104,25 @@ static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 	return 0;
 }
 
-static int put_u64(struct sk_buff *msg, int type, u64 value)
+static void forget_subject(struct nldev_request *req)
 {
-	return nla_put_u64_64bit(msg, type, value, RDMA_NLDEV_ATTR_PAD);
+	if (req->ibdev)
+		ib_put_device(req->ibdev);
+	req->ibdev = NULL;
 }
 
-static int put_identity(struct sk_buff *msg, const struct ib_device *ibdev, u32 port)
+int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev)
 {
-	return nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ||
-	       nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, dev_name(&ibdev->dev)) ||
-	       nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, port);
-}
-
-static int fill_device(struct sk_buff *msg, const struct nldev_request *req)
-{
-	const struct ib_device_attr *attr = &req->ibdev->attr;
-
-	/* Here the port attribute is the number of ports. */
-	if (put_identity(msg, req->ibdev, req->ibdev->num_ports) ||
-	    put_u64(msg, RDMA_NLDEV_ATTR_CAP_FLAGS, attr->cap_flags) ||
-	    nla_put_string(msg, RDMA_NLDEV_ATTR_FW_VERSION, attr->fw_version) ||
-	    put_u64(msg, RDMA_NLDEV_ATTR_NODE_GUID, be64_to_cpu(attr->node_guid)) ||
-	    put_u64(msg, RDMA_NLDEV_ATTR_SYS_IMAGE_GUID, be64_to_cpu(attr->sys_image_guid)) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_NODE_TYPE, IB_NODE_CA) ||
-	    nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_PROTOCOL, "roce"))
+	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index))
 		return -EMSGSIZE;
-	return 0;
+	return nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, dev_name(&ibdev->dev));
 }
 
-/* An interface index means something only in the netdev's own namespace. */
-static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
+/* Add a whole message, or nothing. */
+int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
 {
-	struct net_device *netdev = ib_port_get_netdev(req->ibdev, req->port);
-	int err = 0;
-
-	if (netdev && net_eq(dev_net(netdev), req->net))
-		err = nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
-			      nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, netdev->name);
-	dev_put(netdev);
-	return err;
-}
-
-static int fill_port(struct sk_buff *msg, const struct nldev_request *req)
-{
-	struct ib_port_attr attr;
-
-	ib_query_port(req->ibdev, req->port, &attr);
-	if (put_identity(msg, req->ibdev, req->port) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_STATE, attr.state) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE, attr.phys_state))
-		return -EMSGSIZE;
-	return put_netdev(msg, req);
-}
-
-static int fill_chardev(struct sk_buff *msg, const struct nldev_request *req)
-{
-	const struct nlattr *type = require_attr(req, RDMA_NLDEV_ATTR_CHARDEV_TYPE);
-	struct ib_chardev chardev;
-
-	if (!type)
-		return -EINVAL;
-	if (ib_device_get_chardev(req->ibdev, nla_data(type), &chardev)) {
-		NL_SET_ERR_MSG_ATTR(req->extack, type, "The device has no such character device");
-		return -ENOENT;
-	}
-
-	if (nla_put_string(msg, RDMA_NLDEV_ATTR_CHARDEV_NAME, dev_name(chardev.dev)) ||
-	    put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV, huge_encode_dev(chardev.dev->devt)) ||
-	    put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV_ABI, chardev.abi_version) ||
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID, chardev.driver_id))
-		return -EMSGSIZE;
-	return 0;
-}
-
-static int fill_system(struct sk_buff *msg, const struct nldev_request *req)
-{
-	/* Copying pinned pages on fork is the kernel's doing, in every version that we support. */
-	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, NETNS_SHARED) ?:
-		       nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1);
-}
-
-static int set_system(const struct nldev_request *req)
-{
-	const struct nlattr *mode = require_attr(req, RDMA_NLDEV_SYS_ATTR_NETNS_MODE);
-
-	if (!mode)
-		return -EINVAL;
-	if (nla_get_u8(mode) != NETNS_SHARED) {
-		NL_SET_ERR_MSG_ATTR(req->extack, mode,
-				    "Only the shared namespace mode is supported");
-		return -EOPNOTSUPP;
-	}
-	return 0;
-}
-
-static int add_reply(struct sk_buff *msg, u32 portid, int flags, const struct nldev_request *req,
-		     int (*fill)(struct sk_buff *msg, const struct nldev_request *req))
-{
-	struct nlmsghdr *nlh = nlmsg_put(msg, portid, req->nlh->nlmsg_seq, req->nlh->nlmsg_type, 0,
-					 flags);
+	struct nlmsghdr *nlh = nlmsg_put(msg, NETLINK_CB(req->skb).portid, req->nlh->nlmsg_seq,
+					 req->nlh->nlmsg_type, 0, req->cursor ? NLM_F_MULTI : 0);
 	int err;
 
 	if (!nlh)
@@ -194,100 +135,87 @@ static int add_reply(struct sk_buff *msg, u32 portid, int flags, const struct nl
 	return err;
 }
 
-static struct nldev_request dump_request(struct netlink_callback *cb)
+int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
 {
-	return (struct nldev_request){
-		.nlh = cb->nlh,
-		.extack = cb->extack,
-		.net = sock_net(cb->skb->sk),
-	};
-}
+	int err = 0;
 
-/* A dump that returns -EMSGSIZE is called again with an empty buffer. */
-static int dump_devices(struct sk_buff *msg, struct netlink_callback *cb)
-{
-	struct nldev_request req = dump_request(cb);
-	unsigned long index = cb->args[0];
-
-	guard(rwsem_read)(&ib_devices_rwsem);
-	while ((req.ibdev = ib_device_find_from(&index))) {
-		int err = add_reply(msg, NETLINK_CB(cb->skb).portid, NLM_F_MULTI, &req,
-				    fill_device);
-
-		if (err)
-			return err;
-		cb->args[0] = ++index;
-	}
-	return 0;
-}
-
-static int dump_ports(struct sk_buff *msg, struct netlink_callback *cb)
-{
-	struct nldev_request req = dump_request(cb);
-	int err;
-
-	guard(rwsem_read)(&ib_devices_rwsem);
-	err = find_subject(&req, ABOUT_DEVICE);
-	while (!err && cb->args[0] < req.ibdev->num_ports) {
-		req.port = cb->args[0] + 1;
-		err = add_reply(msg, NETLINK_CB(cb->skb).portid, NLM_F_MULTI, &req, fill_port);
+	while (!err && (req->ibdev = ib_device_get_from(*req->cursor))) {
+		err = nldev_add_reply(msg, req, fill);
 		if (!err)
-			cb->args[0]++;
+			*req->cursor = req->ibdev->index + 1;
+		forget_subject(req);
 	}
 	return err;
 }
 
-static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
-	[RDMA_NLDEV_CMD_GET] = { ABOUT_DEVICE, fill_device, dump_devices },
-	[RDMA_NLDEV_CMD_PORT_GET] = { ABOUT_PORT, fill_port, dump_ports },
-	[RDMA_NLDEV_CMD_GET_CHARDEV] = { ABOUT_DEVICE, fill_chardev },
-	[RDMA_NLDEV_CMD_SYS_GET] = { ABOUT_SYSTEM, fill_system },
-	[RDMA_NLDEV_CMD_SYS_SET] = { ABOUT_SYSTEM, .set = set_system },
-};
-
-static int do_get(struct sk_buff *skb, const struct nldev_command *cmd, struct nldev_request *req)
+static int do_get(const struct nldev_command *cmd, struct nldev_request *req)
 {
 	struct sk_buff *msg = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	u32 portid = NETLINK_CB(skb).portid;
 	int err;
 
 	if (!msg)
 		return -ENOMEM;
 
-	down_read(&ib_devices_rwsem);
-	err = find_subject(req, cmd->subject) ?: add_reply(msg, portid, 0, req, cmd->fill);
-	up_read(&ib_devices_rwsem);
+	err = find_subject(req, cmd->subject) ?: nldev_add_reply(msg, req, cmd->fill);
+	forget_subject(req);
 	if (err) {
 		nlmsg_free(msg);
 		return err;
 	}
-	return nlmsg_unicast(skb->sk, msg, portid);
+	return nlmsg_unicast(req->skb->sk, msg, NETLINK_CB(req->skb).portid);
 }
 
-static int do_set(struct sk_buff *skb, const struct nldev_command *cmd, struct nldev_request *req)
+static int do_set(const struct nldev_command *cmd, struct nldev_request *req)
 {
-	if (!netlink_capable(skb, CAP_NET_ADMIN)) {
+	int err;
+
+	if (!netlink_capable(req->skb, CAP_NET_ADMIN)) {
 		NL_SET_ERR_MSG(req->extack, "This needs CAP_NET_ADMIN");
 		return -EPERM;
 	}
-	guard(rwsem_read)(&ib_devices_rwsem);
-	return find_subject(req, cmd->subject) ?: cmd->set(req);
+	err = find_subject(req, cmd->subject) ?: cmd->set(req);
+	forget_subject(req);
+	return err;
+}
+
+/* Nothing is held between two parts, so a reader that stalls keeps no device. */
+static int dump_part(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	const struct nldev_command *cmd = cb->data;
+	struct nldev_request req = {
+		.skb = cb->skb,
+		.nlh = cb->nlh,
+		.extack = cb->extack,
+		.cursor = (u64 *)cb->ctx,
+	};
+	int err = find_subject(&req, cmd->dump_subject) ?: cmd->dump(msg, &req);
+
+	forget_subject(&req);
+	return err;
 }
 
 static int do_dump(struct sk_buff *skb, const struct nldev_command *cmd, struct nldev_request *req)
 {
-	struct netlink_dump_control control = { .dump = cmd->dump, .extack = req->extack };
+	struct netlink_dump_control control = {
+		.dump = dump_part,
+		.data = (void *)cmd,
+		.extack = req->extack,
+	};
+	int err;
 
 	if (!cmd->dump) {
 		NL_SET_ERR_MSG(req->extack, "This command has no dump");
 		return -EINVAL;
 	}
-	return netlink_dump_start(skb->sk, skb, req->nlh, &control);
+	err = netlink_dump_start(skb->sk, skb, req->nlh, &control);
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(req->extack, "The socket's last dump has not been read to its end");
+	return err;
 }
 
 int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack)
 {
-	struct nldev_request req = { .nlh = nlh, .extack = extack, .net = sock_net(skb->sk) };
+	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
 	unsigned int op = RDMA_NL_GET_OP(nlh->nlmsg_type);
 	const struct nldev_command *cmd = NULL;
 	int err;
@@ -306,5 +234,5 @@ int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_
 
 	if (nlh->nlmsg_flags & NLM_F_DUMP)
 		return do_dump(skb, cmd, &req);
-	return cmd->set ? do_set(skb, cmd, &req) : do_get(skb, cmd, &req);
+	return cmd->set ? do_set(cmd, &req) : do_get(cmd, &req);
 }

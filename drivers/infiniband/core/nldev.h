@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Inside nldev: what its commands have in common. */
+#ifndef _IB_CORE_NLDEV_H
+#define _IB_CORE_NLDEV_H
+
+#include <net/netlink.h>
+#include <uapi/rdma/rdma_netlink.h>
+
+#include "core.h"
+
+/**
+ * struct nldev_request - a request whose attributes have passed the policy
+ * @skb: what it came in
+ * @nlh: its header
+ * @extack: for the reason of a refusal
+ * @cursor: where a dump goes on, starting at 0; NULL if this is not a dump
+ * @ibdev: the device that it is about; referenced, but it may be unregistered
+ * @port: the port that it is about, or 0
+ */
+struct nldev_request {
+	const struct sk_buff *skb;
+	const struct nlmsghdr *nlh;
+	struct netlink_ext_ack *extack;
+	u64 *cursor;
+	struct ib_device *ibdev;
+	u32 port;
+};
+
+/*
+ * Fills one reply, or adds the replies of a dump. A dump that gives -EMSGSIZE is
+ * called again with an empty buffer.
+ */
+typedef int nldev_fill_fn(struct sk_buff *msg, struct nldev_request *req);
+
+static inline int nldev_put_u64(struct sk_buff *msg, int type, u64 value)
+{
+	return nla_put_u64_64bit(msg, type, value, RDMA_NLDEV_ATTR_PAD);
+}
+
+/* nldev.c */
+const struct nlattr *nldev_require(const struct nldev_request *req, int type);
+int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev);
+int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
+int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
+
+/* nldev_device.c */
+int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req);
+int nldev_dump_devices(struct sk_buff *msg, struct nldev_request *req);
+int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req);
+int nldev_dump_ports(struct sk_buff *msg, struct nldev_request *req);
+int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req);
+int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req);
+int nldev_set_system(struct nldev_request *req);
+
+/* nldev_resource.c */
+int nldev_fill_summary(struct sk_buff *msg, struct nldev_request *req);
+int nldev_dump_summaries(struct sk_buff *msg, struct nldev_request *req);
+int nldev_fill_resource(struct sk_buff *msg, struct nldev_request *req);
+int nldev_dump_resources(struct sk_buff *msg, struct nldev_request *req);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* nldev's answers about devices, ports and the system: "rdma dev", "link" and "system". */
+#include <linux/cleanup.h>
+#include <net/sock.h>
+
+#include "nldev.h"
+
+#define NETNS_SHARED 1
+
+int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
+{
+	const struct ib_device_attr *attr = &req->ibdev->attr;
+
+	/* Here the port attribute is the number of ports. */
+	if (nldev_put_device(msg, req->ibdev) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->ibdev->num_ports) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CAP_FLAGS, attr->cap_flags) ||
+	    nla_put_string(msg, RDMA_NLDEV_ATTR_FW_VERSION, attr->fw_version) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_NODE_GUID, be64_to_cpu(attr->node_guid)) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_SYS_IMAGE_GUID, be64_to_cpu(attr->sys_image_guid)) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_NODE_TYPE, IB_NODE_CA) ||
+	    nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_PROTOCOL, "roce"))
+		return -EMSGSIZE;
+	return 0;
+}
+
+int nldev_dump_devices(struct sk_buff *msg, struct nldev_request *req)
+{
+	return nldev_add_each_device(msg, req, nldev_fill_device);
+}
+
+/* An interface index means something only in the netdev's own namespace. */
+static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
+{
+	struct net_device *netdev = ib_port_get_netdev(req->ibdev, req->port);
+	int err = 0;
+
+	if (netdev && net_eq(dev_net(netdev), sock_net(req->skb->sk)))
+		err = nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
+			      nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, netdev->name);
+	dev_put(netdev);
+	return err;
+}
+
+int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req)
+{
+	struct ib_port_attr attr;
+
+	ib_query_port(req->ibdev, req->port, &attr);
+	if (nldev_put_device(msg, req->ibdev) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_STATE, attr.state) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE, attr.phys_state))
+		return -EMSGSIZE;
+	return put_netdev(msg, req);
+}
+
+int nldev_dump_ports(struct sk_buff *msg, struct nldev_request *req)
+{
+	for (; *req->cursor < req->ibdev->num_ports; ++*req->cursor) {
+		int err;
+
+		req->port = *req->cursor + 1;
+		err = nldev_add_reply(msg, req, nldev_fill_port);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req)
+{
+	const struct nlattr *type = nldev_require(req, RDMA_NLDEV_ATTR_CHARDEV_TYPE);
+	struct ib_chardev chardev;
+
+	if (!type)
+		return -EINVAL;
+
+	guard(rwsem_read)(&ib_devices_rwsem);
+	if (ib_device_get_chardev(req->ibdev, nla_data(type), &chardev)) {
+		NL_SET_ERR_MSG_ATTR(req->extack, type, "The device has no such character device");
+		return -ENOENT;
+	}
+	if (nla_put_string(msg, RDMA_NLDEV_ATTR_CHARDEV_NAME, dev_name(chardev.dev)) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV, huge_encode_dev(chardev.dev->devt)) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV_ABI, chardev.abi_version) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID, chardev.driver_id))
+		return -EMSGSIZE;
+	return 0;
+}
+
+int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req)
+{
+	/* Copying pinned pages on fork is the kernel's doing, in every version that we support. */
+	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, NETNS_SHARED) ?:
+		       nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1);
+}
+
+int nldev_set_system(struct nldev_request *req)
+{
+	const struct nlattr *mode = nldev_require(req, RDMA_NLDEV_SYS_ATTR_NETNS_MODE);
+
+	if (!mode)
+		return -EINVAL;
+	if (nla_get_u8(mode) != NETNS_SHARED) {
+		NL_SET_ERR_MSG_ATTR(req->extack, mode,
+				    "Only the shared namespace mode is supported");
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+/* nldev's answers about resources: "rdma res". */
+#include <linux/sched/signal.h>
+
+#include "nldev.h"
+#include "resource.h"
+
+/* What a QP whose card gives no answer shows. iproute2 prints UNKNOWN. */
+#define QP_STATE_UNKNOWN 0xff
+
+/* An SRQ must fit in the smallest buffer that netlink uses, which is under a page. */
+#define MAX_QP_RANGES 128
+
+/**
+ * struct resource_kind - a type of resource in netlink's terms
+ * @name: in the summary
+ * @command: asks for one or all
+ * @number: the attribute that names one
+ * @table: the attribute that holds a dump's entries
+ * @entry: the attribute that holds one of them
+ * @fill: Put what is special to the type, or give -ENOENT if the resource is not
+ *	on the request's port. Optional.
+ */
+struct resource_kind {
+	const char *name;
+	u16 command;
+	u16 number;
+	u16 table;
+	u16 entry;
+	int (*fill)(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object);
+};
+
+/* A key is all that a peer needs to reach the memory. */
+static bool may_see_keys(const struct nldev_request *req)
+{
+	return netlink_capable(req->skb, CAP_NET_ADMIN);
+}
+
+static int put_users(struct sk_buff *msg, const struct ib_object *object)
+{
+	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_USECNT, max(atomic_read(&object->users), 0));
+}
+
+static int put_context(struct sk_buff *msg, const struct ib_object *object)
+{
+	const struct ib_resource *context = object->res.context;
+
+	return context ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CTXN, context->id) : 0;
+}
+
+static int put_pd(struct sk_buff *msg, const struct ib_pd *pd)
+{
+	return pd ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PDN, pd->object.res.id) : 0;
+}
+
+static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+{
+	/* No PD has a key to all memory, and upstream shows that as 0. */
+	if (may_see_keys(req) && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, 0))
+		return -EMSGSIZE;
+	return put_users(msg, object) ?: put_context(msg, object);
+}
+
+static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+{
+	const struct ib_cq *cq = container_of(object, struct ib_cq, object);
+
+	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CQE, READ_ONCE(cq->entries)) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, false))
+		return -EMSGSIZE;
+	return put_users(msg, object) ?: put_context(msg, object);
+}
+
+static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+{
+	const struct ib_mr *mr = container_of(object, struct ib_mr, object);
+
+	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, mr->key) ||
+				  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LKEY, mr->key)))
+		return -EMSGSIZE;
+	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_MRLEN, mr->length) ?: put_pd(msg, mr->pd);
+}
+
+static int put_qp_status(struct sk_buff *msg, enum ib_uverbs_qp_type type,
+			 const struct ib_qp_status *status)
+{
+	bool connected = type == IB_UVERBS_QPT_RC || type == IB_UVERBS_QPT_UC;
+	bool xrc = type == IB_UVERBS_QPT_XRC_INI || type == IB_UVERBS_QPT_XRC_TGT;
+
+	if (status->port && nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, status->port))
+		return -EMSGSIZE;
+	if (connected && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQPN, status->dest_number) ||
+			  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQ_PSN, status->recv_psn)))
+		return -EMSGSIZE;
+	if ((connected || xrc) &&
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_PATH_MIG_STATE, status->path_mig_state))
+		return -EMSGSIZE;
+	return 0;
+}
+
+/* A failed query costs neither the dump nor the QP's entry: its owner matters most then. */
+static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+{
+	struct ib_qp *qp = container_of(object, struct ib_qp, object);
+	struct ib_qp_status status = {};
+	bool known = !qp->query(qp, &status);
+
+	if (req->port && (!known || status.port != req->port))
+		return -ENOENT;
+	if (nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, qp->type) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_STATE, known ? status.state : QP_STATE_UNKNOWN) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_SQ_PSN, known ? status.send_psn : 0) ||
+	    put_pd(msg, qp->pd))
+		return -EMSGSIZE;
+	return known ? put_qp_status(msg, qp->type, &status) : 0;
+}
+
+static int put_qp_range(struct sk_buff *msg, u32 first, u32 last)
+{
+	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP_ENTRY);
+
+	if (!entry)
+		return -EMSGSIZE;
+	if (first == last ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, first) :
+			    nla_put_u32(msg, RDMA_NLDEV_ATTR_MIN_RANGE, first) ||
+				    nla_put_u32(msg, RDMA_NLDEV_ATTR_MAX_RANGE, last))
+		return -EMSGSIZE;
+	nla_nest_end(msg, entry);
+	return 0;
+}
+
+static int put_srq_qps(struct sk_buff *msg, const struct ib_srq *srq)
+{
+	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP);
+	u32 from = 0, first, last;
+
+	if (!table)
+		return -EMSGSIZE;
+	for (int i = 0; i < MAX_QP_RANGES && ib_srq_next_qps(srq, from, &first, &last); i++) {
+		if (put_qp_range(msg, first, last))
+			return -EMSGSIZE;
+		from = last + 1;
+	}
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+static int fill_srq(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+{
+	const struct ib_srq *srq = container_of(object, struct ib_srq, object);
+
+	if (nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, srq->type) || put_pd(msg, srq->pd) ||
+	    (srq->cq && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CQN, srq->cq->object.res.id)))
+		return -EMSGSIZE;
+	return put_srq_qps(msg, srq);
+}
+
+static const struct resource_kind kinds[IB_RES_TYPES] = {
+	[IB_RES_PD] = { "pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PDN,
+			RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_PD_ENTRY, fill_pd },
+	[IB_RES_CQ] = { "cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQN,
+			RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_CQ_ENTRY, fill_cq },
+	[IB_RES_QP] = { "qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_LQPN,
+			RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY, fill_qp },
+	[IB_RES_CM_ID] = { "cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_IDN,
+			   RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY },
+	[IB_RES_MR] = { "mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MRN,
+			RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY, fill_mr },
+	[IB_RES_CTX] = { "ctx", RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTXN,
+			 RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_CTX_ENTRY },
+	[IB_RES_SRQ] = { "srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQN,
+			 RDMA_NLDEV_ATTR_RES_SRQ, RDMA_NLDEV_ATTR_RES_SRQ_ENTRY, fill_srq },
+};
+
+/* Only the commands of kinds[] lead here. */
+static enum ib_resource_type requested_type(const struct nldev_request *req)
+{
+	enum ib_resource_type type = 0;
+
+	while (type < IB_RES_TYPES - 1 &&
+	       kinds[type].command != RDMA_NL_GET_OP(req->nlh->nlmsg_type))
+		type++;
+	return type;
+}
+
+static int put_owner(struct sk_buff *msg, const struct ib_resource *res)
+{
+	pid_t pid = ib_resource_pid(res);
+
+	if (res->kernel_owner)
+		return nla_put_string(msg, RDMA_NLDEV_ATTR_RES_KERN_NAME, res->kernel_owner);
+	return pid ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PID, pid) : 0;
+}
+
+static int put_resource(struct sk_buff *msg, const struct nldev_request *req,
+			struct ib_resource *res)
+{
+	const struct resource_kind *kind = &kinds[res->type];
+
+	if (nla_put_u32(msg, kind->number, ib_resource_number(res)) || put_owner(msg, res))
+		return -EMSGSIZE;
+	return kind->fill ? kind->fill(msg, req, container_of(res, struct ib_object, res)) : 0;
+}
+
+int nldev_fill_resource(struct sk_buff *msg, struct nldev_request *req)
+{
+	enum ib_resource_type type = requested_type(req);
+	const struct nlattr *number = nldev_require(req, kinds[type].number);
+	struct ib_resource *res;
+	int err = -ENOENT;
+
+	if (!number)
+		return -EINVAL;
+	res = ib_resource_get_from(req->ibdev, type, nla_get_u32(number));
+	if (res) {
+		if (ib_resource_number(res) == nla_get_u32(number))
+			err = nldev_put_device(msg, req->ibdev) ?: put_resource(msg, req, res);
+		ib_resource_put(res);
+	}
+	if (err == -ENOENT)
+		NL_SET_ERR_MSG_ATTR_FMT(req->extack, number, "The %s has no %s with this number",
+					req->port ? "port" : "device", kinds[type].name);
+	return err;
+}
+
+static int put_entry(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
+{
+	struct nlattr *entry = nla_nest_start_noflag(msg, kinds[res->type].entry);
+	int err;
+
+	if (!entry)
+		return -EMSGSIZE;
+	err = put_resource(msg, req, res);
+	if (err)
+		nla_nest_cancel(msg, entry);
+	else
+		nla_nest_end(msg, entry);
+	return err == -ENOENT ? 0 : err;
+}
+
+/* Put as many entries as fit. Gives -ENODATA if there are no more. */
+static int fill_table(struct sk_buff *msg, struct nldev_request *req)
+{
+	enum ib_resource_type type = requested_type(req);
+	struct ib_resource *res;
+	struct nlattr *table;
+	int err = 0;
+
+	if (nldev_put_device(msg, req->ibdev))
+		return -EMSGSIZE;
+	table = nla_nest_start_noflag(msg, kinds[type].table);
+	if (!table)
+		return -EMSGSIZE;
+
+	while (!err && (res = ib_resource_get_from(req->ibdev, type, *req->cursor))) {
+		err = fatal_signal_pending(current) ? -EINTR : put_entry(msg, req, res);
+		if (!err)
+			*req->cursor = ib_resource_number(res) + 1ULL;
+		ib_resource_put(res);
+		cond_resched();
+	}
+	nla_nest_end(msg, table);
+	return nla_len(table) ? 0 : err ?: -ENODATA;
+}
+
+int nldev_dump_resources(struct sk_buff *msg, struct nldev_request *req)
+{
+	int err = nldev_add_reply(msg, req, fill_table);
+
+	/* After a message, ask to be called again. */
+	return err == -ENODATA ? 0 : err ?: -EMSGSIZE;
+}
+
+static int put_count(struct sk_buff *msg, struct ib_device *ibdev, enum ib_resource_type type)
+{
+	struct nlattr *entry = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY);
+
+	if (!entry ||
+	    nla_put_string(msg, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME, kinds[type].name) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR,
+			  ib_resource_count(ibdev, type)))
+		return -EMSGSIZE;
+	nla_nest_end(msg, entry);
+	return 0;
+}
+
+int nldev_fill_summary(struct sk_buff *msg, struct nldev_request *req)
+{
+	struct nlattr *table;
+
+	if (nldev_put_device(msg, req->ibdev))
+		return -EMSGSIZE;
+	table = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_RES_SUMMARY);
+	if (!table)
+		return -EMSGSIZE;
+	for (int type = 0; type < IB_RES_TYPES; type++)
+		if (put_count(msg, req->ibdev, type))
+			return -EMSGSIZE;
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+int nldev_dump_summaries(struct sk_buff *msg, struct nldev_request *req)
+{
+	return nldev_add_each_device(msg, req, nldev_fill_summary);
+}

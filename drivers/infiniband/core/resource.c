@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Resource tracking.
+ *
+ * The resources that are shown sit in trees, sorted by number, because a tree
+ * takes a node without allocating. A reader holds one resource at a time and no
+ * lock, and finds its place again by number. So it can sleep, it delays only the
+ * destruction of that resource, and it meets each that outlives its walk once.
+ */
+#include <linux/idr.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/wait_bit.h>
+
+#include "resource.h"
+
+/* @next_id is only a hint, which keeps an id from being used again soon. */
+struct resource_class {
+	struct rb_root shown;
+	unsigned long count;
+	struct ida ids;
+	u32 next_id;
+};
+
+struct ib_resources {
+	spinlock_t lock; /* protects the trees and the counts */
+	struct resource_class classes[IB_RES_TYPES];
+	struct rb_root srq_qps; /* the QPs that have an SRQ, by srq_key() */
+};
+
+int ib_resources_create(struct ib_device *ibdev)
+{
+	ibdev->resources = kzalloc(sizeof(*ibdev->resources), GFP_KERNEL);
+	if (!ibdev->resources)
+		return -ENOMEM;
+	spin_lock_init(&ibdev->resources->lock);
+	for (int type = 0; type < IB_RES_TYPES; type++)
+		ida_init(&ibdev->resources->classes[type].ids);
+	return 0;
+}
+
+void ib_resources_destroy(struct ib_device *ibdev)
+{
+	for (int type = 0; type < IB_RES_TYPES; type++)
+		WARN_ON(!ida_is_empty(&ibdev->resources->classes[type].ids));
+	kfree(ibdev->resources);
+}
+
+static struct resource_class *class_of(const struct ib_resource *res)
+{
+	return &res->ibdev->resources->classes[res->type];
+}
+
+static u64 key_of(const struct rb_node *node)
+{
+	return rb_entry(node, struct ib_resource_node, node)->key;
+}
+
+static bool key_less(struct rb_node *a, const struct rb_node *b)
+{
+	return key_of(a) < key_of(b);
+}
+
+static void insert(struct rb_root *tree, struct ib_resource_node *node, u64 key)
+{
+	node->key = key;
+	rb_add(&node->node, tree, key_less);
+}
+
+/* The node with the lowest key that is at least @key */
+static struct rb_node *find_from(const struct rb_root *tree, u64 key)
+{
+	struct rb_node *node = tree->rb_node, *found = NULL;
+
+	while (node) {
+		if (key_of(node) < key) {
+			node = node->rb_right;
+		} else {
+			found = node;
+			node = node->rb_left;
+		}
+	}
+	return found;
+}
+
+static const struct ib_qp *as_qp(const struct ib_resource *res)
+{
+	return res->type == IB_RES_QP ? container_of(res, struct ib_qp, object.res) : NULL;
+}
+
+static u64 srq_key(const struct ib_srq *srq, u32 qp_number)
+{
+	return (u64)srq->object.res.id << 32 | qp_number;
+}
+
+/**
+ * ib_resource_add() - give a resource its id and its owner
+ * @res: the resource
+ * @ibdev: its device
+ * @type: its type, which says what @res is embedded in
+ * @context: the context that owns it and outlives it, or NULL
+ * @kernel_owner: a name that outlives it, or NULL for the calling process
+ *
+ * Context: May sleep.
+ * Return: 0 or an error.
+ */
+int ib_resource_add(struct ib_resource *res, struct ib_device *ibdev, enum ib_resource_type type,
+		    const struct ib_resource *context, const char *kernel_owner)
+{
+	struct resource_class *class = &ibdev->resources->classes[type];
+	int id = ida_alloc_min(&class->ids, READ_ONCE(class->next_id), GFP_KERNEL);
+
+	if (id == -ENOSPC)
+		id = ida_alloc(&class->ids, GFP_KERNEL);
+	if (id < 0)
+		return id;
+	WRITE_ONCE(class->next_id, id + 1U);
+
+	*res = (struct ib_resource){
+		.ibdev = ibdev,
+		.type = type,
+		.id = id,
+		.context = context,
+		.kernel_owner = kernel_owner,
+		/* The process and not the thread, which may end long before. */
+		.owner = kernel_owner ? NULL : get_pid(task_tgid(current)),
+	};
+	RB_CLEAR_NODE(&res->by_number.node);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(ib_resource_add);
+
+/**
+ * ib_resource_remove() - undo ib_resource_add()
+ * @res: a resource that is not shown
+ */
+void ib_resource_remove(struct ib_resource *res)
+{
+	WARN_ON(!RB_EMPTY_NODE(&res->by_number.node));
+	ida_free(&class_of(res)->ids, res->id);
+	put_pid(res->owner);
+}
+EXPORT_SYMBOL_GPL(ib_resource_remove);
+
+/**
+ * ib_resource_show() - count a resource, and let netlink read its object
+ * @res: a resource that is not shown, in an object that is complete
+ */
+void ib_resource_show(struct ib_resource *res)
+{
+	struct ib_resources *all = res->ibdev->resources;
+	const struct ib_qp *qp = as_qp(res);
+
+	spin_lock(&all->lock);
+	insert(&class_of(res)->shown, &res->by_number, qp ? qp->number : res->id);
+	if (qp && qp->srq)
+		insert(&all->srq_qps, &res->by_srq, srq_key(qp->srq, qp->number));
+	class_of(res)->count++;
+	spin_unlock(&all->lock);
+}
+EXPORT_SYMBOL_GPL(ib_resource_show);
+
+/**
+ * ib_resource_hide() - undo ib_resource_show()
+ * @res: a resource that is shown
+ *
+ * Context: Sleeps until nobody reads the object, so the caller must hold no lock
+ * that a QP's query takes.
+ */
+void ib_resource_hide(struct ib_resource *res)
+{
+	struct ib_resources *all = res->ibdev->resources;
+	const struct ib_qp *qp = as_qp(res);
+
+	spin_lock(&all->lock);
+	rb_erase(&res->by_number.node, &class_of(res)->shown);
+	RB_CLEAR_NODE(&res->by_number.node);
+	if (qp && qp->srq)
+		rb_erase(&res->by_srq.node, &all->srq_qps);
+	class_of(res)->count--;
+	spin_unlock(&all->lock);
+
+	wait_var_event(&res->readers, !atomic_read_acquire(&res->readers));
+}
+EXPORT_SYMBOL_GPL(ib_resource_hide);
+
+unsigned long ib_resource_count(struct ib_device *ibdev, enum ib_resource_type type)
+{
+	unsigned long count;
+
+	spin_lock(&ibdev->resources->lock);
+	count = ibdev->resources->classes[type].count;
+	spin_unlock(&ibdev->resources->lock);
+	return count;
+}
+
+/* Hold the first resource whose number is at least @number, or return NULL. */
+struct ib_resource *ib_resource_get_from(struct ib_device *ibdev, enum ib_resource_type type,
+					 u64 number)
+{
+	struct ib_resources *all = ibdev->resources;
+	struct ib_resource *res;
+
+	spin_lock(&all->lock);
+	res = rb_entry_safe(find_from(&all->classes[type].shown, number), struct ib_resource,
+			    by_number.node);
+	if (res)
+		atomic_inc(&res->readers);
+	spin_unlock(&all->lock);
+	return res;
+}
+
+void ib_resource_put(struct ib_resource *res)
+{
+	/* The wake-up uses only the address, so @res may be gone by then. */
+	if (atomic_dec_and_test(&res->readers))
+		wake_up_var(&res->readers);
+}
+
+/*
+ * The owner's number in the caller's pid namespace, or 0. An owner that has
+ * ended has none, since its number may be another process's by now.
+ */
+pid_t ib_resource_pid(const struct ib_resource *res)
+{
+	return res->owner && pid_has_task(res->owner, PIDTYPE_TGID) ? pid_vnr(res->owner) : 0;
+}
+
+static bool next_qp(const struct ib_srq *srq, u32 from, u32 *number)
+{
+	struct ib_resources *all = srq->object.res.ibdev->resources;
+	const struct rb_node *node;
+	bool found;
+
+	spin_lock(&all->lock);
+	node = find_from(&all->srq_qps, srq_key(srq, from));
+	found = node && key_of(node) <= srq_key(srq, U32_MAX);
+	if (found)
+		*number = lower_32_bits(key_of(node));
+	spin_unlock(&all->lock);
+	return found;
+}
+
+/* Find the next run of consecutive numbers among the QPs of @srq. May sleep. */
+bool ib_srq_next_qps(const struct ib_srq *srq, u32 from, u32 *first, u32 *last)
+{
+	u32 next;
+
+	if (!next_qp(srq, from, first))
+		return false;
+	for (*last = *first; next_qp(srq, *last + 1, &next) && next == *last + 1; *last = next)
+		cond_resched();
+	return true;
+}
