@@ -32,6 +32,7 @@ struct ib_port_status {
  * struct ib_port_attr - a port in the terms of the verbs
  * @state: the logical state
  * @phys_state: the physical state
+ * @cap_flags: of &enum ib_uverbs_query_port_cap_flags
  * @active_mtu: the largest path MTU that fits the Ethernet MTU
  * @speed: the effective speed, in units of 100 Mb/s
  * @lanes: the number of lanes of one link
@@ -43,6 +44,7 @@ struct ib_port_status {
 struct ib_port_attr {
 	enum ib_port_state state;
 	enum ib_port_phys_state phys_state;
+	u32 cap_flags;
 	enum ib_mtu active_mtu;
 	u32 speed;
 	u8 lanes;

@@ -4,10 +4,15 @@
  *
  *	registration_lock (device.c)
  *	  ib_devices_rwsem
- *	    ib_device.update_lock
- *	      ib_device.lock
+ *	  a GID table's worker, which registration waits for
+ *	    RTNL
+ *	      ib_device.update_lock
+ *	        ib_device.lock
+ *	      the list of GID tables (gid_notify.c)
+ *	        ib_gid_table.lock
  *
- * None of them is held while waiting for RTNL.
+ * So a driver may update its ports under RTNL, but not register or unregister.
+ * ib_resources.lock nests with no other.
  */
 #ifndef _IB_CORE_H
 #define _IB_CORE_H
@@ -17,12 +22,17 @@
 #include <rdma/ib_client.h>
 #include <rdma/ib_port.h>
 
-/* ib_device.lock protects @status and @tracker, and update_lock @toggled. */
+/*
+ * ib_device.lock protects @status and @tracker, and update_lock @toggled. @gids
+ * changes under update_lock, while there is no client and no sysfs file.
+ */
 struct ib_port {
 	struct ib_port_status status;
 	netdevice_tracker tracker;
 	bool toggled;
 	struct kobject *dir;
+	struct ib_gid_table *gids;
+	struct ib_gid_sysfs *gid_sysfs;
 };
 
 /* device.c. The lookups give a reference, which does not keep the device registered. */
@@ -35,6 +45,8 @@ void ib_device_release(struct device *dev);
 /* port.c */
 struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port);
 void ib_ports_drop_netdevs(struct ib_device *ibdev);
+void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gids);
+void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port);
 
 /* sysfs.c */
 extern const struct class ib_class;
@@ -43,7 +55,8 @@ int ib_sysfs_add_ports(struct ib_device *ibdev);
 void ib_sysfs_remove_ports(struct ib_device *ibdev);
 
 /* netlink.c */
-extern struct pernet_operations ib_netlink_net_ops;
+int ib_netlink_init(void);
+void ib_netlink_exit(void);
 
 /* nldev.c */
 int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack);

@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "core.h"
+#include "gid.h"
 #include "resource.h"
 
 #define IB_DEVICE_NAME_MAX 64
@@ -234,6 +234,7 @@ static void withdraw(struct ib_device *ibdev)
 	detach(ibdev, NULL);
 	remove_from_cgroups(ibdev);
 	ib_sysfs_remove_ports(ibdev);
+	ib_gid_tables_destroy(ibdev);
 	device_del(&ibdev->dev);
 }
 
@@ -251,7 +252,7 @@ static int expose(struct ib_device *ibdev)
 		return err;
 
 	add_to_cgroups(ibdev);
-	err = ib_sysfs_add_ports(ibdev);
+	err = ib_gid_tables_create(ibdev) ?: ib_sysfs_add_ports(ibdev);
 	list_for_each_entry(client, &clients, link)
 		err = err ?: attach(ibdev, client);
 	if (err)
@@ -264,7 +265,9 @@ static int expose(struct ib_device *ibdev)
  * @ibdev: from ib_alloc_device(), and already given to ib_update_ports()
  * @prefix: the device's name is this and the lowest number that is free
  *
- * Context: May sleep.
+ * The driver's operations are called from here on, first to fill the GID tables.
+ *
+ * Context: May sleep, and takes RTNL.
  * Return: 0 or an error. A device can be registered only once.
  */
 int ib_register_device(struct ib_device *ibdev, const char *prefix)
@@ -303,7 +306,7 @@ EXPORT_SYMBOL_GPL(ib_register_device);
  * destroyed now, they get %IB_EVENT_DEVICE_FATAL, and their later calls fail.
  * When it returns, nothing calls into the driver for this device any more.
  *
- * Context: May sleep.
+ * Context: May sleep, and waits for RTNL.
  */
 void ib_unregister_device(struct ib_device *ibdev)
 {

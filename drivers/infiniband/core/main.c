@@ -1,26 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
-#include <net/net_namespace.h>
+#include <uapi/linux/netlink.h>
 
-#include "core.h"
+#include "gid.h"
+
+static int class_init(void)
+{
+	return class_register(&ib_class);
+}
+
+static void class_exit(void)
+{
+	class_unregister(&ib_class);
+}
+
+static const struct stage {
+	int (*init)(void);
+	void (*exit)(void);
+} stages[] = {
+	{ class_init, class_exit },
+	{ ib_gid_notify_init, ib_gid_notify_exit },
+	{ ib_gid_resolve_init, ib_gid_resolve_exit },
+	{ ib_netlink_init, ib_netlink_exit },
+};
+
+static void undo(size_t done)
+{
+	while (done--)
+		stages[done].exit();
+}
 
 static int __init ib_core_init(void)
 {
-	int err = class_register(&ib_class);
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+		int err = stages[i].init();
 
-	if (err)
-		return err;
-
-	err = register_pernet_subsys(&ib_netlink_net_ops);
-	if (err)
-		class_unregister(&ib_class);
-	return err;
+		if (err) {
+			undo(i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static void __exit ib_core_exit(void)
 {
-	unregister_pernet_subsys(&ib_netlink_net_ops);
-	class_unregister(&ib_class);
+	undo(ARRAY_SIZE(stages));
 }
 
 module_init(ib_core_init);

@@ -39,9 +39,19 @@ static void __net_exit ib_netlink_net_exit(struct net *net)
 	netlink_kernel_release(*sock);
 }
 
-struct pernet_operations ib_netlink_net_ops = {
+static struct pernet_operations ib_netlink_net_ops = {
 	.init = ib_netlink_net_init,
 	.exit = ib_netlink_net_exit,
 	.id = &ib_netlink_net_id,
 	.size = sizeof(struct sock *),
 };
+
+int ib_netlink_init(void)
+{
+	return register_pernet_subsys(&ib_netlink_net_ops);
+}
+
+void ib_netlink_exit(void)
+{
+	unregister_pernet_subsys(&ib_netlink_net_ops);
+}

@@ -2,7 +2,7 @@
 /* Port state, its translation into InfiniBand's terms, and its events. */
 #include <linux/cleanup.h>
 
-#include "core.h"
+#include "gid.h"
 
 #define MBPS_PER_UNIT 100
 
@@ -76,6 +76,7 @@ void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 
 	attr->state = status.active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
 	attr->phys_state = status.active ? IB_PORT_PHYS_LINK_UP : IB_PORT_PHYS_DISABLED;
+	attr->cap_flags = ibdev->attr.gid_table_len ? IB_UVERBS_PCF_IP_BASED_GIDS : 0;
 	attr->active_mtu = path_mtu(status.mtu);
 	attr->speed = effective_speed(&status);
 	describe_link(attr, status.link_mbps, status.lanes);
@@ -111,7 +112,13 @@ void ib_ports_drop_netdevs(struct ib_device *ibdev)
 	spin_unlock(&ibdev->lock);
 }
 
-static void raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
+void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gids)
+{
+	guard(mutex)(&ibdev->update_lock);
+	ibdev->ports[port - 1].gids = gids;
+}
+
+void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 {
 	struct ib_event event = { .type = type, .port = port };
 
@@ -141,6 +148,8 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 
 		speed_changed |= effective_speed(&port->status) != effective_speed(&status[i]);
 		port->toggled = port->status.active != status[i].active;
+		if (port->gids && port->status.netdev != status[i].netdev)
+			ib_gid_table_schedule(port->gids);
 		set_netdev(port, status[i].netdev);
 		port->status = status[i];
 	}
@@ -148,10 +157,10 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 
 	for (u32 i = 0; i < ibdev->num_ports; i++)
 		if (ibdev->ports[i].toggled)
-			raise_event(ibdev,
-				    status[i].active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
-				    i + 1);
+			ib_raise_event(ibdev,
+				       status[i].active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
+				       i + 1);
 	if (speed_changed)
-		raise_event(ibdev, IB_EVENT_DEVICE_SPEED_CHANGE, 0);
+		ib_raise_event(ibdev, IB_EVENT_DEVICE_SPEED_CHANGE, 0);
 }
 EXPORT_SYMBOL_GPL(ib_update_ports);

@@ -4,7 +4,7 @@
 #include <linux/string.h>
 #include <linux/sysfs.h>
 
-#include "core.h"
+#include "gid.h"
 
 static struct ib_device *to_ib_device(const struct device *dev)
 {
@@ -122,6 +122,11 @@ static ssize_t rate_show(const struct ib_port_attr *port, char *buf)
 			  port->lanes, port->lane_name);
 }
 
+static ssize_t cap_mask_show(const struct ib_port_attr *port, char *buf)
+{
+	return sysfs_emit(buf, "0x%08x\n", port->cap_flags);
+}
+
 #define PORT_FILE(_name, ...) \
 	(&(&(struct port_file){ .attr = { .name = _name, .mode = 0444 }, __VA_ARGS__ })->attr)
 
@@ -129,9 +134,9 @@ static struct attribute *port_attrs[] = {
 	PORT_FILE("state", .show = state_show),
 	PORT_FILE("phys_state", .show = phys_state_show),
 	PORT_FILE("rate", .show = rate_show),
+	PORT_FILE("cap_mask", .show = cap_mask_show),
 	PORT_FILE("link_layer", .text = "Ethernet"),
 	/* Ethernet has no subnet manager, but ibstat and its kin read these. */
-	PORT_FILE("cap_mask", .text = "0x00000000"),
 	PORT_FILE("lid", .text = "0x0"),
 	PORT_FILE("lid_mask_count", .text = "0"),
 	PORT_FILE("sm_lid", .text = "0x0"),
@@ -193,6 +198,9 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 			return err;
 		}
 		ibdev->ports[i].dir = &dir->kobj;
+		err = ib_gid_sysfs_add(ibdev, dir->port);
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -200,6 +208,7 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 void ib_sysfs_remove_ports(struct ib_device *ibdev)
 {
 	for (u32 i = 0; i < ibdev->num_ports; i++) {
+		ib_gid_sysfs_remove(ibdev, i + 1);
 		kobject_del(ibdev->ports[i].dir);
 		kobject_put(ibdev->ports[i].dir);
 	}
