@@ -74,6 +74,11 @@ static inline struct function *sim_function(struct sim *sim, unsigned int n)
 	return &sim->cards[n / PORTS_PER_CARD].pf[n % PORTS_PER_CARD];
 }
 
+static inline struct function *port_function(struct port *port)
+{
+	return container_of(port, struct function, port);
+}
+
 /* A function-level reset. The cable and its speed are not the function's to forget. */
 void function_reset(struct function *fn);
 

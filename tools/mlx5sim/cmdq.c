@@ -52,14 +52,14 @@ enum delivery {
 	DELIVERY_BAD_ENTRY = 0x10,
 };
 
-enum direction {
+enum walk {
 	FETCH_INPUT,
 	CHECK_OUTPUT,
 	STORE_OUTPUT
 };
 
-static enum delivery walk_mailboxes(const struct cmdq_slot *slot, enum direction direction,
-				    u8 *message, u32 len)
+static enum delivery walk_mailboxes(const struct cmdq_slot *slot, enum walk direction, u8 *message,
+				    u32 len)
 {
 	bool input = direction == FETCH_INPUT;
 	u64 addr = load_be(slot->entry + (input ? ENTRY_IN_MAILBOX : ENTRY_OUT_MAILBOX), 8);

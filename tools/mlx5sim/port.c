@@ -17,11 +17,6 @@ static const struct link_mode link_modes[] = {
 	{ 50, BIT(7) }, { 100, BIT(9) }, { 200, BIT(12) }, { 400, BIT(15) },
 };
 
-static struct function *port_function(struct port *port)
-{
-	return container_of(port, struct function, port);
-}
-
 /* Tell the driver if the link came or went, or stays up at a new speed. */
 static void port_update_end(struct port *port, bool new_speed)
 {
@@ -50,6 +45,7 @@ static void port_update(struct port *port, bool new_speed)
 
 void port_init(struct port *port)
 {
+	tx_queue_init(&port->tx);
 	port->plugged = true;
 	port_renegotiate(port, DEFAULT_GBPS);
 }
@@ -62,6 +58,7 @@ void port_connect(struct port *a, struct port *b)
 
 void port_reset(struct port *port)
 {
+	tx_queue_flush(&port->tx);
 	port->mtu = DEFAULT_MTU;
 	port_set_admin(port, true);
 }

@@ -3,13 +3,30 @@
 #ifndef MLX5SIM_PORT_H
 #define MLX5SIM_PORT_H
 
-#include "util.h"
+#include "timer.h"
 
 #define PORT_MAX_MTU 10000
+
+struct function;
 
 struct link_mode {
 	unsigned int gbps;
 	u32 proto; /* its bit in PTYS's extended protocol masks */
+};
+
+/* A sender that waits for room. It starts zeroed, and must stop waiting before it is freed. */
+struct port_waiter {
+	TAILQ_ENTRY(port_waiter) link;
+	struct port *port; /* NULL unless it waits */
+	void (*wake)(struct port_waiter *waiter);
+};
+
+struct tx_queue {
+	STAILQ_HEAD(, frame) frames;
+	TAILQ_HEAD(, port_waiter) waiters;
+	struct timer timer;
+	size_t bytes;
+	u64 idle_at; /* when the line will have sent all that is queued */
 };
 
 struct port {
@@ -24,8 +41,12 @@ struct port {
 
 	/* What the driver was last told. */
 	bool up;
+
+	struct tx_queue tx;
+	u64 icrc_errors;
 };
 
+/* port.c */
 void port_init(struct port *port);
 void port_connect(struct port *a, struct port *b);
 void port_reset(struct port *port);
@@ -35,5 +56,37 @@ void port_set_admin(struct port *port, bool up);
 /* Returns false if no link mode has that speed. */
 bool port_renegotiate(struct port *port, u64 gbps);
 u32 port_supported_protos(void);
+
+/*
+ * transmit.c. A frame runs from its destination address up to its FCS, and has
+ * 14 bytes or more. Sending copies it and never fails: one that the link cannot
+ * carry is lost. A sender that can wait asks for room first.
+ */
+void port_send(struct port *port, const u8 *frame, size_t len);
+bool port_has_room(const struct port *port);
+
+/* Queue a frame for roce_receive() of the port's own function. It needs no link. */
+void port_loop_back(struct port *port, const u8 *frame, size_t len);
+
+/* Have @wake called once, from a timer, when there is room. Waiters take turns. */
+void port_wait(struct port *port, struct port_waiter *waiter,
+	       void (*wake)(struct port_waiter *waiter));
+void port_stop_waiting(struct port_waiter *waiter);
+
+void tx_queue_init(struct tx_queue *tx);
+void tx_queue_flush(struct tx_queue *tx);
+
+/*
+ * fw/lag.c. The port that now sends for a queue of @fn with that affinity, which
+ * counts from 1. 0 stands for the function's own port, the only one without a LAG.
+ */
+struct port *lag_tx_port(struct function *fn, unsigned int affinity);
+
+/*
+ * The RDMA engine sees each frame first, and returns true if it took it. @fn is
+ * the port's function, or the card's first while its vport is in a LAG. The frame
+ * may have padding at its end.
+ */
+bool roce_receive(struct function *fn, const u8 *frame, size_t len);
 
 #endif

@@ -59,7 +59,7 @@ static const struct command_def commands[] = {
 	    OBJ_TRANSPORT_DOMAIN),
 	CMD(DEALLOC_TRANSPORT_DOMAIN, dealloc_transport_domain, cmd_destroy, NAMES,
 	    OBJ_TRANSPORT_DOMAIN),
-	CMD(ALLOC_Q_COUNTER, alloc_q_counter, cmd_alloc_plain, CREATES, OBJ_Q_COUNTER),
+	CMD(ALLOC_Q_COUNTER, alloc_q_counter, cmd_alloc_q_counter, CREATES, OBJ_Q_COUNTER),
 	CMD(QUERY_Q_COUNTER, query_q_counter, cmd_query_q_counter),
 	CMD(DEALLOC_Q_COUNTER, dealloc_q_counter, cmd_destroy, NAMES, OBJ_Q_COUNTER),
 

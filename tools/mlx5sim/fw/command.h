@@ -105,6 +105,7 @@ int cmd_access_reg(struct command *cmd);
 /* vport.c */
 int cmd_query_vport_state(struct command *cmd);
 int cmd_query_vport_counter(struct command *cmd);
+int cmd_alloc_q_counter(struct command *cmd);
 int cmd_query_q_counter(struct command *cmd);
 int cmd_query_nic_vport_context(struct command *cmd);
 int cmd_modify_nic_vport_context(struct command *cmd);

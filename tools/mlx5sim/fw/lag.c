@@ -94,6 +94,17 @@ int cmd_destroy_vport_lag(struct command *cmd)
 	return set_vport_lag(cmd, false);
 }
 
+struct port *lag_tx_port(struct function *fn, unsigned int affinity)
+{
+	struct card *card = fn->card;
+
+	if (!card->lag.active)
+		return &fn->port;
+	if (!affinity || affinity > PORTS_PER_CARD)
+		affinity = fn->index + 1;
+	return &card->pf[card->lag.tx_port[affinity - 1] - 1].port;
+}
+
 /* The LAG goes with the function that made it. Returns whether there was one. */
 bool lag_dissolve(struct function *fn)
 {

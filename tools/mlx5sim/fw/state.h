@@ -3,6 +3,7 @@
 #ifndef MLX5SIM_FW_STATE_H
 #define MLX5SIM_FW_STATE_H
 
+#include "../counters.h"
 #include "object.h"
 
 #define OPCODE_LIMIT 0x1000
@@ -33,6 +34,7 @@ struct vport {
 	bool promisc_uc;
 	bool promisc_mc;
 	bool promisc_all;
+	struct vport_counters counters;
 };
 
 struct firmware {

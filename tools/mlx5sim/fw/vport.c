@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A function's own virtual port: its identity, state and settings. */
+#include <string.h>
+
 #include "command.h"
 
 #define VPORT_ADMIN_AUTO 2
@@ -33,11 +35,23 @@ int cmd_query_vport_counter(struct command *cmd)
 	return check_own_vport(cmd);
 }
 
+int cmd_alloc_q_counter(struct command *cmd)
+{
+	object_create(cmd, sizeof(struct q_counter));
+	return 0;
+}
+
 int cmd_query_q_counter(struct command *cmd)
 {
-	if (!object_hold(cmd, OBJ_Q_COUNTER, GET(query_q_counter_in, cmd->in, counter_set_id)))
+	struct q_counter *set = object_hold(cmd, OBJ_Q_COUNTER,
+					    GET(query_q_counter_in, cmd->in, counter_set_id));
+
+	if (!set || check_own_vport(cmd))
 		return refusal(cmd);
-	return check_own_vport(cmd);
+	memcpy(cmd->out, set->counts, sizeof(set->counts));
+	if (GET(query_q_counter_in, cmd->in, clear))
+		memset(set->counts, 0, sizeof(set->counts));
+	return 0;
 }
 
 int cmd_query_nic_vport_context(struct command *cmd)

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A port's transmit queue. A timer empties it, so a frame never arrives within
+ * the call that sent it, and no sooner than the link's speed allows.
+ */
+#include <linux/if_ether.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "card.h"
+
+#define QUEUE_BYTES (128 << 10)
+
+/* The FCS, the preamble and the gap between frames. */
+#define LINE_OVERHEAD (ETH_FCS_LEN + 8 + 12)
+
+struct frame {
+	STAILQ_ENTRY(frame) link;
+	u64 due;
+	bool loop_back;
+	size_t len;
+	u8 bytes[];
+};
+
+/* Until the RDMA engine brings its own. */
+__attribute__((weak)) bool roce_receive(struct function *fn, const u8 *frame, size_t len)
+{
+	return false;
+}
+
+static void deliver(struct port *port, const struct frame *frame)
+{
+	struct function *fn = port_function(port);
+
+	if (!frame->loop_back) {
+		if (!port->up || !port->peer || !port->peer->up)
+			return;
+		fn = port_function(port->peer);
+		if (fn->card->pf[0].fw.vport.in_lag)
+			fn = &fn->card->pf[0];
+	}
+	roce_receive(fn, frame->bytes, frame->len);
+}
+
+static void drain(struct timer *timer)
+{
+	struct port *port = container_of(timer, struct port, tx.timer);
+	struct tx_queue *tx = &port->tx;
+	struct port_waiter *waiter;
+	u64 now = time_now();
+	struct frame *frame;
+
+	while ((frame = STAILQ_FIRST(&tx->frames)) && frame->due <= now) {
+		STAILQ_REMOVE_HEAD(&tx->frames, link);
+		tx->bytes -= frame->len;
+		deliver(port, frame);
+		free(frame);
+	}
+	while (port_has_room(port) && (waiter = TAILQ_FIRST(&tx->waiters))) {
+		port_stop_waiting(waiter);
+		waiter->wake(waiter);
+	}
+	frame = STAILQ_FIRST(&tx->frames);
+	if (frame)
+		timer_start(timer, frame->due - MIN(frame->due, time_now()), drain);
+}
+
+static void enqueue(struct port *port, const u8 *bytes, size_t len, bool loop_back)
+{
+	struct frame *frame = resize_array(NULL, 1, sizeof(*frame) + len);
+	struct tx_queue *tx = &port->tx;
+
+	tx->idle_at = MAX(tx->idle_at, time_now());
+	if (!loop_back)
+		tx->idle_at += howmany((len + LINE_OVERHEAD) * 8, port->mode->gbps);
+	*frame = (struct frame){ .due = tx->idle_at, .loop_back = loop_back, .len = len };
+	memcpy(frame->bytes, bytes, len);
+	STAILQ_INSERT_TAIL(&tx->frames, frame, link);
+	tx->bytes += len;
+	if (!tx->timer.pending)
+		timer_start(&tx->timer, 0, drain);
+}
+
+void port_send(struct port *port, const u8 *frame, size_t len)
+{
+	enqueue(port, frame, len, false);
+}
+
+void port_loop_back(struct port *port, const u8 *frame, size_t len)
+{
+	enqueue(port, frame, len, true);
+}
+
+bool port_has_room(const struct port *port)
+{
+	return port->tx.bytes < QUEUE_BYTES;
+}
+
+void port_wait(struct port *port, struct port_waiter *waiter,
+	       void (*wake)(struct port_waiter *waiter))
+{
+	if (waiter->port == port)
+		return;
+	port_stop_waiting(waiter);
+	waiter->port = port;
+	waiter->wake = wake;
+	TAILQ_INSERT_TAIL(&port->tx.waiters, waiter, link);
+	if (!port->tx.timer.pending)
+		timer_start(&port->tx.timer, 0, drain);
+}
+
+void port_stop_waiting(struct port_waiter *waiter)
+{
+	if (waiter->port)
+		TAILQ_REMOVE(&waiter->port->tx.waiters, waiter, link);
+	waiter->port = NULL;
+}
+
+void tx_queue_init(struct tx_queue *tx)
+{
+	STAILQ_INIT(&tx->frames);
+	TAILQ_INIT(&tx->waiters);
+}
+
+/* The other function's queues may be waiting here, so they are still woken. */
+void tx_queue_flush(struct tx_queue *tx)
+{
+	struct frame *frame;
+
+	while ((frame = STAILQ_FIRST(&tx->frames))) {
+		STAILQ_REMOVE_HEAD(&tx->frames, link);
+		free(frame);
+	}
+	tx->bytes = 0;
+	if (TAILQ_EMPTY(&tx->waiters))
+		timer_stop(&tx->timer);
+}
