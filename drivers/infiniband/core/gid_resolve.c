@@ -5,6 +5,7 @@
 #include <linux/inetdevice.h>
 #include <linux/sched/signal.h>
 #include <net/addrconf.h>
+#include <net/ip.h>
 #include <net/ip6_route.h>
 #include <net/ipv6_stubs.h>
 #include <net/netevent.h>
@@ -198,7 +199,7 @@ int ib_gid_resolve(const struct ib_gid *source, const struct in6_addr *dest,
 	if (derive_mac(source, dest, hop->mac))
 		return 0;
 	if (ipv6_addr_v4mapped(dest) != ipv6_addr_v4mapped(&source->addr) || ipv6_addr_any(dest) ||
-	    ipv6_addr_v4mapped_any(dest))
+	    (ipv6_addr_v4mapped(dest) && !dest->s6_addr32[3]))
 		return -EINVAL;
 	return wait_to_resolve(source, dest, hop);
 }
