@@ -20,8 +20,12 @@ struct mlx5_cq_listener {
 	void (*completed)(struct mlx5_cq_listener *listener);
 };
 
-/* The event queue of a completion vector. It is made on first use, so this may sleep. */
+/*
+ * Reserve room for one CQ's events in an event queue of a completion vector,
+ * and give it back once the CQ is gone. Both may sleep.
+ */
 int __must_check mlx5_vector_get_eq(struct mlx5_core_dev *dev, u32 vector, u32 *eq_number);
+void mlx5_vector_put_eq(struct mlx5_core_dev *dev, u32 vector, u32 eq_number);
 
 /* Both may sleep. Once mlx5_cq_unlisten() returns, no call is running or will run. */
 int __must_check mlx5_cq_listen(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listener);
@@ -42,7 +46,7 @@ enum mlx5_queue_event_type {
 	MLX5_QUEUE_SRQ_LIMIT = 0x14,
 };
 
-/* What the number in an event counts */
+/* What the number in an event counts. The first three are firmware's numbers. */
 enum mlx5_queue_kind {
 	MLX5_KIND_QP,
 	MLX5_KIND_RQ,
@@ -61,7 +65,7 @@ struct mlx5_queue_event {
 void mlx5_queue_events_register(struct mlx5_core_dev *dev, struct notifier_block *nb);
 void mlx5_queue_events_unregister(struct mlx5_core_dev *dev, struct notifier_block *nb);
 
-/* Hand out the events that firmware has already written. Any context. */
+/* Hand out the events that firmware has already written. Any context but a notifier. */
 void mlx5_queue_events_flush(struct mlx5_core_dev *dev);
 
 #endif

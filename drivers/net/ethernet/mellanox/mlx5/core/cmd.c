@@ -74,6 +74,7 @@ struct mlx5_box {
 struct mlx5_cmd_request {
 	struct mlx5_cmd_entry entry; /* our copy: as sent, and then as answered */
 	struct completion done;
+	struct rcu_head rcu;
 	u16 opcode;
 	u8 slot;
 	bool may_stall;
@@ -93,7 +94,11 @@ static void request_free(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
 {
 	for (u32 i = 0; i < req->num_boxes && req->boxes[i].mailbox; i++)
 		dma_pool_free(cmd->mailboxes, req->boxes[i].mailbox, req->boxes[i].dma);
-	kfree(req);
+	/* A late answer is collected where vfree() cannot be called. */
+	if (req->abandoned)
+		kvfree_rcu(req, rcu);
+	else
+		kvfree(req);
 }
 
 /* Link @count mailboxes, and return the address of the first. */
@@ -137,7 +142,7 @@ static struct mlx5_cmd_request *request_alloc(struct mlx5_cmd *cmd, u16 opcode, 
 					      size_t out_len)
 {
 	u32 num_boxes = boxes_for(in_len) + boxes_for(out_len);
-	struct mlx5_cmd_request *req = kzalloc(struct_size(req, boxes, num_boxes), GFP_KERNEL);
+	struct mlx5_cmd_request *req = kvzalloc(struct_size(req, boxes, num_boxes), GFP_KERNEL);
 
 	if (!req)
 		return NULL;
@@ -354,6 +359,7 @@ int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len
 	request_free(cmd, req);
 	return err;
 }
+EXPORT_SYMBOL_GPL(mlx5_cmd_exec);
 
 int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len)
 {
@@ -361,6 +367,7 @@ int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 
 	return mlx5_cmd_exec(dev, opcode, in, in_len, out, sizeof(out));
 }
+EXPORT_SYMBOL_GPL(mlx5_cmd_write);
 
 int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object)
 {
@@ -369,6 +376,18 @@ int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object)
 	mlx5_set(dealloc_uar_in, in, uar, object);
 	return mlx5_cmd_write(dev, opcode, in, sizeof(in));
 }
+EXPORT_SYMBOL_GPL(mlx5_cmd_simple);
+
+int mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, u32 *object)
+{
+	__be32 out[mlx5_words(alloc_uar_out)];
+	int err = mlx5_cmd_exec(dev, opcode, in, in_len, out, sizeof(out));
+
+	if (!err)
+		*object = mlx5_get(alloc_uar_out, out, uar);
+	return err;
+}
+EXPORT_SYMBOL_GPL(mlx5_cmd_create);
 
 static int read_queue_shape(struct mlx5_core_dev *dev)
 {

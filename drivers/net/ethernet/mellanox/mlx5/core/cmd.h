@@ -3,13 +3,12 @@
 #ifndef _MLX5_CMD_H
 #define _MLX5_CMD_H
 
+#include <linux/mlx5/command.h>
 #include <linux/spinlock.h>
 #include <linux/types.h>
 #include <linux/wait.h>
 
 #define MLX5_CMD_MAX_SLOTS 32
-
-struct mlx5_core_dev;
 
 struct mlx5_cmd {
 	void *entries;
@@ -33,21 +32,6 @@ void mlx5_cmd_exit(struct mlx5_core_dev *dev);
 /* Collect the answers in @slots. Harmless for a slot that has none. */
 void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots);
 void mlx5_cmd_wake_all(struct mlx5_core_dev *dev);
-
-int __must_check mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
-			       void *out, size_t out_len);
-
-/* For a command that answers with a status alone. */
-int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len);
-
-/* For one that also takes nothing, or only the number of an object. */
-int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object);
-
-/* After these errors, the command may have been carried out, or may yet be. */
-static inline bool mlx5_cmd_outcome_unknown(int err)
-{
-	return err == -ETIMEDOUT || err == -ENXIO;
-}
 
 /* cmd_info.c */
 const char *mlx5_cmd_name(u16 opcode);

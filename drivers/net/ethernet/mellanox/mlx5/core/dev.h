@@ -7,8 +7,9 @@
  *	    an auxiliary device's own lock, and all that its driver takes
  *	      RTNL
  *	      mlx5_rdma.lock
- *	        mlx5_eq_table.lock
- *	          mlx5_cmd.lock
+ *	        mlx5_vectors.lock
+ *	          mlx5_events.lock, or the lock of one vector
+ *	            mlx5_cmd.lock
  *
  * Commands may be sent under any of the sleeping locks, so the path that
  * answers firmware's page requests takes none of them.
@@ -38,6 +39,8 @@ enum {
 	MLX5_REG_CMD_DOORBELL = 0x18,
 	MLX5_REG_INITIALIZING = 0x1fc,
 	MLX5_REG_HEALTH_SYNDROME = 0x23c,
+	MLX5_REG_CLOCK_HIGH = 0x1000,
+	MLX5_REG_CLOCK_LOW = 0x1004,
 	MLX5_REG_HEALTH_COUNTER = 0x1010,
 	MLX5_INIT_SEGMENT_SIZE = 0x2000,
 };
@@ -63,7 +66,10 @@ struct mlx5_core_dev {
 	bool fenced; /* see mlx5_fence() */
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
-	struct mlx5_eq_table eqs;
+	struct mlx5_uar uar; /* for all of this module's queues */
+	void __iomem *doorbells; /* its page */
+	struct mlx5_events events;
+	struct mlx5_vectors vectors;
 	struct mlx5_health health;
 	struct mlx5_port port;
 	struct net_device *netdev;
@@ -86,9 +92,20 @@ static inline bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
 int mlx5_pci_init(struct mlx5_core_dev *dev);
 void mlx5_pci_exit(struct mlx5_core_dev *dev);
 int mlx5_wait_for_firmware(struct mlx5_core_dev *dev);
-void mlx5_fence(struct mlx5_core_dev *dev, const char *why);
+
+/* uar.c */
+int mlx5_doorbells_map(struct mlx5_core_dev *dev);
+void mlx5_doorbells_unmap(struct mlx5_core_dev *dev);
 
 /* hca.c */
+enum mlx5_cap_group {
+	MLX5_CAPS_GENERAL = 0,
+	MLX5_CAPS_ETHERNET = 1,
+	MLX5_CAPS_ATOMIC = 3,
+	MLX5_CAPS_ROCE = 4,
+};
+
+int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size);
 int mlx5_hca_enable(struct mlx5_core_dev *dev);
 void mlx5_hca_disable(struct mlx5_core_dev *dev);
 int mlx5_hca_set_issi(struct mlx5_core_dev *dev);

@@ -4,7 +4,20 @@
 #define _MLX5_EQ_H
 
 #include <linux/mlx5/core.h>
+#include <linux/mlx5/events.h>
+#include <linux/mutex.h>
 #include <linux/spinlock.h>
+
+#include "ring.h"
+
+#define MLX5_CONTROL_MSIX 0
+#define MLX5_EQ_LOG_MIN 8U
+
+/* We report our progress at least this often, while the queue still has room. */
+#define MLX5_EQ_BUDGET 128
+
+/* Of a queue or another object */
+#define MLX5_NUMBER_MASK GENMASK(23, 0)
 
 struct mlx5_eqe {
 	u8 reserved0;
@@ -22,6 +35,15 @@ struct mlx5_eqe {
 			__be16 function;
 			__be32 count; /* signed: firmware offers pages back with a negative one */
 		} pages;
+		struct {
+			__be32 number;
+		} cq_error;
+		struct {
+			u8 reserved0[20];
+			u8 kind;
+			u8 reserved1[3];
+			__be32 number;
+		} queue;
 	};
 	u8 reserved3[3];
 	u8 owner;
@@ -37,24 +59,43 @@ enum {
 };
 
 struct mlx5_eq {
-	struct mlx5_eqe *entries;
-	dma_addr_t dma;
+	struct mlx5_ring ring;
 	u32 consumed;
-	u8 number;
 };
 
-struct mlx5_eq_table {
-	struct mlx5_uar uar;
-	void __iomem *doorbells;
+static inline u32 mlx5_eq_entries(const struct mlx5_eq *eq)
+{
+	return eq->ring.size / sizeof(struct mlx5_eqe);
+}
+
+struct mlx5_events {
+	struct atomic_notifier_head queue_chain;
 	spinlock_t lock; /* protects what follows */
 	unsigned int count;
 	struct mlx5_eq queues[MLX5_NUM_EQS];
 };
 
-int mlx5_eqs_init(struct mlx5_core_dev *dev);
-void mlx5_eqs_exit(struct mlx5_core_dev *dev);
+struct mlx5_vectors {
+	struct mlx5_vector *all;
+	struct mutex lock; /* for adding event queues, and counting their users */
+};
 
-/* Handle pending events. Any context. */
-void mlx5_eqs_poll(struct mlx5_core_dev *dev);
+/* eq.c */
+typedef void mlx5_eqe_fn(void *data, const struct mlx5_eqe *eqe);
+
+int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entries, u32 msix,
+		   u64 events);
+void mlx5_eq_destroy(struct mlx5_core_dev *dev, struct mlx5_eq *eq);
+bool mlx5_eq_poll(struct mlx5_core_dev *dev, struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
+
+/* events.c */
+int mlx5_events_init(struct mlx5_core_dev *dev);
+void mlx5_events_exit(struct mlx5_core_dev *dev);
+bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event);
+
+/* vector.c */
+int mlx5_vectors_init(struct mlx5_core_dev *dev);
+void mlx5_vectors_exit(struct mlx5_core_dev *dev);
+void mlx5_vectors_poll(struct mlx5_core_dev *dev);
 
 #endif

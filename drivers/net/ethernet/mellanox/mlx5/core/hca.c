@@ -8,7 +8,8 @@
 /* The step of the command interface that this driver is written to */
 #define ISSI 1
 
-#define CAP_GENERAL_CURRENT 1
+#define CAP_OP_MOD(group, in_force) ((group) << 1 | (in_force))
+#define ATOMIC_HOST_ENDIAN 1
 #define PKEY_TABLE_128 0
 #define HOST_ENDIANNESS_SIZE 16
 
@@ -40,7 +41,7 @@ int mlx5_hca_set_issi(struct mlx5_core_dev *dev)
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_SET_ISSI, set, sizeof(set));
 }
 
-static int query_caps(struct mlx5_core_dev *dev)
+static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t size)
 {
 	void *out __free(kfree) = kmalloc(mlx5_bytes(query_hca_cap_out), GFP_KERNEL);
 	__be32 in[mlx5_words(query_hca_cap_in)] = {};
@@ -48,28 +49,81 @@ static int query_caps(struct mlx5_core_dev *dev)
 
 	if (!out)
 		return -ENOMEM;
-	mlx5_set(query_hca_cap_in, in, op_mod, CAP_GENERAL_CURRENT);
+	mlx5_set(query_hca_cap_in, in, op_mod, op_mod);
 	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_HCA_CAP, in, sizeof(in), out,
 			    mlx5_bytes(query_hca_cap_out));
 	if (!err)
-		memcpy(dev->info.caps, mlx5_addr(query_hca_cap_out, out, capability),
-		       sizeof(dev->info.caps));
+		memcpy(caps, mlx5_addr(query_hca_cap_out, out, capability), size);
 	return err;
 }
 
-static int set_caps(struct mlx5_core_dev *dev)
+/* The capabilities in force, as opposed to the most that firmware offers */
+int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size)
+{
+	return query_caps(dev, CAP_OP_MOD(group, true), caps, size);
+}
+
+static int set_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size)
 {
 	void *in __free(kfree) = kzalloc(mlx5_bytes(set_hca_cap_in), GFP_KERNEL);
-	void *caps;
 
 	if (!in)
 		return -ENOMEM;
-	caps = mlx5_addr(set_hca_cap_in, in, capability);
-	memcpy(caps, dev->info.caps, sizeof(dev->info.caps));
+	mlx5_set(set_hca_cap_in, in, op_mod, CAP_OP_MOD(group, false));
+	memcpy(mlx5_addr(set_hca_cap_in, in, capability), caps, size);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_SET_HCA_CAP, in, mlx5_bytes(set_hca_cap_in));
+}
+
+static int query_all_caps(struct mlx5_core_dev *dev)
+{
+	struct mlx5_info *info = &dev->info;
+	int err = mlx5_query_caps(dev, MLX5_CAPS_GENERAL, info->caps, sizeof(info->caps));
+
+	if (!err && mlx5_cap(info, atomic))
+		err = mlx5_query_caps(dev, MLX5_CAPS_ATOMIC, info->atomic_caps,
+				      sizeof(info->atomic_caps));
+	if (!err && mlx5_cap(info, roce))
+		err = mlx5_query_caps(dev, MLX5_CAPS_ROCE, info->roce_caps,
+				      sizeof(info->roce_caps));
+	return err;
+}
+
+static int set_general_caps(struct mlx5_core_dev *dev)
+{
+	__be32 *caps = dev->info.caps;
+
 	mlx5_set(cmd_hca_cap, caps, cmdif_checksum, 0);
 	mlx5_set(cmd_hca_cap, caps, pkey_table_size, PKEY_TABLE_128);
 	mlx5_set(cmd_hca_cap, caps, log_uar_page_sz, PAGE_SHIFT - MLX5_PAGE_SHIFT);
-	return mlx5_cmd_write(dev, MLX5_CMD_OP_SET_HCA_CAP, in, mlx5_bytes(set_hca_cap_in));
+	return set_caps(dev, MLX5_CAPS_GENERAL, caps, sizeof(dev->info.caps));
+}
+
+/* Have the results of atomic operations arrive in the host's byte order. */
+static int set_atomic_caps(struct mlx5_core_dev *dev)
+{
+	__be32 caps[mlx5_words(atomic_caps)] = {};
+
+	if (!mlx5_get(atomic_caps, dev->info.atomic_caps,
+		      supported_atomic_req_8B_endianness_mode_1))
+		return 0;
+	mlx5_set(atomic_caps, caps, atomic_req_8B_endianness_mode, ATOMIC_HOST_ENDIAN);
+	return set_caps(dev, MLX5_CAPS_ATOMIC, caps, sizeof(caps));
+}
+
+/* Choose the UDP source port of RoCE packets ourselves, so that it can follow the flow label. */
+static int set_roce_caps(struct mlx5_core_dev *dev)
+{
+	__be32 offered[mlx5_words(roce_cap)];
+	__be32 *caps = dev->info.roce_caps;
+	int err;
+
+	if (!mlx5_cap(&dev->info, roce) || mlx5_get(roce_cap, caps, sw_r_roce_src_udp_port))
+		return 0;
+	err = query_caps(dev, CAP_OP_MOD(MLX5_CAPS_ROCE, false), offered, sizeof(offered));
+	if (err || !mlx5_get(roce_cap, offered, sw_r_roce_src_udp_port))
+		return err;
+	mlx5_set(roce_cap, caps, sw_r_roce_src_udp_port, 1);
+	return set_caps(dev, MLX5_CAPS_ROCE, caps, sizeof(offered));
 }
 
 int mlx5_hca_configure(struct mlx5_core_dev *dev)
@@ -79,7 +133,7 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 
 	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
 	err = mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian, sizeof(little_endian)) ?:
-		      query_caps(dev);
+		      query_all_caps(dev);
 	if (err)
 		return err;
 
@@ -87,7 +141,7 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 		mlx5_err(dev, "the port is not in Ethernet mode\n");
 		return -EOPNOTSUPP;
 	}
-	return set_caps(dev);
+	return set_general_caps(dev) ?: set_atomic_caps(dev) ?: set_roce_caps(dev);
 }
 
 int mlx5_hca_init(struct mlx5_core_dev *dev)
@@ -122,7 +176,7 @@ static int query_adapter(struct mlx5_core_dev *dev)
 int mlx5_hca_identify(struct mlx5_core_dev *dev)
 {
 	const struct mlx5_info *info = &dev->info;
-	int err = query_caps(dev) ?: query_adapter(dev) ?: mlx5_vport_query_identity(dev);
+	int err = query_all_caps(dev) ?: query_adapter(dev) ?: mlx5_vport_query_identity(dev);
 
 	if (!err)
 		pci_info(info->pdev, "firmware %u.%u.%u, board %s\n", info->fw_major,

@@ -39,7 +39,8 @@ static void check_health(struct work_struct *work)
 
 	check_progress(dev, counter);
 	/* A queue whose interrupt was lost would otherwise never be armed again. */
-	mlx5_eqs_poll(dev);
+	mlx5_queue_events_flush(dev);
+	mlx5_vectors_poll(dev);
 	queue_delayed_work(system_unbound_wq, &dev->health.work, HEALTH_PERIOD);
 }
 

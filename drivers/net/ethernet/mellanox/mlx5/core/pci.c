@@ -39,6 +39,18 @@ void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
 	WRITE_ONCE(dev->fenced, true);
 	mlx5_cmd_wake_all(dev);
 }
+EXPORT_SYMBOL_GPL(mlx5_fence);
+
+u64 mlx5_read_clock(struct mlx5_core_dev *dev)
+{
+	u32 before = ioread32be(dev->regs + MLX5_REG_CLOCK_HIGH);
+	u32 low = ioread32be(dev->regs + MLX5_REG_CLOCK_LOW);
+	u32 high = ioread32be(dev->regs + MLX5_REG_CLOCK_HIGH);
+
+	/* If the low word wrapped meanwhile, it was zero at some time during this call. */
+	return (u64)high << 32 | (high == before ? low : 0);
+}
+EXPORT_SYMBOL_GPL(mlx5_read_clock);
 
 int mlx5_pci_init(struct mlx5_core_dev *dev)
 {
@@ -69,6 +81,7 @@ int mlx5_pci_init(struct mlx5_core_dev *dev)
 	dev->info.fw_major = lower_16_bits(revision);
 	dev->info.fw_minor = upper_16_bits(revision);
 	dev->info.fw_subminor = lower_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
+	dev->info.clock_page = pci_resource_start(pdev, 0) + (MLX5_REG_CLOCK_HIGH & PAGE_MASK);
 	pci_set_master(pdev);
 	return 0;
 

@@ -13,14 +13,12 @@
 int mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar)
 {
 	__be32 in[mlx5_words(alloc_uar_in)] = {};
-	__be32 out[mlx5_words(alloc_uar_out)];
 	struct pci_dev *pdev = dev->info.pdev;
-	int err = mlx5_cmd_exec(dev, MLX5_CMD_OP_ALLOC_UAR, in, sizeof(in), out, sizeof(out));
+	int err = mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_UAR, in, sizeof(in), &uar->index);
 	u64 offset;
 
 	if (err)
 		return err;
-	uar->index = mlx5_get(alloc_uar_out, out, uar);
 	offset = (u64)uar->index << PAGE_SHIFT;
 
 	/* Userspace gets to map this page, so it must be neither ours nor another device's. */
@@ -48,3 +46,23 @@ void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar)
 	mlx5_cmd_simple(dev, MLX5_CMD_OP_DEALLOC_UAR, uar->index);
 }
 EXPORT_SYMBOL_GPL(mlx5_uar_free);
+
+int mlx5_doorbells_map(struct mlx5_core_dev *dev)
+{
+	int err = mlx5_uar_alloc(dev, &dev->uar);
+
+	if (err)
+		return err;
+	dev->doorbells = ioremap(dev->uar.addr, PAGE_SIZE);
+	if (!dev->doorbells) {
+		mlx5_uar_free(dev, &dev->uar);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void mlx5_doorbells_unmap(struct mlx5_core_dev *dev)
+{
+	iounmap(dev->doorbells);
+	mlx5_uar_free(dev, &dev->uar);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The control event queues, which share one interrupt. Commands and page
+ * requests each have their own, so that other events cannot crowd them out.
+ */
+#include <kunit/visibility.h>
+#include <linux/interrupt.h>
+
+#include "dev.h"
+
+enum {
+	EVENT_PORT_CHANGE = 0x09,
+	EVENT_COMMAND = 0x0a,
+	EVENT_PAGE_REQUEST = 0x0b,
+};
+
+#define SRQ_EVENTS (BIT_ULL(MLX5_QUEUE_SRQ_FATAL) | BIT_ULL(MLX5_QUEUE_SRQ_LIMIT))
+#define QUEUE_EVENTS                                                                              \
+	(BIT_ULL(MLX5_QUEUE_PATH_MIGRATED) | BIT_ULL(MLX5_QUEUE_ESTABLISHED) |                    \
+	 BIT_ULL(MLX5_QUEUE_DRAINED) | BIT_ULL(MLX5_QUEUE_CQ_ERROR) | BIT_ULL(MLX5_QUEUE_FATAL) | \
+	 BIT_ULL(MLX5_QUEUE_MIGRATION_FAILED) | BIT_ULL(MLX5_QUEUE_INVALID_REQUEST) |             \
+	 BIT_ULL(MLX5_QUEUE_ACCESS_ERROR) | BIT_ULL(MLX5_QUEUE_LAST_WQE) | SRQ_EVENTS)
+
+/* A lost link can fail thousands of queue pairs at once. */
+#define ASYNC_LOG_ENTRIES 12
+
+static const struct {
+	u64 events;
+	u32 log_entries;
+} control_eqs[MLX5_NUM_EQS] = {
+	[MLX5_EQ_COMMANDS] = { BIT_ULL(EVENT_COMMAND), MLX5_EQ_LOG_MIN },
+	[MLX5_EQ_PAGES] = { BIT_ULL(EVENT_PAGE_REQUEST), MLX5_EQ_LOG_MIN },
+	[MLX5_EQ_ASYNC] = { BIT_ULL(EVENT_PORT_CHANGE) | QUEUE_EVENTS, ASYNC_LOG_ENTRIES },
+};
+
+/* Returns false unless @eqe is about a kind of queue that we know. */
+bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event)
+{
+	if (eqe->type >= BITS_PER_TYPE(u64) || !(QUEUE_EVENTS & BIT_ULL(eqe->type)))
+		return false;
+
+	event->type = eqe->type;
+	event->number = be32_to_cpu(eqe->queue.number) & MLX5_NUMBER_MASK;
+	if (eqe->type == MLX5_QUEUE_CQ_ERROR) {
+		event->kind = MLX5_KIND_CQ;
+		event->number = be32_to_cpu(eqe->cq_error.number) & MLX5_NUMBER_MASK;
+	} else if (SRQ_EVENTS & BIT_ULL(eqe->type)) {
+		event->kind = MLX5_KIND_SRQ;
+	} else if (eqe->queue.kind <= MLX5_KIND_SQ) {
+		event->kind = eqe->queue.kind;
+	} else {
+		return false;
+	}
+	return true;
+}
+EXPORT_SYMBOL_IF_KUNIT(mlx5_decode_queue_event);
+
+static void handle_event(void *data, const struct mlx5_eqe *eqe)
+{
+	struct mlx5_core_dev *dev = data;
+	struct mlx5_queue_event event;
+
+	switch (eqe->type) {
+	case EVENT_COMMAND:
+		mlx5_cmd_collect(dev, be32_to_cpu(eqe->cmd.slots));
+		break;
+	case EVENT_PAGE_REQUEST:
+		mlx5_pages_event(dev, eqe);
+		break;
+	case EVENT_PORT_CHANGE:
+		mlx5_port_changed(dev);
+		break;
+	default:
+		if (mlx5_decode_queue_event(eqe, &event))
+			atomic_notifier_call_chain(&dev->events.queue_chain, event.type, &event);
+		else
+			mlx5_err(dev, "unexpected event %#x\n", eqe->type);
+	}
+}
+
+/* Returns true if there may be more. */
+static bool poll_once(struct mlx5_core_dev *dev)
+{
+	struct mlx5_events *events = &dev->events;
+	unsigned long flags;
+	bool more = false;
+
+	spin_lock_irqsave(&events->lock, flags);
+	for (unsigned int i = 0; i < events->count; i++)
+		more |= mlx5_eq_poll(dev, &events->queues[i], handle_event, dev);
+	spin_unlock_irqrestore(&events->lock, flags);
+	return more;
+}
+
+void mlx5_queue_events_flush(struct mlx5_core_dev *dev)
+{
+	unsigned int rounds = BIT(ASYNC_LOG_ENTRIES) / MLX5_EQ_BUDGET;
+
+	/* Whatever lies beyond one whole queue came after the call. */
+	while (poll_once(dev) && --rounds)
+		;
+}
+EXPORT_SYMBOL_GPL(mlx5_queue_events_flush);
+
+void mlx5_queue_events_register(struct mlx5_core_dev *dev, struct notifier_block *nb)
+{
+	atomic_notifier_chain_register(&dev->events.queue_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_queue_events_register);
+
+void mlx5_queue_events_unregister(struct mlx5_core_dev *dev, struct notifier_block *nb)
+{
+	atomic_notifier_chain_unregister(&dev->events.queue_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_queue_events_unregister);
+
+/* An earlier poll may have taken this interrupt's events, so finding none is no fault. */
+static irqreturn_t control_interrupt(int irq, void *dev)
+{
+	poll_once(dev);
+	return IRQ_HANDLED;
+}
+
+static void set_polled_count(struct mlx5_core_dev *dev, unsigned int count)
+{
+	spin_lock_irq(&dev->events.lock);
+	dev->events.count = count;
+	spin_unlock_irq(&dev->events.lock);
+	WRITE_ONCE(dev->cmd.has_events, count > MLX5_EQ_COMMANDS);
+	poll_once(dev);
+}
+
+int mlx5_events_init(struct mlx5_core_dev *dev)
+{
+	struct mlx5_events *events = &dev->events;
+	struct pci_dev *pdev = dev->info.pdev;
+	int err;
+
+	spin_lock_init(&events->lock);
+	ATOMIC_INIT_NOTIFIER_HEAD(&events->queue_chain);
+	err = pci_request_irq(pdev, MLX5_CONTROL_MSIX, control_interrupt, NULL, dev,
+			      "mlx5_async@pci:%s", pci_name(pdev));
+	if (err)
+		return err;
+
+	for (unsigned int i = 0; i < MLX5_NUM_EQS; i++) {
+		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,
+				     MLX5_CONTROL_MSIX, control_eqs[i].events);
+		if (err) {
+			mlx5_events_exit(dev);
+			return err;
+		}
+		set_polled_count(dev, i + 1);
+	}
+	return 0;
+}
+
+void mlx5_events_exit(struct mlx5_core_dev *dev)
+{
+	for (unsigned int i = dev->events.count; i--;) {
+		set_polled_count(dev, i);
+		mlx5_eq_destroy(dev, &dev->events.queues[i]);
+	}
+	pci_free_irq(dev->info.pdev, MLX5_CONTROL_MSIX, dev);
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Completion vectors. Each is one interrupt, which serves one or more event
+ * queues. An armed CQ raises a single event, so a queue cannot overrun while it
+ * has an entry for each of its CQs. When those run out, the vector gets another
+ * queue, twice as large. Queues last until the function stops.
+ */
+#include <linux/cleanup.h>
+#include <linux/interrupt.h>
+#include <linux/slab.h>
+
+#include "dev.h"
+
+#define FIRST_LOG_ENTRIES 10U
+#define LAST_LOG_ENTRIES 16U
+
+/* A CQ can be armed again before we have reported that we took its last event. */
+#define SPARE_ENTRIES MLX5_EQ_BUDGET
+
+struct completion_eq {
+	struct mlx5_eq eq;
+	struct list_head link;
+	u32 users;
+};
+
+struct mlx5_vector {
+	struct mlx5_core_dev *dev;
+	struct xarray listeners; /* by CQ number */
+	spinlock_t lock; /* held while polling, and so over each call to a listener */
+	struct list_head eqs; /* written under both @lock and mlx5_vectors.lock */
+	bool has_irq;
+};
+
+static u32 msix_of(const struct mlx5_vector *vector)
+{
+	return MLX5_CONTROL_MSIX + 1 + (vector - vector->dev->vectors.all);
+}
+
+/* An event can outlive its CQ, so one that nobody listens to is no fault. */
+static void handle_completion(void *data, const struct mlx5_eqe *eqe)
+{
+	u32 number = be32_to_cpu(eqe->queue.number) & MLX5_NUMBER_MASK;
+	struct mlx5_vector *vector = data;
+	struct mlx5_cq_listener *listener = xa_load(&vector->listeners, number);
+
+	if (listener)
+		listener->completed(listener);
+}
+
+static irqreturn_t poll_vector(int irq, void *data)
+{
+	struct mlx5_vector *vector = data;
+	struct completion_eq *queue;
+	unsigned long flags;
+
+	spin_lock_irqsave(&vector->lock, flags);
+	list_for_each_entry(queue, &vector->eqs, link)
+		mlx5_eq_poll(vector->dev, &queue->eq, handle_completion, vector);
+	spin_unlock_irqrestore(&vector->lock, flags);
+	return IRQ_HANDLED;
+}
+
+void mlx5_vectors_poll(struct mlx5_core_dev *dev)
+{
+	/* Listeners may raise soft interrupts, which run when this ends. */
+	local_bh_disable();
+	for (u32 i = 0; i < dev->info.num_vectors; i++)
+		poll_vector(0, &dev->vectors.all[i]);
+	local_bh_enable();
+}
+
+static int request_interrupt(struct mlx5_vector *vector)
+{
+	struct pci_dev *pdev = vector->dev->info.pdev;
+	u32 index = vector - vector->dev->vectors.all;
+	u32 cpu = cpumask_local_spread(index, dev_to_node(&pdev->dev));
+	int err = pci_request_irq(pdev, msix_of(vector), poll_vector, NULL, vector,
+				  "mlx5_comp%u@pci:%s", index, pci_name(pdev));
+
+	if (err)
+		return err;
+	irq_set_affinity(pci_irq_vector(pdev, msix_of(vector)), cpumask_of(cpu));
+	vector->has_irq = true;
+	return 0;
+}
+
+static struct completion_eq *add_eq(struct mlx5_vector *vector)
+{
+	u32 log_entries = FIRST_LOG_ENTRIES + list_count_nodes(&vector->eqs);
+	struct completion_eq *queue;
+	int err = vector->has_irq ? 0 : request_interrupt(vector);
+
+	if (err)
+		return ERR_PTR(err);
+	queue = kzalloc(sizeof(*queue), GFP_KERNEL);
+	if (!queue)
+		return ERR_PTR(-ENOMEM);
+	/* It has no CQ yet, so it needs no first poll. */
+	err = mlx5_eq_create(vector->dev, &queue->eq, min(log_entries, LAST_LOG_ENTRIES),
+			     msix_of(vector), 0);
+	if (err) {
+		kfree(queue);
+		return ERR_PTR(err);
+	}
+
+	spin_lock_irq(&vector->lock);
+	list_add_tail(&queue->link, &vector->eqs);
+	spin_unlock_irq(&vector->lock);
+	return queue;
+}
+
+static struct completion_eq *eq_with_room(struct mlx5_vector *vector)
+{
+	struct completion_eq *queue;
+
+	list_for_each_entry(queue, &vector->eqs, link)
+		if (queue->users < mlx5_eq_entries(&queue->eq) - SPARE_ENTRIES)
+			return queue;
+	return add_eq(vector);
+}
+
+int mlx5_vector_get_eq(struct mlx5_core_dev *dev, u32 vector, u32 *eq_number)
+{
+	struct completion_eq *queue;
+
+	if (vector >= dev->info.num_vectors)
+		return -EINVAL;
+
+	guard(mutex)(&dev->vectors.lock);
+	queue = eq_with_room(&dev->vectors.all[vector]);
+	if (IS_ERR(queue))
+		return PTR_ERR(queue);
+	queue->users++;
+	*eq_number = queue->eq.ring.number;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(mlx5_vector_get_eq);
+
+void mlx5_vector_put_eq(struct mlx5_core_dev *dev, u32 vector, u32 eq_number)
+{
+	struct completion_eq *queue;
+
+	guard(mutex)(&dev->vectors.lock);
+	list_for_each_entry(queue, &dev->vectors.all[vector].eqs, link)
+		if (queue->eq.ring.number == eq_number)
+			queue->users--;
+}
+EXPORT_SYMBOL_GPL(mlx5_vector_put_eq);
+
+int mlx5_cq_listen(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listener)
+{
+	if (listener->vector >= dev->info.num_vectors)
+		return -EINVAL;
+	return xa_insert(&dev->vectors.all[listener->vector].listeners, listener->number, listener,
+			 GFP_KERNEL);
+}
+EXPORT_SYMBOL_GPL(mlx5_cq_listen);
+
+void mlx5_cq_unlisten(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listener)
+{
+	struct mlx5_vector *vector = &dev->vectors.all[listener->vector];
+
+	xa_cmpxchg(&vector->listeners, listener->number, listener, NULL, 0);
+	/* Wait for a poll that has already found it. */
+	spin_lock_irq(&vector->lock);
+	spin_unlock_irq(&vector->lock);
+}
+EXPORT_SYMBOL_GPL(mlx5_cq_unlisten);
+
+/* This also allocates the control interrupt. */
+int mlx5_vectors_init(struct mlx5_core_dev *dev)
+{
+	u32 max_eqs = mlx5_cap(&dev->info, max_num_eqs) ?: BIT(mlx5_cap(&dev->info, log_max_eq));
+	/* Leave half of the event queues for vectors that outgrow their first. */
+	u32 wanted = clamp(max_eqs / 2, 1, num_online_cpus());
+	struct mlx5_vectors *vectors = &dev->vectors;
+	int count = pci_alloc_irq_vectors(dev->info.pdev, 2, 1 + wanted, PCI_IRQ_MSIX);
+
+	if (count < 0)
+		return count;
+	dev->info.num_vectors = count - 1;
+	vectors->all = kcalloc(dev->info.num_vectors, sizeof(*vectors->all), GFP_KERNEL);
+	if (!vectors->all) {
+		pci_free_irq_vectors(dev->info.pdev);
+		return -ENOMEM;
+	}
+
+	mutex_init(&vectors->lock);
+	for (u32 i = 0; i < dev->info.num_vectors; i++) {
+		vectors->all[i].dev = dev;
+		xa_init(&vectors->all[i].listeners);
+		spin_lock_init(&vectors->all[i].lock);
+		INIT_LIST_HEAD(&vectors->all[i].eqs);
+	}
+	return 0;
+}
+
+void mlx5_vectors_exit(struct mlx5_core_dev *dev)
+{
+	for (u32 i = 0; i < dev->info.num_vectors; i++) {
+		struct mlx5_vector *vector = &dev->vectors.all[i];
+		struct completion_eq *queue, *next;
+
+		if (vector->has_irq)
+			pci_free_irq(dev->info.pdev, msix_of(vector), vector);
+		list_for_each_entry_safe(queue, next, &vector->eqs, link) {
+			mlx5_eq_destroy(dev, &queue->eq);
+			kfree(queue);
+		}
+		xa_destroy(&vector->listeners);
+	}
+	kfree(dev->vectors.all);
+	pci_free_irq_vectors(dev->info.pdev);
+}
