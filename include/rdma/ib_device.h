@@ -13,6 +13,7 @@
 #define IB_FW_VERSION_MAX 32
 #define IB_NODE_DESC_MAX 64
 
+struct ib_counter_ops;
 struct ib_device;
 struct ib_gid;
 struct ib_port;
@@ -62,6 +63,7 @@ struct ib_device_ops {
  * @dev: its place in /sys/class/infiniband; counts the references to it
  * @attr: set by the driver before it registers
  * @ops: likewise; NULL if it has no GID table
+ * @counters: likewise; NULL if it counts nothing
  * @uverbs: likewise; NULL if userspace cannot open the device
  * @driver_group: likewise; the driver's own sysfs files, if any
  * @num_ports: ports are numbered from 1 to this
@@ -75,6 +77,7 @@ struct ib_device {
 	struct device dev;
 	struct ib_device_attr attr;
 	const struct ib_device_ops *ops;
+	const struct ib_counter_ops *counters;
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
 	u32 num_ports;
