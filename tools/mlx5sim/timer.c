@@ -6,10 +6,19 @@
 /* Sorted by deadline; equal deadlines keep the order in which they started. */
 static TAILQ_HEAD(timer_list, timer) timers = TAILQ_HEAD_INITIALIZER(timers);
 
+static u64 held_time;
+
+void time_hold_at(u64 now)
+{
+	held_time = now;
+}
+
 u64 time_now(void)
 {
 	struct timespec now;
 
+	if (held_time)
+		return held_time;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }

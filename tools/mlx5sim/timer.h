@@ -20,6 +20,10 @@ struct timer {
 };
 
 u64 time_now(void);
+
+/* Leave the real clock for one that reads @now until the next call. */
+void time_hold_at(u64 now);
+
 void timer_start(struct timer *timer, u64 delay_ns, void (*expire)(struct timer *timer));
 void timer_stop(struct timer *timer);
 
