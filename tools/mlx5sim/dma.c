@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "card.h"
 
@@ -52,5 +53,17 @@ bool dma_publish(const struct function *fn, u64 addr, const u8 *entry, size_t le
 		return false;
 	memcpy(to, entry, len - 1);
 	atomic_store_explicit((_Atomic u8 *)&to[len - 1], entry[len - 1], memory_order_release);
+	return true;
+}
+
+bool ring_read(const struct function *fn, const struct ring *ring, u32 index, u8 *to, u32 len)
+{
+	/* Neither a page nor the ring can end inside a piece of this size. */
+	u32 piece = MIN(BIT(ring->log_stride), 64);
+
+	for (u32 done = 0; done < len; done += piece)
+		if (!dma_read(fn, ring_address(ring, index, done), to + done,
+			      MIN(piece, len - done)))
+			return false;
 	return true;
 }

@@ -18,20 +18,35 @@ bool dma_write(const struct function *fn, u64 addr, const void *from, size_t len
 /* Write an entry whose last byte hands it to the driver, that byte last. */
 bool dma_publish(const struct function *fn, u64 addr, const u8 *entry, size_t len);
 
-/* A queue of 2^log_size entries, 2^log_stride bytes apart, spread over pages. */
+/* A queue of 2^log_size entries, 2^log_stride bytes apart, from @offset into its pages. */
 struct ring {
 	u64 *pages;
+	u64 offset;
 	u8 log_page;
 	u8 log_size;
 	u8 log_stride;
 };
 
+static inline u64 ring_bytes(const struct ring *ring)
+{
+	return BIT_ULL(ring->log_size + ring->log_stride);
+}
+
+/* The address of the byte that is @within bytes on from the start of an entry. */
+static inline u64 ring_address(const struct ring *ring, u32 index, u32 within)
+{
+	u64 at = ring->offset + (((u64)index << ring->log_stride) + within) % ring_bytes(ring);
+
+	return ring->pages[at >> ring->log_page] + (at & (BIT(ring->log_page) - 1));
+}
+
 static inline u64 ring_entry(const struct ring *ring, u32 index)
 {
-	u64 offset = (index & (BIT(ring->log_size) - 1)) << ring->log_stride;
-
-	return ring->pages[offset >> ring->log_page] + (offset & (BIT(ring->log_page) - 1));
+	return ring_address(ring, index, 0);
 }
+
+/* Read from the start of an entry on, across pages and around the end. */
+bool ring_read(const struct function *fn, const struct ring *ring, u32 index, u8 *to, u32 len);
 
 /* The ownership bit of an entry flips with each pass over the ring. */
 static inline u8 ring_owner(const struct ring *ring, u32 index)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "mkey.h"
 #include "queue.h"
 
 enum {
@@ -50,7 +51,8 @@ static void general_limits(u8 *caps)
 	GENERAL(max_wqe_sz_rq, 512);
 	GENERAL(log_max_msg, 30);
 	GENERAL(log_max_mrw_sz, 64);
-	GENERAL(log_max_klm_list_size, 16);
+	GENERAL(log_max_klm_list_size, LOG_MAX_KLMS);
+	GENERAL(max_indirection, MAX_INDIRECTION);
 	GENERAL(log_max_current_uc_list, 7);
 	GENERAL(log_max_current_mc_list, 7);
 	GENERAL(log_max_vlan_list, 7);
@@ -78,6 +80,8 @@ static void general_caps(u8 *caps)
 	GENERAL(nic_flow_table, 1);
 	GENERAL(roce, 1);
 	GENERAL(cq_moderation, 1);
+	GENERAL(cq_resize, 1);
+	GENERAL(cq_oi, 1);
 	GENERAL(pcam_reg, 1);
 	GENERAL(vport_counters, 1);
 	GENERAL(vport_group_manager, 1);

@@ -66,9 +66,10 @@ static const struct command_def commands[] = {
 	CMD(CREATE_EQ, create_eq, cmd_create_eq, CREATES, OBJ_EQ),
 	CMD(DESTROY_EQ, destroy_eq, cmd_destroy, NAMES, OBJ_EQ),
 	CMD(CREATE_CQ, create_cq, cmd_create_cq, CREATES, OBJ_CQ),
-	CMD(MODIFY_CQ, modify_cq, cmd_modify_cq, NAMES, OBJ_CQ),
+	CMD(MODIFY_CQ, modify_cq, cmd_modify_cq, NAMES, OBJ_CQ, .has_op_mod = true),
 	CMD(DESTROY_CQ, destroy_cq, cmd_destroy, NAMES, OBJ_CQ),
 	CMD(CREATE_MKEY, create_mkey, cmd_create_mkey, CREATES, OBJ_MKEY),
+	CMD(QUERY_MKEY, query_mkey, cmd_query_mkey, NAMES, OBJ_MKEY),
 	CMD(DESTROY_MKEY, destroy_mkey, cmd_destroy, NAMES, OBJ_MKEY),
 	CMD(QUERY_SPECIAL_CONTEXTS, query_special_contexts, cmd_query_special_contexts),
 

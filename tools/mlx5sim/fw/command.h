@@ -18,6 +18,7 @@ enum status {
 	STATUS_BAD_INDEX = 0xa,
 	STATUS_NO_RESOURCES = 0xf,
 	STATUS_BAD_QP_STATE = 0x10,
+	STATUS_BAD_SIZE = 0x40,
 	STATUS_BAD_INPUT_LENGTH = 0x50,
 	STATUS_BAD_OUTPUT_LENGTH = 0x51,
 };
@@ -128,6 +129,7 @@ int cmd_modify_cq(struct command *cmd);
 
 /* mkey.c */
 int cmd_create_mkey(struct command *cmd);
+int cmd_query_mkey(struct command *cmd);
 int cmd_query_special_contexts(struct command *cmd);
 
 /* qp.c */

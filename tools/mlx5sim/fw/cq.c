@@ -3,19 +3,25 @@
  * Completion queues. An armed one reports its next unread entry to its EQ,
  * once. Moderation holds that back for a period, or until enough entries wait.
  */
+#include <stdlib.h>
+
 #include "command.h"
-#include "queue.h"
+#include "cq.h"
 
 #define CQE_LOG_SIZE 6
 #define INDEX_MASK 0xffffff
 #define ARM_SOLICITED_ONLY BIT_ULL(56)
 #define CQ_ERROR_OVERRUN 1
+
+#define OP_MOD_RESIZE 1
 #define SELECT_PERIOD BIT(0)
 #define SELECT_COUNT BIT(1)
+#define SELECT_SHAPE (BIT(0) | BIT(1) | BIT(2))
 
-enum {
-	CQE_TIMESTAMP = 0x30,
-	CQE_OP_OWN = 0x3f,
+enum arming {
+	UNARMED,
+	ARMED_FOR_SOLICITED,
+	ARMED,
 };
 
 struct cq {
@@ -25,10 +31,12 @@ struct cq {
 	u32 uar;
 	u32 produced;
 	u32 unreported;
+	u32 since_solicited; /* entries after the last solicited one, saturating */
 	struct timer moderation;
 	u16 period_us;
 	u16 max_count;
-	bool armed;
+	enum arming arming;
+	bool ignores_overrun;
 	bool overrun;
 };
 
@@ -38,14 +46,15 @@ static void cq_report(struct timer *moderation)
 	u8 data[EQE_DATA_SIZE] = {};
 
 	timer_stop(moderation);
-	cq->armed = false;
+	cq->arming = UNARMED;
 	store_be(data + 24, 4, cq->queue.object.id);
 	eq_post(cq->eq, EVENT_COMPLETION, 0, data);
 }
 
 static void cq_notify(struct cq *cq)
 {
-	if (!cq->armed || !cq->unreported)
+	if (cq->arming == UNARMED || !cq->unreported ||
+	    (cq->arming == ARMED_FOR_SOLICITED && cq->since_solicited >= cq->unreported))
 		return;
 	if (!cq->period_us || (cq->max_count && cq->unreported >= cq->max_count))
 		cq_report(&cq->moderation);
@@ -64,24 +73,43 @@ static void cq_overrun(struct cq *cq)
 	eq_post_async(fn, EVENT_CQ_ERROR, 0, data);
 }
 
-void cq_post(struct cq *cq, u8 cqe[CQE_SIZE])
+static bool cq_fits(const struct cq *cq, u8 log_size)
+{
+	u8 consumed[4] = {};
+
+	dma_read(cq->queue.object.fn, cq->doorbell_record, consumed, sizeof(consumed));
+	return cq->ignores_overrun ||
+	       ((cq->produced - load_be(consumed, 4)) & INDEX_MASK) < BIT(log_size);
+}
+
+/* An entry of 128 bytes has the usual 64 at its end. */
+static void cq_write(struct cq *cq, u8 cqe[CQE_SIZE])
 {
 	const struct function *fn = cq->queue.object.fn;
 	const struct ring *ring = &cq->queue.ring;
-	u8 consumed[4];
 
-	if (cq->overrun || !dma_read(fn, cq->doorbell_record, consumed, sizeof(consumed)))
-		return;
-	if (((cq->produced - load_be(consumed, 4)) & INDEX_MASK) >= BIT(ring->log_size)) {
-		cq_overrun(cq);
-		return;
-	}
-
-	store_be(cqe + CQE_TIMESTAMP, 8, time_now() - fn->card->sim->start_time);
+	/* An error has its syndrome where the time would be. */
+	if (cqe[CQE_OP_OWN] < CQE_REQUESTER_ERROR)
+		store_be(cqe + CQE_TIMESTAMP, 8, time_now() - fn->card->sim->start_time);
 	cqe[CQE_OP_OWN] |= ring_owner(ring, cq->produced);
-	dma_publish(fn, ring_entry(ring, cq->produced++), cqe, CQE_SIZE);
+	dma_publish(fn, ring_address(ring, cq->produced++, BIT(ring->log_stride) - CQE_SIZE), cqe,
+		    CQE_SIZE);
+	cq->since_solicited += cq->since_solicited < UINT32_MAX;
+}
+
+bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE])
+{
+	if (!cq->overrun && !cq_fits(cq, cq->queue.ring.log_size))
+		cq_overrun(cq);
+	if (cq->overrun)
+		return false;
+
+	cq_write(cq, cqe);
+	if (cqe[CQE_OP_OWN] & CQE_SOLICITED || cqe[CQE_OP_OWN] >= CQE_REQUESTER_ERROR)
+		cq->since_solicited = 0;
 	cq->unreported++;
 	cq_notify(cq);
+	return true;
 }
 
 bool cq_doorbell(struct function *fn, u32 uar, u64 value)
@@ -90,10 +118,9 @@ bool cq_doorbell(struct function *fn, u32 uar, u64 value)
 
 	if (!cq || cq->uar != uar)
 		return false;
-	/* Only a receive can be solicited, and the model receives nothing. */
-	if (value & ARM_SOLICITED_ONLY)
-		return true;
-	cq->armed = true;
+	/* Asking for solicited entries does not take back a request for all. */
+	if (cq->arming != ARMED)
+		cq->arming = value & ARM_SOLICITED_ONLY ? ARMED_FOR_SOLICITED : ARMED;
 	cq->unreported = (cq->produced - (value >> 32)) & INDEX_MASK;
 	cq_notify(cq);
 	return true;
@@ -105,21 +132,32 @@ static void cq_release(struct object *object)
 	queue_release(object);
 }
 
+static int read_shape(struct command *cmd, const u8 *context, struct ring *shape)
+{
+	*shape = (struct ring){
+		.log_page = ADAPTER_PAGE_SHIFT + GET(cqc, context, log_page_size),
+		.log_size = GET(cqc, context, log_cq_size),
+		.log_stride = CQE_LOG_SIZE + GET(cqc, context, cqe_sz),
+	};
+	shape->offset = GET(cqc, context, page_offset) << (shape->log_page - 6);
+
+	if (shape->log_size > LOG_MAX_CQ_SIZE)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the queue is too large");
+	if (shape->log_stride > CQE_LOG_SIZE + 1 || GET(cqc, context, cqe_comp_en))
+		return refuse(cmd, STATUS_BAD_PARAMETER,
+			      "entries must be plain and of 64 or 128 bytes");
+	return 0;
+}
+
 int cmd_create_cq(struct command *cmd)
 {
 	const u8 *context = AT(create_cq_in, cmd->in, cq_context);
-	struct ring shape = {
-		.log_page = ADAPTER_PAGE_SHIFT + GET(cqc, context, log_page_size),
-		.log_size = GET(cqc, context, log_cq_size),
-		.log_stride = CQE_LOG_SIZE,
-	};
+	struct ring shape;
 	struct eq *eq;
 	struct cq *cq;
 
-	if (shape.log_size > LOG_MAX_CQ_SIZE)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the queue is too large");
-	if (GET(cqc, context, cqe_sz) || GET(cqc, context, cqe_comp_en))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "entries must be plain and of 64 bytes");
+	if (read_shape(cmd, context, &shape))
+		return refusal(cmd);
 
 	eq = object_hold(cmd, OBJ_EQ, GET(cqc, context, c_eqn_or_apu_element));
 	if (!eq || !object_hold(cmd, OBJ_UAR, GET(cqc, context, uar_page)) ||
@@ -131,10 +169,32 @@ int cmd_create_cq(struct command *cmd)
 		return refusal(cmd);
 	cq->queue.object.release = cq_release;
 	cq->eq = eq;
+	cq->since_solicited = UINT32_MAX;
+	cq->ignores_overrun = GET(cqc, context, oi);
 	cq->period_us = GET(cqc, context, cq_period);
 	cq->max_count = GET(cqc, context, cq_max_count);
 	cq->uar = GET(cqc, context, uar_page);
 	cq->doorbell_record = GET(cqc, context, dbr_addr);
+	return 0;
+}
+
+/* A last entry in the old ring tells the driver how many to move to the new one. */
+static int cq_resize(struct command *cmd, const u8 *context)
+{
+	u8 last[CQE_SIZE] = { [CQE_OP_OWN] = CQE_RESIZED };
+	struct cq *cq = cmd->object;
+	struct ring ring;
+
+	if (read_shape(cmd, context, &ring))
+		return refusal(cmd);
+	if (cq->overrun || !cq_fits(cq, cq->queue.ring.log_size) || !cq_fits(cq, ring.log_size))
+		return refuse(cmd, STATUS_BAD_SIZE, "the unread entries would not fit");
+	if (ring_read_pages(cmd, &ring, ring_bytes(&ring), AT(modify_cq_in, cmd->in, pas)))
+		return refusal(cmd);
+
+	cq_write(cq, last);
+	free(cq->queue.ring.pages);
+	cq->queue.ring = ring;
 	return 0;
 }
 
@@ -144,8 +204,11 @@ int cmd_modify_cq(struct command *cmd)
 	const u8 *context = AT(modify_cq_in, cmd->in, cq_context);
 	struct cq *cq = cmd->object;
 
-	if (select & ~(SELECT_PERIOD | SELECT_COUNT))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only the moderation can change");
+	if (cmd->op_mod == OP_MOD_RESIZE && select == SELECT_SHAPE)
+		return cq_resize(cmd, context);
+	if (cmd->op_mod || select & ~(SELECT_PERIOD | SELECT_COUNT))
+		return refuse(cmd, STATUS_BAD_PARAMETER,
+			      "only the moderation or the whole ring can change");
 	if (select & SELECT_PERIOD)
 		cq->period_us = GET(cqc, context, cq_period);
 	if (select & SELECT_COUNT)

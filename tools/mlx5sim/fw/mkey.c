@@ -1,19 +1,122 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory keys. No data moves through them, so a key is only a hold on its PD. */
-#include "command.h"
+/* The commands that make and describe memory keys. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
-#define RESERVED_LKEY 0x200
+#include "command.h"
+#include "mkey.h"
+
+/* Enough for 128 GiB of the smallest pages. */
+#define MAX_MTT_OCTWORDS BIT(24)
+
+#define RIGHTS ((struct bits){ IFC_BIT(mkc, a), 5 })
+
+struct mkey_attrs mkey_attrs_from(const u8 *context)
+{
+	return (struct mkey_attrs){
+		.start = GET(mkc, context, start_addr),
+		.len = GET(mkc, context, len),
+		.pd = GET(mkc, context, pd),
+		.qpn = GET(mkc, context, qpn),
+		.variant = GET(mkc, context, mkey_7_0),
+		.rights = field_get(context, RIGHTS),
+		.log_page = GET(mkc, context, log_page_size),
+		.whole_space = GET(mkc, context, length64),
+		.free = GET(mkc, context, free),
+		.remote_invalidate = GET(mkc, context, en_rinval),
+		.relaxed_read = GET(mkc, context, relaxed_ordering_read),
+		.relaxed_write = GET(mkc, context, relaxed_ordering_write),
+	};
+}
+
+u8 *mkey_table_at(struct mkey *mkey, u32 first, u32 count)
+{
+	size_t had = mkey->octwords, needed = MAX(first + count, 1);
+
+	if (needed > had) {
+		mkey->table = resize_array(mkey->table, needed, OCTWORD);
+		memset(mkey->table + had * OCTWORD, 0, (needed - had) * OCTWORD);
+		mkey->octwords = needed;
+	}
+	return mkey->table + (size_t)first * OCTWORD;
+}
+
+static void mkey_release(struct object *object)
+{
+	free(container_of(object, struct mkey, object)->table);
+}
+
+static int check_pages(struct command *cmd, const struct mkey_attrs *attrs, u64 octwords)
+{
+	u64 last = attrs->start + attrs->len - 1;
+
+	if (attrs->log_page < ADAPTER_PAGE_SHIFT)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the page size is too small");
+	if (attrs->free || !attrs->len)
+		return 0;
+	if (last < attrs->start)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the region wraps around");
+	if ((last >> attrs->log_page) - (attrs->start >> attrs->log_page) >= octwords * 2)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the pages do not cover the region");
+	return 0;
+}
 
 int cmd_create_mkey(struct command *cmd)
 {
 	const u8 *context = AT(create_mkey_in, cmd->in, memory_key_mkey_entry);
+	u8 mode = GET(mkc, context, access_mode_4_2) << 2 | GET(mkc, context, access_mode_1_0);
+	u64 given = GET(create_mkey_in, cmd->in, translations_octword_actual_size);
+	u64 room = GET(mkc, context, translations_octword_size);
+	struct mkey_attrs attrs = mkey_attrs_from(context);
+	struct mkey *mkey;
 
-	if (GET(mkc, context, access_mode_4_2) ||
-	    GET(mkc, context, access_mode_1_0) != MLX5_MKC_ACCESS_MODE_PA)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "translation is not implemented");
-	if (!object_hold(cmd, OBJ_PD, GET(mkc, context, pd)))
+	if (mode > MLX5_MKC_ACCESS_MODE_KLMS || GET(mkc, context, bsf_en) ||
+	    GET(create_mkey_in, cmd->in, pg_access))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "that kind of key is not implemented");
+	if (given > room ||
+	    room > (mode == MLX5_MKC_ACCESS_MODE_MTT ? MAX_MTT_OCTWORDS : BIT(LOG_MAX_KLMS)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the translation table is too large");
+	if (given > (cmd->in_len - cmd->def->in_len) / OCTWORD)
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the translation table is cut short");
+	if ((mode == MLX5_MKC_ACCESS_MODE_MTT && check_pages(cmd, &attrs, given)) ||
+	    !object_hold(cmd, OBJ_PD, attrs.pd))
 		return refusal(cmd);
-	return cmd_alloc_plain(cmd);
+
+	mkey = object_create(cmd, sizeof(*mkey));
+	mkey->object.release = mkey_release;
+	mkey->attrs = attrs;
+	mkey->mode = mode;
+	mkey->umr_enabled = GET(mkc, context, umr_en);
+	mkey->max_octwords = room;
+	memcpy(mkey_table_at(mkey, 0, given), cmd->in + cmd->def->in_len, given * OCTWORD);
+	return 0;
+}
+
+int cmd_query_mkey(struct command *cmd)
+{
+	u8 *context = AT(query_mkey_out, cmd->out, memory_key_mkey_entry);
+	const struct mkey *mkey = cmd->object;
+	const struct mkey_attrs *attrs = &mkey->attrs;
+
+	SET(mkc, context, start_addr, attrs->start);
+	SET(mkc, context, len, attrs->len);
+	SET(mkc, context, pd, attrs->pd);
+	SET(mkc, context, qpn, attrs->qpn);
+	SET(mkc, context, mkey_7_0, attrs->variant);
+	field_set(context, RIGHTS, attrs->rights);
+	SET(mkc, context, log_page_size, attrs->log_page);
+	SET(mkc, context, length64, attrs->whole_space);
+	SET(mkc, context, free, attrs->free);
+	SET(mkc, context, en_rinval, attrs->remote_invalidate);
+	SET(mkc, context, relaxed_ordering_read, attrs->relaxed_read);
+	SET(mkc, context, relaxed_ordering_write, attrs->relaxed_write);
+	SET(mkc, context, access_mode_1_0, mkey->mode);
+	SET(mkc, context, umr_en, mkey->umr_enabled);
+	SET(mkc, context, translations_octword_size, mkey->max_octwords);
+	memcpy(AT(query_mkey_out, cmd->out, bsf0_klm0_pas_mtt0_1), mkey->table,
+	       (size_t)MIN(mkey->octwords, 2) * OCTWORD);
+	return 0;
 }
 
 int cmd_query_special_contexts(struct command *cmd)

@@ -14,11 +14,12 @@ void queue_release(struct object *object)
 	free(container_of(object, struct queue, object)->ring.pages);
 }
 
-static int check_pages(struct command *cmd, const struct ring *shape, const u8 *list, u64 count)
+int ring_read_pages(struct command *cmd, struct ring *ring, u64 bytes, const u8 *list)
 {
-	u64 used = BIT_ULL(MIN(shape->log_page, shape->log_size + shape->log_stride));
+	u64 end = ring->offset + bytes, page_size = BIT_ULL(ring->log_page);
+	u64 count = howmany(end, page_size);
 
-	if (shape->log_page > MAX_LOG_PAGE)
+	if (ring->log_page > MAX_LOG_PAGE)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the page size is too large");
 	if (count > (u64)(cmd->in + cmd->in_len - list) / 8)
 		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the queue needs %lu pages", count);
@@ -26,24 +27,24 @@ static int check_pages(struct command *cmd, const struct ring *shape, const u8 *
 	for (u64 i = 0; i < count; i++) {
 		u64 addr = load_be(list + 8 * i, 8);
 
-		if (addr % ADAPTER_PAGE_SIZE || !dma_reachable(cmd->fn, addr, used))
+		if (addr % ADAPTER_PAGE_SIZE ||
+		    !dma_reachable(cmd->fn, addr, MIN(page_size, end - i * page_size)))
 			return refuse(cmd, STATUS_BAD_PARAMETER,
 				      "page %#lx is unaligned or not RAM", addr);
 	}
+
+	ring->pages = zalloc(count * sizeof(*ring->pages));
+	for (u64 i = 0; i < count; i++)
+		ring->pages[i] = load_be(list + 8 * i, 8);
 	return 0;
 }
 
 void *queue_create(struct command *cmd, size_t size, struct ring shape, const u8 *page_list)
 {
-	u64 count = BIT_ULL(MAX(shape.log_size + shape.log_stride - shape.log_page, 0));
 	struct queue *queue;
 
-	if (check_pages(cmd, &shape, page_list, count))
+	if (ring_read_pages(cmd, &shape, ring_bytes(&shape), page_list))
 		return NULL;
-
-	shape.pages = zalloc(count * sizeof(*shape.pages));
-	for (u64 i = 0; i < count; i++)
-		shape.pages[i] = load_be(page_list + 8 * i, 8);
 
 	queue = object_create(cmd, size);
 	queue->object.release = queue_release;
@@ -67,6 +68,7 @@ void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type)
 		.log_stride = GET(wq, wq, log_wq_stride),
 	};
 
+	shape.offset = GET(wq, wq, page_offset) << (shape.log_page - 6);
 	if (GET(wq, wq, wq_type) != type || shape.log_size > LOG_MAX_QUEUE_SIZE) {
 		refuse(cmd, STATUS_BAD_PARAMETER, "the queue is too large or not of type %u", type);
 		return NULL;

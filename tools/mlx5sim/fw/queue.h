@@ -11,10 +11,16 @@
 
 enum event_type {
 	EVENT_COMPLETION = 0x00,
+	EVENT_ESTABLISHED = 0x02,
 	EVENT_CQ_ERROR = 0x04,
+	EVENT_QUEUE_FATAL = 0x05,
 	EVENT_PORT_CHANGE = 0x09,
 	EVENT_COMMAND = 0x0a,
 	EVENT_PAGE_REQUEST = 0x0b,
+	EVENT_INVALID_REQUEST = 0x10,
+	EVENT_ACCESS_ERROR = 0x11,
+	EVENT_LAST_WQE = 0x13,
+	EVENT_SRQ_LIMIT = 0x14,
 };
 
 /* The first member of every object that has a ring. */
@@ -35,6 +41,9 @@ struct cq;
 void *queue_create(struct command *cmd, size_t size, struct ring shape, const u8 *page_list);
 void queue_release(struct object *object);
 
+/* Give @ring the pages for @bytes past its offset. The caller frees them. */
+int ring_read_pages(struct command *cmd, struct ring *ring, u64 bytes, const u8 *list);
+
 /* The same for the work queue context @wq, which must be of @type. */
 void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type);
 
@@ -47,8 +56,8 @@ bool eq_post(struct eq *eq, enum event_type type, u8 subtype, const u8 data[EQE_
 bool eq_post_async(struct function *fn, enum event_type type, u8 subtype,
 		   const u8 data[EQE_DATA_SIZE]);
 
-/* cq.c. This fills in the time stamp and the ownership bit. */
-void cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
+/* cq.c. This fills in the time stamp and the ownership bit. It fails once the queue overruns. */
+bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 
 /* Doorbells return false if they name no queue of that UAR. */
 bool eq_doorbell(struct function *fn, u32 uar, u32 value, bool arm);

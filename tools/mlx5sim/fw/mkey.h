@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Memory keys, through which all data moves. A key is an mkey's number and
+ * eight more bits that its owner chose.
+ */
+#ifndef MLX5SIM_FW_MKEY_H
+#define MLX5SIM_FW_MKEY_H
+
+#include "object.h"
+
+#define RESERVED_LKEY 0x200
+#define TERMINATOR_LKEY 0x100 /* ends a scatter list early */
+#define LOG_MAX_KLMS 10
+#define MAX_INDIRECTION 4
+#define OCTWORD 16 /* translation tables are measured in these */
+#define ANY_QP 0xffffff
+
+/* In the order of their bits in the context. */
+enum right {
+	LOCAL_READ = BIT(0),
+	LOCAL_WRITE = BIT(1),
+	REMOTE_READ = BIT(2),
+	REMOTE_WRITE = BIT(3),
+	REMOTE_ATOMIC = BIT(4),
+};
+
+/* The queue on whose behalf memory is touched. */
+struct accessor {
+	struct function *fn;
+	u32 pd;
+	u32 qpn;
+	bool privileged; /* the kernel's: it may use physical addresses */
+};
+
+struct span {
+	u32 key;
+	u64 addr;
+	u64 len;
+};
+
+/* What a UMR work request can change. */
+struct mkey_attrs {
+	u64 start;
+	u64 len;
+	u32 pd;
+	u32 qpn;
+	u8 variant;
+	u8 rights;
+	u8 log_page;
+	bool whole_space;
+	bool free;
+	bool remote_invalidate;
+	bool relaxed_read;
+	bool relaxed_write;
+};
+
+struct mkey {
+	struct object object; /* holds its PD and nothing else */
+	struct mkey_attrs attrs;
+	u8 mode;
+	bool umr_enabled;
+	u32 max_octwords;
+	u32 octwords;
+	u8 *table; /* as the driver wrote it: page addresses (MTT) or spans (KLM) */
+};
+
+/* mkey.c */
+struct mkey_attrs mkey_attrs_from(const u8 *context);
+
+/* Make room for @count octwords at @first, which the caller has checked, and return it. */
+u8 *mkey_table_at(struct mkey *mkey, u32 first, u32 count);
+
+/*
+ * translate.c. Each checks the key, its PD, the bounds and @right. An empty
+ * span is always good. A copy that fails may have moved some of the bytes.
+ */
+bool mkey_allows(const struct accessor *who, struct span span, enum right right);
+bool mkey_read(const struct accessor *who, struct span span, enum right right, void *to);
+bool mkey_write(const struct accessor *who, struct span span, enum right right, const void *from);
+
+/* What a send with invalidate does. */
+bool mkey_invalidate(const struct accessor *who, u32 key);
+
+/* Work requests and KLM tables describe a span in the same 16 bytes. */
+static inline struct span span_from(const u8 *segment)
+{
+	return (struct span){
+		.len = load_be(segment, 4),
+		.key = load_be(segment + 4, 4),
+		.addr = load_be(segment + 8, 8),
+	};
+}
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a key and an address to guest memory. */
+#include <sys/param.h>
+
+#include "command.h"
+#include "mkey.h"
+
+#define MTT_ENTRY_SIZE 8
+#define MTT_FLAGS 0xffULL
+
+/* One of @to and @from is set, and moves on as bytes are copied. */
+struct copy {
+	const struct accessor *who;
+	u8 *to;
+	const u8 *from;
+};
+
+static struct mkey *find_valid(const struct accessor *who, u32 key)
+{
+	struct mkey *mkey = object_find(who->fn, OBJ_MKEY, key >> 8);
+
+	if (!mkey || mkey->attrs.free || mkey->attrs.variant != (u8)key ||
+	    mkey->attrs.pd != who->pd || (mkey->attrs.qpn != ANY_QP && mkey->attrs.qpn != who->qpn))
+		return NULL;
+	return mkey;
+}
+
+static const struct mkey *find_covering(const struct accessor *who, struct span span,
+					enum right right)
+{
+	static const struct mkey all_memory = { .mode = MLX5_MKC_ACCESS_MODE_PA };
+	const struct mkey *mkey = find_valid(who, span.key);
+	u64 offset;
+
+	if (span.key == RESERVED_LKEY && who->privileged && right <= LOCAL_WRITE)
+		return &all_memory;
+	if (!mkey || !(mkey->attrs.rights & right))
+		return NULL;
+	if (mkey->attrs.whole_space && mkey->mode == MLX5_MKC_ACCESS_MODE_PA)
+		return mkey;
+	offset = span.addr - mkey->attrs.start;
+	return offset <= mkey->attrs.len && span.len <= mkey->attrs.len - offset ? mkey : NULL;
+}
+
+static bool copy_physical(struct copy *copy, u64 addr, u64 len)
+{
+	if (copy->to) {
+		copy->to += len;
+		return dma_read(copy->who->fn, addr, copy->to - len, len);
+	}
+	copy->from += len;
+	return dma_write(copy->who->fn, addr, copy->from - len, len);
+}
+
+/* A region starts as far into its first page as its address is into one. */
+static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u64 len)
+{
+	u64 page_size = BIT_ULL(mkey->attrs.log_page);
+
+	for (offset += mkey->attrs.start % page_size; len;) {
+		u64 index = offset / page_size, within = offset % page_size;
+		u64 part = MIN(len, page_size - within), page;
+
+		if (index >= (u64)mkey->octwords * OCTWORD / MTT_ENTRY_SIZE)
+			return false;
+		page = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE) & ~MTT_FLAGS;
+		if (!page || !copy_physical(copy, page + within, part))
+			return false;
+		offset += part;
+		len -= part;
+	}
+	return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_INDIRECTION */
+static bool copy_span(struct copy *copy, struct span span, enum right right, int depth)
+{
+	const struct mkey *mkey = find_covering(copy->who, span, right);
+	u64 offset;
+
+	if (!mkey)
+		return false;
+	if (mkey->mode == MLX5_MKC_ACCESS_MODE_PA)
+		return copy_physical(copy, span.addr, span.len);
+	offset = span.addr - mkey->attrs.start;
+	if (mkey->mode == MLX5_MKC_ACCESS_MODE_MTT)
+		return copy_pages(copy, mkey, offset, span.len);
+
+	for (size_t i = 0; i < mkey->octwords && span.len && depth < MAX_INDIRECTION; i++) {
+		struct span part = span_from(mkey->table + i * OCTWORD);
+
+		if (offset >= part.len) {
+			offset -= part.len;
+			continue;
+		}
+		part.addr += offset;
+		part.len = MIN(part.len - offset, span.len);
+		if (!copy_span(copy, part, copy->to ? LOCAL_READ : LOCAL_WRITE, depth + 1))
+			return false;
+		span.len -= part.len;
+		offset = 0;
+	}
+	return !span.len;
+}
+
+bool mkey_allows(const struct accessor *who, struct span span, enum right right)
+{
+	return !span.len || find_covering(who, span, right);
+}
+
+bool mkey_read(const struct accessor *who, struct span span, enum right right, void *to)
+{
+	return !span.len || copy_span(&(struct copy){ who, .to = to }, span, right, 0);
+}
+
+bool mkey_write(const struct accessor *who, struct span span, enum right right, const void *from)
+{
+	return !span.len || copy_span(&(struct copy){ who, .from = from }, span, right, 0);
+}
+
+bool mkey_invalidate(const struct accessor *who, u32 key)
+{
+	struct mkey *mkey = find_valid(who, key);
+
+	if (!mkey || !mkey->attrs.remote_invalidate)
+		return false;
+	mkey->attrs.free = true;
+	mkey->attrs.qpn = ANY_QP;
+	return true;
+}
