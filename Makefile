@@ -17,7 +17,7 @@ endif
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all help demo test kunit lint format clean modules initramfs tools test-programs
+.PHONY: all help demo test test-long kunit lint format clean modules initramfs tools test-programs
 
 all:
 	@tools/vm/setup build distro $(KERNEL)
@@ -27,6 +27,7 @@ help:
 	@echo 'make               build the modules and tools (KERNEL=debug for that kernel)'
 	@echo 'make demo          boot a guest and watch a bond lose and regain a cable'
 	@echo 'make test          run every test; T="NAME..." runs some suites or selftests'
+	@echo 'make test-long     the same, with the large cases run whole'
 	@echo 'make kunit         run the KUnit suites alone'
 	@echo 'make lint          run every static check; T="CHECK... FILE..." narrows it'
 	@echo 'make format        apply clang-format'
@@ -37,7 +38,10 @@ demo:
 	@tools/vm/run --timeout 120 -- samples/rdma/demo </dev/null
 
 test:
-	@tools/testing/run $(T)
+	@set -f; tools/testing/run $(T)
+
+test-long:
+	@set -f; RDMA_TEST_LONG=1 tools/testing/run $(T)
 
 kunit:
 	@tools/testing/run kunit

@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What a shell suite can use, on the host and in a guest. See Documentation/testing.rst.
+
+# shellcheck source=tools/vm/lib.sh
+. "${BASH_SOURCE[0]%/*}/../vm/lib.sh"
+
+# Set by run-suites: the suite's file, the cases to run, and a directory that ends with the suite.
+declare suite pattern scratch
+skip_status=77
+case_seconds=120
+case_names=() case_commands=()
+
+# add_case NAME COMMAND...: for tables. A function named test_NAME is a case without this.
+add_case() {
+	local command
+
+	printf -v command '%q ' "${@:2}"
+	case_names+=("$1") case_commands+=("$command")
+}
+
+# shellcheck disable=SC2053  # a pattern on purpose
+is_wanted() {
+	[[ $1 == $pattern ]]
+}
+
+# run_case COMMAND: sets $status. It ends, with all that it started, after $case_seconds.
+run_case() {
+	local output=$scratch/.output limit=$case_seconds result pid
+
+	[[ -z ${RDMA_TEST_LONG-} ]] || limit=$((limit * 10))
+	exec {result}<> <(:)
+	set -m
+	{
+		(
+			set -eE
+			shopt -s inherit_errexit
+			trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
+			eval "$1"
+		) >"$output" 2>&1
+		echo "$?" >&"$result"
+	} &
+	pid=$!
+	set +m
+	disown "$pid"
+	# shellcheck disable=SC2064  # this case's group
+	trap "kill -- -$pid 2>/dev/null; exit 143" INT TERM HUP
+	if ! read -r -t "$limit" -u "$result" status; then
+		echo "stopped after $limit s" >>"$output"
+		status=1
+	fi
+	kill -- "-$pid" 2>/dev/null
+	exec {result}>&-
+}
+
+# Run the wanted cases in the order of the file, then those of add_case.
+run_cases() {
+	local names=() commands=() line i number=0 status wanted=()
+
+	while read -r line; do
+		[[ $line =~ ^test_([a-z0-9_]+)\(\) ]] || continue
+		names+=("${BASH_REMATCH[1]}") commands+=("test_${BASH_REMATCH[1]}")
+	done <"$suite"
+	names+=("${case_names[@]}") commands+=("${case_commands[@]}")
+	for i in "${!names[@]}"; do
+		! is_wanted "${names[i]}" || wanted+=("$i")
+	done
+
+	echo "1..${#wanted[@]}"
+	for i in "${wanted[@]}"; do
+		run_case "${commands[i]}"
+		line="ok $((++number)) - ${names[i]}"
+		if ((status == 0)); then
+			echo "$line"
+		elif ((status == skip_status)); then
+			echo "$line # SKIP $(tail -n 1 "$scratch/.output")"
+		else
+			echo "not $line"
+			tail -n 100 "$scratch/.output" | awk '{ print "# " $0 }'
+		fi
+	done
+}
+
+# A suite that prints TAP by other means defines its own.
+main() {
+	run_cases
+}
+
+fail() {
+	printf '%s\n' "$*" >&2
+	exit 1
+}
+
+skip() {
+	printf '%s\n' "$*" >&2
+	exit "$skip_status"
+}
+
+# expect_equal ACTUAL EXPECTED
+expect_equal() {
+	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: expected '$2', got '$1'"
+}
+
+# expect_match TEXT REGEX
+expect_match() {
+	[[ $1 =~ $2 ]] || fail "expected /$2/ in: $1"
+}
+
+# expect_status STATUS COMMAND...: leaves both of its streams in $output.
+expect_status() {
+	local status=0
+
+	output=$("${@:2}" 2>&1) || status=$?
+	((status == $1)) || fail "${*:2}: expected status $1, got $status: $output"
+}
+
+# prints REGEX COMMAND...: a condition for await.
+prints() {
+	[[ $("${@:2}" 2>&1) =~ $1 ]]
+}
+
+# await COMMAND...: repeat it until it succeeds, for at most a minute.
+await() {
+	local deadline=$((SECONDS + 60)) never
+
+	exec {never}<> <(:)
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		read -r -t 0.05 -u "$never" || true
+	done
+	exec {never}>&-
+}
+
+# use_rdma_core 44|65: choose the library, and its ibv_* programs, for the rest of the case.
+use_rdma_core() {
+	local prefix=$cache/rdma-core-65/env
+
+	(($1 == 65)) || return 0
+	[[ -e $cache/rdma-core-65/.key ]] || skip 'rdma-core 65 needs micromamba'
+	export PATH=$build/tests/rdma-core-65:$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
+}
+
+# model_stat NAME: one value of "mlx5simctl stats".
+model_stat() {
+	[[ $'\n'$(mlx5simctl stats) =~ $'\n'"$1 "([0-9]+) ]] || fail "the model has no statistic $1"
+	echo "${BASH_REMATCH[1]}"
+}
+
+# in_guest OPTION... -- FUNCTION ARG...: from a host suite, boot a guest and call one of the
+# suite's functions there. What it writes under $scratch lasts.
+in_guest() {
+	local options=()
+
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	# shellcheck disable=SC2016  # for the guest's bash to expand
+	"$top/tools/vm/run" --out "$scratch" "${options[@]}" -- \
+		env ${RDMA_TEST_LONG:+RDMA_TEST_LONG=1} bash -euo pipefail -c \
+		'. "$1" && suite=$2 pattern=$3 scratch=$4 && . "$suite"; "${@:5}"' guest \
+		"$top/tools/testing/lib.sh" "$suite" "$pattern" "$scratch" "${@:2}"
+}

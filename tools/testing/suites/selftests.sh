@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The selftests in tools/testing/selftests/rdma
+# guest: --kernel debug --cards 2
+# timeout: 2400
+
+main() {
+	"$build/tests/selftests" "$pattern"
+}
