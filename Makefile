@@ -30,7 +30,7 @@ help:
 	@echo 'make test-long     the same, with the large cases run whole'
 	@echo 'make kunit         run the KUnit suites alone'
 	@echo 'make lint          run every static check; T="CHECK... FILE..." narrows it'
-	@echo 'make format        apply clang-format'
+	@echo 'make format        apply clang-format; T="FILE..." narrows it'
 	@echo 'make clean         remove build/'
 
 demo:
@@ -50,7 +50,7 @@ lint:
 	@tools/lint/run $(T)
 
 format:
-	git ls-files -co --exclude-standard '*.[ch]' | xargs clang-format -i
+	git ls-files -co --exclude-standard -- $(T) | grep '\.[ch]$$' | xargs -r clang-format -i
 
 clean:
 	rm -rf build

@@ -9,6 +9,7 @@ bare=("$run" --cards 0 --drivers none --timeout 100)
 
 # One boot, since each costs seconds.
 test_command_runs_as_if_on_the_host() {
+	# shellcheck disable=SC2016  # they must stay text
 	local arguments=('' 'two  words' $'new\nline' '$(false) `false`' "'\"\\" '*' --help $'\xff')
 	local work="$scratch/a b,c" status=0
 
