@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "cable.h"
 #include "card.h"
 
 struct sim *sim_create(struct host *host, unsigned int num_cards, u64 fw_latency_ns)
@@ -35,6 +36,11 @@ void sim_destroy(struct sim *sim)
 {
 	for (unsigned int n = 0; n < sim_num_functions(sim); n++)
 		function_reset(sim_function(sim, n));
+	/* Now that no queue is left to wait for a port, its timer can stop. */
+	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
+		tx_queue_flush(&sim_function(sim, n)->port.tx);
+		cable_detach(&sim_function(sim, n)->port);
+	}
 	free(sim);
 }
 

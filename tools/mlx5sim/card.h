@@ -32,6 +32,8 @@ struct card {
 	struct sim *sim;
 	unsigned int index;
 	bool dead;
+	u64 refused_groups; /* of PPCNT, by a fault */
+	struct port *receiving; /* where the frame in hand came in */
 	struct lag lag;
 	struct function pf[PORTS_PER_CARD];
 };
@@ -53,6 +55,7 @@ struct stats {
 
 struct sim {
 	struct host *host;
+	struct capture *capture;
 	u64 fw_latency_ns;
 	u64 start_time;
 	struct faults faults;

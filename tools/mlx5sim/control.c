@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The control commands. Each checks all its words before it changes anything. */
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "control.h"
@@ -79,6 +80,22 @@ static bool do_speed(const struct request *req)
 	return true;
 }
 
+static bool do_counter(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+	u64 limit = ppcnt_limit(req->args[1]);
+	u64 value;
+
+	if (!port)
+		return false;
+	if (!limit)
+		return fail(req, "PPCNT has no counter '%s'", req->args[1]);
+	if (!parse_number(req->args[2], limit, &value))
+		return fail(req, "%s holds 0 to %lu, not '%s'", req->args[1], limit, req->args[2]);
+	ppcnt_set(port, req->args[1], value);
+	return true;
+}
+
 static bool do_stats(const struct request *req)
 {
 	stats_print(req->sim, req->reply);
@@ -151,6 +168,55 @@ static bool do_lose_interrupt(const struct request *req)
 	return true;
 }
 
+static bool set_odds(const struct request *req, enum frame_fault kind)
+{
+	const char *word = req->args[0];
+	char *end;
+	double percent = strtod(word, &end);
+	u64 seed = 1;
+
+	if (word[strspn(word, "0123456789.")] || *end || percent > 100)
+		return fail(req, "a percentage is 0 to 100, not '%s'", word);
+	if (req->args[1] && !parse_number(req->args[1], UINT32_MAX, &seed))
+		return fail(req, "a seed is 0 to %u, not '%s'", UINT32_MAX, req->args[1]);
+	fault_set_odds(&req->sim->faults, kind, (u32)(percent * MILLION / 100 + 0.5), seed);
+	return true;
+}
+
+static bool do_drop(const struct request *req)
+{
+	return set_odds(req, FRAME_DROP);
+}
+
+static bool do_reorder(const struct request *req)
+{
+	return set_odds(req, FRAME_REORDER);
+}
+
+static bool do_corrupt(const struct request *req)
+{
+	return set_odds(req, FRAME_CORRUPT);
+}
+
+static bool do_bad_fcs(const struct request *req)
+{
+	return set_odds(req, FRAME_BAD_FCS);
+}
+
+static bool do_refuse_ppcnt(const struct request *req)
+{
+	struct card *card = parse_card(req, req->args[0]);
+	const char *word = req->args[1];
+	u64 group = 0;
+
+	if (!card)
+		return false;
+	if (word && !(parse_number(word, UINT8_MAX, &group) && ppcnt_has_group(group)))
+		return fail(req, "PPCNT has no group '%s'", word);
+	card->refused_groups |= word ? BIT_ULL(group) : UINT64_MAX;
+	return true;
+}
+
 static bool do_kill(const struct request *req)
 {
 	struct card *card = parse_card(req, req->args[0]);
@@ -168,6 +234,7 @@ static bool do_clear(const struct request *req)
 
 		cmdq_resume(&fn->cmdq, SLOT_HELD);
 		card_set_dead(fn->card, false);
+		fn->card->refused_groups = 0;
 	}
 	return true;
 }
@@ -181,12 +248,18 @@ static const struct control_def {
 } controls[] = {
 	{ { "link" }, "link CARD.PORT up|down", 2, 2, do_link },
 	{ { "speed" }, "speed CARD.PORT GBPS", 2, 2, do_speed },
+	{ { "counter" }, "counter CARD.PORT NAME VALUE", 3, 3, do_counter },
 	{ { "stats" }, "stats", 0, 0, do_stats },
 	{ { "fault", "refuse" }, "fault refuse COMMAND [COUNT [SKIP]]", 1, 3, do_refuse },
 	{ { "fault", "delay" }, "fault delay COMMAND MS [COUNT [SKIP]]", 2, 4, do_delay },
 	{ { "fault", "hold" }, "fault hold COMMAND [COUNT [SKIP]]", 1, 3, do_hold },
 	{ { "fault", "lose" }, "fault lose COMMAND [COUNT [SKIP]]", 1, 3, do_lose },
 	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
+	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
+	{ { "fault", "drop" }, "fault drop PERCENT [SEED]", 1, 2, do_drop },
+	{ { "fault", "reorder" }, "fault reorder PERCENT [SEED]", 1, 2, do_reorder },
+	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },
+	{ { "fault", "bad-fcs" }, "fault bad-fcs PERCENT [SEED]", 1, 2, do_bad_fcs },
 	{ { "fault", "kill" }, "fault kill CARD", 1, 1, do_kill },
 	{ { "fault", "clear" }, "fault clear", 0, 0, do_clear },
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
 #include "fault.h"
@@ -13,7 +14,10 @@ bool fault_add(struct faults *faults, const struct fault *fault)
 
 void faults_clear(struct faults *faults)
 {
-	memset(faults, 0, sizeof(*faults));
+	faults->num_commands = 0;
+	faults->interrupts = 0;
+	for (int kind = 0; kind < FRAME_FAULTS; kind++)
+		faults->frames[kind].per_million = 0;
 }
 
 static bool use_one(u64 *count)
@@ -45,4 +49,28 @@ struct fault fault_for_command(struct faults *faults, u16 opcode)
 bool fault_takes_interrupt(struct faults *faults)
 {
 	return use_one(&faults->interrupts);
+}
+
+void fault_set_odds(struct faults *faults, enum frame_fault kind, u32 per_million, u32 seed)
+{
+	struct frame_odds *odds = &faults->frames[kind];
+
+	odds->per_million = per_million;
+	odds->random[0] = kind;
+	odds->random[1] = seed;
+	odds->random[2] = seed >> 16;
+}
+
+u32 fault_random(struct faults *faults, enum frame_fault kind)
+{
+	return nrand48(faults->frames[kind].random);
+}
+
+bool fault_hits_frame(struct faults *faults, enum frame_fault kind)
+{
+	struct frame_odds *odds = &faults->frames[kind];
+	bool hit = odds->per_million && fault_random(faults, kind) % MILLION < odds->per_million;
+
+	odds->hits += hit;
+	return hit;
 }

@@ -43,7 +43,23 @@ static void sleep_until(u64 deadline)
 		.tv_nsec = (long)(left % NSEC_PER_SEC),
 	};
 
-	ppoll(&any, 1, &timeout, NULL);
+	if (left)
+		ppoll(&any, 1, &timeout, NULL);
+}
+
+void loop_poll(int timeout_ms)
+{
+	struct epoll_event events[16];
+	int count = epoll_wait(epoll_fd, events, ARRAY_SIZE(events), timeout_ms);
+
+	if (count < 0 && errno != EINTR)
+		die("cannot wait for events: %m");
+
+	for (int i = 0; i < count; i++) {
+		struct watch *watch = events[i].data.ptr;
+
+		watch->readable(watch);
+	}
 }
 
 void loop_run(void)
@@ -52,21 +68,10 @@ void loop_run(void)
 
 	while (!stopped) {
 		u64 deadline = timers_run(time_now());
-		struct epoll_event events[16];
-		int count;
 
 		if (deadline != TIME_NEVER)
 			sleep_until(deadline);
-		count = epoll_wait(epoll_fd, events, ARRAY_SIZE(events),
-				   deadline == TIME_NEVER ? -1 : 0);
-		if (count < 0 && errno != EINTR)
-			die("cannot wait for events: %m");
-
-		for (int i = 0; i < count; i++) {
-			struct watch *watch = events[i].data.ptr;
-
-			watch->readable(watch);
-		}
+		loop_poll(deadline == TIME_NEVER ? -1 : 0);
 	}
 }
 

@@ -13,6 +13,9 @@ void loop_add(struct watch *watch, int fd, void (*readable)(struct watch *watch)
 /* Close the descriptor. A handler may do this to its own watch and free it. */
 void loop_close(struct watch *watch);
 
+/* Serve the descriptors that are readable, or become so within the time. */
+void loop_poll(int timeout_ms);
+
 void loop_run(void);
 void loop_stop(void);
 

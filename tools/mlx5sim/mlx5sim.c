@@ -8,13 +8,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cable.h"
+#include "capture.h"
 #include "control.h"
 #include "qemu/qemu.h"
 
 #define MAX_LATENCY_US 10000000
 
 static const char usage[] =
-	"usage: mlx5sim [--cards N] [--fw-latency-us N] [--control SOCKET] -- QEMU ARG...\n"
+	"usage: mlx5sim [--cards N] [--fw-latency-us N] [--control SOCKET] [--pcap FILE]\n"
+	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"The machine needs shared memory (memory-backend-memfd,share=on), a\n"
 	"virtio-serial bus, and one free PCI slot for each card, from slot 4 up.\n"
@@ -24,6 +27,8 @@ struct options {
 	u64 cards;
 	u64 fw_latency_us;
 	const char *control;
+	const char *pcap;
+	const char *cables[MAX_CARDS * PORTS_PER_CARD];
 };
 
 static struct {
@@ -32,12 +37,31 @@ static struct {
 	int status;
 } child;
 
+static void parse_cable(char *text, struct options *opts)
+{
+	char *end = strchr(text, '='), *dot = strchr(text, '.');
+	u64 card, port;
+
+	if (!end || !dot || dot > end)
+		die("--cable takes CARD.PORT=tap:NAME or CARD.PORT=socket:PATH, not '%s'", text);
+	*dot = '\0';
+	*end = '\0';
+	if (!parse_number(text, MAX_CARDS - 1, &card) ||
+	    !parse_number(dot + 1, PORTS_PER_CARD - 1, &port))
+		die("--cable: there is no port '%s.%s'", text, dot + 1);
+	if (opts->cables[card * PORTS_PER_CARD + port])
+		die("--cable: port %lu.%lu has two cables", card, port);
+	opts->cables[card * PORTS_PER_CARD + port] = end + 1;
+}
+
 static void parse_options(int argc, char **argv, struct options *opts)
 {
 	static const struct option known[] = {
 		{ "cards", required_argument, NULL, 'n' },
 		{ "fw-latency-us", required_argument, NULL, 'l' },
 		{ "control", required_argument, NULL, 'c' },
+		{ "cable", required_argument, NULL, 'e' },
+		{ "pcap", required_argument, NULL, 'p' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -57,6 +81,12 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		case 'c':
 			opts->control = optarg;
 			break;
+		case 'e':
+			parse_cable(optarg, opts);
+			break;
+		case 'p':
+			opts->pcap = optarg;
+			break;
 		case 'h':
 			fputs(usage, stdout);
 			exit(EXIT_SUCCESS);
@@ -66,6 +96,27 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	}
 	if (optind == argc)
 		die("no QEMU command line was given; see --help");
+	for (size_t n = opts->cards * PORTS_PER_CARD; n < ARRAY_SIZE(opts->cables); n++)
+		if (opts->cables[n])
+			die("--cable: there is no card %zu", n / PORTS_PER_CARD);
+}
+
+/* The capture comes last, so that a bad cable does not cost the user an earlier file. */
+static bool connect_outside(struct sim *sim, const struct options *opts)
+{
+	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
+		if (opts->cables[n] &&
+		    !cable_attach(&sim_function(sim, n)->port, opts->cables[n])) {
+			log_line("cannot lay a cable to '%s': %m", opts->cables[n]);
+			return false;
+		}
+	}
+	if (!opts->pcap)
+		return true;
+	sim->capture = capture_open(opts->pcap);
+	if (!sim->capture)
+		log_line("cannot write '%s': %m", opts->pcap);
+	return sim->capture;
 }
 
 /* We leave when QEMU does, and pass it any request to stop. */
@@ -99,9 +150,14 @@ int main(int argc, char **argv)
 	struct options opts = { .cards = 1 };
 	static struct qemu qemu;
 	struct sim *sim;
+	bool captured;
 
 	parse_options(argc, argv, &opts);
 	sim = sim_create(&qemu.host, opts.cards, opts.fw_latency_us * NSEC_PER_USEC);
+	if (!connect_outside(sim, &opts)) {
+		sim_destroy(sim);
+		return EXIT_FAILURE;
+	}
 	watch_signals();
 	if (opts.control)
 		control_listen(sim, opts.control);
@@ -111,8 +167,9 @@ int main(int argc, char **argv)
 
 	if (opts.control)
 		unlink(opts.control);
+	captured = capture_close(sim->capture);
 	sim_destroy(sim);
 	if (WIFSIGNALED(child.status))
 		die("QEMU died: %s", strsignal(WTERMSIG(child.status)));
-	return WEXITSTATUS(child.status);
+	return captured ? WEXITSTATUS(child.status) : EXIT_FAILURE;
 }

@@ -30,6 +30,7 @@ static void port_update_end(struct port *port, bool new_speed)
 	if (up == port->up && !(up && new_speed))
 		return;
 	port->up = up;
+	port->counters.now.link_downs += !up;
 	eq_post_async(fn, EVENT_PORT_CHANGE, up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN, data);
 }
 
@@ -46,6 +47,8 @@ static void port_update(struct port *port, bool new_speed)
 void port_init(struct port *port)
 {
 	tx_queue_init(&port->tx);
+	port->lanes[RX].port = port;
+	port->lanes[TX].port = port;
 	port->plugged = true;
 	port_renegotiate(port, DEFAULT_GBPS);
 }
@@ -59,6 +62,8 @@ void port_connect(struct port *a, struct port *b)
 void port_reset(struct port *port)
 {
 	tx_queue_flush(&port->tx);
+	timer_stop(&port->lanes[RX].timer);
+	timer_stop(&port->lanes[TX].timer);
 	port->mtu = DEFAULT_MTU;
 	port_set_admin(port, true);
 }

@@ -3,6 +3,7 @@
 #ifndef MLX5SIM_PORT_H
 #define MLX5SIM_PORT_H
 
+#include "counters.h"
 #include "timer.h"
 
 #define PORT_MAX_MTU 10000
@@ -29,9 +30,18 @@ struct tx_queue {
 	u64 idle_at; /* when the line will have sent all that is queued */
 };
 
+/* One direction of a cable. While its timer is pending, it holds a frame back. */
+struct lane {
+	struct port *port;
+	struct timer timer;
+	size_t held_len;
+	u8 held[PORT_MAX_MTU];
+};
+
 struct port {
 	/* The cable's state, which both of its ends share. */
 	struct port *peer;
+	struct cable *cable; /* in place of a peer */
 	const struct link_mode *mode;
 	bool plugged;
 
@@ -43,7 +53,9 @@ struct port {
 	bool up;
 
 	struct tx_queue tx;
-	u64 icrc_errors;
+	struct lane lanes[DIRECTIONS]; /* a peer sends on its own lane */
+	struct port_counters counters;
+	u64 undelivered; /* frames that the far end of @cable did not take */
 };
 
 /* port.c */
@@ -75,6 +87,10 @@ void port_stop_waiting(struct port_waiter *waiter);
 
 void tx_queue_init(struct tx_queue *tx);
 void tx_queue_flush(struct tx_queue *tx);
+
+/* wire.c. A frame leaves the transmit queue, or comes in from a cable's far end. */
+void wire_transmit(struct port *port, const u8 *frame, size_t len);
+void wire_arrive(struct port *port, const u8 *frame, size_t len);
 
 /*
  * fw/lag.c. The port that now sends for a queue of @fn with that affinity, which

@@ -33,19 +33,34 @@ static void print_totals(struct sim *sim, FILE *out)
 	print_stat(out, "interrupts", sim->stats.interrupts);
 	print_stat(out, "bad_doorbells", sim->stats.bad_doorbells);
 	print_stat(out, "queue_overruns", sim->stats.queue_overruns);
+	print_stat(out, "frames_dropped", sim->faults.frames[FRAME_DROP].hits);
+	print_stat(out, "frames_reordered", sim->faults.frames[FRAME_REORDER].hits);
+	print_stat(out, "frames_corrupted", sim->faults.frames[FRAME_CORRUPT].hits);
+	print_stat(out, "frames_bad_fcs", sim->faults.frames[FRAME_BAD_FCS].hits);
+}
+
+static void print_port_stat(const struct function *fn, FILE *out, const char *name, u64 value)
+{
+	fprintf(out, "port.%u.%u.%s %lu\n", fn->card->index, fn->index, name, value);
 }
 
 static void print_port(const struct function *fn, FILE *out)
 {
-	unsigned int card = fn->card->index;
+	const struct port_counts *counts = &fn->port.counters.now;
 
-	fprintf(out, "port.%u.%u.gbps %u\n", card, fn->index,
-		fn->port.up ? fn->port.mode->gbps : 0);
-	fprintf(out, "port.%u.%u.mtu %u\n", card, fn->index, fn->port.mtu);
-	fprintf(out, "port.%u.%u.roce %u\n", card, fn->index, fn->fw.vport.roce_enabled);
+	print_port_stat(fn, out, "gbps", fn->port.up ? fn->port.mode->gbps : 0);
+	print_port_stat(fn, out, "mtu", fn->port.mtu);
+	print_port_stat(fn, out, "roce", fn->fw.vport.roce_enabled);
 	if (fn->card->lag.active)
-		fprintf(out, "port.%u.%u.sends_on %u\n", card, fn->index,
-			fn->card->lag.tx_port[fn->index] - 1);
+		print_port_stat(fn, out, "sends_on", fn->card->lag.tx_port[fn->index] - 1);
+	print_port_stat(fn, out, "tx_frames", counts->good[TX].all.packets);
+	print_port_stat(fn, out, "tx_bytes", counts->good[TX].all.octets);
+	print_port_stat(fn, out, "tx_discards", counts->good[TX].discards);
+	print_port_stat(fn, out, "rx_frames", counts->good[RX].all.packets);
+	print_port_stat(fn, out, "rx_bytes", counts->good[RX].all.octets);
+	print_port_stat(fn, out, "rx_errors", counts->rx_errors);
+	if (fn->port.cable)
+		print_port_stat(fn, out, "undelivered", fn->port.undelivered);
 }
 
 void stats_print(struct sim *sim, FILE *out)

@@ -25,11 +25,16 @@ u64 time_now(void)
 
 void timer_start(struct timer *timer, u64 delay_ns, void (*expire)(struct timer *timer))
 {
+	timer_start_at(timer, time_now() + delay_ns, expire);
+}
+
+void timer_start_at(struct timer *timer, u64 deadline, void (*expire)(struct timer *timer))
+{
 	struct timer *before;
 
 	timer_stop(timer);
 	timer->expire = expire;
-	timer->deadline = time_now() + delay_ns;
+	timer->deadline = deadline;
 	timer->pending = true;
 
 	before = TAILQ_LAST(&timers, timer_list);

@@ -25,6 +25,7 @@ u64 time_now(void);
 void time_hold_at(u64 now);
 
 void timer_start(struct timer *timer, u64 delay_ns, void (*expire)(struct timer *timer));
+void timer_start_at(struct timer *timer, u64 deadline, void (*expire)(struct timer *timer));
 void timer_stop(struct timer *timer);
 
 /* Run what is due at @now, earliest first. Returns the next deadline. */

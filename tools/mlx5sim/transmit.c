@@ -8,9 +8,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "cable.h"
 #include "card.h"
 
 #define QUEUE_BYTES (128 << 10)
+#define PAUSE_NS (100 * NSEC_PER_USEC)
 
 /* The FCS, the preamble and the gap between frames. */
 #define LINE_OVERHEAD (ETH_FCS_LEN + 8 + 12)
@@ -29,20 +31,6 @@ __attribute__((weak)) bool roce_receive(struct function *fn, const u8 *frame, si
 	return false;
 }
 
-static void deliver(struct port *port, const struct frame *frame)
-{
-	struct function *fn = port_function(port);
-
-	if (!frame->loop_back) {
-		if (!port->up || !port->peer || !port->peer->up)
-			return;
-		fn = port_function(port->peer);
-		if (fn->card->pf[0].fw.vport.in_lag)
-			fn = &fn->card->pf[0];
-	}
-	roce_receive(fn, frame->bytes, frame->len);
-}
-
 static void drain(struct timer *timer)
 {
 	struct port *port = container_of(timer, struct port, tx.timer);
@@ -50,11 +38,20 @@ static void drain(struct timer *timer)
 	struct port_waiter *waiter;
 	u64 now = time_now();
 	struct frame *frame;
+	u64 next = 0;
 
 	while ((frame = STAILQ_FIRST(&tx->frames)) && frame->due <= now) {
+		if (port->cable && cable_is_busy(port->cable)) {
+			port->counters.now.tx_waits++;
+			next = now + PAUSE_NS;
+			break;
+		}
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
 		tx->bytes -= frame->len;
-		deliver(port, frame);
+		if (frame->loop_back)
+			roce_receive(port_function(port), frame->bytes, frame->len);
+		else
+			wire_transmit(port, frame->bytes, frame->len);
 		free(frame);
 	}
 	while (port_has_room(port) && (waiter = TAILQ_FIRST(&tx->waiters))) {
@@ -63,7 +60,7 @@ static void drain(struct timer *timer)
 	}
 	frame = STAILQ_FIRST(&tx->frames);
 	if (frame)
-		timer_start(timer, frame->due - MIN(frame->due, time_now()), drain);
+		timer_start_at(timer, MAX(MAX(frame->due, next), now + 1), drain);
 }
 
 static void enqueue(struct port *port, const u8 *bytes, size_t len, bool loop_back)
@@ -73,7 +70,7 @@ static void enqueue(struct port *port, const u8 *bytes, size_t len, bool loop_ba
 
 	tx->idle_at = MAX(tx->idle_at, time_now());
 	if (!loop_back)
-		tx->idle_at += howmany((len + LINE_OVERHEAD) * 8, port->mode->gbps);
+		tx->idle_at += howmany((MAX(len, ETH_ZLEN) + LINE_OVERHEAD) * 8, port->mode->gbps);
 	*frame = (struct frame){ .due = tx->idle_at, .loop_back = loop_back, .len = len };
 	memcpy(frame->bytes, bytes, len);
 	STAILQ_INSERT_TAIL(&tx->frames, frame, link);

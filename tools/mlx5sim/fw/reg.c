@@ -19,6 +19,7 @@ struct reg_def {
 	bool per_port;
 	void (*read)(struct function *fn, u8 *reg);
 	int (*write)(struct command *cmd, const u8 *reg);
+	int (*access)(struct command *cmd, const u8 *in, u8 *out); /* in place of both */
 };
 
 /* As on some cards, the operational mode stays what it was when the link goes down. */
@@ -72,6 +73,9 @@ static void pcam_read(struct function *fn, u8 *reg)
 {
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_extended_ethernet, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_connector_type, 1);
+	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
+	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
+	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);
 }
 
 /* For a register whose content is all zeros: no pause frames, no description. */
@@ -89,6 +93,7 @@ static const struct reg_def registers[] = {
 	{ 0x5004, IFC_BYTES(ptys_reg), true, ptys_read },
 	{ 0x5006, IFC_BYTES(paos_reg), true, paos_read, paos_write },
 	{ 0x5007, IFC_BYTES(pfcc_reg), true, blank_read },
+	{ 0x5008, IFC_BYTES(ppcnt_reg), true, .access = ppcnt_access },
 	{ 0x507f, IFC_BYTES(pcam_reg), false, pcam_read },
 	{ 0x6001, NODE_DESCRIPTION_SIZE, false, blank_read },
 	{ 0x7004, HOST_ENDIANNESS_SIZE, false, blank_read, endianness_write },
@@ -107,8 +112,13 @@ static int access_register(struct command *cmd, const struct reg_def *def)
 	if (def->per_port && GET(paos_reg, in, local_port) != 1)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the only local port is 1");
 
-	if (cmd->op_mod != MLX5_ACCESS_REGISTER_IN_OP_MOD_READ) {
-		if (cmd->op_mod != MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE || !def->write)
+	if (cmd->op_mod > MLX5_ACCESS_REGISTER_IN_OP_MOD_READ)
+		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+	if (def->access)
+		return def->access(cmd, in, out);
+
+	if (cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE) {
+		if (!def->write)
 			return refuse(cmd, STATUS_BAD_PARAMETER, "register %#x is read-only",
 				      def->id);
 		if (def->write(cmd, in))

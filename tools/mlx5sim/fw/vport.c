@@ -29,10 +29,35 @@ int cmd_query_vport_state(struct command *cmd)
 	return check_own_vport(cmd);
 }
 
-/* No frame ever passes, so every count is zero. */
+static void report_traffic(u8 *to, const struct traffic *traffic)
+{
+	SET(traffic_counter, to, packets, traffic->packets);
+	SET(traffic_counter, to, octets, traffic->octets);
+}
+
+#define REPORT(field, traffic) report_traffic(AT(query_vport_counter_out, cmd->out, field), traffic)
+
 int cmd_query_vport_counter(struct command *cmd)
 {
-	return check_own_vport(cmd);
+	struct vport_counters *counters = &cmd->fn->fw.vport.counters;
+
+	if (check_own_vport(cmd))
+		return refusal(cmd);
+	REPORT(received_errors, &counters->errors[RX]);
+	REPORT(transmit_errors, &counters->errors[TX]);
+	REPORT(received_ib_unicast, &counters->rdma[RX][UNICAST]);
+	REPORT(transmitted_ib_unicast, &counters->rdma[TX][UNICAST]);
+	REPORT(received_ib_multicast, &counters->rdma[RX][MULTICAST]);
+	REPORT(transmitted_ib_multicast, &counters->rdma[TX][MULTICAST]);
+	REPORT(received_eth_unicast, &counters->ethernet[RX][UNICAST]);
+	REPORT(transmitted_eth_unicast, &counters->ethernet[TX][UNICAST]);
+	REPORT(received_eth_multicast, &counters->ethernet[RX][MULTICAST]);
+	REPORT(transmitted_eth_multicast, &counters->ethernet[TX][MULTICAST]);
+	REPORT(received_eth_broadcast, &counters->ethernet[RX][BROADCAST]);
+	REPORT(transmitted_eth_broadcast, &counters->ethernet[TX][BROADCAST]);
+	if (GET(query_vport_counter_in, cmd->in, clear))
+		*counters = (struct vport_counters){};
+	return 0;
 }
 
 int cmd_alloc_q_counter(struct command *cmd)

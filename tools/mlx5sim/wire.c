@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What happens to a frame between one port's transmit queue and the other's
+ * functions: the ports check and count it, and on the cable faults may hit it.
+ */
+#include <linux/if_ether.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cable.h"
+#include "capture.h"
+#include "card.h"
+
+/* How long a frame that is to be overtaken waits for the next. */
+#define REORDER_NS NSEC_PER_MSEC
+
+/* The function that gets a port's RDMA traffic. */
+static struct function *rdma_function(struct port *port)
+{
+	struct function *fn = port_function(port);
+
+	return fn->card->pf[0].fw.vport.in_lag ? &fn->card->pf[0] : fn;
+}
+
+static void rx_error(struct port *port, u64 *cause)
+{
+	++*cause;
+	port->counters.now.rx_errors++;
+}
+
+static void port_receive(struct port *port, const u8 *frame, size_t len, bool bad_fcs)
+{
+	struct port_counts *counts = &port->counters.now;
+	struct function *fn = rdma_function(port);
+
+	if (!port->up) {
+		counts->good[RX].discards++;
+		return;
+	}
+	count_seen(port, len);
+	if (bad_fcs) {
+		rx_error(port, &counts->bad_fcs);
+	} else if (len + ETH_FCS_LEN > port->mtu) {
+		rx_error(port, &counts->too_long);
+	} else {
+		count_good(port, RX, frame, len);
+		fn->card->receiving = port;
+		roce_receive(fn, frame, len);
+		fn->card->receiving = NULL;
+	}
+}
+
+/* A frame has come through. A TAP device or a socket has no way to carry a bad FCS. */
+static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_fcs)
+{
+	struct port *port = lane->port;
+	struct port *receiver = lane == &port->lanes[RX] ? port : port->peer;
+
+	if (!port->plugged)
+		return;
+	capture_frame(port_function(port)->card->sim->capture, frame, len);
+	if (receiver)
+		port_receive(receiver, frame, len, bad_fcs);
+	else if (port->cable && !bad_fcs)
+		cable_send(port->cable, frame, len);
+}
+
+static void lane_release(struct timer *timer)
+{
+	struct lane *lane = container_of(timer, struct lane, timer);
+
+	timer_stop(timer);
+	lane_exit(lane, lane->held, lane->held_len, false);
+}
+
+static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
+{
+	struct faults *faults = &port_function(lane->port)->card->sim->faults;
+	u8 copy[PORT_MAX_MTU];
+
+	if (len < ETH_ZLEN) {
+		memset(copy, 0, ETH_ZLEN);
+		frame = memcpy(copy, frame, len);
+		len = ETH_ZLEN;
+	}
+	if (fault_hits_frame(faults, FRAME_DROP))
+		return;
+	if (fault_hits_frame(faults, FRAME_CORRUPT)) {
+		u64 bit = fault_random(faults, FRAME_CORRUPT) % (8 * (len - ETH_HLEN));
+
+		frame = memmove(copy, frame, len);
+		copy[ETH_HLEN + bit / 8] ^= BIT(bit % 8);
+	}
+	if (!lane->timer.pending && fault_hits_frame(faults, FRAME_REORDER)) {
+		memcpy(lane->held, frame, len);
+		lane->held_len = len;
+		timer_start(&lane->timer, REORDER_NS, lane_release);
+		return;
+	}
+	lane_exit(lane, frame, len, fault_hits_frame(faults, FRAME_BAD_FCS));
+	if (lane->timer.pending)
+		lane_release(&lane->timer);
+}
+
+void wire_transmit(struct port *port, const u8 *frame, size_t len)
+{
+	if (!port->up || len + ETH_FCS_LEN > port->mtu) {
+		port->counters.now.good[TX].discards++;
+		return;
+	}
+	count_good(port, TX, frame, MAX(len, ETH_ZLEN));
+	lane_enter(&port->lanes[TX], frame, len);
+}
+
+void wire_arrive(struct port *port, const u8 *frame, size_t len)
+{
+	struct port_counts *counts = &port->counters.now;
+
+	if (len >= ETH_HLEN && len <= PORT_MAX_MTU) {
+		lane_enter(&port->lanes[RX], frame, len);
+	} else if (port->up) {
+		count_seen(port, len);
+		rx_error(port, len < ETH_HLEN ? &counts->too_short : &counts->too_long);
+	}
+}
