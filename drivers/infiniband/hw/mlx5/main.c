@@ -6,6 +6,11 @@
 
 #include "mlx5_ib.h"
 
+static const struct ib_device_ops mlx5_ib_ops = {
+	.set_gid = mlx5_ib_set_gid,
+	.clear_gid = mlx5_ib_clear_gid,
+};
+
 static void describe(const struct mlx5_info *info, struct ib_device_attr *attr)
 {
 	attr->node_guid = cpu_to_be64(info->node_guid);
@@ -45,6 +50,8 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	to_mlx5_ib(ibdev)->core = rdma->dev;
 	to_mlx5_ib(ibdev)->info = rdma->info;
 	describe(rdma->info, &ibdev->attr);
+	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
+	ibdev->ops = &mlx5_ib_ops;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;
 

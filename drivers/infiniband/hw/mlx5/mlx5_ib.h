@@ -20,6 +20,11 @@ static inline struct mlx5_ib_dev *to_mlx5_ib(struct ib_device *ibdev)
 /* context.c */
 extern const struct uverbs_driver mlx5_ib_uverbs;
 
+/* gid.c */
+void mlx5_ib_describe_gids(const struct mlx5_info *info, struct ib_device_attr *attr);
+int mlx5_ib_set_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+void mlx5_ib_clear_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+
 /* sysfs.c */
 extern const struct attribute_group mlx5_ib_sysfs_group;
 
