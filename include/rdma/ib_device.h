@@ -14,6 +14,7 @@
 #define IB_NODE_DESC_MAX 64
 
 struct ib_counter_ops;
+struct ib_counters;
 struct ib_device;
 struct ib_gid;
 struct ib_port;
@@ -90,10 +91,12 @@ struct ib_device {
 	/* private: */
 	struct ib_port *ports;
 	struct ib_resources *resources;
+	struct ib_counters *counter_state;
 	struct kobject *ports_dir;
 	struct list_head attachments;
 	const struct attribute_group *groups[3];
 	struct mutex update_lock; /* keeps the events of two updates in order */
+	bool announced; /* monitors know of the device; under update_lock */
 	spinlock_t lock; /* protects the ports' status and node_desc */
 	char node_desc[IB_NODE_DESC_MAX + 1];
 };

@@ -6,6 +6,7 @@
 #include <linux/rbtree_types.h>
 #include <linux/types.h>
 
+struct counter_set;
 struct ib_device;
 struct pid;
 
@@ -44,6 +45,8 @@ struct ib_resource {
 	const char *kernel_owner;
 	struct ib_resource_node by_number;
 	struct ib_resource_node by_srq;
+	struct ib_resource_node by_counters;
+	struct counter_set *counters;
 	atomic_t readers;
 };
 
@@ -59,7 +62,7 @@ int __must_check ib_resource_add(struct ib_resource *res, struct ib_device *ibde
 void ib_resource_show(struct ib_resource *res);
 void ib_resource_hide(struct ib_resource *res);
 
-/* Undo ib_resource_add() for a resource that is not shown. */
+/* Undo ib_resource_add() for a resource that is not shown, and that the card no longer has. */
 void ib_resource_remove(struct ib_resource *res);
 
 #endif

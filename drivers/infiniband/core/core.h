@@ -12,6 +12,7 @@
  *	        ib_gid_table.lock
  *
  * So a driver may update its ports under RTNL, but not register or unregister.
+ * ib_counters.lock comes before a driver's locks, net_rwsem after update_lock, and
  * ib_resources.lock nests with no other.
  */
 #ifndef _IB_CORE_H
@@ -23,14 +24,16 @@
 #include <rdma/ib_port.h>
 
 /*
- * ib_device.lock protects @status and @tracker, and update_lock @toggled. @gids
- * changes under update_lock, while there is no client and no sysfs file.
+ * ib_device.lock protects @status and @tracker, and update_lock @toggled and
+ * @moved. @gids changes under update_lock, while there is no client and no sysfs file.
  */
 struct ib_port {
 	struct ib_port_status status;
 	netdevice_tracker tracker;
 	bool toggled;
+	bool moved;
 	struct kobject *dir;
+	struct kobject *counter_dirs[2];
 	struct ib_gid_table *gids;
 	struct ib_gid_sysfs *gid_sysfs;
 };
@@ -46,6 +49,7 @@ void ib_device_release(struct device *dev);
 struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port);
 void ib_ports_drop_netdevs(struct ib_device *ibdev);
 void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gids);
+void ib_announce(struct ib_device *ibdev, bool registered);
 void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port);
 
 /* sysfs.c */
@@ -57,8 +61,13 @@ void ib_sysfs_remove_ports(struct ib_device *ibdev);
 /* netlink.c */
 int ib_netlink_init(void);
 void ib_netlink_exit(void);
+struct sock *ib_netlink_socket(const struct net *net);
 
 /* nldev.c */
 int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack);
+
+/* nldev_monitor.c. Both may sleep. */
+void nldev_notify_device(const struct ib_device *ibdev, bool registered);
+void nldev_notify_netdev(const struct ib_device *ibdev, u32 port, const struct net_device *netdev);
 
 #endif

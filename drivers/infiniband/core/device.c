@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
+#include "counters.h"
 #include "gid.h"
 #include "resource.h"
 
@@ -152,6 +153,7 @@ void ib_device_release(struct device *dev)
 	struct ib_device *ibdev = container_of(dev, struct ib_device, dev);
 
 	ib_ports_drop_netdevs(ibdev);
+	ib_counters_free(ibdev);
 	ib_resources_destroy(ibdev);
 	kfree(ibdev->ports);
 	kfree(ibdev);
@@ -235,6 +237,7 @@ static void withdraw(struct ib_device *ibdev)
 	remove_from_cgroups(ibdev);
 	ib_sysfs_remove_ports(ibdev);
 	ib_gid_tables_destroy(ibdev);
+	ib_counters_stop(ibdev);
 	device_del(&ibdev->dev);
 }
 
@@ -252,7 +255,7 @@ static int expose(struct ib_device *ibdev)
 		return err;
 
 	add_to_cgroups(ibdev);
-	err = ib_gid_tables_create(ibdev) ?: ib_sysfs_add_ports(ibdev);
+	err = ib_counters_start(ibdev) ?: ib_gid_tables_create(ibdev) ?: ib_sysfs_add_ports(ibdev);
 	list_for_each_entry(client, &clients, link)
 		err = err ?: attach(ibdev, client);
 	if (err)
@@ -294,6 +297,7 @@ int ib_register_device(struct ib_device *ibdev, const char *prefix)
 		xa_set_mark(&devices, ibdev->index, PUBLISHED);
 	dev_set_uevent_suppress(&ibdev->dev, false);
 	kobject_uevent(&ibdev->dev.kobj, KOBJ_ADD);
+	ib_announce(ibdev, true);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_register_device);
@@ -313,6 +317,7 @@ void ib_unregister_device(struct ib_device *ibdev)
 	guard(mutex)(&registration_lock);
 	scoped_guard(rwsem_write, &ib_devices_rwsem)
 		xa_clear_mark(&devices, ibdev->index, PUBLISHED);
+	ib_announce(ibdev, false);
 	withdraw(ibdev);
 	xa_erase(&devices, ibdev->index);
 	ib_ports_drop_netdevs(ibdev);

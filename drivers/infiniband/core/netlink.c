@@ -23,10 +23,19 @@ static void receive(struct sk_buff *skb)
 	netlink_rcv_skb(skb, receive_message);
 }
 
+struct sock *ib_netlink_socket(const struct net *net)
+{
+	return *(struct sock **)net_generic(net, ib_netlink_net_id);
+}
+
 static int __net_init ib_netlink_net_init(struct net *net)
 {
 	struct sock **sock = net_generic(net, ib_netlink_net_id);
-	struct netlink_kernel_cfg cfg = { .input = receive };
+	struct netlink_kernel_cfg cfg = {
+		.input = receive,
+		.groups = RDMA_NL_NUM_GROUPS,
+		.flags = NL_CFG_F_NONROOT_RECV,
+	};
 
 	*sock = netlink_kernel_create(net, NETLINK_RDMA, &cfg);
 	return *sock ? 0 : -ENOMEM;
@@ -34,9 +43,7 @@ static int __net_init ib_netlink_net_init(struct net *net)
 
 static void __net_exit ib_netlink_net_exit(struct net *net)
 {
-	struct sock **sock = net_generic(net, ib_netlink_net_id);
-
-	netlink_kernel_release(*sock);
+	netlink_kernel_release(ib_netlink_socket(net));
 }
 
 static struct pernet_operations ib_netlink_net_ops = {

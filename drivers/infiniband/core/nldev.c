@@ -21,7 +21,8 @@ struct nldev_command {
 	nldev_fill_fn *fill;
 	enum nldev_subject dump_subject;
 	nldev_fill_fn *dump;
-	int (*set)(struct nldev_request *req); /* needs CAP_NET_ADMIN */
+	int (*set)(struct nldev_request *req); /* in place of @fill, if there is no reply */
+	bool admin; /* it needs CAP_NET_ADMIN */
 };
 
 #define RESOURCE_COMMAND                                                         \
@@ -36,7 +37,7 @@ static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
 	[RDMA_NLDEV_CMD_PORT_GET] = { ABOUT_PORT, nldev_fill_port, ABOUT_DEVICE, nldev_dump_ports },
 	[RDMA_NLDEV_CMD_GET_CHARDEV] = { ABOUT_DEVICE, nldev_fill_chardev },
 	[RDMA_NLDEV_CMD_SYS_GET] = { ABOUT_SYSTEM, nldev_fill_system },
-	[RDMA_NLDEV_CMD_SYS_SET] = { ABOUT_SYSTEM, .set = nldev_set_system },
+	[RDMA_NLDEV_CMD_SYS_SET] = { ABOUT_SYSTEM, .set = nldev_set_system, .admin = true },
 	[RDMA_NLDEV_CMD_RES_GET] = { ABOUT_DEVICE, nldev_fill_summary, ABOUT_SYSTEM,
 				     nldev_dump_summaries },
 	[RDMA_NLDEV_CMD_RES_PD_GET] = RESOURCE_COMMAND,
@@ -46,6 +47,11 @@ static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
 	[RDMA_NLDEV_CMD_RES_MR_GET] = RESOURCE_COMMAND,
 	[RDMA_NLDEV_CMD_RES_CTX_GET] = RESOURCE_COMMAND,
 	[RDMA_NLDEV_CMD_RES_SRQ_GET] = RESOURCE_COMMAND,
+	[RDMA_NLDEV_CMD_STAT_GET] = { ABOUT_DEVICE_OR_PORT, nldev_fill_counters,
+				      ABOUT_DEVICE_OR_PORT, nldev_dump_counters },
+	[RDMA_NLDEV_CMD_STAT_GET_STATUS] = { ABOUT_PORT, nldev_fill_counter_names },
+	[RDMA_NLDEV_CMD_STAT_SET] = { ABOUT_PORT, nldev_set_counters, .admin = true },
+	[RDMA_NLDEV_CMD_STAT_DEL] = { ABOUT_PORT, nldev_unbind_counter, .admin = true },
 };
 
 static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
@@ -60,6 +66,10 @@ static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
 	[RDMA_NLDEV_ATTR_RES_MRN] = { .type = NLA_U32 },
 	[RDMA_NLDEV_ATTR_RES_CTXN] = { .type = NLA_U32 },
 	[RDMA_NLDEV_ATTR_RES_SRQN] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_STAT_MODE] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_STAT_RES] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_STAT_COUNTER_ID] = { .type = NLA_U32 },
 };
 
 const struct nlattr *nldev_require(const struct nldev_request *req, int type)
@@ -167,13 +177,8 @@ static int do_get(const struct nldev_command *cmd, struct nldev_request *req)
 
 static int do_set(const struct nldev_command *cmd, struct nldev_request *req)
 {
-	int err;
+	int err = find_subject(req, cmd->subject) ?: cmd->set(req);
 
-	if (!netlink_capable(req->skb, CAP_NET_ADMIN)) {
-		NL_SET_ERR_MSG(req->extack, "This needs CAP_NET_ADMIN");
-		return -EPERM;
-	}
-	err = find_subject(req, cmd->subject) ?: cmd->set(req);
 	forget_subject(req);
 	return err;
 }
@@ -225,6 +230,10 @@ int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_
 	if (!cmd || (!cmd->fill && !cmd->set)) {
 		NL_SET_ERR_MSG(extack, "This RDMA command is not supported");
 		return -EINVAL;
+	}
+	if (cmd->admin && !netlink_capable(skb, CAP_NET_ADMIN)) {
+		NL_SET_ERR_MSG(extack, "This needs CAP_NET_ADMIN");
+		return -EPERM;
 	}
 
 	/* Like upstream, ignore unknown attributes: old and new tools send them. */

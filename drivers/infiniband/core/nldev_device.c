@@ -29,6 +29,16 @@ int nldev_dump_devices(struct sk_buff *msg, struct nldev_request *req)
 	return nldev_add_each_device(msg, req, nldev_fill_device);
 }
 
+int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev)
+{
+	char name[IFNAMSIZ];
+
+	/* The name may be changing, but its length must not. */
+	strscpy(name, netdev->name);
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
+		       nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, name);
+}
+
 /* An interface index means something only in the netdev's own namespace. */
 static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
 {
@@ -36,8 +46,7 @@ static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
 	int err = 0;
 
 	if (netdev && net_eq(dev_net(netdev), sock_net(req->skb->sk)))
-		err = nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
-			      nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, netdev->name);
+		err = nldev_put_netdev(msg, netdev);
 	dev_put(netdev);
 	return err;
 }
@@ -92,8 +101,10 @@ int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req)
 int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req)
 {
 	/* Copying pinned pages on fork is the kernel's doing, in every version that we support. */
-	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, NETNS_SHARED) ?:
-		       nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1);
+	if (nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1) ||
+	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, NETNS_SHARED))
+		return -EMSGSIZE;
+	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_MONITOR_MODE, 1);
 }
 
 int nldev_set_system(struct nldev_request *req)

@@ -115,7 +115,8 @@ static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct 
 	return known ? put_qp_status(msg, qp->type, &status) : 0;
 }
 
-static int put_qp_range(struct sk_buff *msg, u32 first, u32 last)
+/* Add a whole entry for a run of QP numbers, or nothing. */
+int nldev_put_qps(struct sk_buff *msg, u32 first, u32 last)
 {
 	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP_ENTRY);
 
@@ -123,8 +124,10 @@ static int put_qp_range(struct sk_buff *msg, u32 first, u32 last)
 		return -EMSGSIZE;
 	if (first == last ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, first) :
 			    nla_put_u32(msg, RDMA_NLDEV_ATTR_MIN_RANGE, first) ||
-				    nla_put_u32(msg, RDMA_NLDEV_ATTR_MAX_RANGE, last))
+				    nla_put_u32(msg, RDMA_NLDEV_ATTR_MAX_RANGE, last)) {
+		nla_nest_cancel(msg, entry);
 		return -EMSGSIZE;
+	}
 	nla_nest_end(msg, entry);
 	return 0;
 }
@@ -137,7 +140,7 @@ static int put_srq_qps(struct sk_buff *msg, const struct ib_srq *srq)
 	if (!table)
 		return -EMSGSIZE;
 	for (int i = 0; i < MAX_QP_RANGES && ib_srq_next_qps(srq, from, &first, &last); i++) {
-		if (put_qp_range(msg, first, last))
+		if (nldev_put_qps(msg, first, last))
 			return -EMSGSIZE;
 		from = last + 1;
 	}
@@ -185,7 +188,7 @@ static enum ib_resource_type requested_type(const struct nldev_request *req)
 
 static int put_owner(struct sk_buff *msg, const struct ib_resource *res)
 {
-	pid_t pid = ib_resource_pid(res);
+	pid_t pid = ib_owner_pid(res->owner);
 
 	if (res->kernel_owner)
 		return nla_put_string(msg, RDMA_NLDEV_ATTR_RES_KERN_NAME, res->kernel_owner);
@@ -211,10 +214,9 @@ int nldev_fill_resource(struct sk_buff *msg, struct nldev_request *req)
 
 	if (!number)
 		return -EINVAL;
-	res = ib_resource_get_from(req->ibdev, type, nla_get_u32(number));
+	res = ib_resource_get(req->ibdev, type, nla_get_u32(number));
 	if (res) {
-		if (ib_resource_number(res) == nla_get_u32(number))
-			err = nldev_put_device(msg, req->ibdev) ?: put_resource(msg, req, res);
+		err = nldev_put_device(msg, req->ibdev) ?: put_resource(msg, req, res);
 		ib_resource_put(res);
 	}
 	if (err == -ENOENT)

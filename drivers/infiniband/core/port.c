@@ -118,6 +118,23 @@ void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gi
 	ibdev->ports[port - 1].gids = gids;
 }
 
+/* Tell monitors that a device, with its netdevs, has come or gone. */
+void ib_announce(struct ib_device *ibdev, bool registered)
+{
+	guard(mutex)(&ibdev->update_lock);
+	ibdev->announced = registered;
+	if (registered)
+		nldev_notify_device(ibdev, true);
+	for (u32 i = 0; i < ibdev->num_ports; i++) {
+		const struct net_device *netdev = ibdev->ports[i].status.netdev;
+
+		if (netdev)
+			nldev_notify_netdev(ibdev, i + 1, registered ? netdev : NULL);
+	}
+	if (!registered)
+		nldev_notify_device(ibdev, false);
+}
+
 void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 {
 	struct ib_event event = { .type = type, .port = port };
@@ -148,18 +165,22 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 
 		speed_changed |= effective_speed(&port->status) != effective_speed(&status[i]);
 		port->toggled = port->status.active != status[i].active;
-		if (port->gids && port->status.netdev != status[i].netdev)
+		port->moved = port->status.netdev != status[i].netdev;
+		if (port->gids && port->moved)
 			ib_gid_table_schedule(port->gids);
 		set_netdev(port, status[i].netdev);
 		port->status = status[i];
 	}
 	spin_unlock(&ibdev->lock);
 
-	for (u32 i = 0; i < ibdev->num_ports; i++)
+	for (u32 i = 0; i < ibdev->num_ports; i++) {
+		if (ibdev->ports[i].moved && ibdev->announced)
+			nldev_notify_netdev(ibdev, i + 1, status[i].netdev);
 		if (ibdev->ports[i].toggled)
 			ib_raise_event(ibdev,
 				       status[i].active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
 				       i + 1);
+	}
 	if (speed_changed)
 		ib_raise_event(ibdev, IB_EVENT_DEVICE_SPEED_CHANGE, 0);
 }

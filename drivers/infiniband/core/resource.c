@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
+#include "counters.h"
 #include "resource.h"
 
 /* @next_id is only a hint, which keeps an id from being used again soon. */
@@ -52,29 +53,24 @@ static struct resource_class *class_of(const struct ib_resource *res)
 	return &res->ibdev->resources->classes[res->type];
 }
 
-static u64 key_of(const struct rb_node *node)
-{
-	return rb_entry(node, struct ib_resource_node, node)->key;
-}
-
 static bool key_less(struct rb_node *a, const struct rb_node *b)
 {
-	return key_of(a) < key_of(b);
+	return ib_resource_key(a) < ib_resource_key(b);
 }
 
-static void insert(struct rb_root *tree, struct ib_resource_node *node, u64 key)
+void ib_resource_tree_add(struct rb_root *tree, struct ib_resource_node *node, u64 key)
 {
 	node->key = key;
 	rb_add(&node->node, tree, key_less);
 }
 
 /* The node with the lowest key that is at least @key */
-static struct rb_node *find_from(const struct rb_root *tree, u64 key)
+struct rb_node *ib_resource_tree_from(const struct rb_root *tree, u64 key)
 {
 	struct rb_node *node = tree->rb_node, *found = NULL;
 
 	while (node) {
-		if (key_of(node) < key) {
+		if (ib_resource_key(node) < key) {
 			node = node->rb_right;
 		} else {
 			found = node;
@@ -134,10 +130,16 @@ EXPORT_SYMBOL_GPL(ib_resource_add);
 /**
  * ib_resource_remove() - undo ib_resource_add()
  * @res: a resource that is not shown
+ *
+ * A QP leaves its counter set here, so the card must have forgotten it.
+ *
+ * Context: May sleep.
  */
 void ib_resource_remove(struct ib_resource *res)
 {
 	WARN_ON(!RB_EMPTY_NODE(&res->by_number.node));
+	if (res->type == IB_RES_QP)
+		ib_counters_forget_qp(container_of(res, struct ib_qp, object.res));
 	ida_free(&class_of(res)->ids, res->id);
 	put_pid(res->owner);
 }
@@ -153,9 +155,9 @@ void ib_resource_show(struct ib_resource *res)
 	const struct ib_qp *qp = as_qp(res);
 
 	spin_lock(&all->lock);
-	insert(&class_of(res)->shown, &res->by_number, qp ? qp->number : res->id);
+	ib_resource_tree_add(&class_of(res)->shown, &res->by_number, qp ? qp->number : res->id);
 	if (qp && qp->srq)
-		insert(&all->srq_qps, &res->by_srq, srq_key(qp->srq, qp->number));
+		ib_resource_tree_add(&all->srq_qps, &res->by_srq, srq_key(qp->srq, qp->number));
 	class_of(res)->count++;
 	spin_unlock(&all->lock);
 }
@@ -203,12 +205,22 @@ struct ib_resource *ib_resource_get_from(struct ib_device *ibdev, enum ib_resour
 	struct ib_resource *res;
 
 	spin_lock(&all->lock);
-	res = rb_entry_safe(find_from(&all->classes[type].shown, number), struct ib_resource,
-			    by_number.node);
+	res = rb_entry_safe(ib_resource_tree_from(&all->classes[type].shown, number),
+			    struct ib_resource, by_number.node);
 	if (res)
 		atomic_inc(&res->readers);
 	spin_unlock(&all->lock);
 	return res;
+}
+
+struct ib_resource *ib_resource_get(struct ib_device *ibdev, enum ib_resource_type type, u32 number)
+{
+	struct ib_resource *res = ib_resource_get_from(ibdev, type, number);
+
+	if (!res || ib_resource_number(res) == number)
+		return res;
+	ib_resource_put(res);
+	return NULL;
 }
 
 void ib_resource_put(struct ib_resource *res)
@@ -222,9 +234,9 @@ void ib_resource_put(struct ib_resource *res)
  * The owner's number in the caller's pid namespace, or 0. An owner that has
  * ended has none, since its number may be another process's by now.
  */
-pid_t ib_resource_pid(const struct ib_resource *res)
+pid_t ib_owner_pid(struct pid *owner)
 {
-	return res->owner && pid_has_task(res->owner, PIDTYPE_TGID) ? pid_vnr(res->owner) : 0;
+	return owner && pid_has_task(owner, PIDTYPE_TGID) ? pid_vnr(owner) : 0;
 }
 
 static bool next_qp(const struct ib_srq *srq, u32 from, u32 *number)
@@ -234,10 +246,10 @@ static bool next_qp(const struct ib_srq *srq, u32 from, u32 *number)
 	bool found;
 
 	spin_lock(&all->lock);
-	node = find_from(&all->srq_qps, srq_key(srq, from));
-	found = node && key_of(node) <= srq_key(srq, U32_MAX);
+	node = ib_resource_tree_from(&all->srq_qps, srq_key(srq, from));
+	found = node && ib_resource_key(node) <= srq_key(srq, U32_MAX);
 	if (found)
-		*number = lower_32_bits(key_of(node));
+		*number = lower_32_bits(ib_resource_key(node));
 	spin_unlock(&all->lock);
 	return found;
 }

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 #include <linux/sysfs.h>
 
+#include "counters.h"
 #include "gid.h"
 
 static struct ib_device *to_ib_device(const struct device *dev)
@@ -198,7 +199,7 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 			return err;
 		}
 		ibdev->ports[i].dir = &dir->kobj;
-		err = ib_gid_sysfs_add(ibdev, dir->port);
+		err = ib_gid_sysfs_add(ibdev, dir->port) ?: ib_counters_sysfs_add(ibdev, dir->port);
 		if (err)
 			return err;
 	}
@@ -208,6 +209,7 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 void ib_sysfs_remove_ports(struct ib_device *ibdev)
 {
 	for (u32 i = 0; i < ibdev->num_ports; i++) {
+		ib_counters_sysfs_remove(ibdev, i + 1);
 		ib_gid_sysfs_remove(ibdev, i + 1);
 		kobject_del(ibdev->ports[i].dir);
 		kobject_put(ibdev->ports[i].dir);

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Inside ib_core: counters.
+ *
+ * Everything that is read from the card, a port's group or a set, has a cache of
+ * its own. What a port shows for the group that QPs count in is put together at
+ * each read: the QPs without a set, each set, and the sets that are gone. So no
+ * part is older than the lifespan, and binding QPs never makes the sum fall.
+ */
+#ifndef _IB_CORE_COUNTERS_H
+#define _IB_CORE_COUNTERS_H
+
+#include <linux/cleanup.h>
+#include <linux/xarray.h>
+#include <rdma/ib_counters.h>
+#include <rdma/ib_objects.h>
+
+#include "core.h"
+
+#define MAX_LIFESPAN_MS 10000
+
+struct netlink_ext_ack;
+
+/**
+ * struct counter_cache - the card's last answer
+ * @asked: when the question was put, or 0 for never
+ * @err: the answer, if it was a refusal
+ * @values: the last that the card gave
+ */
+struct counter_cache {
+	ktime_t asked;
+	int err;
+	u64 *values;
+};
+
+/**
+ * struct counter_set - QPs that count together; it lives as long as it has one
+ * @hw: what the driver sees
+ * @id: what users call it
+ * @criteria: of &enum rdma_nl_counter_mask: what its QPs share; 0 if a user made it
+ * @qp_type: that of its first QP
+ * @owner: likewise
+ * @qps: by number
+ * @cache: its values
+ */
+struct counter_set {
+	struct ib_counter_set hw;
+	u32 id;
+	u32 criteria;
+	enum ib_uverbs_qp_type qp_type;
+	struct pid *owner;
+	struct rb_root qps;
+	struct counter_cache cache;
+};
+
+/**
+ * struct counter_port - a port's counters
+ * @lifespan_ms: how long a cache is good for; needs no lock
+ * @criteria: which QPs share a set, or 0 if none gets one by itself
+ * @num_sets: how many sets it has
+ * @refused: a mask of the groups that the card refused when it was last asked
+ * @caches: one for each group
+ * @retired: the sum of the last values of the sets that are gone
+ */
+struct counter_port {
+	u32 lifespan_ms;
+	u32 criteria;
+	u32 num_sets;
+	u32 refused;
+	struct counter_cache *caches;
+	u64 *retired;
+};
+
+/**
+ * struct ib_counters - a device's counters
+ * @ibdev: the device
+ * @lock: covers the rest and the sets, and is held while the driver is called
+ * @usable: the driver may be called
+ * @sets: by id
+ * @next_id: keeps an id from being used again soon
+ * @scratch: room for any group's values
+ * @result: likewise; what the functions that read give
+ * @ports: the ports
+ */
+struct ib_counters {
+	struct ib_device *ibdev;
+	struct mutex lock; /* see above */
+	bool usable;
+	struct xarray sets;
+	u32 next_id;
+	u64 *scratch;
+	u64 *result;
+	struct counter_port ports[];
+};
+
+static inline struct counter_port *counter_port(struct ib_counters *all, u32 port)
+{
+	return &all->ports[port - 1];
+}
+
+/* counters.c */
+int ib_counters_start(struct ib_device *ibdev);
+void ib_counters_stop(struct ib_device *ibdev);
+void ib_counters_free(struct ib_device *ibdev);
+struct ib_counters *ib_counters_lock(struct ib_device *ibdev);
+const u64 *ib_counters_read(struct ib_counters *all, u32 port, u32 group);
+const u64 *ib_counters_read_set(struct ib_counters *all, struct counter_set *set);
+void ib_counters_retire_set(struct ib_counters *all, struct counter_set *set);
+
+DEFINE_FREE(counters_unlock, struct ib_counters *, if (!IS_ERR(_T)) mutex_unlock(&_T->lock))
+
+/* counters_qp.c. The first three need the lock, and a device that has a qp_group. */
+int ib_counters_set_criteria(struct ib_counters *all, u32 port, u32 criteria,
+			     struct netlink_ext_ack *extack);
+struct counter_set *ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp,
+				     struct counter_set *set, struct netlink_ext_ack *extack);
+int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink_ext_ack *extack);
+void ib_counters_forget_qp(struct ib_qp *qp);
+
+/* counters_sysfs.c */
+int ib_counters_sysfs_add(struct ib_device *ibdev, u32 port);
+void ib_counters_sysfs_remove(struct ib_device *ibdev, u32 port);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A port's counters/ and hw_counters/. */
+#include <linux/slab.h>
+#include <linux/sysfs.h>
+
+#include "counters.h"
+
+struct counter_file {
+	struct attribute attr;
+	u32 group;
+	u32 index;
+};
+
+/* Removing a directory waits for its readers, so it needs no reference to @ibdev. */
+struct counter_dir {
+	struct kobject kobj;
+	struct ib_device *ibdev;
+	u32 port;
+	struct counter_file files[];
+};
+
+static const struct attribute lifespan_attr = { .name = "lifespan", .mode = 0644 };
+
+static u32 *lifespan_of(struct kobject *kobj)
+{
+	const struct counter_dir *dir = container_of(kobj, struct counter_dir, kobj);
+
+	return &counter_port(dir->ibdev->counter_state, dir->port)->lifespan_ms;
+}
+
+static ssize_t counter_show(const struct counter_dir *dir, const struct counter_file *file,
+			    char *buf)
+{
+	struct ib_counters *all __free(counters_unlock) = ib_counters_lock(dir->ibdev);
+	const u64 *values;
+
+	if (IS_ERR(all))
+		return PTR_ERR(all);
+	values = ib_counters_read(all, dir->port, file->group);
+	/* Exporters pass over this text, but an error costs them the whole device. */
+	if (IS_ERR(values))
+		return sysfs_emit(buf, "N/A (no PMA)\n");
+	return sysfs_emit(buf, "%llu\n", values[file->index]);
+}
+
+static ssize_t counter_dir_show(struct kobject *kobj, struct attribute *attr, char *buf)
+{
+	if (attr == &lifespan_attr)
+		return sysfs_emit(buf, "%u\n", READ_ONCE(*lifespan_of(kobj)));
+	return counter_show(container_of(kobj, struct counter_dir, kobj),
+			    container_of(attr, struct counter_file, attr), buf);
+}
+
+static ssize_t counter_dir_store(struct kobject *kobj, struct attribute *attr, const char *buf,
+				 size_t count)
+{
+	u32 lifespan_ms;
+
+	if (attr != &lifespan_attr)
+		return -EPERM;
+	if (kstrtou32(buf, 10, &lifespan_ms) || lifespan_ms > MAX_LIFESPAN_MS)
+		return -EINVAL;
+	WRITE_ONCE(*lifespan_of(kobj), lifespan_ms);
+	return count;
+}
+
+static void counter_dir_release(struct kobject *kobj)
+{
+	kfree(container_of(kobj, struct counter_dir, kobj));
+}
+
+static const struct sysfs_ops counter_sysfs_ops = {
+	.show = counter_dir_show,
+	.store = counter_dir_store,
+};
+
+static const struct kobj_type counter_dir_type = {
+	.release = counter_dir_release,
+	.sysfs_ops = &counter_sysfs_ops,
+};
+
+/* Returns how many files the directory has, and describes them unless @files is NULL. */
+static u32 list_files(const struct ib_counter_ops *ops, bool standard, struct counter_file *files)
+{
+	u32 count = 0;
+
+	for (u32 group = 0; group < ops->num_groups; group++) {
+		for (u32 i = 0; i < ops->groups[group]->num_counters; i++) {
+			const struct ib_counter *counter = &ops->groups[group]->counters[i];
+
+			if (counter->standard != standard)
+				continue;
+			if (files) {
+				files[count] = (struct counter_file){
+					{ .name = counter->name, .mode = 0444 }, group, i
+				};
+				sysfs_attr_init(&files[count].attr);
+			}
+			count++;
+		}
+	}
+	return count;
+}
+
+static int add_dir(struct ib_device *ibdev, u32 port, bool standard)
+{
+	u32 count = list_files(ibdev->counters, standard, NULL);
+	struct counter_dir *dir = kzalloc(struct_size(dir, files, count), GFP_KERNEL);
+	int err;
+
+	if (!dir)
+		return -ENOMEM;
+	dir->ibdev = ibdev;
+	dir->port = port;
+	list_files(ibdev->counters, standard, dir->files);
+	ibdev->ports[port - 1].counter_dirs[standard] = &dir->kobj;
+	err = kobject_init_and_add(&dir->kobj, &counter_dir_type, ibdev->ports[port - 1].dir, "%s",
+				   standard ? "counters" : "hw_counters");
+	for (u32 i = 0; !err && i < count; i++)
+		err = sysfs_create_file(&dir->kobj, &dir->files[i].attr);
+	return err || standard ? err : sysfs_create_file(&dir->kobj, &lifespan_attr);
+}
+
+/* After a failure, ib_counters_sysfs_remove() undoes what was done. */
+int ib_counters_sysfs_add(struct ib_device *ibdev, u32 port)
+{
+	if (!ibdev->counters)
+		return 0;
+	return add_dir(ibdev, port, true) ?: add_dir(ibdev, port, false);
+}
+
+void ib_counters_sysfs_remove(struct ib_device *ibdev, u32 port)
+{
+	struct ib_port *owner = &ibdev->ports[port - 1];
+
+	for (size_t i = 0; i < ARRAY_SIZE(owner->counter_dirs); i++) {
+		kobject_del(owner->counter_dirs[i]);
+		kobject_put(owner->counter_dirs[i]);
+	}
+}

@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: GPL-2.0
+/* nldev's answers about counters: "rdma statistic". It calls a counter set a counter. */
+#include "counters.h"
+#include "nldev.h"
+#include "resource.h"
+
+static const struct nlattr *find(const struct nldev_request *req, int type)
+{
+	return nlmsg_find_attr(req->nlh, 0, type);
+}
+
+static struct ib_counters *lock(const struct nldev_request *req)
+{
+	struct ib_counters *all = ib_counters_lock(req->ibdev);
+
+	if (all == ERR_PTR(-ENODEV))
+		NL_SET_ERR_MSG(req->extack, "The device has been removed");
+	else if (all == ERR_PTR(-EOPNOTSUPP))
+		NL_SET_ERR_MSG(req->extack, "The device has no counters");
+	return all;
+}
+
+static int require_sets(const struct ib_counters *all, const struct nldev_request *req)
+{
+	if (IS_ERR(all))
+		return PTR_ERR(all);
+	if (all->ibdev->counters->qp_group)
+		return 0;
+	NL_SET_ERR_MSG(req->extack, "The device cannot count by QP");
+	return -EOPNOTSUPP;
+}
+
+static int put_port(struct sk_buff *msg, const struct nldev_request *req)
+{
+	if (!nldev_require(req, RDMA_NLDEV_ATTR_PORT_INDEX))
+		return -EINVAL;
+	return nldev_put_device(msg, req->ibdev) ?:
+		       nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port);
+}
+
+/* With @values, an entry has its value. Without, it has its number, from *@index on. */
+static int put_group(struct sk_buff *msg, const struct ib_counter_group *group, const u64 *values,
+		     u32 *index)
+{
+	for (u32 i = 0; i < group->num_counters; i++) {
+		struct nlattr *entry;
+
+		if (group->counters[i].standard)
+			continue;
+		entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+		if (!entry || nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
+					     group->counters[i].name))
+			return -EMSGSIZE;
+		if (values ? nldev_put_u64(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE,
+					   values[i]) :
+			     nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, (*index)++))
+			return -EMSGSIZE;
+		nla_nest_end(msg, entry);
+	}
+	return 0;
+}
+
+static bool is_all_standard(const struct ib_counter_group *group)
+{
+	for (u32 i = 0; i < group->num_counters; i++)
+		if (!group->counters[i].standard)
+			return false;
+	return true;
+}
+
+/* A group that the card refuses is left out. */
+static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *req, bool read)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	int err = PTR_ERR_OR_ZERO(all) ?: put_port(msg, req);
+	struct nlattr *table;
+	u32 index = 0;
+
+	if (err)
+		return err;
+	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	if (!table)
+		return -EMSGSIZE;
+	for (u32 i = 0; i < req->ibdev->counters->num_groups; i++) {
+		const struct ib_counter_group *group = req->ibdev->counters->groups[i];
+		const u64 *values;
+
+		if (is_all_standard(group))
+			continue;
+		values = read ? ib_counters_read(all, req->port, i) : NULL;
+		if (!IS_ERR(values) && put_group(msg, group, values, &index))
+			return -EMSGSIZE;
+	}
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+int nldev_fill_counter_names(struct sk_buff *msg, struct nldev_request *req)
+{
+	return fill_port_counters(msg, req, false);
+}
+
+static int put_criteria(struct sk_buff *msg, const struct counter_set *set)
+{
+	pid_t pid = set->criteria & RDMA_COUNTER_MASK_PID ? ib_owner_pid(set->owner) : 0;
+
+	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE,
+			set->criteria ? RDMA_COUNTER_MODE_AUTO : RDMA_COUNTER_MODE_MANUAL) ||
+	    (set->criteria & RDMA_COUNTER_MASK_QP_TYPE &&
+	     nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, set->qp_type)))
+		return -EMSGSIZE;
+	return pid ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PID, pid) : 0;
+}
+
+static int put_set_values(struct sk_buff *msg, struct ib_counters *all, struct counter_set *set)
+{
+	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	const u64 *values = ib_counters_read_set(all, set);
+
+	if (!table ||
+	    (!IS_ERR(values) && put_group(msg, all->ibdev->counters->qp_group, values, NULL)))
+		return -EMSGSIZE;
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+/* Put the QPs that fit, at least one, from *@qp on. That is left at the next, or NULL. */
+static int put_set(struct sk_buff *msg, struct ib_counters *all, struct counter_set *set,
+		   struct rb_node **qp)
+{
+	struct nlattr *table;
+
+	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, set->hw.port) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) || put_criteria(msg, set) ||
+	    put_set_values(msg, all, set))
+		return -EMSGSIZE;
+	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP);
+	if (!table)
+		return -EMSGSIZE;
+	while (*qp && !nldev_put_qps(msg, ib_resource_key(*qp), ib_resource_key(*qp)))
+		*qp = rb_next(*qp);
+	nla_nest_end(msg, table);
+	return nla_len(table) ? 0 : -EMSGSIZE;
+}
+
+static struct counter_set *find_set(struct ib_counters *all, const struct nldev_request *req,
+				    const struct nlattr *id)
+{
+	struct counter_set *set = xa_load(&all->sets, nla_get_u32(id));
+
+	if (set && (!req->port || set->hw.port == req->port))
+		return set;
+	NL_SET_ERR_MSG_ATTR(req->extack, id, "There is no counter with this number");
+	return NULL;
+}
+
+static int fill_set(struct sk_buff *msg, const struct nldev_request *req, const struct nlattr *id)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	int err = require_sets(all, req);
+	struct counter_set *set;
+	struct rb_node *qp;
+
+	if (err)
+		return err;
+	set = find_set(all, req, id);
+	if (!set)
+		return -ENOENT;
+	qp = rb_first(&set->qps);
+	if (nldev_put_device(msg, req->ibdev) || put_set(msg, all, set, &qp) || qp) {
+		NL_SET_ERR_MSG(req->extack, "The counter has more QPs than fit in one reply");
+		return -EMSGSIZE;
+	}
+	return 0;
+}
+
+static int fill_mode(struct sk_buff *msg, const struct nldev_request *req)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	int err = PTR_ERR_OR_ZERO(all) ?: put_port(msg, req);
+	const struct counter_port *port;
+
+	if (err)
+		return err;
+	port = counter_port(all, req->port);
+	if (!port->criteria)
+		return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE,
+				   port->num_sets ? RDMA_COUNTER_MODE_MANUAL :
+						    RDMA_COUNTER_MODE_NONE);
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO) ?:
+		       nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, port->criteria);
+}
+
+static int require_about_qps(const struct nldev_request *req)
+{
+	const struct nlattr *type = nldev_require(req, RDMA_NLDEV_ATTR_STAT_RES);
+
+	if (!type)
+		return -EINVAL;
+	if (nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_QP)
+		return 0;
+	NL_SET_ERR_MSG_ATTR(req->extack, type, "Of all resources, only QPs have counters");
+	return -EINVAL;
+}
+
+int nldev_fill_counters(struct sk_buff *msg, struct nldev_request *req)
+{
+	const struct nlattr *id = find(req, RDMA_NLDEV_ATTR_STAT_COUNTER_ID);
+
+	if (!find(req, RDMA_NLDEV_ATTR_STAT_RES))
+		return fill_port_counters(msg, req, true);
+	return require_about_qps(req) ?: id ? fill_set(msg, req, id) : fill_mode(msg, req);
+}
+
+/*
+ * A message has one set, and a set with many QPs takes several. The cursor has the
+ * set's id above the number of the next QP. Gives -ENODATA if there are no more.
+ */
+static int fill_next_set(struct sk_buff *msg, struct nldev_request *req)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	struct nlattr *table, *entry;
+	struct rb_node *qp = NULL;
+	struct counter_set *set;
+	unsigned long id;
+
+	if (IS_ERR(all))
+		return PTR_ERR(all);
+	xa_for_each_start(&all->sets, id, set, upper_32_bits(*req->cursor)) {
+		u32 from = id == upper_32_bits(*req->cursor) ? lower_32_bits(*req->cursor) : 0;
+
+		if (!req->port || set->hw.port == req->port)
+			qp = ib_resource_tree_from(&set->qps, from);
+		if (qp)
+			break;
+	}
+	if (!qp)
+		return -ENODATA;
+
+	if (nldev_put_device(msg, req->ibdev))
+		return -EMSGSIZE;
+	table = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER);
+	entry = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY);
+	if (!table || !entry || put_set(msg, all, set, &qp))
+		return -EMSGSIZE;
+	nla_nest_end(msg, entry);
+	nla_nest_end(msg, table);
+	*req->cursor = qp ? (u64)id << 32 | ib_resource_key(qp) : (u64)(id + 1) << 32;
+	return 0;
+}
+
+int nldev_dump_counters(struct sk_buff *msg, struct nldev_request *req)
+{
+	const struct nlattr *type = find(req, RDMA_NLDEV_ATTR_STAT_RES);
+	int err;
+
+	/* Only regions that are paged on demand would have counters. */
+	if (type && nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_MR)
+		return 0;
+	err = require_about_qps(req) ?: nldev_add_reply(msg, req, fill_next_set);
+
+	/* After a message, ask to be called again: each part then starts with all the room. */
+	return err == -ENODATA ? 0 : err ?: -EMSGSIZE;
+}
+
+static int bind_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_qp *qp)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	const struct nlattr *id = find(req, RDMA_NLDEV_ATTR_STAT_COUNTER_ID);
+	int err = require_sets(all, req);
+	struct counter_set *set = NULL;
+	struct ib_qp_status status;
+
+	if (err)
+		return err;
+	if (id) {
+		set = find_set(all, req, id);
+		if (!set)
+			return -ENOENT;
+	}
+	if (!qp->query(qp, &status) && status.port && status.port != req->port) {
+		NL_SET_ERR_MSG(req->extack, "The QP is on another port");
+		return -EINVAL;
+	}
+	set = ib_counters_bind(all, req->port, qp, set, req->extack);
+	return PTR_ERR_OR_ZERO(set) ?: nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id);
+}
+
+static int unbind_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_qp *qp)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	const struct nlattr *id = nldev_require(req, RDMA_NLDEV_ATTR_STAT_COUNTER_ID);
+	int err = id ? require_sets(all, req) : -EINVAL;
+	const struct counter_set *set;
+
+	if (err)
+		return err;
+	set = qp->object.res.counters;
+	if (!set || set->id != nla_get_u32(id) || set->hw.port != req->port) {
+		NL_SET_ERR_MSG_ATTR(req->extack, id, "The QP is not bound to this counter");
+		return -EINVAL;
+	}
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) ?:
+		       ib_counters_unbind(all, qp, req->extack);
+}
+
+/* Holding the QP keeps it from being destroyed meanwhile. */
+static int with_qp(struct sk_buff *msg, const struct nldev_request *req,
+		   int (*act)(struct sk_buff *msg, const struct nldev_request *req,
+			      struct ib_qp *qp))
+{
+	const struct nlattr *number = nldev_require(req, RDMA_NLDEV_ATTR_RES_LQPN);
+	struct ib_resource *res;
+	int err;
+
+	if (!number)
+		return -EINVAL;
+	res = ib_resource_get(req->ibdev, IB_RES_QP, nla_get_u32(number));
+	if (!res) {
+		NL_SET_ERR_MSG_ATTR(req->extack, number, "The device has no qp with this number");
+		return -ENOENT;
+	}
+	err = nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, nla_get_u32(number)) ?:
+		      act(msg, req, container_of(res, struct ib_qp, object.res));
+	ib_resource_put(res);
+	return err;
+}
+
+static int set_criteria(const struct nldev_request *req)
+{
+	struct ib_counters *all __free(counters_unlock) = lock(req);
+	const struct nlattr *mask = find(req, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK);
+
+	return require_sets(all, req) ?:
+		       ib_counters_set_criteria(all, req->port, mask ? nla_get_u32(mask) : 0,
+						req->extack);
+}
+
+int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
+{
+	const struct nlattr *optional = find(req, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	const struct nlattr *mode = find(req, RDMA_NLDEV_ATTR_STAT_MODE);
+	int err = put_port(msg, req);
+
+	if (optional && nla_len(optional)) {
+		NL_SET_ERR_MSG_ATTR(req->extack, optional, "No counter is optional; all are on");
+		return -EINVAL;
+	}
+	if (err || (optional && !mode))
+		return err;
+	if (!nldev_require(req, RDMA_NLDEV_ATTR_STAT_MODE) || require_about_qps(req))
+		return -EINVAL;
+
+	switch (nla_get_u32(mode)) {
+	case RDMA_COUNTER_MODE_AUTO:
+		return set_criteria(req);
+	case RDMA_COUNTER_MODE_MANUAL:
+		return with_qp(msg, req, bind_qp);
+	default:
+		NL_SET_ERR_MSG_ATTR(req->extack, mode, "The mode is neither automatic nor manual");
+		return -EINVAL;
+	}
+}
+
+int nldev_unbind_counter(struct sk_buff *msg, struct nldev_request *req)
+{
+	return require_about_qps(req) ?: put_port(msg, req) ?: with_qp(msg, req, unbind_qp);
+}
