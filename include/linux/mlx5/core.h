@@ -9,6 +9,9 @@
 
 #define MLX5_BOARD_ID_LEN 16
 
+/* Each function calls its port number 1. */
+#define MLX5_LOCAL_PORT 1
+
 struct mlx5_core_dev;
 struct net_device;
 
@@ -25,6 +28,7 @@ struct net_device;
  * @caps: the general capabilities in force; see mlx5_cap()
  * @roce_caps: zero if the function has no RoCE
  * @atomic_caps: zero if it has no atomic operations
+ * @eth_caps: its Ethernet offloads; see mlx5_eth_cap()
  * @num_vectors: completion vectors; at least 1
  * @clock_page: the page of the BAR that holds the free-running clock
  */
@@ -40,11 +44,14 @@ struct mlx5_info {
 	__be32 caps[mlx5_words(cmd_hca_cap)];
 	__be32 roce_caps[mlx5_words(roce_cap)];
 	__be32 atomic_caps[mlx5_words(atomic_caps)];
+	__be32 eth_caps[mlx5_words(per_protocol_networking_offload_caps)];
 	u32 num_vectors;
 	phys_addr_t clock_page;
 };
 
 #define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)
+#define mlx5_eth_cap(info, field) \
+	mlx5_get(per_protocol_networking_offload_caps, (info)->eth_caps, field)
 
 /**
  * struct mlx5_uar - a user access region: one page of doorbells
@@ -89,6 +96,7 @@ typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *uplink);
  * @adev: on the auxiliary bus
  * @dev: the function to send commands to
  * @info: about that function
+ * @partner: the other function of a LAG, or NULL
  * @bonded: it stands for all the ports of a LAG
  *
  * Each function has one. While a card's ports are in a LAG, they are replaced
@@ -98,6 +106,7 @@ struct mlx5_rdma_adev {
 	struct auxiliary_device adev;
 	struct mlx5_core_dev *dev;
 	const struct mlx5_info *info;
+	struct mlx5_core_dev *partner;
 	bool bonded;
 };
 

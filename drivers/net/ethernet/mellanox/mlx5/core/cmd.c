@@ -165,7 +165,7 @@ static struct mlx5_cmd_request *request_alloc(struct mlx5_cmd *cmd, u16 opcode, 
 }
 
 static int request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_request *req, void *out,
-			  size_t out_len)
+			  size_t out_len, bool quiet)
 {
 	u8 delivery = FIELD_GET(DELIVERY, req->entry.status);
 	const struct mlx5_box *box = req->boxes + req->num_in;
@@ -183,7 +183,7 @@ static int request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_reque
 		       min_t(size_t, out_len - done, MAILBOX_DATA_SIZE));
 
 	status = mlx5_get(nop_out, out, status);
-	if (status)
+	if (status && !quiet)
 		mlx5_err(dev, "%s failed: %s (%#x), syndrome %#x\n", mlx5_cmd_name(req->opcode),
 			 mlx5_cmd_status_name(status), status, mlx5_get(nop_out, out, syndrome));
 	return mlx5_cmd_status_errno(status);
@@ -309,23 +309,8 @@ static int give_up(struct mlx5_core_dev *dev, u16 opcode, const char *what)
 	return -ETIMEDOUT;
 }
 
-/**
- * mlx5_cmd_exec() - have firmware carry out a command
- * @dev: the function
- * @opcode: the command, which this writes into @in
- * @in: its input
- * @in_len: at least 8
- * @out: receives its output
- * @out_len: at least 8
- *
- * Failures are logged here, so callers need not.
- *
- * Context: Sleeps, uninterruptibly, for up to cmd_timeout_ms.
- * Return: 0, the errno for firmware's status, -ENOMEM, -ETIMEDOUT, or -ENXIO if
- * the function is fenced.
- */
-int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-		  size_t out_len)
+static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		   size_t out_len, bool quiet)
 {
 	unsigned long timeout = msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
 	struct mlx5_cmd *cmd = &dev->cmd;
@@ -355,11 +340,39 @@ int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len
 	if (abandon_if_unanswered(cmd, req))
 		return give_up(dev, opcode, "firmware");
 
-	err = request_decode(dev, req, out, out_len);
+	err = request_decode(dev, req, out, out_len, quiet);
 	request_free(cmd, req);
 	return err;
 }
+
+/**
+ * mlx5_cmd_exec() - have firmware carry out a command
+ * @dev: the function
+ * @opcode: the command, which this writes into @in
+ * @in: its input
+ * @in_len: at least 8
+ * @out: receives its output
+ * @out_len: at least 8
+ *
+ * Failures are logged here, so callers need not.
+ *
+ * Context: Sleeps, uninterruptibly, for up to cmd_timeout_ms.
+ * Return: 0, the errno for firmware's status, -ENOMEM, -ETIMEDOUT, or -ENXIO if
+ * the function is fenced.
+ */
+int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		  size_t out_len)
+{
+	return execute(dev, opcode, in, in_len, out, out_len, false);
+}
 EXPORT_SYMBOL_GPL(mlx5_cmd_exec);
+
+/* The same, but a refusal is not logged. */
+int mlx5_cmd_exec_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+			  size_t out_len)
+{
+	return execute(dev, opcode, in, in_len, out, out_len, true);
+}
 
 int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len)
 {

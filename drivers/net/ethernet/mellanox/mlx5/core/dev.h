@@ -6,8 +6,9 @@
  *	  mlx5_lag.lock
  *	    an auxiliary device's own lock, and all that its driver takes
  *	      RTNL
+ *	        mlx5e_filter.lock
  *	      mlx5_rdma.lock
- *	        mlx5_vectors.lock
+ *	        mlx5_steering.lock, mlx5_delay_drop.lock or mlx5_vectors.lock
  *	          mlx5_events.lock, or the lock of one vector
  *	            mlx5_cmd.lock
  *
@@ -60,6 +61,15 @@ struct mlx5_health {
 	unsigned int stalls;
 };
 
+struct mlx5_delay_drop {
+	struct delayed_work work;
+	struct dentry *dir;
+	atomic_t expiries;
+	struct mutex lock; /* protects what follows */
+	u32 users;
+	u32 timeout_us;
+};
+
 struct mlx5_core_dev {
 	struct mlx5_info info;
 	void __iomem *regs;
@@ -72,6 +82,9 @@ struct mlx5_core_dev {
 	struct mlx5_vectors vectors;
 	struct mlx5_health health;
 	struct mlx5_port port;
+	struct mlx5_delay_drop delay_drop;
+	struct mlx5_steering *steering;
+	struct dentry *debugfs;
 	struct net_device *netdev;
 	struct mlx5_lag *lag; /* under RTNL */
 };
@@ -103,6 +116,7 @@ enum mlx5_cap_group {
 	MLX5_CAPS_ETHERNET = 1,
 	MLX5_CAPS_ATOMIC = 3,
 	MLX5_CAPS_ROCE = 4,
+	MLX5_CAPS_FLOW_TABLE = 7,
 };
 
 int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size);
@@ -138,6 +152,17 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 				const struct mlx5_uplink *uplink);
 void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink);
 void mlx5_rdma_del(struct mlx5_rdma *rdma);
+
+/* delay_drop.c */
+int mlx5_delay_drop_init(struct mlx5_core_dev *dev);
+void mlx5_delay_drop_exit(struct mlx5_core_dev *dev);
+void mlx5_delay_drop_expired(struct mlx5_core_dev *dev);
+
+/* steering/ */
+int mlx5_steering_init(struct mlx5_core_dev *dev);
+void mlx5_steering_exit(struct mlx5_core_dev *dev);
+int mlx5_lag_demux_add(struct mlx5_core_dev *dev);
+int mlx5_lag_demux_del(struct mlx5_core_dev *dev);
 
 /* en/netdev.c */
 int mlx5e_add(struct mlx5_core_dev *dev);

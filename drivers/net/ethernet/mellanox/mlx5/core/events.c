@@ -12,7 +12,10 @@ enum {
 	EVENT_PORT_CHANGE = 0x09,
 	EVENT_COMMAND = 0x0a,
 	EVENT_PAGE_REQUEST = 0x0b,
+	EVENT_GENERAL = 0x22,
 };
+
+#define GENERAL_DELAY_DROP_EXPIRED 1
 
 #define SRQ_EVENTS (BIT_ULL(MLX5_QUEUE_SRQ_FATAL) | BIT_ULL(MLX5_QUEUE_SRQ_LIMIT))
 #define QUEUE_EVENTS                                                                              \
@@ -69,6 +72,10 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 		break;
 	case EVENT_PORT_CHANGE:
 		mlx5_port_changed(dev);
+		break;
+	case EVENT_GENERAL:
+		if (eqe->subtype == GENERAL_DELAY_DROP_EXPIRED)
+			mlx5_delay_drop_expired(dev);
 		break;
 	default:
 		if (mlx5_decode_queue_event(eqe, &event))
@@ -144,8 +151,12 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 		return err;
 
 	for (unsigned int i = 0; i < MLX5_NUM_EQS; i++) {
+		u64 wanted = control_eqs[i].events;
+
+		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, general_notification_event))
+			wanted |= BIT_ULL(EVENT_GENERAL);
 		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,
-				     MLX5_CONTROL_MSIX, control_eqs[i].events);
+				     MLX5_CONTROL_MSIX, wanted);
 		if (err) {
 			mlx5_events_exit(dev);
 			return err;

@@ -85,6 +85,9 @@ static int query_all_caps(struct mlx5_core_dev *dev)
 	if (!err && mlx5_cap(info, roce))
 		err = mlx5_query_caps(dev, MLX5_CAPS_ROCE, info->roce_caps,
 				      sizeof(info->roce_caps));
+	if (!err && mlx5_cap(info, eth_net_offloads))
+		err = mlx5_query_caps(dev, MLX5_CAPS_ETHERNET, info->eth_caps,
+				      sizeof(info->eth_caps));
 	return err;
 }
 

@@ -1,11 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The driver's entry points, and the order in which a function comes up and goes down. */
+#include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "dev.h"
 
 #define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
+
+static struct dentry *debugfs_root;
+
+static int add_debugfs(struct mlx5_core_dev *dev)
+{
+	dev->debugfs = debugfs_create_dir(pci_name(dev->info.pdev), debugfs_root);
+	return 0;
+}
+
+static void remove_debugfs(struct mlx5_core_dev *dev)
+{
+	debugfs_remove(dev->debugfs);
+}
 
 /*
  * A start() that fails has undone its own work. A stop() cannot fail: if
@@ -28,6 +42,9 @@ static const struct mlx5_stage {
 	{ "serve page requests", NULL, mlx5_pages_stop },
 	{ "identify the function", mlx5_hca_identify },
 	{ "set up the port", mlx5_port_init },
+	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
+	{ "add a debugfs directory", add_debugfs, remove_debugfs },
+	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
@@ -82,7 +99,25 @@ static struct pci_driver mlx5_driver = {
 	.probe = mlx5_probe,
 	.remove = mlx5_remove,
 };
-module_pci_driver(mlx5_driver);
+
+static int __init mlx5_core_init(void)
+{
+	int err;
+
+	debugfs_root = debugfs_create_dir("mlx5", NULL);
+	err = pci_register_driver(&mlx5_driver);
+	if (err)
+		debugfs_remove(debugfs_root);
+	return err;
+}
+module_init(mlx5_core_init);
+
+static void __exit mlx5_core_exit(void)
+{
+	pci_unregister_driver(&mlx5_driver);
+	debugfs_remove(debugfs_root);
+}
+module_exit(mlx5_core_exit);
 
 MODULE_DESCRIPTION("ConnectX-6 Dx core and Ethernet driver");
 MODULE_LICENSE("GPL");

@@ -10,19 +10,16 @@
 
 #include "dev.h"
 
-/* Each function calls its port number 1. */
-#define LOCAL_PORT 1
-
 #define PTYS_ETHERNET BIT(2)
 #define PORT_ADMIN_UP 1
 #define PORT_ADMIN_DOWN 2
 
 #define FRAME_OVERHEAD (VLAN_ETH_HLEN + ETH_FCS_LEN)
-#define MAX_REG_WORDS mlx5_words(ptys_reg)
+#define MAX_REG_WORDS mlx5_words(ppcnt_reg)
 #define RETRY_DELAY HZ
 
 static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op_mod, void *reg,
-		      size_t size)
+		      size_t size, typeof(mlx5_cmd_exec) *exec)
 {
 	__be32 in[mlx5_words(access_register_in) + MAX_REG_WORDS] = {};
 	__be32 out[mlx5_words(access_register_out) + MAX_REG_WORDS];
@@ -34,8 +31,8 @@ static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op
 	mlx5_set(access_register_in, in, op_mod, op_mod);
 	mlx5_set(access_register_in, in, register_id, id);
 	memcpy(mlx5_addr(access_register_in, in, register_data), reg, size);
-	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_ACCESS_REG, in, mlx5_bytes(access_register_in) + size,
-			    out, mlx5_bytes(access_register_out) + size);
+	err = exec(dev, MLX5_CMD_OP_ACCESS_REG, in, mlx5_bytes(access_register_in) + size, out,
+		   mlx5_bytes(access_register_out) + size);
 	if (!err)
 		memcpy(reg, mlx5_addr(access_register_out, out, register_data), size);
 	return err;
@@ -44,19 +41,26 @@ static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op
 /* @reg holds the fields that select what to read, and receives the result. */
 static int reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
 {
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size);
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size, mlx5_cmd_exec);
+}
+
+int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
+			  size_t size)
+{
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size,
+			  mlx5_cmd_exec_quietly);
 }
 
 int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
 {
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size);
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size, mlx5_cmd_exec);
 }
 
 int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 {
 	__be32 paos[mlx5_words(paos_reg)] = {};
 
-	mlx5_set(paos_reg, paos, local_port, LOCAL_PORT);
+	mlx5_set(paos_reg, paos, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(paos_reg, paos, ase, 1);
 	mlx5_set(paos_reg, paos, admin_status, up ? PORT_ADMIN_UP : PORT_ADMIN_DOWN);
 	return mlx5_reg_write(dev, MLX5_ACCESS_PAOS, paos, sizeof(paos));
@@ -66,7 +70,7 @@ int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu)
 {
 	__be32 pmtu[mlx5_words(pmtu_reg)] = {};
 
-	mlx5_set(pmtu_reg, pmtu, local_port, LOCAL_PORT);
+	mlx5_set(pmtu_reg, pmtu, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(pmtu_reg, pmtu, admin_mtu, mtu + FRAME_OVERHEAD);
 	return mlx5_reg_write(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu)) ?:
 		       mlx5_vport_set_mtu(dev, mtu + FRAME_OVERHEAD);
@@ -78,7 +82,7 @@ static int query_max_mtu(struct mlx5_core_dev *dev)
 	u32 frame_size;
 	int err;
 
-	mlx5_set(pmtu_reg, pmtu, local_port, LOCAL_PORT);
+	mlx5_set(pmtu_reg, pmtu, local_port, MLX5_LOCAL_PORT);
 	err = reg_read(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
 	if (err)
 		return err;
@@ -96,7 +100,7 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 	__be32 ptys[mlx5_words(ptys_reg)] = {};
 	int err;
 
-	mlx5_set(ptys_reg, ptys, local_port, LOCAL_PORT);
+	mlx5_set(ptys_reg, ptys, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
 	err = mlx5_vport_query_link(dev, &link->up) ?:
 		      reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
@@ -159,6 +163,13 @@ void mlx5_port_changed(struct mlx5_core_dev *dev)
 	mod_delayed_work(system_unbound_wq, &dev->port.work, 0);
 }
 
+static int query_features(struct mlx5_core_dev *dev)
+{
+	if (!mlx5_cap(&dev->info, pcam_reg))
+		return 0;
+	return reg_read(dev, MLX5_ACCESS_PCAM, dev->port.pcam, sizeof(dev->port.pcam));
+}
+
 /* The port starts as a new netdev does: down, with the standard MTU. */
 int mlx5_port_init(struct mlx5_core_dev *dev)
 {
@@ -167,7 +178,7 @@ int mlx5_port_init(struct mlx5_core_dev *dev)
 	INIT_DELAYED_WORK(&dev->port.work, port_work);
 	disable_delayed_work(&dev->port.work);
 
-	err = query_max_mtu(dev) ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
+	err = query_features(dev) ?: query_max_mtu(dev) ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
 	err = err ?: query_link(dev, &dev->port.link) ?: mlx5_port_set_admin(dev, false);
 	dev->port.link.up = false;
 	return err;

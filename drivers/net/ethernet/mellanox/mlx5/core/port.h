@@ -4,6 +4,7 @@
 #define _MLX5_PORT_H
 
 #include <linux/if_ether.h>
+#include <linux/mlx5/fields.h>
 #include <linux/workqueue.h>
 
 struct mlx5_core_dev;
@@ -13,6 +14,8 @@ enum mlx5_access_reg {
 	MLX5_ACCESS_PMTU = 0x5003,
 	MLX5_ACCESS_PTYS = 0x5004,
 	MLX5_ACCESS_PAOS = 0x5006,
+	MLX5_ACCESS_PPCNT = 0x5008,
+	MLX5_ACCESS_PCAM = 0x507f,
 	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
 };
 
@@ -30,10 +33,13 @@ struct mlx5_link {
 struct mlx5_port {
 	u8 mac[ETH_ALEN] __aligned(2);
 	u32 max_mtu;
+	__be32 pcam[mlx5_words(pcam_reg)]; /* which registers and features it has */
 	struct mlx5_link link; /* under RTNL */
 	struct delayed_work work; /* enabled while the netdev is registered */
 };
 
+int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
+			  size_t size);
 int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
 
 int mlx5_port_init(struct mlx5_core_dev *dev);

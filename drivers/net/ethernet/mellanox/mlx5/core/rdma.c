@@ -8,7 +8,6 @@
 
 struct mlx5_rdma {
 	struct mlx5_rdma_adev pub;
-	struct mlx5_core_dev *partner; /* the LAG's other function, or NULL */
 
 	struct mutex lock; /* protects what follows, and is held over notify() */
 	struct mlx5_uplink uplink;
@@ -43,7 +42,7 @@ int mlx5_rdma_attach(struct mlx5_rdma_adev *pub, mlx5_uplink_fn *notify, void *d
 
 	if (err)
 		return err;
-	err = rdma->partner ? mlx5_vport_set_roce(rdma->partner, true) : 0;
+	err = pub->partner ? mlx5_vport_set_roce(pub->partner, true) : 0;
 	if (err) {
 		mlx5_vport_set_roce(pub->dev, false);
 		return err;
@@ -64,8 +63,8 @@ void mlx5_rdma_detach(struct mlx5_rdma_adev *pub)
 	struct mlx5_rdma *rdma = container_of(pub, struct mlx5_rdma, pub);
 
 	set_listener(rdma, NULL, NULL);
-	if (rdma->partner)
-		mlx5_vport_set_roce(rdma->partner, false);
+	if (pub->partner)
+		mlx5_vport_set_roce(pub->partner, false);
 	mlx5_vport_set_roce(pub->dev, false);
 }
 EXPORT_SYMBOL_GPL(mlx5_rdma_detach);
@@ -99,7 +98,7 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 	rdma->pub.dev = dev;
 	rdma->pub.info = &dev->info;
 	rdma->pub.bonded = partner;
-	rdma->partner = partner;
+	rdma->pub.partner = partner;
 	rdma->uplink = *uplink;
 	mutex_init(&rdma->lock);
 

@@ -41,14 +41,16 @@ static int create_lag(struct mlx5_lag *lag)
 {
 	__be32 in[mlx5_words(create_lag_in)] = {};
 
-	while (lag->step != MLX5_LAG_VPORT_JOINED) {
+	while (lag->step != MLX5_LAG_DEMUXED) {
 		int err;
 
 		if (lag->step == MLX5_LAG_NONE)
 			err = send_mapping(lag, MLX5_CMD_OP_CREATE_LAG, in, sizeof(in),
 					   mlx5_addr(create_lag_in, in, ctx));
-		else
+		else if (lag->step == MLX5_LAG_CREATED)
 			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_CREATE_VPORT_LAG, 0);
+		else
+			err = mlx5_lag_demux_add(leader(lag));
 		if (err)
 			return err;
 		lag->step++;
@@ -70,9 +72,14 @@ static int modify_lag(struct mlx5_lag *lag)
 static int destroy_lag(struct mlx5_lag *lag)
 {
 	while (lag->step != MLX5_LAG_NONE) {
-		u16 opcode = lag->step == MLX5_LAG_CREATED ? MLX5_CMD_OP_DESTROY_LAG :
-							     MLX5_CMD_OP_DESTROY_VPORT_LAG;
-		int err = mlx5_cmd_simple(leader(lag), opcode, 0);
+		int err;
+
+		if (lag->step == MLX5_LAG_DEMUXED)
+			err = mlx5_lag_demux_del(leader(lag));
+		else if (lag->step == MLX5_LAG_VPORT_JOINED)
+			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_DESTROY_VPORT_LAG, 0);
+		else
+			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_DESTROY_LAG, 0);
 
 		/* The LAG goes anyway with a leader that is about to stop, or has. */
 		if (err && !lag->members[0].leaving && !mlx5_is_fenced(leader(lag)))

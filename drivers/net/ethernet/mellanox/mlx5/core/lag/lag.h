@@ -20,6 +20,7 @@ enum mlx5_lag_step {
 	MLX5_LAG_NONE,
 	MLX5_LAG_CREATED,
 	MLX5_LAG_VPORT_JOINED,
+	MLX5_LAG_DEMUXED,
 };
 
 struct mlx5_lag {

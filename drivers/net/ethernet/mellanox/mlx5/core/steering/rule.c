@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Rules, and the entries that carry them. */
+#include <linux/cleanup.h>
+#include <linux/rhashtable.h>
+#include <linux/slab.h>
+
+#include "steering.h"
+
+#define OP_MOD_MODIFY 1
+#define MAX_TAG GENMASK(23, 0)
+
+/* Each change to an entry sends all its destinations again. */
+#define MAX_RULES_PER_ENTRY 256
+
+struct flow_key {
+	struct mlx5_flow_match match;
+	u32 stage;
+};
+
+struct flow_entry {
+	struct rhash_head node;
+	struct rcu_head rcu;
+	struct flow_key key;
+	struct mlx5_flow_action action; /* its rules agree on all but the TIR */
+	struct mlx5_flow_table *table;
+	struct mlx5_flow_table *next; /* if it passes frames on */
+	struct mlx5_flow_group *group;
+	u32 index;
+	bool in_firmware;
+	struct list_head rules;
+};
+
+struct mlx5_flow_rule {
+	struct list_head link;
+	struct flow_entry *entry;
+	u32 tir;
+};
+
+static const struct rhashtable_params entry_params = {
+	.head_offset = offsetof(struct flow_entry, node),
+	.key_offset = offsetof(struct flow_entry, key),
+	.key_len = sizeof(struct flow_key),
+	.automatic_shrinking = true,
+};
+
+/* Two rules may name one TIR, which must still get each frame only once. */
+static bool is_first_for_its_tir(const struct mlx5_flow_rule *rule)
+{
+	const struct mlx5_flow_rule *first;
+
+	list_for_each_entry(first, &rule->entry->rules, link)
+		if (first->tir == rule->tir)
+			break;
+	return first == rule;
+}
+
+static void add_destination(void *in, u32 *count, u8 type, u32 id)
+{
+	void *dest = in + mlx5_bytes(set_fte_in) + (*count)++ * mlx5_bytes(dest_format_struct);
+
+	mlx5_set(dest_format_struct, dest, destination_type, type);
+	mlx5_set(dest_format_struct, dest, destination_id, id);
+}
+
+static size_t entry_message_size(u32 destinations)
+{
+	return mlx5_bytes(set_fte_in) + destinations * mlx5_bytes(dest_format_struct);
+}
+
+static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
+{
+	size_t room = entry_message_size(list_count_nodes(&entry->rules) + 1);
+	void *in __free(kfree) = kzalloc(room, GFP_KERNEL);
+	const struct mlx5_flow_rule *rule;
+	void *context;
+	u32 count = 0;
+	int err;
+
+	if (!in)
+		return -ENOMEM;
+	list_for_each_entry(rule, &entry->rules, link)
+		if (entry->action.deliver && is_first_for_its_tir(rule))
+			add_destination(in, &count, MLX5_IFC_FLOW_DESTINATION_TYPE_TIR, rule->tir);
+	if (entry->next)
+		add_destination(in, &count, MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE,
+				entry->next->id);
+
+	mlx5_flow_table_name(entry->table, in);
+	mlx5_set(set_fte_in, in, flow_index, entry->index);
+	if (entry->in_firmware) {
+		mlx5_set(set_fte_in, in, op_mod, OP_MOD_MODIFY);
+		mlx5_set(set_fte_in, in, modify_enable_mask,
+			 BIT(MLX5_SET_FTE_MODIFY_ENABLE_MASK_DESTINATION_LIST));
+	}
+	context = mlx5_addr(set_fte_in, in, flow_context);
+	mlx5_set(flow_context, context, group_id, entry->group->id);
+	mlx5_set(flow_context, context, flow_tag, entry->action.tag);
+	mlx5_set(flow_context, context, action,
+		 count ? MLX5_FLOW_CONTEXT_ACTION_FWD_DEST : MLX5_FLOW_CONTEXT_ACTION_DROP);
+	mlx5_set(flow_context, context, destination_list_size, count);
+	memcpy(mlx5_addr(flow_context, context, match_value), &entry->key.match.value,
+	       sizeof(entry->key.match.value));
+
+	err = mlx5_cmd_write(dev, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY, in, entry_message_size(count));
+	entry->in_firmware |= !err;
+	return err;
+}
+
+static int entry_erase(struct mlx5_core_dev *dev, const struct flow_entry *entry)
+{
+	__be32 in[mlx5_words(delete_fte_in)] = {};
+
+	mlx5_flow_table_name(entry->table, in);
+	mlx5_set(delete_fte_in, in, flow_index, entry->index);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_DELETE_FLOW_TABLE_ENTRY, in, sizeof(in));
+}
+
+/* The entry has no rules, and may be partly built. */
+static void entry_destroy(struct mlx5_core_dev *dev, struct flow_entry *entry)
+{
+	if (entry->in_firmware && entry_erase(dev, entry))
+		return;
+	if (!IS_ERR_OR_NULL(entry->group))
+		mlx5_flow_index_free(dev, entry->group, entry->index);
+	if (!IS_ERR_OR_NULL(entry->table))
+		mlx5_flow_table_put(dev, entry->table);
+	if (!IS_ERR_OR_NULL(entry->next))
+		mlx5_flow_table_put(dev, entry->next);
+	rhashtable_remove_fast(&dev->steering->entries, &entry->node, entry_params);
+	/* The hash table's own worker may be looking at it. */
+	kfree_rcu(entry, rcu);
+}
+
+/* Holding the very next table means that no entry need change when others come or go. */
+static int entry_place(struct mlx5_core_dev *dev, struct flow_entry *entry)
+{
+	if (entry->action.pass_on) {
+		entry->next = mlx5_flow_table_get(dev, entry->key.stage + 1);
+		if (IS_ERR(entry->next))
+			return PTR_ERR(entry->next);
+	}
+	entry->table = mlx5_flow_table_get(dev, entry->key.stage);
+	if (IS_ERR(entry->table))
+		return PTR_ERR(entry->table);
+	entry->group = mlx5_flow_index_alloc(dev, entry->table, &entry->key.match.mask,
+					     &entry->index);
+	return PTR_ERR_OR_ZERO(entry->group);
+}
+
+static struct flow_entry *entry_create(struct mlx5_core_dev *dev, const struct flow_key *key,
+				       const struct mlx5_flow_action *action)
+{
+	struct flow_entry *entry = kzalloc(sizeof(*entry), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!entry)
+		return ERR_PTR(-ENOMEM);
+	entry->key = *key;
+	entry->action = *action;
+	INIT_LIST_HEAD(&entry->rules);
+	err = rhashtable_insert_fast(&dev->steering->entries, &entry->node, entry_params);
+	err = err ?: entry_place(dev, entry);
+	if (err) {
+		entry_destroy(dev, entry);
+		return ERR_PTR(err);
+	}
+	return entry;
+}
+
+static struct flow_entry *entry_for(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
+				    const struct mlx5_flow_match *match,
+				    const struct mlx5_flow_action *action)
+{
+	struct flow_key key = { *match, stage };
+	struct flow_entry *entry;
+
+	for (size_t i = 0; i < sizeof(match->mask); i++)
+		((u8 *)&key.match.value)[i] &= ((const u8 *)&match->mask)[i];
+
+	entry = rhashtable_lookup_fast(&dev->steering->entries, &key, entry_params);
+	if (!entry)
+		return entry_create(dev, &key, action);
+	if (entry->action.deliver != action->deliver || entry->action.pass_on != action->pass_on ||
+	    entry->action.tag != action->tag)
+		return ERR_PTR(-EEXIST);
+	return list_count_nodes(&entry->rules) < MAX_RULES_PER_ENTRY ? entry : ERR_PTR(-ENOSPC);
+}
+
+static bool can_pass_on(enum mlx5_flow_stage stage)
+{
+	return stage < MLX5_FLOW_MULTICAST || stage == MLX5_FLOW_NETDEV_VLAN ||
+	       stage == MLX5_FLOW_NETDEV_ADDRESS;
+}
+
+/**
+ * mlx5_flow_add() - add a rule
+ * @dev: the function
+ * @stage: when frames meet it
+ * @match: the frames that it is for
+ * @action: what becomes of them
+ *
+ * Rules of one stage with the same match each get a copy of the frame. Of those
+ * that only overlap, one gets it.
+ *
+ * Context: Sleeps.
+ * Return: The rule; -EEXIST if one with the same match differs in more than its
+ * TIR; -ENOSPC if the stage is full; -EOPNOTSUPP if the card lacks the stage;
+ * -EINVAL for an action that it cannot have; or a command's error.
+ */
+struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
+				     const struct mlx5_flow_match *match,
+				     const struct mlx5_flow_action *action)
+{
+	struct mlx5_flow_rule *rule __free(kfree) = kzalloc(sizeof(*rule), GFP_KERNEL_ACCOUNT);
+	struct flow_entry *entry;
+	int err;
+
+	if (!rule)
+		return ERR_PTR(-ENOMEM);
+	if (action->tag > MAX_TAG || (action->pass_on && !can_pass_on(stage)))
+		return ERR_PTR(-EINVAL);
+
+	guard(mutex)(&dev->steering->lock);
+	entry = entry_for(dev, stage, match, action);
+	if (IS_ERR(entry))
+		return ERR_CAST(entry);
+	rule->entry = entry;
+	rule->tir = action->tir;
+	list_add_tail(&rule->link, &entry->rules);
+
+	err = entry->in_firmware && !action->deliver ? 0 : entry_write(dev, entry);
+	if (!err)
+		return no_free_ptr(rule);
+	list_del(&rule->link);
+	if (list_empty(&entry->rules))
+		entry_destroy(dev, entry);
+	return ERR_PTR(err);
+}
+EXPORT_SYMBOL_GPL(mlx5_flow_add);
+
+/**
+ * mlx5_flow_del() - remove a rule
+ * @dev: the function
+ * @rule: from mlx5_flow_add()
+ *
+ * If firmware refuses, it will also refuse to destroy the rule's TIR.
+ *
+ * Context: Sleeps.
+ */
+void mlx5_flow_del(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule)
+{
+	struct flow_entry *entry = rule->entry;
+
+	guard(mutex)(&dev->steering->lock);
+	list_del(&rule->link);
+	kfree(rule);
+	if (list_empty(&entry->rules))
+		entry_destroy(dev, entry);
+	else if (entry->action.deliver)
+		entry_write(dev, entry);
+}
+EXPORT_SYMBOL_GPL(mlx5_flow_del);
+
+int mlx5_steering_init(struct mlx5_core_dev *dev)
+{
+	int err;
+
+	dev->steering = kzalloc(sizeof(*dev->steering), GFP_KERNEL);
+	if (!dev->steering)
+		return -ENOMEM;
+	mutex_init(&dev->steering->lock);
+	err = mlx5_flow_query_caps(dev) ?: rhashtable_init(&dev->steering->entries, &entry_params);
+	if (err)
+		kfree(dev->steering);
+	return err;
+}
+
+static void forget_entry(void *entry, void *unused)
+{
+	kfree(entry);
+}
+
+/* Only what firmware would not destroy is left, and that goes with the function. */
+void mlx5_steering_exit(struct mlx5_core_dev *dev)
+{
+	rhashtable_free_and_destroy(&dev->steering->entries, forget_entry, NULL);
+	for (u32 stage = 0; stage < MLX5_FLOW_STAGES; stage++) {
+		struct mlx5_flow_table *table = dev->steering->tables[stage];
+		struct mlx5_flow_group *group, *next;
+
+		if (!table)
+			continue;
+		list_for_each_entry_safe(group, next, &table->groups, link)
+			kfree(group);
+		kfree(table);
+	}
+	kfree(dev->steering);
+}

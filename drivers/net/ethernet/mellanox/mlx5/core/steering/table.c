@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Flow tables: each exists while it has users, and a miss leads to the next that exists. */
+#include <kunit/visibility.h>
+#include <linux/cleanup.h>
+#include <linux/slab.h>
+
+#include "steering.h"
+
+#define OP_MOD_LAG_DEMUX 1
+
+/* Only a rule leads to these, never a miss. */
+#define SIDE_STAGES (BIT(MLX5_FLOW_NETDEV_ADDRESS) | BIT(MLX5_FLOW_NETDEV_PROTOCOL))
+
+static const struct {
+	u8 table_type;
+	enum mlx5_flow_stage first;
+	enum mlx5_flow_stage last;
+} chains[MLX5_FLOW_CHAINS] = {
+	{ 0, MLX5_FLOW_USER, MLX5_FLOW_LEFTOVERS },
+	{ 5, MLX5_FLOW_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX },
+	{ 6, MLX5_FLOW_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX },
+};
+
+static u32 chain_of(enum mlx5_flow_stage stage)
+{
+	return stage <= MLX5_FLOW_LEFTOVERS ? 0 : stage - MLX5_FLOW_LEFTOVERS;
+}
+
+static u32 level_of(enum mlx5_flow_stage stage)
+{
+	return stage - chains[chain_of(stage)].first;
+}
+
+#define stage_cap(dev, stage, field) \
+	mlx5_get(flow_table_prop_layout, (dev)->steering->caps[chain_of(stage)], field)
+
+static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	static const u8 log_sizes[MLX5_FLOW_STAGES] = {
+		[MLX5_FLOW_USER... MLX5_FLOW_MULTICAST] = 16,
+		[MLX5_FLOW_NETDEV_VLAN] = 14,
+		[MLX5_FLOW_NETDEV_ADDRESS] = 13,
+		[MLX5_FLOW_NETDEV_PROTOCOL] = 6,
+		[MLX5_FLOW_LEFTOVERS] = 6,
+	};
+
+	return min_t(u32, log_sizes[stage], stage_cap(dev, stage, log_max_ft_size));
+}
+
+bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	if (stage >= MLX5_FLOW_STAGES || !stage_cap(dev, stage, ft_support))
+		return false;
+	return chain_of(stage) ||
+	       (level_of(stage) < stage_cap(dev, stage, max_ft_level) &&
+		stage_cap(dev, stage, modify_root) && stage_cap(dev, stage, flow_table_modify) &&
+		stage_cap(dev, stage, identified_miss_table_mode));
+}
+EXPORT_SYMBOL_GPL(mlx5_flow_supported);
+
+int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
+{
+	struct mlx5_steering *steering = dev->steering;
+	size_t size = sizeof(*steering->caps);
+	int err;
+
+	if (!mlx5_cap(&dev->info, nic_flow_table))
+		return 0;
+
+	void *all __free(kfree) = kmalloc(mlx5_bytes(flow_table_nic_cap), GFP_KERNEL);
+
+	if (!all)
+		return -ENOMEM;
+	err = mlx5_query_caps(dev, MLX5_CAPS_FLOW_TABLE, all, mlx5_bytes(flow_table_nic_cap));
+	if (err)
+		return err;
+
+	memcpy(steering->caps[0],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive), size);
+	/* A sniffer's queue is an ordinary one, which other rules may name too. */
+	if (!mlx5_get(flow_table_nic_cap, all, allow_sniffer_and_nic_rx_shared_tir))
+		return 0;
+	memcpy(steering->caps[chain_of(MLX5_FLOW_SNIFFER_RX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive_sniffer), size);
+	memcpy(steering->caps[chain_of(MLX5_FLOW_SNIFFER_TX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit_sniffer),
+	       size);
+	return 0;
+}
+
+/* All commands that concern a table name it in the same two fields. */
+void mlx5_flow_table_name(const struct mlx5_flow_table *table, void *in)
+{
+	mlx5_set(destroy_flow_table_in, in, table_type, chains[chain_of(table->stage)].table_type);
+	mlx5_set(destroy_flow_table_in, in, table_id, table->id);
+}
+
+static enum mlx5_flow_stage first_from(u32 chain, u32 stage, unsigned long present)
+{
+	present &= ~SIDE_STAGES;
+	stage = find_next_bit(&present, MLX5_FLOW_STAGES, stage);
+	return stage <= chains[chain].last ? stage : MLX5_FLOW_STAGES;
+}
+
+/* Where a miss leads when the stages in @present have tables; MLX5_FLOW_STAGES is nowhere. */
+enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, unsigned long present)
+{
+	return first_from(chain_of(stage), stage + 1, present);
+}
+EXPORT_SYMBOL_IF_KUNIT(mlx5_flow_after_miss);
+
+static unsigned long stages_in_use(const struct mlx5_steering *steering)
+{
+	unsigned long present = 0;
+
+	for (u32 stage = 0; stage < MLX5_FLOW_STAGES; stage++)
+		if (steering->tables[stage] && steering->tables[stage]->users)
+			present |= BIT(stage);
+	return present;
+}
+
+static struct mlx5_flow_table *table_at(const struct mlx5_steering *steering, u32 stage)
+{
+	return stage < MLX5_FLOW_STAGES ? steering->tables[stage] : NULL;
+}
+
+static struct mlx5_flow_table *wanted_miss(const struct mlx5_steering *steering,
+					   enum mlx5_flow_stage stage)
+{
+	return table_at(steering, mlx5_flow_after_miss(stage, stages_in_use(steering)));
+}
+
+static void encode_miss(void *context, enum mlx5_flow_stage stage,
+			const struct mlx5_flow_table *miss)
+{
+	if (!miss)
+		return;
+	if (stage == MLX5_FLOW_LAG_DEMUX) {
+		mlx5_set(flow_table_context, context, lag_master_next_table_id, miss->id);
+	} else {
+		mlx5_set(flow_table_context, context, table_miss_action,
+			 MLX5_FLOW_TABLE_MISS_ACTION_FWD);
+		mlx5_set(flow_table_context, context, table_miss_id, miss->id);
+	}
+}
+
+static int update_miss(struct mlx5_core_dev *dev, struct mlx5_flow_table *table)
+{
+	struct mlx5_flow_table *miss = wanted_miss(dev->steering, table->stage);
+	__be32 in[mlx5_words(modify_flow_table_in)] = {};
+	int err;
+
+	if (table->miss == miss)
+		return 0;
+	mlx5_flow_table_name(table, in);
+	mlx5_set(modify_flow_table_in, in, modify_field_select,
+		 table->stage == MLX5_FLOW_LAG_DEMUX ? MLX5_MODIFY_FLOW_TABLE_LAG_NEXT_TABLE_ID :
+						       MLX5_MODIFY_FLOW_TABLE_MISS_TABLE_ID);
+	encode_miss(mlx5_addr(modify_flow_table_in, in, flow_table_context), table->stage, miss);
+	err = mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_FLOW_TABLE, in, sizeof(in));
+	if (!err)
+		table->miss = miss;
+	return err;
+}
+
+/* A chain's last table is destroyed in place. */
+static int update_root(struct mlx5_core_dev *dev, u32 chain)
+{
+	struct mlx5_steering *steering = dev->steering;
+	u32 first = first_from(chain, chains[chain].first, stages_in_use(steering));
+	__be32 in[mlx5_words(set_flow_table_root_in)] = {};
+	struct mlx5_flow_table *root = table_at(steering, first);
+	int err;
+
+	if (!root || root == steering->roots[chain])
+		return 0;
+	mlx5_flow_table_name(root, in);
+	err = mlx5_cmd_write(dev, MLX5_CMD_OP_SET_FLOW_TABLE_ROOT, in, sizeof(in));
+	if (!err)
+		steering->roots[chain] = root;
+	return err;
+}
+
+/* Go from the back, so that a frame never meets a table whose own miss is out of date. */
+static int relink(struct mlx5_core_dev *dev, u32 chain)
+{
+	for (int stage = chains[chain].last; stage >= (int)chains[chain].first; stage--) {
+		struct mlx5_flow_table *table = dev->steering->tables[stage];
+		int err = table ? update_miss(dev, table) : 0;
+
+		if (err)
+			return err;
+	}
+	return update_root(dev, chain);
+}
+
+static struct mlx5_flow_table *table_create(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	__be32 in[mlx5_words(create_flow_table_in)] = {};
+	void *context = mlx5_addr(create_flow_table_in, in, flow_table_context);
+	u32 log_size = log_size_of(dev, stage);
+	struct mlx5_flow_table *table;
+	int err;
+
+	table = kzalloc(struct_size(table, grouped, BITS_TO_LONGS(BIT(log_size))), GFP_KERNEL);
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+	table->stage = stage;
+	table->size = BIT(log_size);
+	table->miss = wanted_miss(dev->steering, stage);
+	INIT_LIST_HEAD(&table->groups);
+
+	if (stage == MLX5_FLOW_LAG_DEMUX)
+		mlx5_set(create_flow_table_in, in, op_mod, OP_MOD_LAG_DEMUX);
+	mlx5_set(create_flow_table_in, in, table_type, chains[chain_of(stage)].table_type);
+	mlx5_set(flow_table_context, context, level, level_of(stage));
+	mlx5_set(flow_table_context, context, log_size, log_size);
+	encode_miss(context, stage, table->miss);
+	err = mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_FLOW_TABLE, in, sizeof(in), &table->id);
+	if (err) {
+		kfree(table);
+		return ERR_PTR(err);
+	}
+	dev->steering->tables[stage] = table;
+	return table;
+}
+
+struct mlx5_flow_table *mlx5_flow_table_get(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	struct mlx5_flow_table *table;
+	int err;
+
+	lockdep_assert_held(&dev->steering->lock);
+	if (!mlx5_flow_supported(dev, stage))
+		return ERR_PTR(-EOPNOTSUPP);
+	table = dev->steering->tables[stage] ?: table_create(dev, stage);
+	if (IS_ERR(table) || table->users++)
+		return table;
+
+	err = relink(dev, chain_of(stage));
+	if (err) {
+		mlx5_flow_table_put(dev, table);
+		return ERR_PTR(err);
+	}
+	return table;
+}
+
+void mlx5_flow_table_put(struct mlx5_core_dev *dev, struct mlx5_flow_table *table)
+{
+	__be32 in[mlx5_words(destroy_flow_table_in)] = {};
+	struct mlx5_steering *steering = dev->steering;
+	u32 chain = chain_of(table->stage);
+
+	lockdep_assert_held(&steering->lock);
+	if (--table->users || relink(dev, chain) || !list_empty(&table->groups))
+		return;
+
+	mlx5_flow_table_name(table, in);
+	if (mlx5_cmd_write(dev, MLX5_CMD_OP_DESTROY_FLOW_TABLE, in, sizeof(in)))
+		return;
+	if (steering->roots[chain] == table)
+		steering->roots[chain] = NULL;
+	steering->tables[table->stage] = NULL;
+	kfree(table);
+}
+
+/*
+ * While a LAG exists, the frames of both ports meet the first function's user
+ * rules. This table then gives each port's netdev what is left of its own.
+ */
+int mlx5_lag_demux_add(struct mlx5_core_dev *dev)
+{
+	guard(mutex)(&dev->steering->lock);
+	return PTR_ERR_OR_ZERO(mlx5_flow_table_get(dev, MLX5_FLOW_LAG_DEMUX));
+}
+
+/* If this fails, it can be called again. */
+int mlx5_lag_demux_del(struct mlx5_core_dev *dev)
+{
+	struct mlx5_flow_table **demux = &dev->steering->tables[MLX5_FLOW_LAG_DEMUX];
+
+	guard(mutex)(&dev->steering->lock);
+	if (*demux) {
+		(*demux)->users = 1;
+		mlx5_flow_table_put(dev, *demux);
+	}
+	return *demux ? -EIO : 0;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Flow steering: the rules that decide which queues get an Ethernet frame. */
+#ifndef _LINUX_MLX5_FLOW_H
+#define _LINUX_MLX5_FLOW_H
+
+#include <linux/mlx5/fields.h>
+
+#define MLX5_FLOW_PRIORITIES 8
+
+struct mlx5_core_dev;
+struct mlx5_flow_rule;
+
+/*
+ * A frame meets the stages from the first to MLX5_FLOW_LEFTOVERS, until a rule
+ * takes it. Each sniffer stage gets its own copy of every frame.
+ */
+enum mlx5_flow_stage {
+	MLX5_FLOW_USER, /* see mlx5_flow_user_stage() */
+	MLX5_FLOW_MULTICAST = MLX5_FLOW_USER + 2 * MLX5_FLOW_PRIORITIES,
+
+	/* These four are mlx5_core's own. */
+	MLX5_FLOW_LAG_DEMUX,
+	MLX5_FLOW_NETDEV_VLAN,
+	MLX5_FLOW_NETDEV_ADDRESS,
+	MLX5_FLOW_NETDEV_PROTOCOL,
+
+	MLX5_FLOW_LEFTOVERS,
+	MLX5_FLOW_SNIFFER_RX,
+	MLX5_FLOW_SNIFFER_TX,
+	MLX5_FLOW_STAGES
+};
+
+/* Each priority has two stages, so that rules that pass frames on come first. */
+static inline enum mlx5_flow_stage mlx5_flow_user_stage(u32 priority, bool pass_on)
+{
+	return MLX5_FLOW_USER + 2 * priority + !pass_on;
+}
+
+/* The start of firmware's fte_match_param */
+struct mlx5_flow_fields {
+	__be32 headers[mlx5_words(fte_match_set_lyr_2_4)];
+	__be32 misc[mlx5_words(fte_match_set_misc)];
+};
+
+/* Bits of @value outside @mask are ignored. */
+struct mlx5_flow_match {
+	struct mlx5_flow_fields mask;
+	struct mlx5_flow_fields value;
+};
+
+/* Match a field of the outer headers exactly. */
+#define mlx5_flow_match_on(match, field, wanted)                                        \
+	do {                                                                            \
+		struct mlx5_flow_match *__match = (match);                              \
+                                                                                        \
+		mlx5_set(fte_match_set_lyr_2_4, __match->mask.headers, field, U32_MAX); \
+		mlx5_set(fte_match_set_lyr_2_4, __match->value.headers, field, wanted); \
+	} while (0)
+
+/**
+ * struct mlx5_flow_action - what becomes of a frame that matches
+ * @deliver: hand it to @tir
+ * @pass_on: also let it meet the next stage
+ * @tir: see @deliver
+ * @tag: 24 bits that appear in its completion
+ *
+ * With neither @deliver nor @pass_on, it is dropped.
+ */
+struct mlx5_flow_action {
+	bool deliver;
+	bool pass_on;
+	u32 tir;
+	u32 tag;
+};
+
+struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
+				     const struct mlx5_flow_match *match,
+				     const struct mlx5_flow_action *action);
+void mlx5_flow_del(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule);
+
+/* Whether the card has the tables that @stage needs. */
+bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
+
+#endif
