@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "control.h"
-#include "fw/command.h"
+#include "eth/eth.h"
 
 #define MAX_WORDS 8
 #define MAX_DELAY_MS 3600000
@@ -168,6 +168,23 @@ static bool do_lose_interrupt(const struct request *req)
 	return true;
 }
 
+static bool do_fail_sq(const struct request *req)
+{
+	u64 count;
+
+	if (!parse_count(req, req->args[0], &count))
+		return false;
+	req->sim->faults.sends = count;
+	return true;
+}
+
+static bool do_stall_sq(const struct request *req)
+{
+	for (unsigned int n = 0; n < sim_num_functions(req->sim); n++)
+		sq_stall_all(sim_function(req->sim, n), true);
+	return true;
+}
+
 static bool set_odds(const struct request *req, enum frame_fault kind)
 {
 	const char *word = req->args[0];
@@ -235,6 +252,7 @@ static bool do_clear(const struct request *req)
 		cmdq_resume(&fn->cmdq, SLOT_HELD);
 		card_set_dead(fn->card, false);
 		fn->card->refused_groups = 0;
+		sq_stall_all(fn, false);
 	}
 	return true;
 }
@@ -256,6 +274,8 @@ static const struct control_def {
 	{ { "fault", "lose" }, "fault lose COMMAND [COUNT [SKIP]]", 1, 3, do_lose },
 	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
+	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },
+	{ { "fault", "stall-sq" }, "fault stall-sq", 0, 0, do_stall_sq },
 	{ { "fault", "drop" }, "fault drop PERCENT [SEED]", 1, 2, do_drop },
 	{ { "fault", "reorder" }, "fault reorder PERCENT [SEED]", 1, 2, do_reorder },
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },

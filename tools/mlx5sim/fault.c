@@ -16,6 +16,7 @@ void faults_clear(struct faults *faults)
 {
 	faults->num_commands = 0;
 	faults->interrupts = 0;
+	faults->sends = 0;
 	for (int kind = 0; kind < FRAME_FAULTS; kind++)
 		faults->frames[kind].per_million = 0;
 }
@@ -49,6 +50,11 @@ struct fault fault_for_command(struct faults *faults, u16 opcode)
 bool fault_takes_interrupt(struct faults *faults)
 {
 	return use_one(&faults->interrupts);
+}
+
+bool fault_takes_send(struct faults *faults)
+{
+	return use_one(&faults->sends);
 }
 
 void fault_set_odds(struct faults *faults, enum frame_fault kind, u32 per_million, u32 seed)

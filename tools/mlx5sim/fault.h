@@ -45,6 +45,7 @@ struct faults {
 	struct fault commands[MAX_FAULTS];
 	unsigned int num_commands;
 	u64 interrupts;
+	u64 sends;
 	struct frame_odds frames[FRAME_FAULTS];
 };
 
@@ -54,6 +55,7 @@ void faults_clear(struct faults *faults);
 /* These use up the fault that they report. The oldest matching one goes first. */
 struct fault fault_for_command(struct faults *faults, u16 opcode);
 bool fault_takes_interrupt(struct faults *faults);
+bool fault_takes_send(struct faults *faults);
 
 void fault_set_odds(struct faults *faults, enum frame_fault kind, u32 per_million, u32 seed);
 bool fault_hits_frame(struct faults *faults, enum frame_fault kind);

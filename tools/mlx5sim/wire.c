@@ -9,12 +9,12 @@
 
 #include "cable.h"
 #include "capture.h"
-#include "card.h"
+#include "eth/eth.h"
 
 /* How long a frame that is to be overtaken waits for the next. */
 #define REORDER_NS NSEC_PER_MSEC
 
-/* The function that gets a port's RDMA traffic. */
+/* The function that gets a port's RDMA traffic, and whose sniffers watch the port. */
 static struct function *rdma_function(struct port *port)
 {
 	struct function *fn = port_function(port);
@@ -45,7 +45,9 @@ static void port_receive(struct port *port, const u8 *frame, size_t len, bool ba
 	} else {
 		count_good(port, RX, frame, len);
 		fn->card->receiving = port;
-		roce_receive(fn, frame, len);
+		ethernet_sniff(fn, RX, frame, len);
+		if (!roce_receive(fn, frame, len))
+			ethernet_receive(port, frame, len);
 		fn->card->receiving = NULL;
 	}
 }
@@ -109,6 +111,7 @@ void wire_transmit(struct port *port, const u8 *frame, size_t len)
 		return;
 	}
 	count_good(port, TX, frame, MAX(len, ETH_ZLEN));
+	ethernet_sniff(rdma_function(port), TX, frame, len);
 	lane_enter(&port->lanes[TX], frame, len);
 }
 

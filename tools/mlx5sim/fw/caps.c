@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Capabilities. A bit is set only for what the model does, except for the
- * Ethernet offloads: the stock driver wants those before it will make a netdev.
- */
+/* Capabilities. A bit is set only for what the model does. */
 #include <string.h>
 
+#include "../eth/eth.h"
 #include "command.h"
 #include "mkey.h"
 #include "queue.h"
@@ -53,9 +51,9 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_mrw_sz, 64);
 	GENERAL(log_max_klm_list_size, LOG_MAX_KLMS);
 	GENERAL(max_indirection, MAX_INDIRECTION);
-	GENERAL(log_max_current_uc_list, 7);
-	GENERAL(log_max_current_mc_list, 7);
-	GENERAL(log_max_vlan_list, 7);
+	GENERAL(log_max_current_uc_list, LOG_MAX_ADDRESSES);
+	GENERAL(log_max_current_mc_list, LOG_MAX_ADDRESSES);
+	GENERAL(log_max_vlan_list, LOG_MAX_ADDRESSES);
 }
 
 static void general_caps(u8 *caps)
@@ -84,6 +82,12 @@ static void general_caps(u8 *caps)
 	GENERAL(cq_oi, 1);
 	GENERAL(pcam_reg, 1);
 	GENERAL(vport_counters, 1);
+	GENERAL(out_of_seq_cnt, 1);
+	GENERAL(retransmission_q_counters, 1);
+	GENERAL(enhanced_error_q_counters, 1);
+	GENERAL(modify_rq_counter_set_id, 1);
+	GENERAL(rq_delay_drop, 1);
+	GENERAL(general_notification_event, 1);
 	GENERAL(vport_group_manager, 1);
 	GENERAL(lag_master, 1);
 	GENERAL(num_lag_ports, PORTS_PER_CARD);
@@ -94,7 +98,10 @@ static void ethernet_caps(u8 *caps)
 	ETHERNET(csum_cap, 1);
 	ETHERNET(vlan_cap, 1);
 	ETHERNET(self_lb_en_modifiable, 1);
-	ETHERNET(max_lso_cap, 18);
+	ETHERNET(wqe_vlan_insert, 1);
+	ETHERNET(scatter_fcs, 1);
+	ETHERNET(cqe_checksum_full, 1);
+	ETHERNET(max_lso_cap, LOG_MAX_LSO);
 	ETHERNET(rss_ind_tbl_cap, LOG_MAX_RQT_SIZE);
 	ETHERNET(wqe_inline_mode, INLINE_NOT_REQUIRED);
 }
@@ -109,19 +116,57 @@ static void roce_caps(u8 *caps)
 	SET(roce_cap, caps, roce_address_table_size, ROCE_ADDRESSES);
 }
 
+#define TABLE(field, value) SET(flow_table_prop_layout, caps, field, value)
+#define MATCHES(field) TABLE(ft_field_support.outer_##field, 1)
+
+static void matched_fields(u8 *caps)
+{
+	MATCHES(dmac);
+	MATCHES(smac);
+	MATCHES(ether_type);
+	MATCHES(first_prio);
+	MATCHES(first_cfi);
+	MATCHES(first_vid);
+	MATCHES(second_prio);
+	MATCHES(second_cfi);
+	MATCHES(second_vid);
+	MATCHES(ip_version);
+	MATCHES(ipv4_ttl);
+	MATCHES(sip);
+	MATCHES(dip);
+	MATCHES(frag);
+	MATCHES(ip_protocol);
+	MATCHES(ip_ecn);
+	MATCHES(ip_dscp);
+	MATCHES(udp_sport);
+	MATCHES(udp_dport);
+	MATCHES(tcp_sport);
+	MATCHES(tcp_dport);
+	MATCHES(tcp_flags);
+}
+
+static void table_type_caps(u8 *caps)
+{
+	TABLE(ft_support, 1);
+	TABLE(flow_modify_en, 1);
+	TABLE(modify_root, 1);
+	TABLE(identified_miss_table_mode, 1);
+	TABLE(flow_table_modify, 1);
+	TABLE(log_max_ft_size, LOG_MAX_FLOW_TABLE_SIZE);
+	TABLE(log_max_ft_num, LOG_MAX_OBJECTS);
+	TABLE(log_max_flow, LOG_MAX_OBJECTS);
+	TABLE(log_max_destination, LOG_MAX_FLOW_DESTINATIONS);
+	TABLE(max_ft_level, MAX_FLOW_LEVEL);
+	matched_fields(caps);
+}
+
 static void flow_table_caps(u8 *caps)
 {
-	u8 *rx = AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive);
-
-	SET(flow_table_prop_layout, rx, ft_support, 1);
-	SET(flow_table_prop_layout, rx, flow_modify_en, 1);
-	SET(flow_table_prop_layout, rx, modify_root, 1);
-	SET(flow_table_prop_layout, rx, identified_miss_table_mode, 1);
-	SET(flow_table_prop_layout, rx, flow_table_modify, 1);
-	SET(flow_table_prop_layout, rx, log_max_ft_size, LOG_MAX_FLOW_TABLE_SIZE);
-	SET(flow_table_prop_layout, rx, log_max_ft_num, LOG_MAX_OBJECTS);
-	SET(flow_table_prop_layout, rx, log_max_flow, LOG_MAX_OBJECTS);
-	SET(flow_table_prop_layout, rx, max_ft_level, MAX_FLOW_LEVEL);
+	SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs, 1);
+	SET(flow_table_nic_cap, caps, allow_sniffer_and_nic_rx_shared_tir, 1);
+	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive));
+	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_sniffer));
+	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_sniffer));
 }
 
 int cmd_query_hca_cap(struct command *cmd)

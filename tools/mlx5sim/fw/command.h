@@ -136,21 +136,23 @@ int cmd_query_special_contexts(struct command *cmd);
 int cmd_create_qp(struct command *cmd);
 int cmd_modify_qp(struct command *cmd);
 
-/* sq.c */
+/* rq.c */
+int cmd_create_rmp(struct command *cmd);
+
+/* eth/ */
 int cmd_create_tis(struct command *cmd);
+int cmd_modify_tis(struct command *cmd);
 int cmd_create_sq(struct command *cmd);
 int cmd_modify_sq(struct command *cmd);
-
-/* rq.c */
+int cmd_query_sq(struct command *cmd);
 int cmd_create_rq(struct command *cmd);
 int cmd_modify_rq(struct command *cmd);
-int cmd_create_rmp(struct command *cmd);
+int cmd_query_rq(struct command *cmd);
+int cmd_set_delay_drop_params(struct command *cmd);
 int cmd_create_rqt(struct command *cmd);
 int cmd_modify_rqt(struct command *cmd);
 int cmd_create_tir(struct command *cmd);
 int cmd_modify_tir(struct command *cmd);
-
-/* flow.c */
 int cmd_create_flow_table(struct command *cmd);
 int cmd_modify_flow_table(struct command *cmd);
 int cmd_destroy_flow_table(struct command *cmd);

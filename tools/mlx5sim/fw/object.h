@@ -39,6 +39,7 @@ enum object_type {
 #define LOG_MAX_CQ_SIZE 22
 #define LOG_MAX_RQT_SIZE 11
 #define LOG_MAX_FLOW_TABLE_SIZE 16
+#define LOG_MAX_FLOW_DESTINATIONS 7
 #define MAX_FLOW_LEVEL 255
 #define MAX_Q_COUNTERS 255
 

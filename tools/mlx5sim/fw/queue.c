@@ -81,9 +81,8 @@ void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type)
 /* SQs and RQs number their states alike. */
 int wq_change_state(struct command *cmd, u8 *state, u8 assumed, u8 next)
 {
-	bool allowed = next == MLX5_SQC_STATE_RST ? assumed != MLX5_SQC_STATE_RST :
-		       next == MLX5_SQC_STATE_RDY ? assumed != MLX5_SQC_STATE_ERR :
-						    next == MLX5_SQC_STATE_ERR;
+	bool allowed = next == MLX5_SQC_STATE_RST || next == MLX5_SQC_STATE_ERR ||
+		       (next == MLX5_SQC_STATE_RDY && assumed != MLX5_SQC_STATE_ERR);
 
 	if (assumed != *state || !allowed)
 		return refuse(cmd, STATUS_BAD_RESOURCE_STATE,

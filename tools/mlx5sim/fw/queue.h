@@ -21,6 +21,7 @@ enum event_type {
 	EVENT_ACCESS_ERROR = 0x11,
 	EVENT_LAST_WQE = 0x13,
 	EVENT_SRQ_LIMIT = 0x14,
+	EVENT_GENERAL = 0x22,
 };
 
 /* The first member of every object that has a ring. */

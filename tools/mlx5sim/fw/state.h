@@ -27,6 +27,27 @@ struct pages {
 	bool denied; /* the driver had no more to give */
 };
 
+enum table_kind {
+	TABLE_RECEIVE,
+	TABLE_SNIFF_RECEIVED,
+	TABLE_SNIFF_SENT,
+	TABLE_KINDS
+};
+
+struct delay_drop {
+	u64 timeout_ns; /* 0 while the feature is off */
+	size_t held_bytes;
+};
+
+/* Of unicast addresses, multicast addresses or VLANs. */
+#define ADDRESS_LISTS 3
+#define LOG_MAX_ADDRESSES 7
+
+struct address_list {
+	u16 count;
+	u64 entries[BIT(LOG_MAX_ADDRESSES)];
+};
+
 struct vport {
 	u16 mtu;
 	bool roce_enabled;
@@ -34,6 +55,10 @@ struct vport {
 	bool promisc_uc;
 	bool promisc_mc;
 	bool promisc_all;
+	struct address_list lists[ADDRESS_LISTS];
+	struct flow_table *roots[TABLE_KINDS];
+	u32 lag_demuxes; /* how many flow tables are a LAG's demultiplexer */
+	struct delay_drop delay_drop;
 	struct vport_counters counters;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A function's own virtual port: its identity, state and settings. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "command.h"
 
@@ -79,6 +80,40 @@ int cmd_query_q_counter(struct command *cmd)
 	return 0;
 }
 
+/* The lists and promiscuous modes are for an e-switch. Without one, only flow tables filter. */
+static int report_list(struct command *cmd, u8 *context)
+{
+	u8 type = GET(query_nic_vport_context_in, cmd->in, allowed_list_type);
+	size_t room = (cmd->out_len - cmd->def->out_len) / sizeof(u64);
+	const struct address_list *list;
+
+	if (type >= ADDRESS_LISTS)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no list of type %u", type);
+	list = &cmd->fn->fw.vport.lists[type];
+	SET(nic_vport_context, context, allowed_list_type, type);
+	SET(nic_vport_context, context, allowed_list_size, list->count);
+	memcpy(AT(nic_vport_context, context, current_uc_mac_address), list->entries,
+	       MIN(list->count, room) * sizeof(u64));
+	return 0;
+}
+
+static int store_list(struct command *cmd, const u8 *context)
+{
+	u16 count = CONTEXT(context, allowed_list_size);
+	u8 type = CONTEXT(context, allowed_list_type);
+	struct address_list *list;
+
+	if (type >= ADDRESS_LISTS || count > BIT(LOG_MAX_ADDRESSES))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the address list is unknown or too long");
+	if (count > (cmd->in_len - cmd->def->in_len) / sizeof(u64))
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the address list is cut short");
+	list = &cmd->fn->fw.vport.lists[type];
+	list->count = count;
+	memcpy(list->entries, AT(nic_vport_context, context, current_uc_mac_address),
+	       count * sizeof(u64));
+	return 0;
+}
+
 int cmd_query_nic_vport_context(struct command *cmd)
 {
 	u8 *context = AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
@@ -95,7 +130,7 @@ int cmd_query_nic_vport_context(struct command *cmd)
 	SET(nic_vport_context, context, promisc_uc, vport->promisc_uc);
 	SET(nic_vport_context, context, promisc_mc, vport->promisc_mc);
 	SET(nic_vport_context, context, promisc_all, vport->promisc_all);
-	return check_own_vport(cmd);
+	return check_own_vport(cmd) ?: report_list(cmd, context);
 }
 
 int cmd_modify_nic_vport_context(struct command *cmd)
@@ -111,10 +146,8 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "that field cannot change");
 	if (SELECTED(mtu) && CONTEXT(context, mtu) > PORT_MAX_MTU)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the MTU is too large");
-	/* Address lists are for an e-switch to read, and there is none. */
-	if (SELECTED(addresses_list) &&
-	    CONTEXT(context, allowed_list_size) > (cmd->in_len - cmd->def->in_len) / 8)
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the address list is cut short");
+	if (SELECTED(addresses_list) && store_list(cmd, context))
+		return refusal(cmd);
 
 	if (SELECTED(mtu))
 		vport->mtu = CONTEXT(context, mtu);

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands that build flow tables. */
+#include <string.h>
+
+#include "flow.h"
+
+#define OP_MOD_LAG_DEMUX 1
+#define OP_MOD_MODIFY_ENTRY 1
+#define CRITERIA_OUTER BIT(MLX5_CREATE_FLOW_GROUP_IN_MATCH_CRITERIA_ENABLE_OUTER_HEADERS)
+#define CRITERIA_MISC BIT(MLX5_CREATE_FLOW_GROUP_IN_MATCH_CRITERIA_ENABLE_MISC_PARAMETERS)
+
+static const u8 table_types[TABLE_KINDS] = {
+	[TABLE_RECEIVE] = 0x0,
+	[TABLE_SNIFF_RECEIVED] = 0x5,
+	[TABLE_SNIFF_SENT] = 0x6,
+};
+
+/* All commands on an existing table name it in the same two fields. */
+static struct flow_table *hold_named_table(struct command *cmd)
+{
+	struct flow_table *table = object_hold(cmd, OBJ_FLOW_TABLE,
+					       GET(destroy_flow_table_in, cmd->in, table_id));
+
+	if (table && GET(destroy_flow_table_in, cmd->in, table_type) != table_types[table->kind]) {
+		refuse(cmd, STATUS_BAD_PARAMETER, "the table has another type");
+		return NULL;
+	}
+	return table;
+}
+
+static struct flow_table *find_named_table(struct command *cmd)
+{
+	struct flow_table *table = hold_named_table(cmd);
+
+	holds_drop(&cmd->holds);
+	return table;
+}
+
+/* Levels only rise along a frame's path, so tables cannot form a loop. */
+static struct flow_table *hold_next_table(struct command *cmd, const struct flow_table *from,
+					  u64 id)
+{
+	struct flow_table *next = object_hold(cmd, OBJ_FLOW_TABLE, id);
+
+	if (next && (next->kind != from->kind || next->level <= from->level)) {
+		refuse(cmd, STATUS_BAD_PARAMETER, "table %#lx is of another type or not deeper",
+		       id);
+		return NULL;
+	}
+	return next;
+}
+
+/* Where frames go after a miss. NULL may also mean that the command is refused. */
+static struct flow_table *hold_successor(struct command *cmd, const struct flow_table *table,
+					 const u8 *context)
+{
+	u64 after_demux = GET(flow_table_context, context, lag_master_next_table_id);
+
+	if (table->lag_demux)
+		return after_demux ? hold_next_table(cmd, table, after_demux) : NULL;
+
+	switch (GET(flow_table_context, context, table_miss_action)) {
+	case MLX5_FLOW_TABLE_MISS_ACTION_DEF:
+		return NULL;
+	case MLX5_FLOW_TABLE_MISS_ACTION_FWD:
+		return hold_next_table(cmd, table, GET(flow_table_context, context, table_miss_id));
+	default:
+		refuse(cmd, STATUS_BAD_PARAMETER, "that miss action is not implemented");
+		return NULL;
+	}
+}
+
+static void flow_table_release(struct object *object)
+{
+	struct flow_table *table = container_of(object, struct flow_table, object);
+	struct vport *vport = &object->fn->fw.vport;
+
+	if (vport->roots[table->kind] == table)
+		vport->roots[table->kind] = NULL;
+	vport->lag_demuxes -= table->lag_demux;
+}
+
+int cmd_create_flow_table(struct command *cmd)
+{
+	const u8 *context = AT(create_flow_table_in, cmd->in, flow_table_context);
+	u8 log_size = GET(flow_table_context, context, log_size);
+	u8 type = GET(create_flow_table_in, cmd->in, table_type);
+	const u8 *known = memchr(table_types, type, TABLE_KINDS);
+	struct flow_table *table, wanted = {
+		.level = GET(flow_table_context, context, level),
+		.lag_demux = cmd->op_mod,
+	};
+
+	if (!known)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "table type %u is not implemented", type);
+	wanted.kind = known - table_types;
+	if (cmd->op_mod && (cmd->op_mod != OP_MOD_LAG_DEMUX || !cmd->fn->fw.vport.in_lag ||
+			    wanted.kind != TABLE_RECEIVE))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "op_mod %u needs a vport in a LAG",
+			      cmd->op_mod);
+	if (log_size > LOG_MAX_FLOW_TABLE_SIZE)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the table is too large");
+	wanted.size = BIT(log_size);
+	wanted.next = hold_successor(cmd, &wanted, context);
+	if (refusal(cmd))
+		return refusal(cmd);
+
+	table = object_create(cmd, sizeof(*table));
+	wanted.object = table->object;
+	*table = wanted;
+	table->object.release = flow_table_release;
+	TAILQ_INIT(&table->entries);
+	cmd->fn->fw.vport.lag_demuxes += table->lag_demux;
+	return 0;
+}
+
+int cmd_modify_flow_table(struct command *cmd)
+{
+	const u8 *context = AT(modify_flow_table_in, cmd->in, flow_table_context);
+	struct flow_table *next, *table = find_named_table(cmd);
+
+	if (!table)
+		return refusal(cmd);
+	if (GET(modify_flow_table_in, cmd->in, modify_field_select) !=
+	    (table->lag_demux ? MLX5_MODIFY_FLOW_TABLE_LAG_NEXT_TABLE_ID :
+				MLX5_MODIFY_FLOW_TABLE_MISS_TABLE_ID))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only the next table can change");
+	next = hold_successor(cmd, table, context);
+	if (refusal(cmd))
+		return refusal(cmd);
+	table->next = next;
+	object_rehold(cmd, &table->object);
+	return 0;
+}
+
+int cmd_destroy_flow_table(struct command *cmd)
+{
+	struct flow_table *table = find_named_table(cmd);
+
+	return table ? object_destroy(cmd, &table->object) : refusal(cmd);
+}
+
+/* Being the root is no hold: drivers destroy their last table in place. */
+int cmd_set_flow_table_root(struct command *cmd)
+{
+	struct flow_table *table = find_named_table(cmd);
+
+	if (!table)
+		return refusal(cmd);
+	cmd->fn->fw.vport.roots[table->kind] = table;
+	return 0;
+}
+
+static int read_mask(struct command *cmd, struct match *mask)
+{
+	const u8 *criteria = AT(create_flow_group_in, cmd->in, match_criteria);
+	u8 enabled = GET(create_flow_group_in, cmd->in, match_criteria_enable);
+
+	if (enabled & CRITERIA_OUTER)
+		memcpy(mask->outer, AT(fte_match_param, criteria, outer_headers),
+		       sizeof(mask->outer));
+	if (enabled & CRITERIA_MISC)
+		memcpy(mask->misc, AT(fte_match_param, criteria, misc_parameters),
+		       sizeof(mask->misc));
+	if (enabled & ~(CRITERIA_OUTER | CRITERIA_MISC) || !match_is_supported(mask))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the group matches an unknown field");
+	return 0;
+}
+
+static void flow_group_release(struct object *object)
+{
+	LIST_REMOVE(container_of(object, struct flow_group, object), link);
+}
+
+int cmd_create_flow_group(struct command *cmd)
+{
+	u32 first = GET(create_flow_group_in, cmd->in, start_flow_index);
+	u32 last = GET(create_flow_group_in, cmd->in, end_flow_index);
+	struct flow_table *table = hold_named_table(cmd);
+	struct flow_group *group;
+	struct match mask = {};
+
+	if (!table || read_mask(cmd, &mask))
+		return refusal(cmd);
+	if (first > last || last >= table->size)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the range is not within the table");
+	LIST_FOREACH(group, &table->groups, link)
+	if (first <= group->last && group->first <= last)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the range overlaps a group");
+
+	group = object_create(cmd, sizeof(*group));
+	group->object.release = flow_group_release;
+	group->table = table;
+	group->mask = mask;
+	group->first = first;
+	group->last = last;
+	LIST_INSERT_HEAD(&table->groups, group, link);
+	return 0;
+}
+
+int cmd_destroy_flow_group(struct command *cmd)
+{
+	struct flow_group *group = object_find(cmd->fn, OBJ_FLOW_GROUP,
+					       GET(destroy_flow_group_in, cmd->in, group_id));
+	const struct flow_table *table = find_named_table(cmd);
+
+	if (!table)
+		return refusal(cmd);
+	if (!group || group->table != table)
+		return refuse(cmd, STATUS_BAD_RESOURCE, "the table has no such group");
+	return object_destroy(cmd, &group->object);
+}
+
+static int hold_destinations(struct command *cmd, const u8 *context, const struct flow_table *table,
+			     struct flow_table **next)
+{
+	const u8 *dest = AT(flow_context, context, destination);
+	u64 count = GET(flow_context, context, destination_list_size);
+	u16 action = GET(flow_context, context, action);
+
+	/* To allow a received frame is to give it the default treatment, which is a drop. */
+	if (action == MLX5_FLOW_CONTEXT_ACTION_DROP || action == MLX5_FLOW_CONTEXT_ACTION_ALLOW)
+		return count ? refuse(cmd, STATUS_BAD_PARAMETER, "the action has no destination") :
+			       0;
+	if (action != MLX5_FLOW_CONTEXT_ACTION_FWD_DEST)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "action %#x is not implemented", action);
+	if (!count || count > BIT(LOG_MAX_FLOW_DESTINATIONS))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "there are %lu destinations", count);
+	if (count > (u64)(cmd->in + cmd->in_len - dest) / IFC_BYTES(dest_format_struct))
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the destination list is cut short");
+
+	for (; count-- && !refusal(cmd); dest += IFC_BYTES(dest_format_struct)) {
+		u64 type = GET(dest_format_struct, dest, destination_type);
+		u64 id = GET(dest_format_struct, dest, destination_id);
+
+		if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_TIR)
+			object_hold(cmd, OBJ_TIR, id);
+		else if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE && !*next)
+			*next = hold_next_table(cmd, table, id);
+		else
+			refuse(cmd, STATUS_BAD_PARAMETER, "an entry leads to TIRs and one table");
+	}
+	return refusal(cmd);
+}
+
+/* The entry at @index, or else the last one before it. */
+static struct flow_entry *entry_up_to(struct flow_table *table, u32 index)
+{
+	struct flow_entry *entry = TAILQ_LAST(&table->entries, flow_entries);
+
+	while (entry && entry->index > index)
+		entry = TAILQ_PREV(entry, flow_entries, link);
+	return entry;
+}
+
+static void flow_entry_release(struct object *object)
+{
+	struct flow_entry *entry = container_of(object, struct flow_entry, object);
+
+	TAILQ_REMOVE(&entry->group->table->entries, entry, link);
+}
+
+static struct flow_entry *insert_entry(struct command *cmd, struct flow_table *table,
+				       struct flow_entry *before)
+{
+	struct flow_entry *entry = object_create(cmd, sizeof(*entry));
+
+	entry->object.release = flow_entry_release;
+	if (before)
+		TAILQ_INSERT_AFTER(&table->entries, before, entry, link);
+	else
+		TAILQ_INSERT_HEAD(&table->entries, entry, link);
+	return entry;
+}
+
+int cmd_set_flow_entry(struct command *cmd)
+{
+	const u8 *context = AT(set_fte_in, cmd->in, flow_context);
+	struct flow_table *next = NULL, *table = find_named_table(cmd);
+	u32 index = GET(set_fte_in, cmd->in, flow_index);
+	const struct flow_group *group;
+	struct flow_entry *entry;
+	struct match value;
+	int status;
+
+	group = table ? object_hold(cmd, OBJ_FLOW_GROUP, GET(flow_context, context, group_id)) :
+			NULL;
+	if (!group)
+		return refusal(cmd);
+	if (group->table != table || index < group->first || index > group->last)
+		return refuse(cmd, STATUS_BAD_INDEX, "the entry is not within its group");
+	entry = entry_up_to(table, index);
+	if (cmd->op_mod != (entry && entry->index == index ? OP_MOD_MODIFY_ENTRY : 0))
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "op_mod %u does not suit the entry",
+			      cmd->op_mod);
+	memcpy(&value, AT(flow_context, context, match_value), sizeof(value));
+	if (!match_hits(&value, &group->mask, &value))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the value has bits outside the mask");
+	if (hold_destinations(cmd, context, table, &next))
+		return refusal(cmd);
+
+	if (entry && entry->index == index) {
+		object_rehold(cmd, &entry->object);
+	} else {
+		status = pages_reserve_object(cmd);
+		if (status)
+			return status;
+		entry = insert_entry(cmd, table, entry);
+		entry->group = group;
+		entry->index = index;
+		entry->value = value;
+	}
+	entry->next = next;
+	entry->tag = GET(flow_context, context, flow_tag);
+	return 0;
+}
+
+int cmd_delete_flow_entry(struct command *cmd)
+{
+	struct flow_table *table = find_named_table(cmd);
+	u32 index = GET(delete_fte_in, cmd->in, flow_index);
+	struct flow_entry *entry;
+
+	if (!table)
+		return refusal(cmd);
+	entry = entry_up_to(table, index);
+	if (!entry || entry->index != index)
+		return refuse(cmd, STATUS_BAD_INDEX, "there is no such entry");
+	return object_destroy(cmd, &entry->object);
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A frame's fields, in the layout that flow rules use. */
+#include <string.h>
+
+#include "flow.h"
+
+#define OUTER(field, value) SET(fte_match_set_lyr_2_4, match->outer, field, value)
+#define MISC(field, value) SET(fte_match_set_misc, match->misc, field, value)
+#define OUTER_AT(field) AT(fte_match_set_lyr_2_4, match->outer, field)
+
+/* An IPv4 address is at the end of the room for an IPv6 one. */
+static void set_address(u8 *field, const u8 *address, size_t size)
+{
+	memcpy(field + sizeof(struct in6_addr) - size, address, size);
+}
+
+static void match_link(struct match *match, const struct packet *packet)
+{
+	const struct vlan_tag *first = &packet->tags[0], *second = &packet->tags[1];
+
+	memcpy(OUTER_AT(dmac_47_16), packet->frame, ETH_ALEN);
+	memcpy(OUTER_AT(smac_47_16), packet->frame + ETH_ALEN, ETH_ALEN);
+	OUTER(ethertype, packet->ethertype);
+	OUTER(cvlan_tag, first->type == ETH_P_8021Q);
+	OUTER(svlan_tag, first->type == ETH_P_8021AD);
+	store_be(OUTER_AT(first_prio), 2, first->control);
+	MISC(outer_second_cvlan_tag, second->type == ETH_P_8021Q);
+	MISC(outer_second_svlan_tag, second->type == ETH_P_8021AD);
+	store_be(AT(fte_match_set_misc, match->misc, outer_second_prio), 2, second->control);
+}
+
+static void match_network(struct match *match, const struct packet *packet)
+{
+	const u8 *ip = packet->frame + packet->network, *source = packet->frame + packet->addresses;
+	bool v4 = packet->ip_version == 4;
+
+	OUTER(ip_version, packet->ip_version);
+	OUTER(ip_protocol, packet->protocol);
+	OUTER(frag, packet->fragment);
+	OUTER(ttl_hoplimit, ip[v4 ? IPV4_TTL : IPV6_HOP_LIMIT]);
+	*OUTER_AT(ip_dscp) = v4 ? ip[1] : load_be(ip, 2) >> 4;
+	MISC(outer_ipv6_flow_label, v4 ? 0 : load_be(ip, 4));
+	set_address(OUTER_AT(src_ipv4_src_ipv6), source, packet->address_size);
+	set_address(OUTER_AT(dst_ipv4_dst_ipv6), source + packet->address_size,
+		    packet->address_size);
+}
+
+static void match_transport(struct match *match, const struct packet *packet)
+{
+	const u8 *header = packet->frame + packet->transport;
+	bool tcp = packet->protocol == IPPROTO_TCP;
+
+	memcpy(tcp ? OUTER_AT(tcp_sport) : OUTER_AT(udp_sport), header, 2 * sizeof(u16));
+	if (tcp)
+		OUTER(tcp_flags, load_be(header + TCP_DATA_OFFSET, 2));
+}
+
+struct match match_packet(const struct packet *packet)
+{
+	struct match match = {};
+
+	match_link(&match, packet);
+	if (packet->ip_version)
+		match_network(&match, packet);
+	if (packet->payload)
+		match_transport(&match, packet);
+	return match;
+}
+
+bool match_hits(const struct match *fields, const struct match *mask, const struct match *value)
+{
+	const u8 *field = (const u8 *)fields, *bits = (const u8 *)mask, *want = (const u8 *)value;
+	u8 differences = 0;
+
+	for (size_t i = 0; i < sizeof(*fields); i++)
+		differences |= (field[i] & bits[i]) ^ want[i];
+	return !differences;
+}
+
+bool match_is_supported(const struct match *mask)
+{
+	struct match supported = {}, *match = &supported;
+
+	memset(match->outer, 0xff, sizeof(match->outer));
+	memset(OUTER_AT(l4_type), 0, OUTER_AT(ttl_hoplimit) - OUTER_AT(l4_type));
+	MISC(outer_second_prio, UINT64_MAX);
+	MISC(outer_second_cfi, 1);
+	MISC(outer_second_vid, UINT64_MAX);
+	MISC(outer_second_cvlan_tag, 1);
+	MISC(outer_second_svlan_tag, 1);
+	MISC(outer_ipv6_flow_label, UINT64_MAX);
+	return match_hits(mask, &supported, mask);
+}

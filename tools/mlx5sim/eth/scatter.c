@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Putting a frame in a receive queue's next buffer, and describing it in a CQE. */
+#include <isa-l/crc.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "rq.h"
+
+#define SEGMENT_SIZE 16
+#define START_PADDING BIT(31) /* a hint within a segment's length */
+
+enum {
+	CQE_HASH = 0x0c,
+	CQE_HASH_TYPE = 0x10,
+	CQE_CHECKSUM = 0x14,
+	CQE_CHECKS = 0x1c,
+	CQE_FLOW_TAG = CQE_QUEUE,
+};
+
+enum {
+	CHECK_L2_OK = BIT(0),
+	CHECK_L3_OK = BIT(1),
+	CHECK_L4_OK = BIT(2),
+};
+
+enum {
+	HEADER_VLAN_STRIPPED = BIT(0),
+	HEADER_IPV6 = 1 << 2,
+	HEADER_IPV4 = 2 << 2,
+	HEADER_TCP_NO_ACK = 1 << 4,
+	HEADER_UDP = 2 << 4,
+	HEADER_TCP_BARE_ACK = 3 << 4,
+	HEADER_TCP_ACK_AND_DATA = 4 << 4,
+};
+
+/* A count beyond the ring's size is the driver's mistake, and stands for none. */
+static u16 rq_posted(const struct rq *rq)
+{
+	u8 counter[4];
+	u16 posted;
+
+	if (!dma_read(rq->accessor.fn, rq->doorbell_record, counter, sizeof(counter)))
+		return 0;
+	posted = load_be(counter, sizeof(counter)) - rq->consumed;
+	return posted <= BIT(rq->queue.ring.log_size) ? posted : 0;
+}
+
+static void rq_complete(struct rq *rq, u8 cqe[CQE_SIZE])
+{
+	store_be(cqe + CQE_USER_INDEX, 4, rq->user_index);
+	store_be(cqe + CQE_WQE_INDEX, 2, rq->consumed++);
+	cq_post(rq->cq, cqe);
+}
+
+static void rq_complete_error(struct rq *rq, enum syndrome syndrome)
+{
+	u8 cqe[CQE_SIZE] = { [CQE_SYNDROME] = syndrome, [CQE_OP_OWN] = CQE_RESPONDER_ERROR };
+
+	store_be(cqe + CQE_QUEUE, 3, rq->queue.object.id);
+	rq_complete(rq, cqe);
+}
+
+void rq_fail(struct rq *rq)
+{
+	rq->state = MLX5_RQC_STATE_ERR;
+	for (u16 left = rq->flush_in_error ? rq_posted(rq) : 0; left; left--)
+		rq_complete_error(rq, SYNDROME_FLUSHED);
+}
+
+static enum syndrome scatter(const struct rq *rq, const u8 *bytes, size_t len)
+{
+	u32 size = BIT(rq->queue.ring.log_stride);
+	u8 wqe[BIT(MAX_LOG_RQ_STRIDE)];
+
+	if (!ring_read(rq->accessor.fn, &rq->queue.ring, rq->consumed, wqe, size))
+		return SYNDROME_LOCAL_OPERATION;
+
+	for (u32 at = rq->has_signature ? SEGMENT_SIZE : 0; len && at < size; at += SEGMENT_SIZE) {
+		struct span span = span_from(wqe + at);
+
+		if (span.key == TERMINATOR_LKEY)
+			break;
+		span.len = MIN(span.len & ~START_PADDING, len);
+		if (!mkey_write(&rq->accessor, span, LOCAL_WRITE, bytes))
+			return SYNDROME_LOCAL_PROTECTION;
+		bytes += span.len;
+		len -= span.len;
+	}
+	return len ? SYNDROME_LOCAL_LENGTH : SYNDROME_NONE;
+}
+
+static u8 header_types(const struct packet *packet)
+{
+	u8 network = packet->ip_version == 4 ? HEADER_IPV4 : packet->ip_version ? HEADER_IPV6 : 0;
+
+	if (!packet->payload)
+		return network;
+	if (packet->protocol == IPPROTO_UDP)
+		return network | HEADER_UDP;
+	if (!(packet->frame[packet->transport + TCP_FLAGS] & TCP_ACK))
+		return network | HEADER_TCP_NO_ACK;
+	return network |
+	       (packet->end > packet->payload ? HEADER_TCP_ACK_AND_DATA : HEADER_TCP_BARE_ACK);
+}
+
+static void describe(u8 cqe[CQE_SIZE], const struct arrival *arrival)
+{
+	const struct packet *packet = &arrival->packet;
+
+	store_be(cqe + CQE_HASH, 4, arrival->hash.value);
+	cqe[CQE_HASH_TYPE] = arrival->hash.type;
+	cqe[CQE_CHECKS] = CHECK_L2_OK | (network_checksum_ok(packet) ? CHECK_L3_OK : 0) |
+			  (transport_checksum_ok(packet) ? CHECK_L4_OK : 0);
+	cqe[CQE_HEADER_TYPES] |= header_types(packet);
+	store_be(cqe + CQE_FLOW_TAG, 3, arrival->flow_tag);
+	cqe[CQE_OP_OWN] = CQE_RECEIVED_SEND;
+}
+
+/* Make what the queue's owner is to see. The FCS is that of the frame as it came. */
+static size_t present(const struct rq *rq, const struct packet *packet, u8 *bytes, u8 *cqe)
+{
+	size_t tag = rq->strip_vlan && packet->tags[0].type == ETH_P_8021Q ? VLAN_TAG_SIZE : 0;
+	size_t len = packet->len - tag;
+
+	memcpy(bytes, packet->frame, ETHERTYPE_OFFSET);
+	memcpy(bytes + ETHERTYPE_OFFSET, packet->frame + ETHERTYPE_OFFSET + tag,
+	       len - ETHERTYPE_OFFSET);
+	if (tag) {
+		cqe[CQE_HEADER_TYPES] = HEADER_VLAN_STRIPPED;
+		store_be(cqe + CQE_VLAN, 2, packet->tags[0].control);
+	}
+	if (rq->scatter_fcs) {
+		u32 fcs = htole32(crc32_gzip_refl(0, packet->frame, packet->len));
+
+		memcpy(bytes + len, &fcs, ETH_FCS_LEN);
+		len += ETH_FCS_LEN;
+	}
+	store_be(cqe + CQE_CHECKSUM, 2, checksum_add(0, bytes + ETH_HLEN, len - ETH_HLEN));
+	store_be(cqe + CQE_BYTE_COUNT, 4, len);
+	return len;
+}
+
+bool rq_deliver(struct rq *rq, const struct arrival *arrival)
+{
+	u8 bytes[PORT_MAX_MTU], cqe[CQE_SIZE] = {};
+	enum syndrome syndrome;
+
+	if (rq->state != MLX5_RQC_STATE_RDY || !rq_posted(rq))
+		return false;
+
+	syndrome = scatter(rq, bytes, present(rq, &arrival->packet, bytes, cqe));
+	if (!syndrome) {
+		describe(cqe, arrival);
+		rq_complete(rq, cqe);
+		return true;
+	}
+
+	count_traffic(&rq->accessor.fn->fw.vport.counters.errors[RX], arrival->packet.len);
+	rq_complete_error(rq, syndrome);
+	/* Anyone can send a long frame, so that costs only the buffer. */
+	if (syndrome != SYNDROME_LOCAL_LENGTH)
+		rq_fail(rq);
+	return true;
+}

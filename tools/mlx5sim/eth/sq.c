@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Ethernet send queues. A doorbell runs WQEs for as long as the port has room.
+ * A WQE completes when its frames are in the port's queue.
+ */
+#include <sys/param.h>
+
+#include "gather.h"
+
+#define WQEBB_LOG_SIZE 6
+#define SEGMENTS_PER_WQEBB 4
+#define MAX_SEGMENTS 0x3f
+#define SEND_COUNTER_OFFSET 4
+
+enum {
+	WQE_INDEX = 0x1,
+	WQE_OPCODE = 0x3,
+	WQE_QUEUE = 0x4,
+	WQE_SEGMENTS = 0x7,
+	WQE_FLAGS = 0xb,
+};
+
+#define WQE_WANTS_CQE BIT(3)
+
+enum {
+	OPCODE_NOP = 0x00,
+	OPCODE_SEND = 0x0a,
+	OPCODE_LSO = 0x0e,
+};
+
+struct sq {
+	struct queue queue;
+	struct accessor accessor;
+	struct port_waiter waiter;
+	const struct tis *tis; /* NULL for a queue that sends nothing */
+	struct cq *cq;
+	u64 doorbell_record;
+	u32 uar;
+	u32 user_index;
+	u16 produced; /* as of the last doorbell */
+	u16 consumed;
+	u8 state;
+	bool flush_in_error;
+	bool stalled;
+};
+
+static void sq_complete(struct sq *sq, u8 opcode, enum syndrome syndrome)
+{
+	u8 cqe[CQE_SIZE] = {
+		[CQE_SYNDROME] = syndrome,
+		[CQE_WQE_OPCODE] = opcode,
+		[CQE_OP_OWN] = syndrome ? CQE_REQUESTER_ERROR : CQE_REQUESTER,
+	};
+
+	store_be(cqe + CQE_USER_INDEX, 4, sq->user_index);
+	store_be(cqe + CQE_QUEUE, 3, sq->queue.object.id);
+	store_be(cqe + CQE_WQE_INDEX, 2, sq->consumed);
+	cq_post(sq->cq, cqe);
+}
+
+/* @wqe holds the control segment, and has room for the rest. */
+static enum syndrome sq_execute(struct sq *sq, u8 *wqe, u32 size)
+{
+	struct function *fn = sq->accessor.fn;
+	u8 opcode = wqe[WQE_OPCODE];
+
+	if (load_be(wqe + WQE_INDEX, 2) != sq->consumed ||
+	    load_be(wqe + WQE_QUEUE, 3) != sq->queue.object.id)
+		return SYNDROME_LOCAL_OPERATION;
+	if (opcode == OPCODE_NOP)
+		return SYNDROME_NONE;
+	if ((opcode != OPCODE_SEND && opcode != OPCODE_LSO) || !sq->tis ||
+	    fault_takes_send(&fn->card->sim->faults) ||
+	    !ring_read(fn, &sq->queue.ring, sq->consumed, wqe, size))
+		return SYNDROME_LOCAL_OPERATION;
+	return gather_and_send(&sq->accessor, sq->tis, opcode == OPCODE_LSO, wqe + SEGMENT_SIZE,
+			       size - SEGMENT_SIZE);
+}
+
+static void sq_run_one(struct sq *sq)
+{
+	enum syndrome syndrome = SYNDROME_LOCAL_OPERATION;
+	u16 posted = sq->produced - sq->consumed;
+	u8 wqe[MAX_SEGMENTS * SEGMENT_SIZE] = {};
+	u32 segments, blocks;
+
+	ring_read(sq->accessor.fn, &sq->queue.ring, sq->consumed, wqe, SEGMENT_SIZE);
+	segments = wqe[WQE_SEGMENTS] & MAX_SEGMENTS;
+	blocks = howmany(segments, SEGMENTS_PER_WQEBB);
+
+	if (sq->state == MLX5_SQC_STATE_ERR)
+		syndrome = SYNDROME_FLUSHED;
+	else if (blocks && blocks <= posted)
+		syndrome = sq_execute(sq, wqe, segments * SEGMENT_SIZE);
+
+	if (syndrome && sq->state != MLX5_SQC_STATE_ERR) {
+		sq->state = MLX5_SQC_STATE_ERR;
+		sq->accessor.fn->fw.vport.counters.errors[TX].packets++;
+	}
+	if (syndrome || wqe[WQE_FLAGS] & WQE_WANTS_CQE)
+		sq_complete(sq, wqe[WQE_OPCODE], syndrome);
+	sq->consumed += MIN(MAX(blocks, 1), posted);
+}
+
+static void sq_run(struct port_waiter *waiter)
+{
+	struct sq *sq = container_of(waiter, struct sq, waiter);
+
+	while (sq->consumed != sq->produced && !sq->stalled) {
+		if (sq->state == MLX5_SQC_STATE_ERR && !sq->flush_in_error)
+			return;
+		if (sq->state == MLX5_SQC_STATE_RDY && sq->tis &&
+		    !port_has_room(tis_port(sq->tis))) {
+			port_wait(tis_port(sq->tis), waiter, sq_run);
+			return;
+		}
+		sq_run_one(sq);
+	}
+}
+
+bool sq_doorbell(struct function *fn, u32 uar, u64 value)
+{
+	struct sq *sq = object_find(fn, OBJ_SQ, (u32)value >> 8);
+	u8 counter[4];
+	u16 produced;
+
+	if (!sq || sq->uar != uar || sq->state == MLX5_SQC_STATE_RST ||
+	    !dma_read(fn, sq->doorbell_record + SEND_COUNTER_OFFSET, counter, sizeof(counter)))
+		return false;
+
+	produced = load_be(counter, sizeof(counter));
+	if ((u16)(produced - sq->consumed) > BIT(sq->queue.ring.log_size))
+		return false;
+	sq->produced = produced;
+	sq_run(&sq->waiter);
+	return true;
+}
+
+void sq_stall_all(struct function *fn, bool stalled)
+{
+	const struct object_table *table = &fn->fw.objects[OBJ_SQ];
+
+	for (u32 slot = 0; slot < table->capacity; slot++) {
+		struct sq *sq = (struct sq *)table->slots[slot];
+
+		if (!sq)
+			continue;
+		sq->stalled = stalled;
+		sq_run(&sq->waiter);
+	}
+}
+
+static void sq_release(struct object *object)
+{
+	port_stop_waiting(&container_of(object, struct sq, queue.object)->waiter);
+	queue_release(object);
+}
+
+int cmd_create_sq(struct command *cmd)
+{
+	const u8 *context = AT(create_sq_in, cmd->in, ctx);
+	const u8 *wq = AT(sqc, context, wq);
+	u64 num_tis = GET(sqc, context, tis_lst_sz);
+	struct cq *cq;
+	struct sq *sq;
+
+	if (GET(sqc, context, state) != MLX5_SQC_STATE_RST)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "a queue must start in reset");
+	if (GET(wq, wq, log_wq_stride) != WQEBB_LOG_SIZE || num_tis > 1)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the stride or the TIS count is wrong");
+
+	cq = object_hold(cmd, OBJ_CQ, GET(sqc, context, cqn));
+	if (!cq || !object_hold(cmd, OBJ_PD, GET(wq, wq, pd)) ||
+	    !object_hold(cmd, OBJ_UAR, GET(wq, wq, uar_page)) ||
+	    (num_tis && !object_hold(cmd, OBJ_TIS, GET(sqc, context, tis_num_0))))
+		return refusal(cmd);
+
+	sq = wq_create(cmd, sizeof(*sq), wq, MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
+	if (!sq)
+		return refusal(cmd);
+	sq->queue.object.release = sq_release;
+	sq->accessor = (struct accessor){ cmd->fn, GET(wq, wq, pd), sq->queue.object.id,
+					  GET(sqc, context, rlky) };
+	sq->tis = num_tis ? object_find(cmd->fn, OBJ_TIS, GET(sqc, context, tis_num_0)) : NULL;
+	sq->cq = cq;
+	sq->uar = GET(wq, wq, uar_page);
+	sq->doorbell_record = GET(wq, wq, dbr_addr);
+	sq->user_index = GET(sqc, context, user_index);
+	sq->flush_in_error = GET(sqc, context, flush_in_error_en);
+	return 0;
+}
+
+int cmd_modify_sq(struct command *cmd)
+{
+	struct sq *sq = cmd->object;
+
+	if (GET(modify_sq_in, cmd->in, modify_bitmask))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only the state can change");
+	if (wq_change_state(cmd, &sq->state, GET(modify_sq_in, cmd->in, sq_state),
+			    GET(modify_sq_in, cmd->in, ctx.state)))
+		return refusal(cmd);
+	if (sq->state == MLX5_SQC_STATE_RST) {
+		sq->produced = 0;
+		sq->consumed = 0;
+	}
+	sq_run(&sq->waiter);
+	return 0;
+}
+
+int cmd_query_sq(struct command *cmd)
+{
+	u8 *context = AT(query_sq_out, cmd->out, sq_context);
+	const struct sq *sq = cmd->object;
+
+	SET(sqc, context, state, sq->state);
+	SET(sqc, context, flush_in_error_en, sq->flush_in_error);
+	SET(sqc, context, user_index, sq->user_index);
+	SET(sqc, context, cqn, ((const struct object *)sq->cq)->id);
+	SET(sqc, context, wq.sw_counter, sq->produced);
+	SET(sqc, context, wq.hw_counter, sq->consumed);
+	return 0;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A frame's way through the flow tables. One that finds no entry is dropped. */
+#include <string.h>
+
+#include "flow.h"
+
+static const struct flow_entry *look_up(const struct flow_table *table, const struct match *fields)
+{
+	const struct flow_entry *entry;
+
+	TAILQ_FOREACH(entry, &table->entries, link)
+	if (match_hits(fields, &entry->group->mask, &entry->value))
+		break;
+	return entry;
+}
+
+static bool forward(const struct flow_entry *entry, struct arrival *arrival)
+{
+	const struct holds *holds = &entry->object.holds;
+	bool taken = false;
+
+	arrival->flow_tag = entry->tag ?: arrival->flow_tag;
+	for (u32 i = 0; i < holds->count; i++)
+		if (holds->objects[i]->type == OBJ_TIR)
+			taken |= tir_receive((struct tir *)holds->objects[i], arrival);
+	return taken;
+}
+
+/*
+ * @owner is the function whose port the frame came in on. At a LAG's
+ * demultiplexer, a frame of the other function leaves for that one's tables.
+ * Returns whether any TIR took the frame.
+ */
+static bool steer(const struct flow_table *table, struct function *owner, const u8 *frame,
+		  size_t len, const struct object *source_domain)
+{
+	struct arrival arrival = { .source_domain = source_domain };
+	u8 padded[ETH_ZLEN] = {};
+	struct match fields;
+	bool taken = false;
+
+	if (!table)
+		return false;
+	arrival.packet = len < ETH_ZLEN ? packet_parse(memcpy(padded, frame, len), ETH_ZLEN) :
+					  packet_parse(frame, len);
+	fields = match_packet(&arrival.packet);
+
+	while (table) {
+		const struct flow_entry *entry = look_up(table, &fields);
+
+		if (entry) {
+			taken |= forward(entry, &arrival);
+			table = entry->next;
+		} else if (table->lag_demux && table->object.fn != owner) {
+			table = owner->fw.vport.roots[TABLE_RECEIVE];
+		} else {
+			table = table->next;
+		}
+	}
+	return taken;
+}
+
+void ethernet_receive(struct port *port, const u8 *frame, size_t len)
+{
+	struct function *fn = port_function(port);
+	const struct vport *first = &fn->card->pf[0].fw.vport;
+	const struct vport *start = first->in_lag && first->lag_demuxes ? first : &fn->fw.vport;
+
+	count_ethernet(fn, RX, frame, len);
+	steer(start->roots[TABLE_RECEIVE], fn, frame, len, NULL);
+}
+
+void ethernet_loop_back(struct function *fn, const struct object *domain, const u8 *frame,
+			size_t len)
+{
+	if (steer(fn->fw.vport.roots[TABLE_RECEIVE], fn, frame, len, domain))
+		count_ethernet(fn, RX, frame, len);
+}
+
+void ethernet_sniff(struct function *fn, enum direction direction, const u8 *frame, size_t len)
+{
+	enum table_kind kind = direction == RX ? TABLE_SNIFF_RECEIVED : TABLE_SNIFF_SENT;
+
+	steer(fn->fw.vport.roots[kind], fn, frame, len, NULL);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "tis.h"
+
+struct port *tis_port(const struct tis *tis)
+{
+	struct function *fn = tis->object.fn;
+
+	if (!tis->strict)
+		return lag_tx_port(fn, tis->affinity);
+	if (tis->affinity && fn->card->lag.active)
+		return &fn->card->pf[tis->affinity - 1].port;
+	return &fn->port;
+}
+
+/* No switch knows the function's addresses, so each frame goes both out and back in. */
+void tis_send(const struct tis *tis, const u8 *frame, size_t len)
+{
+	struct function *fn = tis->object.fn;
+	struct port *port = tis_port(tis);
+
+	count_ethernet(fn, TX, frame, len);
+	port_send(port, frame, len);
+	if (len + ETH_FCS_LEN <= port->mtu)
+		ethernet_loop_back(fn, tis->domain, frame, len);
+}
+
+static int check_affinity(struct command *cmd, const u8 *context)
+{
+	if (GET(tisc, context, lag_tx_port_affinity) > PORTS_PER_CARD)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "the affinity names no port");
+	return 0;
+}
+
+int cmd_create_tis(struct command *cmd)
+{
+	const u8 *context = AT(create_tis_in, cmd->in, ctx);
+	const struct object *domain;
+	struct tis *tis;
+
+	if (GET(tisc, context, tls_en) || GET(tisc, context, underlay_qpn))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "that offload is not implemented");
+	if (check_affinity(cmd, context))
+		return refusal(cmd);
+	domain = object_hold(cmd, OBJ_TRANSPORT_DOMAIN, GET(tisc, context, transport_domain));
+	if (!domain)
+		return refusal(cmd);
+
+	tis = object_create(cmd, sizeof(*tis));
+	tis->domain = domain;
+	tis->affinity = GET(tisc, context, lag_tx_port_affinity);
+	tis->strict = GET(tisc, context, strict_lag_tx_port_affinity);
+	return 0;
+}
+
+/* A port has one transmit queue, so the priority makes no difference. */
+int cmd_modify_tis(struct command *cmd)
+{
+	const u8 *context = AT(modify_tis_in, cmd->in, ctx);
+	struct tis *tis = cmd->object;
+
+	if (check_affinity(cmd, context))
+		return refusal(cmd);
+	if (GET(modify_tis_in, cmd->in, bitmask.lag_tx_port_affinity))
+		tis->affinity = GET(tisc, context, lag_tx_port_affinity);
+	if (GET(modify_tis_in, cmd->in, bitmask.strict_lag_tx_port_affinity))
+		tis->strict = GET(tisc, context, strict_lag_tx_port_affinity);
+	return 0;
+}
