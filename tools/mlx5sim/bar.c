@@ -79,7 +79,8 @@ static bool uar_write(struct function *fn, u32 uar, u32 offset, u32 len, u64 val
 	if (len == sizeof(u64) && offset == UAR_CQ_ARM)
 		return cq_doorbell(fn, uar, bswap_64(value));
 	if (len == sizeof(u64) && offset >= UAR_SEND)
-		return sq_doorbell(fn, uar, bswap_64(value));
+		return qp_doorbell(fn, uar, bswap_64(value)) ||
+		       sq_doorbell(fn, uar, bswap_64(value));
 	return false;
 }
 

@@ -25,12 +25,6 @@ struct frame {
 	u8 bytes[];
 };
 
-/* Until the RDMA engine brings its own. */
-__attribute__((weak)) bool roce_receive(struct function *fn, const u8 *frame, size_t len)
-{
-	return false;
-}
-
 static void drain(struct timer *timer)
 {
 	struct port *port = container_of(timer, struct port, tx.timer);

@@ -4,12 +4,11 @@
 
 #include "../eth/eth.h"
 #include "command.h"
-#include "mkey.h"
-#include "queue.h"
 
 enum {
 	CAP_GENERAL = 0,
 	CAP_ETHERNET = 1,
+	CAP_ATOMIC = 3,
 	CAP_ROCE = 4,
 	CAP_FLOW_TABLE = 7,
 };
@@ -17,7 +16,6 @@ enum {
 #define OP_MOD_CURRENT 1
 #define INLINE_NOT_REQUIRED 2
 #define TIMER_KHZ 1000000
-#define ROCE_UDP_PORT 4791
 
 #define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
 #define ETHERNET(field, value) SET(per_protocol_networking_offload_caps, caps, field, value)
@@ -46,11 +44,6 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_eq_sz, LOG_MAX_CQ_SIZE);
 	GENERAL(log_max_rqt_size, LOG_MAX_RQT_SIZE);
 	GENERAL(max_wqe_sz_sq, 1024);
-	GENERAL(max_wqe_sz_rq, 512);
-	GENERAL(log_max_msg, 30);
-	GENERAL(log_max_mrw_sz, 64);
-	GENERAL(log_max_klm_list_size, LOG_MAX_KLMS);
-	GENERAL(max_indirection, MAX_INDIRECTION);
 	GENERAL(log_max_current_uc_list, LOG_MAX_ADDRESSES);
 	GENERAL(log_max_current_mc_list, LOG_MAX_ADDRESSES);
 	GENERAL(log_max_vlan_list, LOG_MAX_ADDRESSES);
@@ -59,6 +52,7 @@ static void general_limits(u8 *caps)
 static void general_caps(u8 *caps)
 {
 	general_limits(caps);
+	rdma_general_caps(caps);
 	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
 	GENERAL(num_ports, 1);
 	GENERAL(log_pg_sz, ADAPTER_PAGE_SHIFT);
@@ -70,9 +64,6 @@ static void general_caps(u8 *caps)
 
 	/* No BlueFlame: copying a WQE to the BAR would cost a guest 8 to 16 exits. */
 	GENERAL(log_bf_reg_size, 9);
-
-	/* There is no UMR. This is how a card tells drivers not to register through it. */
-	GENERAL(umr_modify_entity_size_disabled, 1);
 
 	GENERAL(eth_net_offloads, 1);
 	GENERAL(nic_flow_table, 1);
@@ -104,16 +95,6 @@ static void ethernet_caps(u8 *caps)
 	ETHERNET(max_lso_cap, LOG_MAX_LSO);
 	ETHERNET(rss_ind_tbl_cap, LOG_MAX_RQT_SIZE);
 	ETHERNET(wqe_inline_mode, INLINE_NOT_REQUIRED);
-}
-
-static void roce_caps(u8 *caps)
-{
-	SET(roce_cap, caps, l3_type, BIT(1) | BIT(2)); /* IPv4 and IPv6 */
-	SET(roce_cap, caps, roce_version, BIT(0) | BIT(2)); /* v1 and v2 */
-	SET(roce_cap, caps, r_roce_dest_udp_port, ROCE_UDP_PORT);
-	SET(roce_cap, caps, r_roce_min_src_udp_port, 0xc000);
-	SET(roce_cap, caps, r_roce_max_src_udp_port, 0xffff);
-	SET(roce_cap, caps, roce_address_table_size, ROCE_ADDRESSES);
 }
 
 #define TABLE(field, value) SET(flow_table_prop_layout, caps, field, value)
@@ -186,6 +167,9 @@ int cmd_query_hca_cap(struct command *cmd)
 		return 0;
 	case CAP_ETHERNET:
 		ethernet_caps(caps);
+		return 0;
+	case CAP_ATOMIC:
+		atomic_caps(caps);
 		return 0;
 	case CAP_ROCE:
 		roce_caps(caps);

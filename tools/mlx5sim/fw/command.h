@@ -91,6 +91,11 @@ int cmd_query_adapter(struct command *cmd);
 int cmd_query_hca_cap(struct command *cmd);
 int cmd_set_hca_cap(struct command *cmd);
 
+/* rdma_caps.c */
+void rdma_general_caps(u8 *caps);
+void atomic_caps(u8 *caps);
+void roce_caps(u8 *caps);
+
 /* pages.c */
 int cmd_query_pages(struct command *cmd);
 int cmd_manage_pages(struct command *cmd);
@@ -111,7 +116,6 @@ int cmd_query_q_counter(struct command *cmd);
 int cmd_query_nic_vport_context(struct command *cmd);
 int cmd_modify_nic_vport_context(struct command *cmd);
 int cmd_query_vport_pkey(struct command *cmd);
-int cmd_set_roce_address(struct command *cmd);
 
 /* lag.c */
 int cmd_create_lag(struct command *cmd);
@@ -132,12 +136,25 @@ int cmd_create_mkey(struct command *cmd);
 int cmd_query_mkey(struct command *cmd);
 int cmd_query_special_contexts(struct command *cmd);
 
-/* qp.c */
+/* qp.c, qp_state.c */
 int cmd_create_qp(struct command *cmd);
+int cmd_query_qp(struct command *cmd);
 int cmd_modify_qp(struct command *cmd);
+int cmd_qp_to_error(struct command *cmd);
+int cmd_qp_to_reset(struct command *cmd);
 
-/* rq.c */
+/* srq.c */
 int cmd_create_rmp(struct command *cmd);
+int cmd_modify_rmp(struct command *cmd);
+int cmd_query_rmp(struct command *cmd);
+int cmd_create_xrc_srq(struct command *cmd);
+int cmd_arm_xrc_srq(struct command *cmd);
+int cmd_query_xrc_srq(struct command *cmd);
+
+/* roce.c */
+int cmd_set_roce_address(struct command *cmd);
+int cmd_attach_to_mcg(struct command *cmd);
+int cmd_detach_from_mcg(struct command *cmd);
 
 /* eth/ */
 int cmd_create_tis(struct command *cmd);

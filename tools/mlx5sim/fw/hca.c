@@ -67,6 +67,7 @@ int cmd_init_hca(struct command *cmd)
 	if (!pages_cover_init(fn))
 		return refuse(cmd, STATUS_NO_RESOURCES, "the init pages are missing");
 	fn->fw.state = HCA_RUNNING;
+	fn->fw.roce = (struct roce){};
 	fn->fw.vport = (struct vport){ .mtu = fn->port.mtu };
 	return 0;
 }

@@ -5,7 +5,7 @@
 
 #include "command.h"
 
-/* Doorbells and completions name QPs, SQs and RQs alike, so their ranges are apart. */
+/* Doorbells and events name QPs, SQs and RQs alike, and both SRQs, so their ranges are apart. */
 static const struct {
 	const char *name;
 	u32 first_id;
@@ -13,12 +13,14 @@ static const struct {
 } types[OBJECT_TYPES] = {
 	[OBJ_UAR] = { "uar", FIRST_UAR, BAR_SIZE / ADAPTER_PAGE_SIZE - FIRST_UAR },
 	[OBJ_PD] = { "pd", 0x10, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_XRCD] = { "xrcd", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TRANSPORT_DOMAIN] = { "transport_domain", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_Q_COUNTER] = { "q_counter", 1, MAX_Q_COUNTERS },
 	[OBJ_EQ] = { "eq", 0x10, BIT(LOG_MAX_EQS) },
 	[OBJ_CQ] = { "cq", 0x400, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_MKEY] = { "mkey", 0x10, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_RMP] = { "rmp", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_XRC_SRQ] = { "xrc_srq", 0x400000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_QP] = { "qp", 0x100, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TIS] = { "tis", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_SQ] = { "sq", 0x400000, BIT(LOG_MAX_OBJECTS) },

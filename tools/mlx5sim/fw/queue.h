@@ -63,6 +63,7 @@ bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 /* Doorbells return false if they name no queue of that UAR. */
 bool eq_doorbell(struct function *fn, u32 uar, u32 value, bool arm);
 bool cq_doorbell(struct function *fn, u32 uar, u64 value);
+bool qp_doorbell(struct function *fn, u32 uar, u64 value);
 bool sq_doorbell(struct function *fn, u32 uar, u64 value);
 
 #endif

@@ -5,9 +5,9 @@
 
 #include "../counters.h"
 #include "object.h"
+#include "roce.h"
 
 #define OPCODE_LIMIT 0x1000
-#define ROCE_ADDRESSES 256
 #define EVENT_TYPES 64
 
 struct function;
@@ -68,6 +68,7 @@ struct firmware {
 	u8 log_max_qp;
 	struct pages pages;
 	struct vport vport;
+	struct roce roce;
 	struct object_table objects[OBJECT_TYPES];
 	struct eq *subscriber[EVENT_TYPES];
 };

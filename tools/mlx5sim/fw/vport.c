@@ -6,7 +6,6 @@
 #include "command.h"
 
 #define VPORT_ADMIN_AUTO 2
-#define DEFAULT_PKEY 0xffff
 
 /* Locally administered, so that they clash with no real card's. */
 #define MAC_BASE 0x0202c9000000ULL
@@ -169,12 +168,4 @@ int cmd_query_vport_pkey(struct command *cmd)
 	if (!GET(query_hca_vport_pkey_in, cmd->in, pkey_index))
 		SET(query_hca_vport_pkey_out, cmd->out, pkey[0].pkey, DEFAULT_PKEY);
 	return check_own_vport(cmd);
-}
-
-/* No QP that could use an address exists, so a valid one is not kept. */
-int cmd_set_roce_address(struct command *cmd)
-{
-	if (GET(set_roce_address_in, cmd->in, roce_address_index) >= ROCE_ADDRESSES)
-		return refuse(cmd, STATUS_BAD_INDEX, "the index is beyond the table");
-	return 0;
 }

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The capabilities of the RDMA engine. */
+#include "../roce/qp.h"
+#include "command.h"
+
+#define ATOMIC_HOST_ENDIAN 1
+
+#define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
+
+void rdma_general_caps(u8 *caps)
+{
+	GENERAL(rc, 1);
+	GENERAL(uc, 1);
+	GENERAL(ud, 1);
+	GENERAL(xrc, 1);
+	GENERAL(atomic, 1);
+	GENERAL(imaicl, 1); /* memory windows */
+	GENERAL(block_lb_mc, 1);
+	GENERAL(umr_extended_translation_offset, 1);
+	GENERAL(rts2rts_qp_counters_set_id, 1);
+	GENERAL(lag_tx_port_affinity, 1);
+	GENERAL(init2_lag_tx_port_affinity, 1);
+
+	/* A key may allow its accesses out of order. The model keeps them in order anyway. */
+	GENERAL(relaxed_ordering_write, 1);
+	GENERAL(relaxed_ordering_read, 1);
+	GENERAL(relaxed_ordering_write_umr, 1);
+	GENERAL(relaxed_ordering_read_umr, 1);
+
+	GENERAL(max_wqe_sz_rq, BIT(LOG_MAX_RECEIVE_WQE));
+	GENERAL(log_max_msg, LOG_MAX_MESSAGE);
+	GENERAL(log_max_mrw_sz, 64);
+	GENERAL(log_max_klm_list_size, LOG_MAX_KLMS);
+	GENERAL(max_indirection, MAX_INDIRECTION);
+	GENERAL(log_max_srq, LOG_MAX_OBJECTS);
+	GENERAL(log_max_xrcd, LOG_MAX_OBJECTS);
+	GENERAL(log_max_ra_req_qp, LOG_MAX_FETCHES);
+	GENERAL(log_max_ra_res_qp, LOG_MAX_FETCHES);
+	GENERAL(log_max_mcg, LOG_MAX_GROUPS);
+	GENERAL(max_qp_mcg, MAX_GROUP_MEMBERS);
+}
+
+/* Results are in the host's byte order from the start, so there is no mode to set. */
+void atomic_caps(u8 *caps)
+{
+	SET(atomic_caps, caps, atomic_req_8B_endianness_mode, ATOMIC_HOST_ENDIAN);
+	SET(atomic_caps, caps, atomic_operations, BIT(0) | BIT(1)); /* swap and add */
+	SET(atomic_caps, caps, atomic_size_qp, MLX5_ATOMIC_CAPS_ATOMIC_SIZE_QP_8_BYTES);
+}
+
+void roce_caps(u8 *caps)
+{
+	SET(roce_cap, caps, sw_r_roce_src_udp_port, 1);
+	SET(roce_cap, caps, l3_type, BIT(1) | BIT(2)); /* IPv4 and IPv6 */
+	SET(roce_cap, caps, roce_version, BIT(0) | BIT(2)); /* v1 and v2 */
+	SET(roce_cap, caps, r_roce_dest_udp_port, ROCE_UDP_PORT);
+	SET(roce_cap, caps, r_roce_min_src_udp_port, ROCE_FIRST_SOURCE_PORT);
+	SET(roce_cap, caps, r_roce_max_src_udp_port, 0xffff);
+	SET(roce_cap, caps, roce_address_table_size, ROCE_ADDRESSES);
+}

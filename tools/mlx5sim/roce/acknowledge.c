@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The requester's receiving half: acknowledgements, fetched data and time-outs.
+ * Recovery goes back to the oldest unacknowledged packet and sends on from there.
+ */
+#include <endian.h>
+#include <sys/param.h>
+
+#include "qp.h"
+
+#define TIMEOUT_UNIT_NS 4096ULL
+#define MIN_LOG_TIMEOUT 12 /* 17 ms */
+#define MAX_BACKOFF 2 /* a time-out may take up to four times the time asked for */
+#define RNR_RETRY_FOREVER 7
+
+static void rewind_to_oldest(struct qp *qp)
+{
+	struct requester *req = &qp->req;
+
+	timer_stop(&req->timer);
+	req->current = STAILQ_FIRST(&req->wqes);
+	req->next_psn = req->oldest_psn;
+	req->awaited_psn = req->oldest_psn;
+	req->rewound = true;
+	qp_schedule(qp);
+}
+
+static void retry(struct qp *qp)
+{
+	if (qp->req.retries++ < GET(qpc, qp->context, retry_count))
+		rewind_to_oldest(qp);
+	else
+		requester_retire(qp, SYNDROME_RETRIES_EXCEEDED);
+}
+
+static void timed_out(struct timer *timer)
+{
+	struct qp *qp = container_of(timer, struct qp, req.timer);
+
+	QP_COUNT(qp, local_ack_timeout_err);
+	retry(qp);
+}
+
+static void restart_timer(struct qp *qp)
+{
+	u8 log_timeout = GET(qpc, qp->context, primary_address_path.ack_timeout);
+	struct requester *req = &qp->req;
+
+	timer_stop(&req->timer);
+	if (log_timeout && psn_diff(req->awaited_psn, req->oldest_psn) > 0)
+		timer_start(&req->timer,
+			    TIMEOUT_UNIT_NS << (MAX(log_timeout, MIN_LOG_TIMEOUT) +
+						MIN(req->retries, MAX_BACKOFF)),
+			    timed_out);
+}
+
+/* The packet just sent must be answered. */
+void requester_await(struct qp *qp)
+{
+	qp->req.awaited_psn = qp->req.next_psn;
+	if (!qp->req.timer.pending)
+		restart_timer(qp);
+}
+
+/* Everything before @psn is done. It lies in the oldest work request, or just after it. */
+static void advance(struct qp *qp, u32 psn)
+{
+	struct requester *req = &qp->req;
+	const struct wqe *wqe = STAILQ_FIRST(&req->wqes);
+
+	req->oldest_psn = psn;
+	if (psn_diff(psn, req->next_psn) > 0)
+		req->next_psn = psn;
+	req->retries = 0;
+	req->rnr_retries = 0;
+	req->rewound = false;
+	req->paused = false;
+	if (psn == psn_add(wqe->first_psn, wqe->packets))
+		wqe_complete(qp, SYNDROME_NONE);
+	restart_timer(qp);
+	if (req->current || req->fetched != req->posted)
+		qp_schedule(qp);
+}
+
+/*
+ * The responder has carried out everything before @psn. If that includes a
+ * fetch whose data has not come, the data was lost: ask again, once.
+ */
+static bool acknowledge(struct qp *qp, u32 psn)
+{
+	struct requester *req = &qp->req;
+
+	while (req->oldest_psn != psn) {
+		const struct wqe *wqe = STAILQ_FIRST(&req->wqes);
+		u32 end = psn_add(wqe->first_psn, wqe->packets);
+
+		if (!(wqe->traits & FETCH)) {
+			advance(qp, psn_diff(end, psn) < 0 ? end : psn);
+			continue;
+		}
+		if (!req->rewound) {
+			QP_COUNT(qp, implied_nak_seq_err);
+			retry(qp);
+		}
+		return false;
+	}
+	return true;
+}
+
+static void resume(struct timer *timer)
+{
+	struct qp *qp = container_of(timer, struct qp, req.timer);
+
+	qp->req.paused = false;
+	qp_schedule(qp);
+}
+
+/* 1 stands for 10 us, each later code for about 1.4 times as long, and 0 comes after 31. */
+static u64 rnr_delay_ns(u8 code)
+{
+	u8 step = code ?: 32;
+
+	if (step == 1)
+		return 10 * NSEC_PER_USEC;
+	return (step % 2 ? 15 : 10) * NSEC_PER_USEC << step / 2;
+}
+
+static void receiver_not_ready(struct qp *qp, u8 code)
+{
+	u8 limit = GET(qpc, qp->context, rnr_retry);
+	struct requester *req = &qp->req;
+
+	if (req->paused)
+		return;
+	QP_COUNT(qp, rnr_nak_retry_err);
+	if (limit != RNR_RETRY_FOREVER && req->rnr_retries++ >= limit) {
+		requester_retire(qp, SYNDROME_RNR_RETRIES_EXCEEDED);
+		return;
+	}
+	rewind_to_oldest(qp);
+	req->retries = 0;
+	req->paused = true;
+	timer_start(&req->timer, rnr_delay_ns(code), resume);
+}
+
+static void take_nak(struct qp *qp, u8 syndrome)
+{
+	if ((syndrome & AETH_KIND) == AETH_RNR) {
+		receiver_not_ready(qp, syndrome & 0x1f);
+		return;
+	}
+
+	switch (syndrome) {
+	case AETH_SEQUENCE:
+		QP_COUNT(qp, packet_seq_err);
+		if (!qp->req.paused)
+			retry(qp);
+		break;
+	case AETH_INVALID_REQUEST:
+		requester_retire(qp, SYNDROME_REMOTE_INVALID_REQUEST);
+		break;
+	case AETH_ACCESS:
+		requester_retire(qp, SYNDROME_REMOTE_ACCESS);
+		break;
+	case AETH_OPERATION:
+		requester_retire(qp, SYNDROME_REMOTE_OPERATION);
+		break;
+	default:
+		requester_retire(qp, SYNDROME_BAD_RESPONSE);
+	}
+}
+
+/* An atomic's result reaches memory in the host's byte order. */
+static enum syndrome take_data(struct qp *qp, const struct wqe *wqe, const struct roce_packet *pkt)
+{
+	u64 offset = (u64)psn_diff(pkt->psn, wqe->first_psn) * qp->mtu;
+	u32 len = MIN(wqe->data.len - offset, qp->mtu);
+	u64 original = htole64(pkt->original);
+	const u8 *data = pkt->payload;
+
+	if (pkt->traits & ATOMIC_RESPONSE && wqe->traits & ATOMIC)
+		data = (const u8 *)&original;
+	else if (!(pkt->traits & READ_RESPONSE && wqe->traits & READ) || pkt->payload_len != len)
+		return SYNDROME_BAD_RESPONSE;
+	return scatter(&qp->accessor, &wqe->data, offset, data, len) ? SYNDROME_NONE :
+								       SYNDROME_LOCAL_PROTECTION;
+}
+
+void requester_receive(struct qp *qp, const struct roce_packet *pkt)
+{
+	struct requester *req = &qp->req;
+	int ahead = psn_diff(pkt->psn, req->oldest_psn);
+	enum syndrome syndrome;
+
+	if (ahead < 0 || ahead >= psn_diff(req->sent_psn, req->oldest_psn))
+		return;
+
+	if (pkt->traits & ACKNOWLEDGE && !(pkt->syndrome & AETH_KIND)) {
+		acknowledge(qp, psn_add(pkt->psn, 1));
+		return;
+	}
+	if (!acknowledge(qp, pkt->psn))
+		return;
+	if (pkt->traits & ACKNOWLEDGE) {
+		take_nak(qp, pkt->syndrome);
+		return;
+	}
+
+	syndrome = take_data(qp, STAILQ_FIRST(&req->wqes), pkt);
+	if (syndrome)
+		requester_retire(qp, syndrome);
+	else
+		advance(qp, psn_add(pkt->psn, 1));
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Receiving on an unreliable datagram QP. A buffer starts with the network header. */
+#include <string.h>
+
+#include "qp.h"
+
+#define SOURCE_HAS_GRH 0x10
+#define HEADER_HAS_VLAN 0x01
+
+static bool accepts(const struct qp *qp, const struct roce_packet *pkt)
+{
+	return qp->state >= MLX5_QPC_STATE_RTR && qp->state != MLX5_QPC_STATE_ERR &&
+	       (pkt->traits & ~IMMEDIATE) == (SEND | ONLY) && pkt->payload_len <= qp->mtu &&
+	       pkt->qkey == GET(qpc, qp->context, q_key);
+}
+
+void datagram_receive(struct qp *qp, const struct route *route, const struct roce_packet *pkt)
+{
+	size_t header = route->network == NETWORK_IPV4 ? IPV4_SIZE : GRH_SIZE;
+	u8 grh[GRH_SIZE] = {}, cqe[CQE_SIZE] = {};
+	enum syndrome syndrome;
+
+	if (!accepts(qp, pkt))
+		return;
+	if (!receive_take(qp, qp->srq)) {
+		QP_COUNT(qp, out_of_buffer);
+		return;
+	}
+
+	memcpy(grh + GRH_SIZE - header, pkt->network_header, header);
+	syndrome = receive_write(qp, GRH_SIZE, pkt->payload, pkt->payload_len) ?:
+			   receive_write(qp, 0, grh, GRH_SIZE);
+	if (syndrome) {
+		receive_fail(qp, syndrome);
+		qp_set_error(qp);
+		return;
+	}
+
+	cqe[CQE_SOURCE_FLAGS] = SOURCE_HAS_GRH | route->network;
+	store_be(cqe + CQE_SOURCE_QP, 3, pkt->source_qp);
+	cqe[CQE_HEADER_TYPES] = route->tagged ? HEADER_HAS_VLAN : 0;
+	store_be(cqe + CQE_VLAN, 2, route->priority << 13 | route->vlan);
+	receive_complete(qp, pkt, GRH_SIZE + pkt->payload_len, cqe);
+	qp_check_overrun(qp);
+}

@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The wire format. RoCE v1 puts a GRH, which is laid out like an IPv6 header,
+ * straight after Ethernet. RoCE v2 uses IP and UDP. Then come the base
+ * transport header (BTH), its extensions, the padded payload and the ICRC.
+ */
+#include <endian.h>
+#include <isa-l/crc.h>
+#include <string.h>
+
+#include "packet.h"
+
+#define ETH_P_ROCE_V1 0x8915
+#define BTH_SIZE 12
+#define ICRC_SIZE 4
+#define LRH_SIZE 8 /* InfiniBand's link header, which the ICRC takes as all ones */
+#define NEXT_HEADER_BTH 0x1b
+#define IPV4_DONT_FRAGMENT 0x4000
+#define IPV4_IS_FRAGMENT 0x3fff
+#define IPV4_DESTINATION (IPV4_SOURCE + 4)
+#define IPV6_DESTINATION (IPV6_SOURCE + GID_SIZE)
+#define PKEY_BASE 0x7fff
+
+#define BTH_SOLICITED 0x80
+#define BTH_MIGRATED 0x40
+#define BTH_VERSION 0x0f
+#define BTH_WANTS_ACK 0x80
+
+static const u8 ipv4_prefix[12] = { [10] = 0xff, 0xff };
+
+static const u16 operations[32] = {
+	[0x00] = SEND | FIRST,
+	[0x01] = SEND,
+	[0x02] = SEND | LAST,
+	[0x03] = SEND | LAST | IMMEDIATE,
+	[0x04] = SEND | ONLY,
+	[0x05] = SEND | ONLY | IMMEDIATE,
+	[0x06] = WRITE | FIRST,
+	[0x07] = WRITE,
+	[0x08] = WRITE | LAST,
+	[0x09] = WRITE | LAST | IMMEDIATE,
+	[0x0a] = WRITE | ONLY,
+	[0x0b] = WRITE | ONLY | IMMEDIATE,
+	[0x0c] = READ | ONLY,
+	[0x0d] = READ_RESPONSE | FIRST,
+	[0x0e] = READ_RESPONSE,
+	[0x0f] = READ_RESPONSE | LAST,
+	[0x10] = READ_RESPONSE | ONLY,
+	[0x11] = ACKNOWLEDGE | ONLY,
+	[0x12] = ATOMIC_RESPONSE | ONLY,
+	[0x13] = COMPARE_SWAP | ONLY,
+	[0x14] = FETCH_ADD | ONLY,
+	[0x16] = SEND | LAST | INVALIDATE,
+	[0x17] = SEND | ONLY | INVALIDATE,
+};
+
+/* The extension headers of one packet, as the fields that they carry in order. */
+struct extensions {
+	struct {
+		size_t member;
+		size_t bytes;
+	} fields[8];
+	size_t count;
+	size_t bytes;
+};
+
+static void extend(struct extensions *ext, size_t member, size_t bytes)
+{
+	ext->fields[ext->count].member = member;
+	ext->fields[ext->count++].bytes = bytes;
+	ext->bytes += bytes;
+}
+
+static void list_extensions(const struct roce_packet *pkt, struct extensions *ext)
+{
+	unsigned int traits = pkt->traits;
+
+	if (pkt->service == SERVICE_UD) {
+		extend(ext, offsetof(struct roce_packet, qkey), 4);
+		extend(ext, offsetof(struct roce_packet, source_qp), 4);
+	}
+	if (pkt->service == SERVICE_XRC && traits & REQUEST)
+		extend(ext, offsetof(struct roce_packet, srq), 4);
+	if (traits & (WRITE | FETCH) && traits & FIRST) {
+		extend(ext, offsetof(struct roce_packet, addr), 8);
+		extend(ext, offsetof(struct roce_packet, rkey), 4);
+	}
+	if (traits & (WRITE | READ) && traits & FIRST)
+		extend(ext, offsetof(struct roce_packet, length), 4);
+	if (traits & ATOMIC) {
+		extend(ext, offsetof(struct roce_packet, swap_add), 8);
+		extend(ext, offsetof(struct roce_packet, compare), 8);
+	}
+	if (!(traits & REQUEST) && traits & ONLY) {
+		extend(ext, offsetof(struct roce_packet, syndrome), 1);
+		extend(ext, offsetof(struct roce_packet, msn), 3);
+	}
+	if (traits & ATOMIC_RESPONSE)
+		extend(ext, offsetof(struct roce_packet, original), 8);
+	if (traits & (IMMEDIATE | INVALIDATE))
+		extend(ext, offsetof(struct roce_packet, immediate), 4);
+}
+
+bool gid_is_ipv4(const u8 gid[GID_SIZE])
+{
+	return !memcmp(gid, ipv4_prefix, sizeof(ipv4_prefix));
+}
+
+bool gid_is_multicast(const u8 gid[GID_SIZE])
+{
+	return gid_is_ipv4(gid) ? gid[12] >> 4 == 0xe : gid[0] == 0xff;
+}
+
+static size_t network_size(enum network network)
+{
+	return (network == NETWORK_IPV4 ? IPV4_SIZE : GRH_SIZE) +
+	       (network == NETWORK_V1 ? 0 : UDP_SIZE);
+}
+
+/* The fields that routers may change count as all ones. @len stops short of the ICRC. */
+static u32 icrc(enum network network, const u8 *header, size_t len)
+{
+	size_t bth = network_size(network), fixed = bth + BTH_SIZE;
+	u8 masked[LRH_SIZE + GRH_SIZE + UDP_SIZE + BTH_SIZE];
+	u8 *copy = masked + LRH_SIZE;
+
+	memset(masked, 0xff, LRH_SIZE);
+	memcpy(copy, header, fixed);
+	if (network == NETWORK_IPV4) {
+		copy[1] = 0xff;
+		copy[IPV4_TTL] = 0xff;
+		store_be(copy + IPV4_CHECKSUM, 2, 0xffff);
+	} else {
+		store_be(copy, 4, load_be(copy, 4) | 0x0fffffff);
+		copy[IPV6_HOP_LIMIT] = 0xff;
+	}
+	if (network != NETWORK_V1)
+		store_be(copy + bth - 2, 2, 0xffff);
+	copy[bth + 4] = 0xff;
+
+	return htole32(crc32_gzip_refl(crc32_gzip_refl(0, masked, LRH_SIZE + fixed), header + fixed,
+				       len - fixed));
+}
+
+static u16 ipv4_checksum(const u8 *header)
+{
+	return ~checksum_add(0, header, IPV4_SIZE);
+}
+
+static u8 *put_ethernet(u8 *at, const struct route *route)
+{
+	static const u16 types[] = {
+		[NETWORK_V1] = ETH_P_ROCE_V1,
+		[NETWORK_IPV6] = ETH_P_IPV6,
+		[NETWORK_IPV4] = ETH_P_IP,
+	};
+
+	at = mempcpy(mempcpy(at, route->dmac, ETH_ALEN), route->smac, ETH_ALEN);
+	if (route->tagged) {
+		store_be(at, 2, ETH_P_8021Q);
+		store_be(at + 2, 2, route->priority << 13 | route->vlan);
+		at += VLAN_TAG_SIZE;
+	}
+	store_be(at, 2, types[route->network]);
+	return at + 2;
+}
+
+/* @len runs from here to the end of the ICRC. */
+static void put_network(u8 *at, const struct route *route, size_t len)
+{
+	size_t size = network_size(route->network);
+
+	memset(at, 0, size);
+	if (route->network == NETWORK_IPV4) {
+		at[0] = 0x45;
+		at[1] = route->traffic_class;
+		store_be(at + IPV4_LENGTH, 2, len);
+		store_be(at + IPV4_FRAGMENT, 2, IPV4_DONT_FRAGMENT);
+		at[IPV4_TTL] = route->hop_limit;
+		at[IPV4_PROTOCOL] = IPPROTO_UDP;
+		memcpy(at + IPV4_SOURCE, route->sgid + 12, 4);
+		memcpy(at + IPV4_DESTINATION, route->dgid + 12, 4);
+		store_be(at + IPV4_CHECKSUM, 2, ipv4_checksum(at));
+	} else {
+		store_be(at, 4, 6 << 28 | route->traffic_class << 20 | route->flow_label);
+		store_be(at + IPV6_LENGTH, 2, len - GRH_SIZE);
+		at[IPV6_NEXT] = route->network == NETWORK_V1 ? NEXT_HEADER_BTH : IPPROTO_UDP;
+		at[IPV6_HOP_LIMIT] = route->hop_limit;
+		memcpy(at + IPV6_SOURCE, route->sgid, GID_SIZE);
+		memcpy(at + IPV6_DESTINATION, route->dgid, GID_SIZE);
+	}
+	if (route->network != NETWORK_V1) {
+		at += size - UDP_SIZE;
+		store_be(at, 2, route->source_port);
+		store_be(at + 2, 2, ROCE_UDP_PORT);
+		store_be(at + UDP_LENGTH, 2, len - size + UDP_SIZE);
+	}
+}
+
+static u8 *put_transport(u8 *at, const struct roce_packet *pkt)
+{
+	size_t pad = -pkt->payload_len % 4;
+	struct extensions ext = {};
+	u8 operation = 0;
+
+	while (operations[operation] != pkt->traits)
+		operation++;
+	at[0] = pkt->service << 5 | operation;
+	at[1] = (pkt->solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED | pad << 4;
+	store_be(at + 2, 2, DEFAULT_PKEY);
+	store_be(at + 4, 4, pkt->dest_qp);
+	store_be(at + 8, 4, pkt->psn);
+	at[8] = pkt->wants_ack ? BTH_WANTS_ACK : 0;
+	at += BTH_SIZE;
+
+	list_extensions(pkt, &ext);
+	for (size_t i = 0; i < ext.count; at += ext.fields[i++].bytes)
+		store_be(at, ext.fields[i].bytes,
+			 *(const u64 *)((const u8 *)pkt + ext.fields[i].member));
+	if (pkt->payload_len)
+		at = mempcpy(at, pkt->payload, pkt->payload_len);
+	memset(at, 0, pad);
+	return at + pad;
+}
+
+size_t roce_build(u8 frame[MAX_ROCE_FRAME], const struct route *route,
+		  const struct roce_packet *pkt)
+{
+	u8 *header = put_ethernet(frame, route);
+	u8 *end = put_transport(header + network_size(route->network), pkt);
+	u32 crc;
+
+	put_network(header, route, end + ICRC_SIZE - header);
+	crc = icrc(route->network, header, end - header);
+	memcpy(end, &crc, ICRC_SIZE);
+	return end + ICRC_SIZE - frame;
+}
+
+/* Returns the length of the Ethernet header, or 0 if RoCE cannot follow it. */
+static size_t parse_ethernet(const u8 *frame, size_t len, struct route *route)
+{
+	size_t size = ETH_HLEN;
+	u16 type;
+
+	if (len < ETH_HLEN + VLAN_TAG_SIZE)
+		return 0;
+	memcpy(route->dmac, frame, ETH_ALEN);
+	memcpy(route->smac, frame + ETH_ALEN, ETH_ALEN);
+	route->tagged = load_be(frame + size - 2, 2) == ETH_P_8021Q;
+	if (route->tagged) {
+		route->priority = frame[size] >> 5;
+		route->vlan = load_be(frame + size, 2) & 0xfff;
+		size += VLAN_TAG_SIZE;
+	}
+
+	type = load_be(frame + size - 2, 2);
+	if (type == ETH_P_IP)
+		route->network = NETWORK_IPV4;
+	else if (type == ETH_P_IPV6)
+		route->network = NETWORK_IPV6;
+	else if (type != ETH_P_ROCE_V1)
+		return 0;
+	return len >= size + network_size(route->network) ? size : 0;
+}
+
+/* Returns the length that the header claims for the packet, or 0 if it is not RoCE's. */
+static size_t parse_network(const u8 *at, struct route *route)
+{
+	const u8 *udp = at + network_size(route->network) - UDP_SIZE;
+
+	if (route->network != NETWORK_V1) {
+		if (load_be(udp + 2, 2) != ROCE_UDP_PORT)
+			return 0;
+		route->source_port = load_be(udp, 2);
+	}
+	if (route->network == NETWORK_IPV4) {
+		if (at[0] != 0x45 || at[IPV4_PROTOCOL] != IPPROTO_UDP ||
+		    load_be(at + IPV4_FRAGMENT, 2) & IPV4_IS_FRAGMENT || ipv4_checksum(at))
+			return 0;
+		route->traffic_class = at[1];
+		route->hop_limit = at[IPV4_TTL];
+		memcpy(mempcpy(route->sgid, ipv4_prefix, sizeof(ipv4_prefix)), at + IPV4_SOURCE, 4);
+		memcpy(mempcpy(route->dgid, ipv4_prefix, sizeof(ipv4_prefix)),
+		       at + IPV4_DESTINATION, 4);
+		return load_be(at + IPV4_LENGTH, 2);
+	}
+
+	if (at[0] >> 4 != 6 ||
+	    at[IPV6_NEXT] != (route->network == NETWORK_V1 ? NEXT_HEADER_BTH : IPPROTO_UDP))
+		return 0;
+	route->traffic_class = load_be(at, 2) >> 4;
+	route->flow_label = load_be(at, 4) & 0xfffff;
+	route->hop_limit = at[IPV6_HOP_LIMIT];
+	memcpy(route->sgid, at + IPV6_SOURCE, GID_SIZE);
+	memcpy(route->dgid, at + IPV6_DESTINATION, GID_SIZE);
+	return GRH_SIZE + load_be(at + IPV6_LENGTH, 2);
+}
+
+static bool parse_transport(const u8 *at, size_t len, struct roce_packet *pkt)
+{
+	size_t pad = at[1] >> 4 & 3;
+	struct extensions ext = {};
+
+	pkt->service = at[0] >> 5;
+	pkt->traits = operations[at[0] & 0x1f];
+	pkt->solicited = at[1] & BTH_SOLICITED;
+	pkt->dest_qp = load_be(at + 5, 3);
+	pkt->wants_ack = at[8] & BTH_WANTS_ACK;
+	pkt->psn = load_be(at + 9, 3);
+
+	list_extensions(pkt, &ext);
+	if (at[1] & BTH_VERSION || (load_be(at + 2, 2) & PKEY_BASE) != PKEY_BASE ||
+	    len < BTH_SIZE + ext.bytes + pad)
+		return false;
+	at += BTH_SIZE;
+	for (size_t i = 0; i < ext.count; at += ext.fields[i++].bytes)
+		*(u64 *)((u8 *)pkt + ext.fields[i].member) = load_be(at, ext.fields[i].bytes);
+	pkt->payload = at;
+	pkt->payload_len = len - BTH_SIZE - ext.bytes - pad;
+	return true;
+}
+
+enum verdict roce_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt)
+{
+	size_t link, claimed, headers;
+	const u8 *at;
+	u32 crc;
+
+	*route = (struct route){};
+	link = parse_ethernet(frame, len, route);
+	at = frame + link;
+	claimed = link ? parse_network(at, route) : 0;
+	if (!claimed)
+		return NOT_ROCE;
+
+	headers = network_size(route->network);
+	if (claimed > len - link || claimed < headers + BTH_SIZE + ICRC_SIZE)
+		return MALFORMED;
+	crc = icrc(route->network, at, claimed - ICRC_SIZE);
+	if (memcmp(&crc, at + claimed - ICRC_SIZE, ICRC_SIZE) != 0)
+		return BAD_ICRC;
+
+	*pkt = (struct roce_packet){ .network_header = at, .frame_len = link + claimed };
+	return parse_transport(at + headers, claimed - headers - ICRC_SIZE, pkt) ? WELL_FORMED :
+										   MALFORMED;
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The requester's sending half: from work requests to packets, in order. */
+#include <sys/param.h>
+
+#include "qp.h"
+
+/* The most PSNs that may be unacknowledged when another packet leaves. */
+#define WINDOW 256
+#define ACK_INTERVAL 32
+
+/* Complete the oldest work request. An error takes the rest with it. */
+void requester_retire(struct qp *qp, enum syndrome syndrome)
+{
+	wqe_complete(qp, syndrome);
+	if (!syndrome)
+		return;
+	if (qp_is_reliable(qp)) {
+		qp_set_error(qp);
+		return;
+	}
+	qp->state = MLX5_QPC_STATE_SQER;
+	qp->req.next_psn = qp->req.unused_psn;
+	sq_flush(qp);
+}
+
+static bool may_start(const struct qp *qp, const struct wqe *wqe)
+{
+	u8 fetches = qp->req.fetches;
+
+	return !(wqe->fenced && fetches) &&
+	       !(wqe->traits & FETCH && fetches >= BIT(GET(qpc, qp->context, log_sra_max)));
+}
+
+static void start(struct qp *qp, struct wqe *wqe)
+{
+	struct requester *req = &qp->req;
+
+	if (!scatter_allowed(&qp->accessor, &wqe->data,
+			     wqe->traits & FETCH ? LOCAL_WRITE : LOCAL_READ)) {
+		wqe->syndrome = SYNDROME_LOCAL_PROTECTION;
+		return;
+	}
+	wqe->started = true;
+	wqe->first_psn = req->unused_psn;
+	wqe->packets = packets_for(qp, wqe->data.len);
+	req->unused_psn = psn_add(req->unused_psn, wqe->packets);
+	req->fetches += !!(wqe->traits & FETCH);
+}
+
+/* After a rewind, a read asks only for the part that is still missing. */
+static bool fill_packet(struct qp *qp, const struct wqe *wqe, struct roce_packet *pkt, u8 *buffer)
+{
+	u32 number = psn_diff(qp->req.next_psn, wqe->first_psn);
+	u64 offset = (u64)number * qp->mtu;
+	bool last = wqe->traits & FETCH || number == wqe->packets - 1;
+
+	*pkt = (struct roce_packet){
+		.traits = last ? wqe->traits | LAST : wqe->traits & (SEND | WRITE),
+		.solicited = last && wqe->solicited && wqe->traits & (SEND | IMMEDIATE),
+		.wants_ack = qp_is_reliable(qp) && (last || (number + 1) % ACK_INTERVAL == 0),
+		.psn = qp->req.next_psn,
+		.srq = wqe->srq,
+		.addr = wqe->remote.addr + offset,
+		.rkey = wqe->remote.key,
+		.length = wqe->remote.len - offset,
+		.swap_add = wqe->swap_add,
+		.compare = wqe->compare,
+		.immediate = wqe->immediate,
+	};
+	if (!number || wqe->traits & FETCH)
+		pkt->traits |= FIRST;
+	if (wqe->traits & FETCH)
+		return true;
+
+	pkt->payload_len = MIN(pkt->length, qp->mtu);
+	pkt->payload = wqe->inline_data ? wqe->inline_data + offset : buffer;
+	return wqe->inline_data ||
+	       gather(&qp->accessor, &wqe->data, offset, buffer, pkt->payload_len);
+}
+
+static enum syndrome send_packet(struct qp *qp, struct wqe *wqe)
+{
+	struct requester *req = &qp->req;
+	u8 buffer[MAX_PAYLOAD];
+	struct roce_packet pkt;
+	struct route route;
+
+	if (!fill_packet(qp, wqe, &pkt, buffer))
+		return SYNDROME_LOCAL_PROTECTION;
+	if (qp->service != SERVICE_UD)
+		qp_send(qp, &pkt);
+	else if (wqe_route(qp, wqe, &route, &pkt))
+		qp_send_on(qp, &route, &pkt);
+	else
+		return SYNDROME_LOCAL_OPERATION;
+
+	if (pkt.traits & LAST) {
+		req->next_psn = psn_add(wqe->first_psn, wqe->packets);
+		req->current = STAILQ_NEXT(wqe, link);
+	} else {
+		req->next_psn = psn_add(req->next_psn, 1);
+	}
+	if (psn_diff(req->next_psn, req->sent_psn) > 0)
+		req->sent_psn = req->next_psn;
+	if (pkt.wants_ack)
+		requester_await(qp);
+	return SYNDROME_NONE;
+}
+
+bool requester_step(struct qp *qp)
+{
+	struct requester *req = &qp->req;
+	struct wqe *wqe;
+
+	if (qp->state != MLX5_QPC_STATE_RTS || req->paused)
+		return false;
+	wqe = req->current ?: wqe_fetch(qp);
+	req->current = wqe;
+	if (!wqe)
+		return false;
+
+	/* A failure waits for its turn. So does a UMR, since a retransmission may need the key. */
+	if (wqe->syndrome || !wqe->traits) {
+		if (wqe != STAILQ_FIRST(&req->wqes))
+			return false;
+		if (!wqe->syndrome && wqe->opcode == OPCODE_UMR)
+			wqe->syndrome = umr_execute(qp, wqe);
+		requester_retire(qp, wqe->syndrome);
+		return true;
+	}
+
+	if (qp_is_reliable(qp) && psn_diff(req->next_psn, req->oldest_psn) >= WINDOW)
+		return false;
+	if (!wqe->started) {
+		if (!may_start(qp, wqe))
+			return false;
+		start(qp, wqe);
+	}
+	wqe->syndrome = wqe->syndrome ?: send_packet(qp, wqe);
+	if (!qp_is_reliable(qp) && req->current != wqe)
+		requester_retire(qp, SYNDROME_NONE);
+	return true;
+}

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The responder of a connected QP. It carries out requests strictly in order.
+ * Each handler returns the syndrome that a reliable connection answers with.
+ * An unreliable one drops the message instead, unless its own buffer is at fault.
+ */
+#include <endian.h>
+
+#include "qp.h"
+
+struct request {
+	struct qp *qp;
+	const struct roce_packet *pkt;
+	struct srq *srq;
+	struct accessor accessor;
+	enum syndrome buffer_error;
+};
+
+static u8 not_ready(struct qp *qp)
+{
+	QP_COUNT(qp, out_of_buffer);
+	return AETH_RNR | GET(qpc, qp->context, min_rnr_nak);
+}
+
+static void complete(struct qp *qp, const struct roce_packet *pkt)
+{
+	u8 cqe[CQE_SIZE] = {};
+
+	store_be(cqe + CQE_SOURCE_QP, 3, qp->remote_qpn);
+	receive_complete(qp, pkt, qp->resp.received + pkt->payload_len, cqe);
+}
+
+static u8 take_send(struct request *request)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct qp *qp = request->qp;
+
+	if (!receive_take(qp, request->srq))
+		return not_ready(qp);
+	request->buffer_error = receive_write(qp, qp->resp.received, pkt->payload,
+					      pkt->payload_len);
+	if (request->buffer_error)
+		return request->buffer_error == SYNDROME_LOCAL_LENGTH ? AETH_INVALID_REQUEST :
+									AETH_OPERATION;
+	if (pkt->traits & INVALIDATE && !mkey_invalidate(&request->accessor, pkt->immediate))
+		return AETH_ACCESS;
+	if (pkt->traits & LAST)
+		complete(qp, pkt);
+	return AETH_ACK;
+}
+
+static struct span remote_span(const struct roce_packet *pkt)
+{
+	return (struct span){ pkt->rkey, pkt->addr,
+			      pkt->traits & ATOMIC ? ATOMIC_SIZE : pkt->length };
+}
+
+static u8 take_write(struct request *request)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct qp *qp = request->qp;
+	struct span *target = &qp->resp.target;
+	struct span part;
+
+	if (pkt->traits & FIRST)
+		*target = remote_span(pkt);
+	if (target->len > BIT(LOG_MAX_MESSAGE) ||
+	    (pkt->traits & LAST ? pkt->payload_len != target->len :
+				  pkt->payload_len >= target->len))
+		return AETH_INVALID_REQUEST;
+	if (!GET(qpc, qp->context, rwe) || !mkey_allows(&request->accessor, *target, REMOTE_WRITE))
+		return AETH_ACCESS;
+	if (pkt->traits & IMMEDIATE && !receive_take(qp, request->srq))
+		return not_ready(qp);
+
+	part = (struct span){ target->key, target->addr, pkt->payload_len };
+	if (!mkey_write(&request->accessor, part, REMOTE_WRITE, pkt->payload))
+		return AETH_ACCESS;
+	target->addr += part.len;
+	target->len -= part.len;
+
+	if (pkt->traits & LAST)
+		QP_COUNT(qp, rx_write_requests);
+	if (pkt->traits & IMMEDIATE)
+		complete(qp, pkt);
+	return AETH_ACK;
+}
+
+static u8 take_read(struct request *request, bool repeated)
+{
+	struct qp *qp = request->qp;
+	struct response response = {
+		.psn = request->pkt->psn,
+		.msn = qp->resp.msn + !repeated,
+		.repeated = repeated,
+		.accessor = request->accessor,
+		.span = remote_span(request->pkt),
+	};
+
+	if (response.span.len > BIT(LOG_MAX_MESSAGE))
+		return AETH_INVALID_REQUEST;
+	if (!GET(qpc, qp->context, rre) ||
+	    !mkey_allows(&request->accessor, response.span, REMOTE_READ))
+		return AETH_ACCESS;
+	if (!repeated && !response_has_room(qp))
+		return AETH_INVALID_REQUEST;
+	if (!repeated)
+		QP_COUNT(qp, rx_read_requests);
+	response_queue(qp, &response);
+	return AETH_ACK;
+}
+
+static u8 take_atomic(struct request *request)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct qp *qp = request->qp;
+	struct response response = { .psn = pkt->psn, .msn = qp->resp.msn + 1, .atomic = true };
+	size_t slot = qp->resp.num_atomics % MAX_FETCHES;
+	struct span span = remote_span(pkt);
+	u64 value;
+
+	if (span.addr % ATOMIC_SIZE || !response_has_room(qp))
+		return AETH_INVALID_REQUEST;
+	if (!GET(qpc, qp->context, rae) ||
+	    !mkey_read(&request->accessor, span, REMOTE_ATOMIC, &value))
+		return AETH_ACCESS;
+
+	response.original = le64toh(value);
+	if (pkt->traits & FETCH_ADD || response.original == pkt->compare) {
+		value = htole64(pkt->swap_add + (pkt->traits & FETCH_ADD ? response.original : 0));
+		if (!mkey_write(&request->accessor, span, REMOTE_ATOMIC, &value))
+			return AETH_ACCESS;
+	}
+
+	QP_COUNT(qp, rx_atomic_requests);
+	qp->resp.atomics[slot].psn = pkt->psn;
+	qp->resp.atomics[slot].original = response.original;
+	qp->resp.num_atomics++;
+	response_queue(qp, &response);
+	return AETH_ACK;
+}
+
+/* An XRC request names an SRQ of the QP's domain, and works in that SRQ's PD. */
+static bool find_resources(struct request *request)
+{
+	const struct qp *qp = request->qp;
+
+	request->accessor = qp->accessor;
+	request->srq = qp->srq;
+	if (qp->service != SERVICE_XRC)
+		return true;
+	request->srq = object_find(qp->object.fn, OBJ_XRC_SRQ, request->pkt->srq);
+	if (!request->srq || request->srq->xrcd != qp->xrcd)
+		return false;
+	request->accessor.pd = request->srq->pd;
+	return true;
+}
+
+static bool is_valid(const struct qp *qp, const struct roce_packet *pkt)
+{
+	unsigned int traits = pkt->traits;
+
+	if (!traits || (traits & (FETCH | INVALIDATE) && !qp_is_reliable(qp)))
+		return false;
+	if (traits & FIRST ? qp->resp.operation : !(traits & qp->resp.operation))
+		return false;
+	if (traits & FETCH)
+		return !pkt->payload_len;
+	if (qp->resp.received + pkt->payload_len > BIT(LOG_MAX_MESSAGE))
+		return false;
+	return traits & LAST ? pkt->payload_len <= qp->mtu : pkt->payload_len == qp->mtu;
+}
+
+static u8 execute(struct request *request)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct responder *resp = &request->qp->resp;
+	u8 syndrome;
+
+	if (!is_valid(request->qp, pkt) || !find_resources(request))
+		return AETH_INVALID_REQUEST;
+	if (pkt->traits & SEND)
+		syndrome = take_send(request);
+	else if (pkt->traits & WRITE)
+		syndrome = take_write(request);
+	else if (pkt->traits & READ)
+		syndrome = take_read(request, false);
+	else
+		syndrome = take_atomic(request);
+	if (syndrome != AETH_ACK)
+		return syndrome;
+
+	resp->expected_psn =
+		psn_add(pkt->psn, pkt->traits & READ ? packets_for(request->qp, pkt->length) : 1);
+	resp->operation = pkt->traits & LAST ? 0 : pkt->traits & (SEND | WRITE);
+	resp->received = pkt->traits & LAST ? 0 : resp->received + pkt->payload_len;
+	resp->msn += !!(pkt->traits & LAST);
+	return AETH_ACK;
+}
+
+/* The peer broke the rules. No work request is to blame, so the driver gets an event. */
+void responder_fail(struct qp *qp, u8 nak)
+{
+	if (nak == AETH_ACCESS)
+		QP_COUNT(qp, resp_remote_access_errors);
+	else
+		QP_COUNT(qp, resp_remote_invalid_request);
+	queue_event(&qp->object, nak == AETH_ACCESS ? EVENT_ACCESS_ERROR : EVENT_INVALID_REQUEST);
+	respond(qp, nak);
+	qp_set_error(qp);
+}
+
+static void repeat_atomic(struct qp *qp, u32 psn)
+{
+	const struct responder *resp = &qp->resp;
+	struct response response = {
+		.psn = psn, .msn = resp->msn, .atomic = true, .repeated = true
+	};
+
+	for (u64 age = 1; age <= MAX_FETCHES && age <= resp->num_atomics; age++) {
+		size_t slot = (resp->num_atomics - age) % MAX_FETCHES;
+
+		if (resp->atomics[slot].psn == psn) {
+			response.original = resp->atomics[slot].original;
+			response_queue(qp, &response);
+			return;
+		}
+	}
+}
+
+/* A duplicate may be a stale copy, so one that cannot be answered breaks nothing. */
+static void take_duplicate(struct request *request, u32 behind)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct qp *qp = request->qp;
+
+	QP_COUNT(qp, duplicate_request);
+	if (pkt->traits & ATOMIC) {
+		repeat_atomic(qp, pkt->psn);
+	} else if (pkt->traits & READ) {
+		if (packets_for(qp, pkt->length) <= behind && find_resources(request))
+			take_read(request, true);
+	} else if (pkt->wants_ack) {
+		respond(qp, AETH_ACK);
+	}
+}
+
+static void reliable_receive(struct request *request)
+{
+	const struct roce_packet *pkt = request->pkt;
+	struct qp *qp = request->qp;
+	int ahead = psn_diff(pkt->psn, qp->resp.expected_psn);
+	u8 syndrome;
+
+	if (ahead < 0) {
+		take_duplicate(request, -ahead);
+		return;
+	}
+	if (ahead) {
+		if (!qp->resp.nak_sent) {
+			QP_COUNT(qp, out_of_sequence);
+			respond(qp, AETH_SEQUENCE);
+		}
+		qp->resp.nak_sent = true;
+		return;
+	}
+
+	/* A NAK that has yet to leave asked for this packet. */
+	if (qp->resp.deferred_syndrome)
+		qp->resp.deferred_syndrome = AETH_ACK;
+	syndrome = execute(request);
+	qp->resp.nak_sent = syndrome != AETH_ACK;
+	if (request->buffer_error) {
+		receive_fail(qp, request->buffer_error);
+		respond(qp, syndrome);
+		qp_set_error(qp);
+	} else if (syndrome > AETH_SEQUENCE) {
+		responder_fail(qp, syndrome);
+	} else if (syndrome != AETH_ACK || (pkt->wants_ack && !(pkt->traits & FETCH))) {
+		respond(qp, syndrome);
+	}
+}
+
+static void abandon_message(struct responder *resp)
+{
+	resp->operation = 0;
+	resp->received = 0;
+}
+
+/* Any first packet starts afresh, whatever its PSN. */
+static void unreliable_receive(struct request *request)
+{
+	struct qp *qp = request->qp;
+	bool gap = request->pkt->psn != qp->resp.expected_psn;
+
+	if (gap && qp->resp.operation)
+		QP_COUNT(qp, out_of_sequence);
+	if (gap || request->pkt->traits & FIRST)
+		abandon_message(&qp->resp);
+	if (execute(request) != AETH_ACK)
+		abandon_message(&qp->resp);
+	if (request->buffer_error) {
+		receive_fail(qp, request->buffer_error);
+		qp_set_error(qp);
+	}
+}
+
+void responder_receive(struct qp *qp, const struct roce_packet *pkt)
+{
+	struct request request = { qp, pkt };
+
+	if (qp_is_reliable(qp))
+		reliable_receive(&request);
+	else
+		unreliable_receive(&request);
+}
