@@ -107,7 +107,13 @@ const u64 *ib_counters_read(struct ib_counters *all, u32 port, u32 group);
 const u64 *ib_counters_read_set(struct ib_counters *all, struct counter_set *set);
 void ib_counters_retire_set(struct ib_counters *all, struct counter_set *set);
 
-DEFINE_FREE(counters_unlock, struct ib_counters *, if (!IS_ERR(_T)) mutex_unlock(&_T->lock))
+static inline void ib_counters_unlock(struct ib_counters *all)
+{
+	if (!IS_ERR(all))
+		mutex_unlock(&all->lock);
+}
+
+DEFINE_FREE(counters_unlock, struct ib_counters *, ib_counters_unlock(_T))
 
 /* counters_qp.c. The first three need the lock, and a device that has a qp_group. */
 int ib_counters_set_criteria(struct ib_counters *all, u32 port, u32 criteria,

@@ -87,8 +87,9 @@ struct ib_gid_table {
 	struct gid_row rows[] __counted_by(num_rows);
 };
 
-#define gid_for_each_row(row, table) \
-	for (struct gid_row *row = (table)->rows; row < (table)->rows + (table)->num_rows; row++)
+#define gid_for_each_row(row, table)                                                               \
+	for (typeof(&*(table)->rows) row = (table)->rows; row < (table)->rows + (table)->num_rows; \
+	     row++)
 
 /* gid_table.c */
 int ib_gid_tables_create(struct ib_device *ibdev);

@@ -63,8 +63,7 @@ static struct gid_row *choose_free(struct ib_gid_table *table, const struct gid_
 static bool keep_row(struct ib_gid_table *table, const struct net_device *netdev,
 		     const struct gid_address *address)
 {
-	gid_for_each_row(row, table)
-	{
+	gid_for_each_row(row, table) {
 		if (row->netdev == netdev && remembers(row, address)) {
 			row->seen = true;
 			return true;
@@ -96,8 +95,7 @@ static void walk_addresses(struct walk *walk, struct net_device *netdev, u16 vla
 
 	ether_addr_copy(address.mac, netdev->dev_addr);
 	if (ipv4) {
-		in_dev_for_each_ifa_rtnl(ifa, ipv4)
-		{
+		in_dev_for_each_ifa_rtnl(ifa, ipv4) {
 			ipv6_addr_set_v4mapped(ifa->ifa_local, &address.addr);
 			visit(walk, netdev, &address);
 		}
@@ -129,7 +127,8 @@ static void walk_stack(struct walk *walk, struct net_device *netdev, u16 vlan)
 		vlan = vlan_dev_vlan_id(netdev);
 	}
 	walk_addresses(walk, netdev, vlan);
-	netdev_for_each_upper_dev_rcu(netdev, upper, iter) walk_stack(walk, upper, vlan);
+	netdev_for_each_upper_dev_rcu(netdev, upper, iter)
+		walk_stack(walk, upper, vlan);
 }
 
 /* The default GID is the link-local address that IPv6 would make of the MAC address. */
@@ -165,12 +164,14 @@ bool ib_gid_assign_rows(struct ib_gid_table *table, struct net_device *base)
 	struct walk walk = { .table = table };
 
 	ASSERT_RTNL();
-	gid_for_each_row(row, table) row->seen = false;
+	gid_for_each_row(row, table)
+		row->seen = false;
 	if (root)
 		assign_default(table, root);
 	walk_stack(&walk, root, IB_NO_VLAN);
-	gid_for_each_row(row, table) if (row->netdev && !row->seen)
-		ib_gid_row_set(table, row, NULL, NULL);
+	gid_for_each_row(row, table)
+		if (row->netdev && !row->seen)
+			ib_gid_row_set(table, row, NULL, NULL);
 
 	walk.choose = choose_old;
 	walk_stack(&walk, root, IB_NO_VLAN);

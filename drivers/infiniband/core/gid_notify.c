@@ -49,8 +49,7 @@ static void forget_netdev(const struct net_device *netdev)
 
 	spin_lock_bh(&tables_lock);
 	list_for_each_entry(table, &tables, link) {
-		gid_for_each_row(row, table)
-		{
+		gid_for_each_row(row, table) {
 			if (row->netdev != netdev)
 				continue;
 			ib_gid_row_set(table, row, NULL, NULL);

@@ -130,7 +130,8 @@ static void reconcile(struct work_struct *work)
 	int err = 0;
 
 	assign_rows(table);
-	gid_for_each_row(row, table) err = update_card(table, row) ?: err;
+	gid_for_each_row(row, table)
+		err = update_card(table, row) ?: err;
 	if (err)
 		retry_later(table, err);
 	else
@@ -167,11 +168,12 @@ static struct ib_gid_table *alloc_table(struct ib_device *ibdev, u32 port)
 	spin_lock_init(&table->lock);
 	INIT_DELAYED_WORK(&table->work, reconcile);
 
-	gid_for_each_row(row, table) for (u32 i = 0; i < num_types; i++)
-		row->entries[i] = (struct gid_entry){
-		.gid = { .type = types[i], .port = port, .index = index++ },
-		.table = table,
-	};
+	gid_for_each_row(row, table)
+		for (u32 i = 0; i < num_types; i++)
+			row->entries[i] = (struct gid_entry){
+				.gid = { .type = types[i], .port = port, .index = index++ },
+				.table = table,
+			};
 	return table;
 }
 
@@ -204,8 +206,7 @@ void ib_gid_tables_destroy(struct ib_device *ibdev)
 		ib_port_set_gids(ibdev, port, NULL);
 		ib_gid_unfollow(table);
 		disable_delayed_work_sync(&table->work);
-		gid_for_each_row(row, table)
-		{
+		gid_for_each_row(row, table) {
 			WARN_ON(row->holders);
 			if (row->written)
 				clear_entries(table, row, table->num_types);

@@ -26,8 +26,7 @@ static void notify(const struct ib_device *ibdev, enum rdma_nl_notify_event_type
 	struct net *net;
 
 	guard(rwsem_read)(&net_rwsem);
-	for_each_net(net)
-	{
+	for_each_net(net) {
 		struct sock *sock = ib_netlink_socket(net);
 		struct sk_buff *msg;
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The registry and the port rules, on devices that have no hardware. */
-#include <kunit/test.h>
+#include <linux/netdevice.h>
 #include <rdma/ib_client.h>
 #include <rdma/ib_port.h>
+
+#include "helpers.h"
 
 #define PORTS 2
 
@@ -29,8 +31,6 @@ static int record(struct notifier_block *nb, unsigned long type, void *event)
 	return NOTIFY_OK;
 }
 
-KUNIT_DEFINE_ACTION_WRAPPER(put_action, ib_put_device, struct ib_device *);
-KUNIT_DEFINE_ACTION_WRAPPER(unregister_action, ib_unregister_device, struct ib_device *);
 KUNIT_DEFINE_ACTION_WRAPPER(unregister_client_action, ib_unregister_client, struct ib_client *);
 
 static void update(struct fake *fake)
@@ -41,10 +41,8 @@ static void update(struct fake *fake)
 
 static struct fake *fake_create(struct kunit *test)
 {
-	struct fake *fake = (struct fake *)ib_alloc_device(sizeof(*fake), NULL, PORTS);
+	struct fake *fake = fake_device(test, sizeof(*fake), PORTS);
 
-	KUNIT_ASSERT_NOT_NULL(test, fake);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_action, fake), 0);
 	fake->nb.notifier_call = record;
 	atomic_notifier_chain_register(&fake->ibdev.events, &fake->nb);
 	for (int i = 0; i < PORTS; i++)
@@ -53,12 +51,11 @@ static struct fake *fake_create(struct kunit *test)
 	return fake;
 }
 
-static struct fake *fake_register(struct kunit *test)
+static struct fake *fake_add(struct kunit *test)
 {
 	struct fake *fake = fake_create(test);
 
-	KUNIT_ASSERT_EQ(test, ib_register_device(&fake->ibdev, "kunit_"), 0);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, unregister_action, fake), 0);
+	fake_register(test, &fake->ibdev);
 	return fake;
 }
 
@@ -139,13 +136,13 @@ static void ethernet_in_infiniband_terms(struct kunit *test)
 
 static void names_are_reused_and_indices_are_not(struct kunit *test)
 {
-	struct fake *first = fake_register(test);
-	struct fake *second = fake_register(test);
+	struct fake *first = fake_add(test);
+	struct fake *second = fake_add(test);
 	struct fake *third;
 
 	KUNIT_EXPECT_STREQ(test, dev_name(&second->ibdev.dev), "kunit_1");
-	kunit_release_action(test, unregister_action, first);
-	third = fake_register(test);
+	fake_unregister(test, &first->ibdev);
+	third = fake_add(test);
 	KUNIT_EXPECT_STREQ(test, dev_name(&third->ibdev.dev), "kunit_0");
 	KUNIT_EXPECT_GT(test, third->ibdev.index, second->ibdev.index);
 }
@@ -179,9 +176,9 @@ static struct ib_client counter_client = {
 
 static void a_client_has_all_devices_or_none(struct kunit *test)
 {
-	struct fake *first = fake_register(test);
+	struct fake *first = fake_add(test);
 
-	fake_register(test);
+	fake_add(test);
 	counter.room = 1;
 	KUNIT_ASSERT_EQ(test, ib_register_client(&counter_client), -ENOSPC);
 	KUNIT_EXPECT_EQ(test, counter.attached, 0);
@@ -192,10 +189,49 @@ static void a_client_has_all_devices_or_none(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, counter.attached, 2);
 	KUNIT_EXPECT_EQ(test, ib_register_device(&fake_create(test)->ibdev, "kunit_"), -ENOSPC);
 
-	kunit_release_action(test, unregister_action, first);
+	fake_unregister(test, &first->ibdev);
 	KUNIT_EXPECT_EQ(test, counter.attached, 1);
 	kunit_release_action(test, unregister_client_action, &counter_client);
 	KUNIT_EXPECT_EQ(test, counter.attached, 0);
+}
+
+static void expect_notice(struct kunit *test, struct socket *sock, const struct fake *fake,
+			  enum rdma_nl_notify_event_type type, s64 port, s64 ifindex)
+{
+	const struct nlmsghdr *nlh = client_next(test, sock);
+
+	KUNIT_ASSERT_NOT_NULL(test, nlh);
+	KUNIT_EXPECT_EQ(test, RDMA_NL_GET_OP(nlh->nlmsg_type), RDMA_NLDEV_CMD_MONITOR);
+	KUNIT_EXPECT_EQ(test, reply_value(nlh, RDMA_NLDEV_ATTR_DEV_INDEX), fake->ibdev.index);
+	KUNIT_EXPECT_EQ(test, reply_value(nlh, RDMA_NLDEV_ATTR_EVENT_TYPE), type);
+	KUNIT_EXPECT_EQ(test, reply_value(nlh, RDMA_NLDEV_ATTR_PORT_INDEX), port);
+	KUNIT_EXPECT_EQ(test, reply_value(nlh, RDMA_NLDEV_ATTR_NDEV_INDEX), ifindex);
+}
+
+static void monitors_hear_of_devices_and_their_netdevs(struct kunit *test)
+{
+	struct sockaddr_nl address = { AF_NETLINK, .nl_groups = BIT(RDMA_NL_GROUP_NOTIFY - 1) };
+	struct socket *sock = client_open(test, NETLINK_RDMA);
+	struct net_device *netdev = init_net.loopback_dev;
+	struct fake *fake = fake_create(test);
+
+	KUNIT_ASSERT_EQ(test, kernel_bind(sock, (struct sockaddr *)&address, sizeof(address)), 0);
+	fake->status[1].netdev = netdev;
+	update(fake);
+	fake_register(test, &fake->ibdev);
+	expect_notice(test, sock, fake, RDMA_REGISTER_EVENT, -1, -1);
+	expect_notice(test, sock, fake, RDMA_NETDEV_ATTACH_EVENT, 2, netdev->ifindex);
+
+	swap(fake->status[0].netdev, fake->status[1].netdev);
+	update(fake);
+	update(fake);
+	expect_notice(test, sock, fake, RDMA_NETDEV_ATTACH_EVENT, 1, netdev->ifindex);
+	expect_notice(test, sock, fake, RDMA_NETDEV_DETACH_EVENT, 2, -1);
+
+	fake_unregister(test, &fake->ibdev);
+	expect_notice(test, sock, fake, RDMA_NETDEV_DETACH_EVENT, 1, -1);
+	expect_notice(test, sock, fake, RDMA_UNREGISTER_EVENT, -1, -1);
+	KUNIT_EXPECT_NULL(test, client_next(test, sock));
 }
 
 static struct kunit_case ib_core_cases[] = {
@@ -205,6 +241,7 @@ static struct kunit_case ib_core_cases[] = {
 	KUNIT_CASE_PARAM(ethernet_in_infiniband_terms, attr_gen_params),
 	KUNIT_CASE(names_are_reused_and_indices_are_not),
 	KUNIT_CASE(a_client_has_all_devices_or_none),
+	KUNIT_CASE(monitors_hear_of_devices_and_their_netdevs),
 	{},
 };
 
