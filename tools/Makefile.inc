@@ -6,7 +6,7 @@ BIN := build/bin
 CFLAGS ?= -O2 -g
 # The directory of mlx5_ifc.h comes last, so that it can shadow no other header.
 USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
-	-Wno-unused-parameter -Wno-missing-field-initializers \
+	-Wno-unused-parameter -Wno-missing-field-initializers -isystem /usr/include/libnl3 \
 	-idirafter $(CACHE)/distro/headers/include/linux/mlx5
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -47,10 +47,13 @@ $(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SI
 $(BIN)/mlx5simctl: $(call objects,obj,$(SIM)/mlx5simctl.c $(SIM)/util.c)
 	$(call link)
 
+$(BIN)/rdmastat: $(call objects,obj,$(wildcard tools/rdmastat/*.c))
+	$(call link,-libverbs -ljson-c -lnl-3)
+
 $(BIN)/%: build/obj/samples/rdma/%.o
 	$(call link,-libverbs)
 
-tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
+tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(BIN)/rdmastat $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
 
 build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HELPERS) $(SIM_MODEL))
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
