@@ -56,8 +56,9 @@ run_case() {
 
 # Run the wanted cases in the order of the file, then those of add_case.
 run_cases() {
-	local names=() commands=() line i number=0 status wanted=()
+	local names=() commands=() line i number=0 status wanted=() -
 
+	set +e
 	while read -r line; do
 		[[ $line =~ ^test_([a-z0-9_]+)\(\) ]] || continue
 		names+=("${BASH_REMATCH[1]}") commands+=("test_${BASH_REMATCH[1]}")
@@ -132,12 +133,16 @@ await() {
 	exec {never}>&-
 }
 
+require_rdma_core() {
+	(($1 == 44)) || [[ -e $cache/rdma-core-65/.key ]] || skip 'rdma-core 65 needs micromamba'
+}
+
 # use_rdma_core 44|65: choose the library, and its ibv_* programs, for the rest of the case.
 use_rdma_core() {
 	local prefix=$cache/rdma-core-65/env
 
+	require_rdma_core "$1"
 	(($1 == 65)) || return 0
-	[[ -e $cache/rdma-core-65/.key ]] || skip 'rdma-core 65 needs micromamba'
 	export PATH=$build/tests/rdma-core-65:$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
 }
 
@@ -147,8 +152,29 @@ model_stat() {
 	echo "${BASH_REMATCH[1]}"
 }
 
-# in_guest OPTION... -- FUNCTION ARG...: from a host suite, boot a guest and call one of the
-# suite's functions there. What it writes under $scratch lasts.
+# The one in the cache, for the host.
+tshark() {
+	local usr=$cache/referees/usr
+
+	LD_LIBRARY_PATH=$usr/lib/x86_64-linux-gnu WIRESHARK_CONFIG_DIR=$scratch "$usr/bin/tshark" -n "$@" \
+		2> >(grep -v '^Running as user' >&2)
+}
+
+# call_through COMMAND... -- FUNCTION ARG...: call one of the suite's functions in a shell that
+# COMMAND starts.
+call_through() {
+	local split=$#
+
+	while [[ ${!split} != -- ]]; do
+		split=$((split - 1))
+	done
+	# shellcheck disable=SC2016  # for that shell to expand
+	"${@:1:split-1}" env ${RDMA_TEST_LONG:+RDMA_TEST_LONG=1} bash -uo pipefail -c \
+		'. "$1" && suite=$2 pattern=$3 scratch=$4 && . "$suite" && set -e; "${@:5}"' call \
+		"$top/tools/testing/lib.sh" "$suite" "$pattern" "$scratch" "${@:split+1}"
+}
+
+# in_guest OPTION... -- FUNCTION ARG...: the same in a new guest. Its writes to $scratch last.
 in_guest() {
 	local options=()
 
@@ -156,9 +182,5 @@ in_guest() {
 		options+=("$1")
 		shift
 	done
-	# shellcheck disable=SC2016  # for the guest's bash to expand
-	"$top/tools/vm/run" --out "$scratch" "${options[@]}" -- \
-		env ${RDMA_TEST_LONG:+RDMA_TEST_LONG=1} bash -euo pipefail -c \
-		'. "$1" && suite=$2 pattern=$3 scratch=$4 && . "$suite"; "${@:5}"' guest \
-		"$top/tools/testing/lib.sh" "$suite" "$pattern" "$scratch" "${@:2}"
+	call_through "$top/tools/vm/run" --out "$scratch" "${options[@]}" -- "$@"
 }

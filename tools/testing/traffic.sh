@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# rdma-core's pingpongs and perftest, for the suites that move data with them.
+# shellcheck disable=SC2034,SC2154  # variables are shared with lib.sh and the suites
+
+pingpongs=(ibv_{rc,uc,ud,srq,xsrq}_pingpong)
+perftests=(ib_{send,write,read,atomic}_{bw,lat})
+# Each message takes four packets, except for datagrams and atomics.
+message_size=4096
+iterations=20
+[[ -z ${RDMA_TEST_LONG-} ]] || iterations=1000
+
+# describe_program PROGRAM DEVICE GID: set $command to its command line, without a server's address.
+describe_program() {
+	local size=$message_size
+
+	[[ $1 != ibv_ud_* ]] || size=1024
+	command=("$1" -d "$2" -n "$iterations")
+	[[ $1 == ib_atomic_* ]] || command+=(-s "$size")
+	case $1 in
+	ibv_xsrq_*) command+=(-g "$3" -e) ;; # It cannot check its data.
+	ibv_srq_*) command+=(-g "$3" -e -c -q 4) ;;
+	ibv_*) command+=(-g "$3" -e -c) ;;
+	*) command+=(-x "$3" -F) ;;
+	esac
+}
+
+# is_listening PID: on the programs' port, 18515, in that process's network namespace.
+is_listening() {
+	[[ -e /proc/$1/net/tcp ]] || fail "the server ended early: $(<"$server_log")"
+	[[ $(<"/proc/$1/net/tcp")$(<"/proc/$1/net/tcp6") =~ :4853\ 0+:0000\ 0A ]]
+}
+
+# start_server COMMAND...
+start_server() {
+	server_log=$(mktemp)
+	"$@" >"$server_log" 2>&1 &
+	server=$!
+	await is_listening "$server"
+}
+
+# The pingpongs report bad data, but still exit with 0.
+check_report() {
+	[[ $2 != *'invalid data'* ]] || fail "$2"
+	case $1 in
+	ibv_xsrq_*) expect_match "$2" success ;;
+	ibv_*) expect_match "$2" "$iterations iters in" ;;
+	*) expect_match "$2" $'#iterations[^\n]*\n +[0-9]+ +'"$iterations " ;;
+	esac
+}
+
+finish_server() {
+	wait "$server" || fail "the server failed: $(<"$server_log")"
+	[[ $1 == ib_* ]] || check_report "$1" "$(<"$server_log")"
+}
+
+# run_client PROGRAM ADDRESS [ARG...]
+run_client() {
+	local report
+
+	describe_program "$1" "$RDMA_DEV" "$RDMA_GID"
+	report=$("${command[@]}" "${@:3}" "$2" 2>&1) || fail "the client failed: $report"
+	check_report "$1" "$report"
+}
+
+# exchange VERSION PROGRAM [ARG...]: between card 0 and its peer, with that rdma-core.
+exchange() {
+	use_rdma_core "$1"
+	describe_program "$2" "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
+	start_server on-peer "${command[@]}" "${@:3}"
+	run_client "$2" "$RDMA_PEER_ADDR" "${@:3}"
+	finish_server "$2"
+}
+
+# on_one_card COMMAND...: with card 0 as its own peer.
+on_one_card() {
+	RDMA_PEER_NETNS='' RDMA_PEER_DEV=$RDMA_DEV RDMA_PEER_GID=$RDMA_GID RDMA_PEER_ADDR=$RDMA_ADDR "$@"
+}
+
+# mark_capture NAME ADDRESS: what the capture holds from here to the next mark belongs to NAME.
+mark_capture() {
+	printf %s "$1" >"/dev/udp/$2/9"
+}
+
+# read_capture FILE: one line "NAME OPCODE" for each frame that tshark takes for RoCE v2.
+read_capture() {
+	tshark -r "$1" -Y '!icmp && (udp.dstport == 9 || udp.dstport == 4791 && infiniband)' \
+		-d udp.port==9,data -o data.show_as_text:TRUE -T fields \
+		-e udp.dstport -e infiniband.bth.opcode -e data.text |
+		awk -F '\t' '$1 == 9 { name = $3; next } { print name, $2 }'
+}
+
+# The opcode of a packet that the program causes once for each iteration
+declare -A last_opcode=([rc]=2 [srq]=2 [uc]=34 [ud]=100 [xsrq]=162
+	[send]=2 [write]=8 [read]=15 [atomic]=20)
+
+# expect_frames FRAMES NAME PROGRAM: FRAMES is a file from read_capture.
+expect_frames() {
+	local kind=${3#*_} count
+
+	count=$(grep -cxF "$2 ${last_opcode[${kind%_*}]}" "$1") || true
+	((count >= iterations)) || fail "$2: $count of $iterations messages are in the capture"
+}
+
+expect_well_formed() {
+	expect_equal "$(tshark -r "$1" -o ip.check_checksum:TRUE -T fields -e frame.number \
+		-Y 'udp.dstport == 4791 && (!infiniband || _ws.malformed || ip.checksum.status == 0)')" ''
+}
