@@ -76,6 +76,9 @@ static void give_to_kernel(int fd, struct test_frame frame, const struct frame_s
 	};
 	struct iovec parts[] = { { &offload, sizeof(offload) }, { frame.bytes, frame.len } };
 
+	/* It drops a packet that is marked for cutting but fits in one segment. */
+	if (shape->payload <= mss)
+		offload.gso_type = VIRTIO_NET_HDR_GSO_NONE;
 	store_be(frame.bytes + frame.transport + TCP_CHECKSUM, 2,
 		 plain_sum(IPPROTO_TCP + frame.len - frame.transport, addresses,
 			   shape->ipv6 ? 32 : 8));
