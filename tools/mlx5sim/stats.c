@@ -2,6 +2,7 @@
 /* mlx5simctl stats */
 #include "control.h"
 #include "fw/command.h"
+#include "fw/mkey.h"
 
 static void print_stat(FILE *out, const char *name, u64 value)
 {
@@ -10,7 +11,7 @@ static void print_stat(FILE *out, const char *name, u64 value)
 
 static void print_totals(struct sim *sim, FILE *out)
 {
-	u64 objects = 0, pages = 0, in_flight = 0;
+	u64 objects = 0, pages = 0, in_flight = 0, translations = 0;
 
 	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
 		const struct function *fn = sim_function(sim, n);
@@ -18,11 +19,13 @@ static void print_totals(struct sim *sim, FILE *out)
 		objects += objects_alive(fn) + fn->fw.vport.in_lag;
 		objects += !fn->index && fn->card->lag.active;
 		pages += fn->fw.pages.held;
+		translations += mkeys_count_translations(fn);
 		in_flight += cmdq_in_flight(&fn->cmdq);
 	}
 	print_stat(out, "commands", sim->stats.commands);
 	print_stat(out, "objects", objects);
 	print_stat(out, "pages", pages);
+	print_stat(out, "translations", translations);
 	print_stat(out, "commands_in_flight", in_flight);
 	print_stat(out, "most_commands_in_flight", sim->stats.most_commands_in_flight);
 	print_stat(out, "refused", sim->stats.refused);

@@ -42,6 +42,29 @@ u8 *mkey_table_at(struct mkey *mkey, u32 first, u32 count)
 	return mkey->table + (size_t)first * OCTWORD;
 }
 
+/* Zeros are padding, whether for a page's address or for a span's length and key. */
+static u64 count_translations(const struct mkey *mkey)
+{
+	size_t stride = mkey->mode == MLX5_MKC_ACCESS_MODE_MTT ? MTT_ENTRY_SIZE : OCTWORD;
+	u64 count = 0;
+
+	for (size_t at = 0; at < (size_t)mkey->octwords * OCTWORD; at += stride)
+		count += !!load_be(mkey->table + at, 8);
+	return count;
+}
+
+u64 mkeys_count_translations(const struct function *fn)
+{
+	const struct object_table *table = &fn->fw.objects[OBJ_MKEY];
+	u64 count = 0;
+
+	for (u32 slot = 0; slot < table->capacity; slot++)
+		if (table->slots[slot])
+			count += count_translations(
+				container_of(table->slots[slot], struct mkey, object));
+	return count;
+}
+
 static void mkey_release(struct object *object)
 {
 	free(container_of(object, struct mkey, object)->table);

@@ -13,6 +13,7 @@
 #define LOG_MAX_KLMS 10
 #define MAX_INDIRECTION 4
 #define OCTWORD 16 /* translation tables are measured in these */
+#define MTT_ENTRY_SIZE 8
 #define ANY_QP 0xffffff
 
 /* In the order of their bits in the context. */
@@ -66,6 +67,9 @@ struct mkey {
 
 /* mkey.c */
 struct mkey_attrs mkey_attrs_from(const u8 *context);
+
+/* How many pages and spans the keys of @fn list. */
+u64 mkeys_count_translations(const struct function *fn);
 
 /* Make room for @count octwords at @first, which the caller has checked, and return it. */
 u8 *mkey_table_at(struct mkey *mkey, u32 first, u32 count);

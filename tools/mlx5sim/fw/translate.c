@@ -5,7 +5,6 @@
 #include "command.h"
 #include "mkey.h"
 
-#define MTT_ENTRY_SIZE 8
 #define MTT_FLAGS 0xffULL
 
 /* One of @to and @from is set, and moves on as bytes are copied. */

@@ -7,9 +7,10 @@
 /* How many packets a QP sends before the next one has its turn. */
 #define BURST 16
 
+/* The port whose queue the QP is filling. */
 static struct port *qp_port(const struct qp *qp)
 {
-	return lag_tx_port(qp->object.fn, qp->affinity);
+	return qp->looping ? &qp->object.fn->port : lag_tx_port(qp->object.fn, qp->affinity);
 }
 
 static void qp_transmit(struct port_waiter *waiter)
@@ -49,17 +50,16 @@ void qp_send_on(struct qp *qp, const struct route *route, struct roce_packet *pk
 	bool multicast = gid_is_multicast(route->dgid);
 	struct function *fn = qp->object.fn;
 	u8 frame[MAX_ROCE_FRAME];
-	bool local;
 	size_t len;
 
 	pkt->service = qp->service;
 	len = roce_build(frame, route, pkt);
 	count_rdma(fn, TX, frame, len);
 
-	local = multicast ? multicast_is_joined(fn, route) : address_is_own(fn, route);
-	if (local)
-		port_loop_back(qp_port(qp), frame, len);
-	if (!local || multicast)
+	qp->looping = !multicast && address_is_own(fn, route);
+	if (qp->looping || (multicast && multicast_is_joined(fn, route)))
+		port_loop_back(&fn->port, frame, len);
+	if (!qp->looping)
 		port_send(qp_port(qp), frame, len);
 }
 

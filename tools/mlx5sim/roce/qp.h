@@ -175,6 +175,7 @@ struct qp {
 	struct requester req;
 	struct responder resp;
 	struct port_waiter waiter;
+	bool looping; /* its last packet was for its own function */
 	bool overran; /* one of its CQs, so it is about to fail */
 	bool watched;
 	LIST_ENTRY(qp) watch_link;
