@@ -32,6 +32,7 @@ struct uverbs_driver;
  * @hw_ver: the PCI revision
  * @cap_flags: of &enum ib_uverbs_device_cap_flags
  * @num_comp_vectors: interrupt vectors that completion queues may choose from
+ * @max_message: the longest that a QP can send, in bytes
  * @gid_table_len: entries in each port's GID table
  * @gid_types: a mask of &enum ib_uverbs_gid_type
  */
@@ -45,6 +46,7 @@ struct ib_device_attr {
 	u32 hw_ver;
 	u64 cap_flags;
 	u32 num_comp_vectors;
+	u32 max_message;
 	u32 gid_table_len;
 	u32 gid_types;
 };

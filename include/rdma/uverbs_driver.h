@@ -1,131 +1,135 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a driver gives ib_uverbs, and what it may call there. */
+/*
+ * What a driver gives ib_uverbs, and what it may call there.
+ *
+ * Every object has one life cycle. ib_uverbs allocates it zeroed, fills in what
+ * the verb says, holds its parents, and asks the driver to create it. If that or
+ * anything later fails, and when the object is destroyed, it calls the driver's
+ * stop() and cleanup(). So those two must cope with an object that was only
+ * partly built, and a create callback never has to undo anything.
+ */
 #ifndef _RDMA_UVERBS_DRIVER_H
 #define _RDMA_UVERBS_DRIVER_H
 
 #include <linux/err.h>
-#include <linux/types.h>
-#include <rdma/ib_device.h>
-
-#define UVERBS_MAX_ATTRS 6
-
-struct ib_uverbs_attr;
-struct uverbs_call;
-struct uverbs_context;
-struct uverbs_object;
+#include <rdma/ib_gid.h>
+#include <rdma/uverbs_call.h>
+#include <uapi/rdma/ib_user_verbs.h>
 
 /**
- * struct uverbs_arg - one argument of a verb, however it arrived
- * @value: of a constant or a handle
- * @ptr: of an input or output buffer
- * @len: of that buffer; 0 if the caller gave none
+ * struct uverbs_object_ops - a driver's side of one kind of object
+ * @size: of the driver's structure, which starts with the core's; 0 if it has none
+ * @stop: Take the object from the card. After an error it may be called again.
+ * @cleanup: Undo the rest. This runs once, even if @stop never succeeded.
  */
-struct uverbs_arg {
-	u64 value;
-	void __user *ptr;
-	u32 len;
-
-	/* private: */
-	u16 flags;
-	struct ib_uverbs_attr __user *attr;
+struct uverbs_object_ops {
+	size_t size;
+	int (*stop)(struct ib_object *object);
+	void (*cleanup)(struct ib_object *object);
 };
 
 /**
- * struct uverbs_udata - the driver's own part of a verb
- * @in: from the provider library
- * @out: to it
+ * struct ib_qp_change - a checked request to modify a QP
+ * @attr: as userspace gave it
+ * @mask: the fields of @attr that count; all fit the transition and are in range
+ * @to: the new state, which may be the old one
+ * @source: with %IB_QP_PATH, the GID to send from
+ * @hop: likewise, where to send to
  */
-struct uverbs_udata {
-	struct uverbs_arg in;
-	struct uverbs_arg out;
-};
-
-enum uverbs_attr_kind {
-	UVERBS_CONST = 1,
-	UVERBS_HANDLE, /* or a descriptor; in either direction */
-	UVERBS_IN,
-	UVERBS_OUT,
+struct ib_qp_change {
+	const struct ib_uverbs_modify_qp *attr;
+	u32 mask;
+	enum ib_qp_state to;
+	const struct ib_gid *source;
+	struct ib_next_hop hop;
 };
 
 /**
- * struct uverbs_attr_spec - an attribute that a method accepts
- * @id: its number in the ABI
- * @kind: what it carries
- * @min_len: the shortest buffer allowed
- * @max_len: the longest, or 0 for no limit
- * @optional: the caller may leave it out
+ * struct uverbs_page - a page that every context may map, to read it
+ * @addr: its physical address
+ * @uncached: it is part of a BAR
  */
-struct uverbs_attr_spec {
-	u16 id;
-	enum uverbs_attr_kind kind;
-	u16 min_len;
-	u16 max_len;
-	bool optional;
+struct uverbs_page {
+	phys_addr_t addr;
+	bool uncached;
 };
 
 /**
- * struct uverbs_method - an ioctl method
- * @object: its object number in the ABI
- * @id: its number within the object
- * @run: Called once the attributes match @attrs, with the device kept alive.
- * @before_context: it may be called before GET_CONTEXT
- * @attrs: the attributes that it accepts
- */
-struct uverbs_method {
-	u16 object;
-	u16 id;
-	int (*run)(struct uverbs_context *ctx, struct uverbs_call *call);
-	bool before_context;
-	struct uverbs_attr_spec attrs[UVERBS_MAX_ATTRS];
-};
-
-/**
- * struct uverbs_driver - a driver's side of the user ABI
+ * struct uverbs_driver - a driver's side of the user ABI; every callback may sleep
  * @driver_id: one of &enum rdma_driver_id
  * @abi_version: the version of its private structures
- * @open_context: Answer the provider's part of GET_CONTEXT.
- * @query_device: Answer its part of the extended QUERY_DEVICE.
- * @methods: the driver's own ioctl methods
- * @num_methods: how many there are
+ * @methods: its own ioctl methods
+ * @objects: by &enum ib_object_kind
+ * @query_device: Add the limits of objects to the reply.
+ * @find_page: Say what an mmap() offset below 65536 pages stands for.
+ * @fence: Stop all of the card's DMA for good.
+ * @create_context: Check the provider's request.
+ * @describe_context: Answer it, or a provider that imports the context.
+ * @create_pd: Make a protection domain.
+ * @create_xrcd: Make an XRC domain.
+ * @create_mr: Make a region of the memory given, and set its key.
+ * @create_mw: Make a window, and set its key.
+ * @create_cq: Make a CQ with at least the entries given, and set their number.
+ * @resize_cq: Likewise, under the CQ's resize_lock.
+ * @moderate_cq: Delay events by up to a count of entries or of microseconds.
+ * @create_srq: Make an SRQ, and set its number and actual sizes.
+ * @arm_srq: Ask for an event when it has fewer than this many requests.
+ * @query_srq: Give that limit, or 0 if it is not armed.
+ * @create_qp: Make a QP, and set its number and actual sizes.
+ * @modify_qp: Called under the QP's lock, with the old state still in it.
+ * @query_qp: Fill in the state and what modify_qp() sets. Called under the QP's lock.
+ * @create_membership: Attach a QP to a multicast group.
+ * @describe_ah: Tell the provider the next hop.
  */
 struct uverbs_driver {
 	u32 driver_id;
 	u32 abi_version;
-	int (*open_context)(struct ib_device *ibdev, const struct uverbs_udata *udata);
-	int (*query_device)(struct ib_device *ibdev, const struct uverbs_udata *udata);
 	const struct uverbs_method *methods;
-	size_t num_methods;
+	const struct uverbs_object_ops *objects[IB_OBJ_KINDS];
+
+	int (*query_device)(struct ib_device *ibdev, struct ib_uverbs_ex_query_device_resp *resp,
+			    const struct uverbs_udata *udata);
+	int (*find_page)(struct ib_device *ibdev, u32 pgoff, struct uverbs_page *page);
+	void (*fence)(struct ib_device *ibdev);
+
+	int (*create_context)(struct ib_object *context, const struct uverbs_arg *in);
+	int (*describe_context)(struct ib_object *context, const struct uverbs_arg *out);
+	int (*create_pd)(struct ib_pd *pd, const struct uverbs_udata *udata);
+	int (*create_xrcd)(struct ib_xrcd *xrcd);
+	int (*create_mr)(struct ib_mr *mr);
+	int (*create_mw)(struct ib_mw *mw, const struct uverbs_udata *udata);
+	int (*create_cq)(struct ib_cq *cq, u32 vector, u32 flags, const struct uverbs_udata *udata);
+	int (*resize_cq)(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata);
+	int (*moderate_cq)(struct ib_cq *cq, u16 count, u16 usecs);
+	int (*create_srq)(struct ib_srq *srq, const struct uverbs_udata *udata);
+	int (*arm_srq)(struct ib_srq *srq, u32 limit);
+	int (*query_srq)(struct ib_srq *srq, u32 *limit);
+	int (*create_qp)(struct ib_qp *qp, const struct uverbs_udata *udata);
+	int (*modify_qp)(struct ib_qp *qp, const struct ib_qp_change *change,
+			 const struct uverbs_udata *udata);
+	int (*query_qp)(struct ib_qp *qp, struct ib_uverbs_query_qp_resp *resp);
+	int (*create_membership)(struct ib_membership *membership);
+	int (*describe_ah)(const struct ib_next_hop *hop, const struct uverbs_udata *udata);
 };
 
-/**
- * struct uverbs_object_type - a kind of object that userspace has handles to
- * @destroy: Undo and free the object. It cannot refuse: it also runs when the
- *	process exits and when the device goes away.
- */
-struct uverbs_object_type {
-	void (*destroy)(struct uverbs_context *ctx, struct uverbs_object *object);
-};
+/* These three return the object as the structure of its kind, or an error pointer. */
+void *uverbs_object_alloc(struct uverbs_context *ctx, enum ib_object_kind kind);
+void *uverbs_object_get(struct uverbs_context *ctx, enum ib_object_kind kind, u64 handle);
+void *uverbs_object_adopt(struct ib_object *child, enum ib_object_kind kind, u64 handle);
 
-/**
- * struct uverbs_object - embedded in each object that userspace has a handle to
- * @type: set before uverbs_object_publish()
- */
-struct uverbs_object {
-	const struct uverbs_object_type *type;
-};
+void uverbs_object_put(struct ib_object *object);
+int uverbs_object_finish(struct ib_object *object, int err);
 
-struct ib_device *uverbs_device_of(const struct uverbs_context *ctx);
+static inline u32 uverbs_object_handle(const struct ib_object *object)
+{
+	return object->handle;
+}
 
-const struct uverbs_arg *uverbs_arg(const struct uverbs_call *call, u16 id);
-int __must_check uverbs_copy_in(void *to, size_t size, const struct uverbs_arg *arg);
-int __must_check uverbs_copy_out(const struct uverbs_arg *arg, const void *from, size_t size);
+/* Any context, until the object's cleanup() returns. */
+void uverbs_object_event(struct ib_object *object, enum ib_event_type type);
+void uverbs_cq_completed(struct ib_cq *cq);
 
-int __must_check uverbs_object_publish(struct uverbs_context *ctx, struct uverbs_object *object,
-				       const struct uverbs_arg *handle);
-int uverbs_object_destroy(struct uverbs_context *ctx, const struct uverbs_object_type *type,
-			  u64 handle);
-
-int __must_check uverbs_mmap_add(struct uverbs_context *ctx, phys_addr_t page, u64 *offset);
-void uverbs_mmap_remove(struct uverbs_context *ctx, u64 offset);
+int __must_check uverbs_mmap_add(struct ib_object *owner, phys_addr_t page, u64 *offset);
+void uverbs_mmap_remove(struct ib_object *owner, u64 offset);
 
 #endif

@@ -3,7 +3,7 @@
 #include <linux/uaccess.h>
 #include <uapi/rdma/rdma_user_ioctl_cmds.h>
 
-#include "uverbs.h"
+#include "decode.h"
 
 /**
  * uverbs_arg() - find an argument of a method
@@ -59,8 +59,30 @@ int uverbs_copy_out(const struct uverbs_arg *arg, const void *from, size_t size)
 }
 EXPORT_SYMBOL_GPL(uverbs_copy_out);
 
-/* A new handle or descriptor goes back in the attribute itself. */
-int uverbs_put_handle(const struct uverbs_arg *arg, u64 handle)
+/**
+ * uverbs_put_u32() - write a number to an output of a method
+ * @call: the call in progress
+ * @id: the output, which the caller may have left out
+ * @value: the number
+ *
+ * Return: 0 or -EFAULT.
+ */
+int uverbs_put_u32(const struct uverbs_call *call, u16 id, u32 value)
 {
-	return put_user(handle, &arg->attr->data);
+	return uverbs_copy_out(uverbs_arg(call, id), &value, sizeof(value));
 }
+EXPORT_SYMBOL_GPL(uverbs_put_u32);
+
+/* Likewise */
+int uverbs_put_u64(const struct uverbs_call *call, u16 id, u64 value)
+{
+	return uverbs_copy_out(uverbs_arg(call, id), &value, sizeof(value));
+}
+EXPORT_SYMBOL_GPL(uverbs_put_u64);
+
+/* A new handle or descriptor goes back in the attribute itself, which is not optional. */
+int uverbs_put_handle(const struct uverbs_call *call, u16 id, u64 handle)
+{
+	return put_user(handle, &uverbs_arg(call, id)->attr->data);
+}
+EXPORT_SYMBOL_GPL(uverbs_put_handle);

@@ -8,58 +8,6 @@
 
 #include "uverbs.h"
 
-/**
- * uverbs_device_of() - the device of a context
- * @ctx: a context that ib_uverbs has passed to a callback which is still running
- *
- * Return: the device.
- */
-struct ib_device *uverbs_device_of(const struct uverbs_context *ctx)
-{
-	return ctx->ibdev;
-}
-EXPORT_SYMBOL_GPL(uverbs_device_of);
-
-/* The verb. The core's own reply has been written, so nothing can fail after this. */
-static int get_context(struct uverbs_context *ctx, const struct uverbs_udata *udata)
-{
-	int err;
-
-	guard(mutex)(&ctx->open_lock);
-	if (ctx->open)
-		return -EINVAL;
-	err = ctx->ibdev->uverbs->open_context(ctx->ibdev, udata);
-	WRITE_ONCE(ctx->open, !err);
-	return err;
-}
-
-int uverbs_method_get_context(struct uverbs_context *ctx, struct uverbs_call *call)
-{
-	struct uverbs_udata udata = uverbs_call_udata(call);
-	u32 comp_vectors = ctx->ibdev->attr.num_comp_vectors;
-	u64 core_support = 0;
-
-	return uverbs_copy_out(uverbs_arg(call, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS), &comp_vectors, sizeof(comp_vectors)) ?:
-		       uverbs_copy_out(uverbs_arg(call, UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT), &core_support, sizeof(core_support)) ?:
-		       get_context(ctx, &udata);
-}
-
-/* The legacy form also makes the event file. */
-int uverbs_legacy_get_context(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
-{
-	struct ib_uverbs_get_context_resp resp = {
-		.num_comp_vectors = ctx->ibdev->attr.num_comp_vectors,
-	};
-	struct uverbs_new_fd events;
-	int err = uverbs_event_file_prepare(ctx->udev, &events);
-
-	if (err)
-		return err;
-	resp.async_fd = events.fd;
-	err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp)) ?: get_context(ctx, &cmd->udata);
-	return uverbs_event_file_finish(&events, err);
-}
-
 static bool device_is_gone(struct uverbs_device *udev)
 {
 	return !rcu_access_pointer(udev->ibdev);
@@ -97,7 +45,7 @@ static int uverbs_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct uverbs_context *ctx = file->private_data;
 
-	/* If it goes right after this check, faults on the mapping find the dummy page. */
+	guard(srcu)(&ctx->udev->srcu);
 	return device_is_gone(ctx->udev) ? -EIO : uverbs_run_mmap(ctx, vma);
 }
 
@@ -118,7 +66,9 @@ static int uverbs_open(struct inode *inode, struct file *file)
 	ctx->udev = udev;
 	get_device(&udev->dev);
 	mutex_init(&ctx->open_lock);
-	xa_init_flags(&ctx->objects, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&ctx->handles, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&ctx->objects);
+	xa_init_flags(&ctx->record_pages, XA_FLAGS_ACCOUNT);
 	uverbs_mmap_init(ctx, file);
 	list_add_tail(&ctx->link, &udev->contexts);
 	file->private_data = no_free_ptr(ctx);
@@ -130,6 +80,7 @@ static void disconnect(struct uverbs_context *ctx)
 {
 	lockdep_assert_held(&ctx->udev->contexts_lock);
 	uverbs_objects_destroy_all(ctx);
+	uverbs_mmap_disconnect(ctx);
 	list_del_init(&ctx->link);
 }
 
@@ -158,6 +109,7 @@ static int uverbs_release(struct inode *inode, struct file *file)
 		disconnect(ctx);
 
 	uverbs_mmap_release(ctx);
+	uverbs_event_file_put(ctx->events);
 	kfree(ctx);
 	put_device(&udev->dev);
 	return 0;

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_client.h>
 
-#include "uverbs.h"
+#include "memory.h"
 
 /* The first devices have numbers from the kernel's list. The rest get what is free. */
 #define FIXED_DEVT MKDEV(231, 192)
@@ -77,6 +77,11 @@ static struct uverbs_device *uverbs_device_alloc(struct ib_device *ibdev)
 	RCU_INIT_POINTER(udev->ibdev, ibdev);
 	mutex_init(&udev->contexts_lock);
 	INIT_LIST_HEAD(&udev->contexts);
+	mutex_init(&udev->shared_lock);
+	INIT_LIST_HEAD(&udev->xrcds);
+	xa_init(&udev->xrc_targets);
+	mutex_init(&udev->memory_lock);
+	INIT_LIST_HEAD(&udev->quarantine);
 	spin_lock_init(&udev->event_lock);
 	INIT_LIST_HEAD(&udev->event_files);
 	udev->event_nb.notifier_call = uverbs_event_notify;
@@ -97,6 +102,7 @@ static void uverbs_device_disconnect(struct uverbs_device *udev)
 	RCU_INIT_POINTER(udev->ibdev, NULL);
 	synchronize_srcu_expedited(&udev->srcu);
 	uverbs_contexts_disconnect(udev);
+	uverbs_release_quarantine(udev, registered_ibdev(&udev->dev));
 	uverbs_event_files_disconnect(udev);
 
 	ida_free(&numbers, udev->dev.id);

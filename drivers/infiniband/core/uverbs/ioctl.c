@@ -7,89 +7,59 @@
  * attribute, and then tries the legacy command. No method may return it.
  */
 #include <linux/uaccess.h>
-#include <uapi/rdma/ib_user_ioctl_verbs.h>
+#include <linux/unaligned.h>
 #include <uapi/rdma/rdma_user_ioctl_cmds.h>
 
-#include "uverbs.h"
+#include "decode.h"
 
 #define MAX_REQUEST_SIZE 4096
 
-static const struct uverbs_method core_methods[] = {
-	{
-		.object = UVERBS_OBJECT_DEVICE,
-		.id = UVERBS_METHOD_INVOKE_WRITE,
-		.run = uverbs_method_invoke_write,
-		.before_context = true,
-		.attrs = {
-			{ UVERBS_ATTR_WRITE_CMD, UVERBS_CONST },
-			{ UVERBS_ATTR_CORE_IN, UVERBS_IN, sizeof(u32), .optional = true },
-			{ UVERBS_ATTR_CORE_OUT, UVERBS_OUT, .optional = true },
-			{ UVERBS_ATTR_UHW_IN, UVERBS_IN, .optional = true },
-			{ UVERBS_ATTR_UHW_OUT, UVERBS_OUT, .optional = true },
-		},
-	},
-	{
-		.object = UVERBS_OBJECT_DEVICE,
-		.id = UVERBS_METHOD_QUERY_PORT_SPEED,
-		.run = uverbs_method_query_port_speed,
-		.attrs = {
-			{ UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM, UVERBS_CONST },
-			{ UVERBS_ATTR_QUERY_PORT_SPEED_RESP, UVERBS_OUT, sizeof(u64), sizeof(u64) },
-		},
-	},
-	{
-		.object = UVERBS_OBJECT_DEVICE,
-		.id = UVERBS_METHOD_QUERY_PORT,
-		.run = uverbs_method_query_port,
-		.attrs = {
-			{ UVERBS_ATTR_QUERY_PORT_PORT_NUM, UVERBS_CONST },
-			{ UVERBS_ATTR_QUERY_PORT_RESP, UVERBS_OUT,
-			  sizeof(struct ib_uverbs_query_port_resp_ex) },
-		},
-	},
-	{
-		.object = UVERBS_OBJECT_DEVICE,
-		.id = UVERBS_METHOD_GET_CONTEXT,
-		.run = uverbs_method_get_context,
-		.before_context = true,
-		.attrs = {
-			{ UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS, UVERBS_OUT, sizeof(u32),
-			  sizeof(u32), .optional = true },
-			{ UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT, UVERBS_OUT, sizeof(u64),
-			  sizeof(u64), .optional = true },
-			{ UVERBS_ATTR_UHW_IN, UVERBS_IN, .optional = true },
-			{ UVERBS_ATTR_UHW_OUT, UVERBS_OUT, .optional = true },
-		},
-	},
-	{
-		.object = UVERBS_OBJECT_ASYNC_EVENT,
-		.id = UVERBS_METHOD_ASYNC_EVENT_ALLOC,
-		.run = uverbs_method_alloc_event_file,
-		.attrs = {
-			{ UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE, UVERBS_HANDLE },
-		},
-	},
+static const struct uverbs_method *const tables[] = {
+	uverbs_legacy_methods, uverbs_query_methods, uverbs_mr_methods,	     uverbs_qp_methods,
+	uverbs_cq_methods,     uverbs_ah_methods,    uverbs_gid_methods,     uverbs_pd_methods,
+	uverbs_srq_methods,    uverbs_xrc_methods,   uverbs_context_methods,
 };
 
-static const struct uverbs_method *find_method(const struct uverbs_method *methods, size_t count,
-					       const struct ib_uverbs_ioctl_hdr *hdr)
+static const struct uverbs_method *find_in(const struct uverbs_method *method,
+					   const struct ib_uverbs_ioctl_hdr *hdr)
 {
-	for (size_t i = 0; i < count; i++)
-		if (methods[i].object == hdr->object_id && methods[i].id == hdr->method_id)
-			return &methods[i];
+	for (; method->run; method++)
+		if (method->object == hdr->object_id && method->id == hdr->method_id)
+			return method;
 	return NULL;
 }
 
-static bool length_is_valid(const struct uverbs_attr_spec *spec, u16 len)
+static const struct uverbs_method *find_method(const struct uverbs_driver *driver,
+					       const struct ib_uverbs_ioctl_hdr *hdr)
+{
+	const struct uverbs_method *method = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables) && !method; i++)
+		method = find_in(tables[i], hdr);
+	return method ?: find_in(driver->methods, hdr);
+}
+
+static bool is_valid(const struct uverbs_attr_spec *spec, const struct ib_uverbs_attr *attr)
 {
 	switch (spec->kind) {
-	case UVERBS_CONST:
-		return len == sizeof(u64);
+	case UVERBS_U32:
+		return attr->len == sizeof(u32);
+	case UVERBS_U64:
+		return attr->len == sizeof(u64);
+	case UVERBS_FLAGS:
+		return attr->len == sizeof(u32) ||
+		       (attr->len == sizeof(u64) && attr->data <= U32_MAX);
 	case UVERBS_HANDLE:
-		return !len;
+		return !attr->len;
 	default:
-		return len >= spec->min_len && len <= (spec->max_len ?: U16_MAX);
+		return attr->len >= spec->min_len && attr->len <= (spec->max_len ?: U16_MAX);
 	}
+}
+
+/* A short number takes the first bytes of the data field. */
+static u64 value_of(const struct ib_uverbs_attr *attr)
+{
+	return attr->len == sizeof(u32) ? get_unaligned((const u32 *)&attr->data) : attr->data;
 }
 
 static int decode_attr(struct uverbs_call *call, struct ib_uverbs_attr __user *user)
@@ -106,12 +76,11 @@ static int decode_attr(struct uverbs_call *call, struct ib_uverbs_attr __user *u
 
 		if (specs[i].id != attr.attr_id)
 			continue;
-		if (call->args[i].attr || attr.attr_data.reserved ||
-		    !length_is_valid(&specs[i], attr.len))
+		if (call->args[i].attr || attr.attr_data.reserved || !is_valid(&specs[i], &attr))
 			return -EINVAL;
 
 		call->args[i] = (struct uverbs_arg){
-			.value = attr.data,
+			.value = value_of(&attr),
 			.ptr = is_inline ? (void __user *)&user->data : u64_to_user_ptr(attr.data),
 			.len = attr.len,
 			.flags = attr.flags,
@@ -154,8 +123,7 @@ int uverbs_run_ioctl(struct uverbs_context *ctx, void __user *arg)
 	if (hdr.driver_id != driver->driver_id)
 		return -EINVAL;
 
-	call.method = find_method(core_methods, ARRAY_SIZE(core_methods), &hdr) ?:
-			      find_method(driver->methods, driver->num_methods, &hdr);
+	call.method = find_method(driver, &hdr);
 	if (!call.method)
 		return -EPROTONOSUPPORT;
 

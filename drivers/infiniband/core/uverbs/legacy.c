@@ -6,79 +6,68 @@
  */
 #include <linux/uaccess.h>
 
-#include "uverbs.h"
+#include "decode.h"
 
-#define EXTENDED IB_USER_VERBS_CMD_FLAG_EXTENDED
-
-struct legacy_command {
-	u32 id;
-	int (*run)(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
-	u16 in_size; /* exact for a plain command, the least for an extended one */
-	u16 out_size;
-	bool before_context;
+static const struct uverbs_command *const tables[] = {
+	uverbs_mr_commands,    uverbs_qp_modify_commands, uverbs_ah_commands,
+	uverbs_query_commands, uverbs_qp_commands,	  uverbs_cq_commands,
+	uverbs_pd_commands,    uverbs_srq_commands,	  uverbs_multicast_commands,
+	uverbs_xrc_commands,   uverbs_context_commands,
 };
 
-static const struct legacy_command commands[] = {
-	{
-		.id = IB_USER_VERBS_CMD_GET_CONTEXT,
-		.run = uverbs_legacy_get_context,
-		.in_size = sizeof(struct ib_uverbs_get_context),
-		.out_size = sizeof(struct ib_uverbs_get_context_resp),
-		.before_context = true,
-	},
-	{
-		.id = IB_USER_VERBS_CMD_QUERY_DEVICE,
-		.run = uverbs_legacy_query_device,
-		.in_size = sizeof(struct ib_uverbs_query_device),
-		.out_size = sizeof(struct ib_uverbs_query_device_resp),
-	},
-	{
-		.id = IB_USER_VERBS_CMD_QUERY_PORT,
-		.run = uverbs_legacy_query_port,
-		.in_size = sizeof(struct ib_uverbs_query_port),
-		.out_size = sizeof(struct ib_uverbs_query_port_resp),
-	},
-	{
-		.id = EXTENDED | IB_USER_VERBS_EX_CMD_QUERY_DEVICE,
-		.run = uverbs_legacy_query_device_ex,
-		.in_size = sizeof(struct ib_uverbs_ex_query_device),
-		.out_size = offsetofend(struct ib_uverbs_ex_query_device_resp, response_length),
-	},
-};
-
-static const struct legacy_command *find_command(u64 id)
+static const struct uverbs_command *find_command(u64 id)
 {
-	if (id & ~(u64)(EXTENDED | IB_USER_VERBS_CMD_COMMAND_MASK))
+	if (id & ~(u64)(UVERBS_EXTENDED | IB_USER_VERBS_CMD_COMMAND_MASK))
 		return ERR_PTR(-EINVAL);
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i].id == id)
-			return &commands[i];
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct uverbs_command *def = tables[i]; def->run; def++)
+			if (def->id == id)
+				return def;
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
-static int run(struct uverbs_context *ctx, const struct legacy_command *def,
-	       const struct uverbs_legacy *cmd)
+static int run(struct uverbs_context *ctx, struct uverbs_legacy *cmd)
 {
-	if (cmd->in.len < def->in_size || cmd->out.len < def->out_size)
+	const struct uverbs_command *def = cmd->def;
+
+	if (cmd->in.len < (def->old_in_size ?: def->in_size) || cmd->out.len < def->out_size)
 		return -ENOSPC;
 	if (!def->before_context && uverbs_require_context(ctx))
 		return -EINVAL;
-	return def->run(ctx, cmd);
+	if (WARN_ON_ONCE(def->in_size > sizeof(cmd->req)))
+		return -EOPNOTSUPP;
+	return uverbs_copy_in(&cmd->req, def->in_size, &cmd->in) ?: def->run(ctx, cmd);
 }
 
-int uverbs_method_invoke_write(struct uverbs_context *ctx, struct uverbs_call *call)
+static int method_invoke_write(struct uverbs_context *ctx, struct uverbs_call *call)
 {
-	const struct legacy_command *def =
-		find_command(uverbs_arg(call, UVERBS_ATTR_WRITE_CMD)->value);
 	struct uverbs_legacy cmd = {
+		.def = find_command(uverbs_value(call, UVERBS_ATTR_WRITE_CMD)),
 		.in = *uverbs_arg(call, UVERBS_ATTR_CORE_IN),
 		.out = *uverbs_arg(call, UVERBS_ATTR_CORE_OUT),
 		.udata = uverbs_call_udata(call),
 	};
 
-	return PTR_ERR_OR_ZERO(def) ?: run(ctx, def, &cmd);
+	return PTR_ERR_OR_ZERO(cmd.def) ?: run(ctx, &cmd);
 }
+
+const struct uverbs_method uverbs_legacy_methods[] = {
+	{
+		.object = UVERBS_OBJECT_DEVICE,
+		.id = UVERBS_METHOD_INVOKE_WRITE,
+		.run = method_invoke_write,
+		.before_context = true,
+		.attrs = {
+			{ UVERBS_ATTR_WRITE_CMD, UVERBS_U64 },
+			{ UVERBS_ATTR_CORE_IN, UVERBS_IN, sizeof(u32), .optional = true },
+			{ UVERBS_ATTR_CORE_OUT, UVERBS_OUT, .optional = true },
+			{ UVERBS_ATTR_UHW_IN, UVERBS_IN, .optional = true },
+			{ UVERBS_ATTR_UHW_OUT, UVERBS_OUT, .optional = true },
+		},
+	},
+	{},
+};
 
 /* The core's part of a buffer comes first, and the driver has the rest. */
 static void split(void __user *buf, u32 len, u32 core_len, struct uverbs_arg *core,
@@ -91,9 +80,10 @@ static void split(void __user *buf, u32 len, u32 core_len, struct uverbs_arg *co
 }
 
 /* Lengths are in words of 4 bytes. The input's first field points to the output. */
-static int decode_plain(const struct legacy_command *def, const struct ib_uverbs_cmd_hdr *hdr,
-			void __user *body, size_t len, struct uverbs_legacy *cmd)
+static int decode_plain(const struct ib_uverbs_cmd_hdr *hdr, void __user *body, size_t len,
+			struct uverbs_legacy *cmd)
 {
+	const struct uverbs_command *def = cmd->def;
 	u64 response;
 
 	if (hdr->in_words * 4 != sizeof(*hdr) + len)
@@ -136,7 +126,6 @@ int uverbs_run_write(struct uverbs_context *ctx, const char __user *buf, size_t 
 {
 	struct ib_uverbs_cmd_hdr hdr;
 	void __user *body = (void __user *)buf + sizeof(hdr);
-	const struct legacy_command *def;
 	struct uverbs_legacy cmd = {};
 	int err;
 
@@ -144,13 +133,13 @@ int uverbs_run_write(struct uverbs_context *ctx, const char __user *buf, size_t 
 		return -EINVAL;
 	if (copy_from_user(&hdr, buf, sizeof(hdr)))
 		return -EFAULT;
-	def = find_command(hdr.command);
-	if (IS_ERR(def))
-		return PTR_ERR(def);
+	cmd.def = find_command(hdr.command);
+	if (IS_ERR(cmd.def))
+		return PTR_ERR(cmd.def);
 
-	if (def->id & EXTENDED)
+	if (hdr.command & UVERBS_EXTENDED)
 		err = decode_extended(&hdr, body, count - sizeof(hdr), &cmd);
 	else
-		err = decode_plain(def, &hdr, body, count - sizeof(hdr), &cmd);
-	return err ?: run(ctx, def, &cmd);
+		err = decode_plain(&hdr, body, count - sizeof(hdr), &cmd);
+	return err ?: run(ctx, &cmd);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Pages of device memory, such as doorbells, that a context may map.
+ * Pages that a context may map: its own doorbells, and the device's clock.
  *
  * They are mapped on first touch, and each context has an address space of its
  * own. So taking a page back needs no list of mappings: forget the page, and
@@ -13,8 +13,9 @@
 
 #include "uverbs.h"
 
-/* Provider libraries use lower page offsets as commands, none of which we have. */
-#define MMAP_PAGES XA_LIMIT(1 << 16, INT_MAX)
+/* Provider libraries know lower page offsets by heart; see uverbs_driver.find_page. */
+#define FIRST_OWN_PAGE BIT(16)
+#define MMAP_PAGES XA_LIMIT(FIRST_OWN_PAGE, INT_MAX)
 
 void uverbs_mmap_init(struct uverbs_context *ctx, struct file *file)
 {
@@ -26,26 +27,32 @@ void uverbs_mmap_init(struct uverbs_context *ctx, struct file *file)
 	file->f_mapping = &ctx->mapping;
 }
 
+/* Take back the device's pages. The context's own went with their objects. */
+void uverbs_mmap_disconnect(struct uverbs_context *ctx)
+{
+	guard(mutex)(&ctx->mmap_lock);
+	xa_destroy(&ctx->mmap_pages);
+	unmap_mapping_range(&ctx->mapping, 0, 0, true);
+}
+
 /* Mappings hold the file, so there are none by now. */
 void uverbs_mmap_release(struct uverbs_context *ctx)
 {
-	WARN_ON_ONCE(!xa_empty(&ctx->mmap_pages));
 	if (ctx->dummy_page)
 		__free_page(ctx->dummy_page);
 }
 
 /**
  * uverbs_mmap_add() - let a context map a page of a BAR, uncached
- * @ctx: the context
+ * @owner: the object that has the page, whose stop() calls uverbs_mmap_remove()
  * @page: the page's address
  * @offset: receives the offset to give to mmap()
  *
- * The page must belong to an object, whose destroy() calls uverbs_mmap_remove().
- *
  * Return: 0 or an error.
  */
-int uverbs_mmap_add(struct uverbs_context *ctx, phys_addr_t page, u64 *offset)
+int uverbs_mmap_add(struct ib_object *owner, phys_addr_t page, u64 *offset)
 {
+	struct uverbs_context *ctx = owner->ctx;
 	u32 pgoff;
 	int err;
 
@@ -62,13 +69,15 @@ EXPORT_SYMBOL_GPL(uverbs_mmap_add);
 
 /**
  * uverbs_mmap_remove() - take a page back from every process that maps it
- * @ctx: the context
+ * @owner: the object that has it
  * @offset: from uverbs_mmap_add()
  *
  * When this returns, userspace can no longer reach the page.
  */
-void uverbs_mmap_remove(struct uverbs_context *ctx, u64 offset)
+void uverbs_mmap_remove(struct ib_object *owner, u64 offset)
 {
+	struct uverbs_context *ctx = owner->ctx;
+
 	guard(mutex)(&ctx->mmap_lock);
 	xa_erase(&ctx->mmap_pages, offset >> PAGE_SHIFT);
 	unmap_mapping_range(&ctx->mapping, offset, PAGE_SIZE, true);
@@ -94,14 +103,39 @@ static vm_fault_t uverbs_fault(struct vm_fault *vmf)
 
 static const struct vm_operations_struct uverbs_vm_ops = { .fault = uverbs_fault };
 
+static int add_device_page(struct uverbs_context *ctx, struct vm_area_struct *vma,
+			   struct uverbs_page *page)
+{
+	int err = ctx->ibdev->uverbs->find_page(ctx->ibdev, vma->vm_pgoff, page);
+
+	if (err)
+		return err;
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EPERM;
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+
+	guard(mutex)(&ctx->mmap_lock);
+	return xa_err(xa_store(&ctx->mmap_pages, vma->vm_pgoff, xa_mk_value(PHYS_PFN(page->addr)),
+			       GFP_KERNEL_ACCOUNT));
+}
+
 int uverbs_run_mmap(struct uverbs_context *ctx, struct vm_area_struct *vma)
 {
-	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE) ||
-	    !xa_load(&ctx->mmap_pages, vma->vm_pgoff))
+	struct uverbs_page page = { .uncached = true };
+	int err;
+
+	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE) || uverbs_require_context(ctx))
 		return -EINVAL;
+	if (vma->vm_pgoff < FIRST_OWN_PAGE)
+		err = add_device_page(ctx, vma, &page);
+	else
+		err = xa_load(&ctx->mmap_pages, vma->vm_pgoff) ? 0 : -EINVAL;
+	if (err)
+		return err;
 
 	vm_flags_set(vma, VM_IO | VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP);
-	vma->vm_page_prot = pgprot_noncached(vma->vm_page_prot);
+	if (page.uncached)
+		vma->vm_page_prot = pgprot_noncached(vma->vm_page_prot);
 	vma->vm_ops = &uverbs_vm_ops;
 	return 0;
 }

@@ -2,9 +2,8 @@
 /* The verbs that describe a device and its ports. None of them asks the hardware. */
 #include <linux/nospec.h>
 #include <rdma/ib_port.h>
-#include <uapi/rdma/ib_user_ioctl_verbs.h>
 
-#include "uverbs.h"
+#include "decode.h"
 
 /* The legacy speed field has 8 bits, so it stops at NDR. */
 #define MAX_LEGACY_LANE_CODE BIT(7)
@@ -35,6 +34,9 @@ static int reply_port(struct uverbs_context *ctx, u64 port, const struct uverbs_
 	base->flags = IB_UVERBS_QPF_GRH_REQUIRED;
 	base->max_mtu = IB_MTU_4096;
 	base->active_mtu = attr.active_mtu;
+	base->max_msg_sz = ctx->ibdev->attr.max_message;
+	base->port_cap_flags = attr.cap_flags;
+	base->gid_tbl_len = ctx->ibdev->attr.gid_table_len;
 	base->pkey_tbl_len = 1;
 	base->active_width = attr.width_code;
 	base->active_speed = min_t(u16, attr.lane_code, MAX_LEGACY_LANE_CODE);
@@ -42,76 +44,92 @@ static int reply_port(struct uverbs_context *ctx, u64 port, const struct uverbs_
 	return uverbs_copy_out(out, &resp, size);
 }
 
-int uverbs_method_query_port(struct uverbs_context *ctx, struct uverbs_call *call)
+static int method_query_port(struct uverbs_context *ctx, struct uverbs_call *call)
 {
-	return reply_port(ctx, uverbs_arg(call, UVERBS_ATTR_QUERY_PORT_PORT_NUM)->value,
+	return reply_port(ctx, uverbs_value(call, UVERBS_ATTR_QUERY_PORT_PORT_NUM),
 			  uverbs_arg(call, UVERBS_ATTR_QUERY_PORT_RESP),
 			  sizeof(struct ib_uverbs_query_port_resp_ex));
 }
 
-int uverbs_legacy_query_port(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+static int legacy_query_port(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
-	struct ib_uverbs_query_port req;
-	int err = uverbs_copy_in(&req, sizeof(req), &cmd->in);
-
-	return err   ?:
-		       reply_port(ctx, req.port_num, &cmd->out,
-				  sizeof(struct ib_uverbs_query_port_resp));
+	return reply_port(ctx, cmd->req.query_port.port_num, &cmd->out, cmd->def->out_size);
 }
 
-int uverbs_method_query_port_speed(struct uverbs_context *ctx, struct uverbs_call *call)
+static int method_query_port_speed(struct uverbs_context *ctx, struct uverbs_call *call)
 {
-	u64 port = uverbs_arg(call, UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM)->value;
 	struct ib_port_attr attr;
-	int err = query_port(ctx, port, &attr);
-	u64 speed;
+	int err = query_port(ctx, uverbs_value(call, UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM), &attr);
 
-	if (err)
-		return err;
-	speed = attr.speed;
-	return uverbs_copy_out(uverbs_arg(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP), &speed,
-			       sizeof(speed));
+	return err ?: uverbs_put_u64(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP, attr.speed);
 }
 
-/* Limits of objects that cannot be created stay zero. */
-static void describe_device(const struct ib_device *ibdev, struct ib_uverbs_query_device_resp *resp)
+/* Write the first @size bytes of the extended reply, which starts with the plain one. */
+static int reply_device(struct ib_device *ibdev, const struct uverbs_arg *out, size_t size,
+			const struct uverbs_udata *udata)
 {
 	const struct ib_device_attr *attr = &ibdev->attr;
-
-	resp->node_guid = attr->node_guid;
-	resp->sys_image_guid = attr->sys_image_guid;
-	resp->fw_ver = attr->fw_ver;
-	resp->vendor_id = attr->vendor_id;
-	resp->vendor_part_id = attr->vendor_part_id;
-	resp->hw_ver = attr->hw_ver;
-	resp->device_cap_flags = lower_32_bits(attr->cap_flags);
-	resp->max_pkeys = 1;
-	resp->phys_port_cnt = min_t(u32, ibdev->num_ports, U8_MAX);
-}
-
-int uverbs_legacy_query_device(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
-{
-	struct ib_uverbs_query_device_resp resp = {};
-
-	describe_device(ctx->ibdev, &resp);
-	return uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
-}
-
-int uverbs_legacy_query_device_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
-{
 	struct ib_uverbs_ex_query_device_resp resp = {};
-	struct ib_device *ibdev = ctx->ibdev;
-	struct ib_uverbs_ex_query_device req;
-	int err = uverbs_copy_in(&req, sizeof(req), &cmd->in);
+	struct ib_uverbs_query_device_resp *base = &resp.base;
 
-	if (err)
-		return err;
-	if (req.comp_mask || req.reserved)
-		return -EINVAL;
-
-	describe_device(ibdev, &resp.base);
-	resp.device_cap_flags_ex = ibdev->attr.cap_flags;
-	resp.response_length = min_t(size_t, sizeof(resp), cmd->out.len);
-	return ibdev->uverbs->query_device(ibdev, &cmd->udata) ?:
-		       uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
+	base->node_guid = attr->node_guid;
+	base->sys_image_guid = attr->sys_image_guid;
+	base->fw_ver = attr->fw_ver;
+	base->vendor_id = attr->vendor_id;
+	base->vendor_part_id = attr->vendor_part_id;
+	base->hw_ver = attr->hw_ver;
+	base->device_cap_flags = lower_32_bits(attr->cap_flags);
+	base->max_pkeys = 1;
+	base->phys_port_cnt = min_t(u32, ibdev->num_ports, U8_MAX);
+	resp.device_cap_flags_ex = attr->cap_flags;
+	resp.response_length = min_t(size_t, size, out->len);
+	return ibdev->uverbs->query_device(ibdev, &resp, udata) ?:
+								  uverbs_copy_out(out, &resp, size);
 }
+
+static int legacy_query_device(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	return reply_device(ctx->ibdev, &cmd->out, cmd->def->out_size, &(struct uverbs_udata){});
+}
+
+static int legacy_query_device_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	if (cmd->req.query_device.comp_mask || cmd->req.query_device.reserved)
+		return -EINVAL;
+	return reply_device(ctx->ibdev, &cmd->out, sizeof(struct ib_uverbs_ex_query_device_resp),
+			    &cmd->udata);
+}
+
+const struct uverbs_method uverbs_query_methods[] = {
+	{
+		.object = UVERBS_OBJECT_DEVICE,
+		.id = UVERBS_METHOD_QUERY_PORT_SPEED,
+		.run = method_query_port_speed,
+		.attrs = {
+			{ UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM, UVERBS_U64 },
+			{ UVERBS_ATTR_QUERY_PORT_SPEED_RESP, UVERBS_OUT, 8, 8 },
+		},
+	},
+	{
+		.object = UVERBS_OBJECT_DEVICE,
+		.id = UVERBS_METHOD_QUERY_PORT,
+		.run = method_query_port,
+		.attrs = {
+			{ UVERBS_ATTR_QUERY_PORT_PORT_NUM, UVERBS_U64 },
+			{ UVERBS_ATTR_QUERY_PORT_RESP, UVERBS_OUT,
+			  sizeof(struct ib_uverbs_query_port_resp_ex) },
+		},
+	},
+	{},
+};
+
+const struct uverbs_command uverbs_query_commands[] = {
+	{ IB_USER_VERBS_CMD_QUERY_PORT, legacy_query_port, sizeof(struct ib_uverbs_query_port),
+	  sizeof(struct ib_uverbs_query_port_resp) },
+	{ IB_USER_VERBS_CMD_QUERY_DEVICE, legacy_query_device,
+	  sizeof(struct ib_uverbs_query_device), sizeof(struct ib_uverbs_query_device_resp) },
+	{ UVERBS_EXTENDED | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, legacy_query_device_ex,
+	  sizeof(struct ib_uverbs_ex_query_device),
+	  offsetofend(struct ib_uverbs_ex_query_device_resp, response_length) },
+	{},
+};

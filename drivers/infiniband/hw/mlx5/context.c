@@ -1,95 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The driver's side of the user ABI: what libmlx5 asks when it opens a device. */
+/* Contexts: what libmlx5 asks and is told when it opens a device. */
 #include <linux/cache.h>
-#include <uapi/rdma/mlx5-abi.h>
-#include <uapi/rdma/mlx5_user_ioctl_cmds.h>
 
 #include "mlx5_ib.h"
 
-#define MAX_CQE_VERSION 1
+#define MAX_CQE_VERSION 1U
 
-static int check_request(const struct mlx5_ib_alloc_ucontext_req_v2 *req)
+/* With this user index, a queue's completions are of version 0. */
+#define NO_USER_INDEX 0xffffff
+
+static struct mlx5_ib_context *to_mlx5_context(struct ib_object *object)
 {
-	/* The only flag is DEVX. libmlx5 asks for it first, and then without. */
-	if (req->flags || req->comp_mask || req->reserved0 || req->reserved1 || req->reserved2)
-		return -EOPNOTSUPP;
-	/* Doorbell pages are made on request only. rdma-core 29 and later can ask. */
-	if (!(req->lib_caps & MLX5_LIB_CAP_DYN_UAR))
-		return -EOPNOTSUPP;
-	return 0;
+	return container_of(object, struct mlx5_ib_context, object);
 }
 
-static int open_context(struct ib_device *ibdev, const struct uverbs_udata *udata)
+int mlx5_ib_create_context(struct ib_object *object, const struct uverbs_arg *in)
 {
-	const struct mlx5_info *info = to_mlx5_ib(ibdev)->info;
-	struct mlx5_ib_alloc_ucontext_resp resp = {};
+	struct mlx5_ib_context *context = to_mlx5_context(object);
 	struct mlx5_ib_alloc_ucontext_req_v2 req;
 	int err;
 
-	if (udata->in.len < sizeof(struct mlx5_ib_alloc_ucontext_req))
+	xa_init_flags(&context->uars, XA_FLAGS_ACCOUNT);
+	if (in->len < sizeof(struct mlx5_ib_alloc_ucontext_req))
 		return -EINVAL;
-	err = uverbs_copy_in(&req, sizeof(req), &udata->in) ?: check_request(&req);
+	err = uverbs_copy_in(&req, sizeof(req), in);
 	if (err)
 		return err;
 
-	/* bf_reg_size stays 0, so libmlx5 rings plain doorbells and never uses BlueFlame. */
-	resp.response_length = min_t(size_t, sizeof(resp), udata->out.len);
-	resp.num_ports = ibdev->num_ports;
-	resp.cache_line_size = cache_line_size();
-	resp.cqe_version = min3(mlx5_cap(info, cqe_version), (u32)req.max_cqe_version,
-				(u32)MAX_CQE_VERSION);
-	resp.cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE;
-	resp.log_uar_size = PAGE_SHIFT;
-	resp.num_uars_per_page = 1;
-	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	/* The only flag is DEVX. libmlx5 asks for it first, and then without. */
+	if (req.flags || req.comp_mask || req.reserved0 || req.reserved1 || req.reserved2)
+		return -EOPNOTSUPP;
+	/* Doorbell pages are made on request only. rdma-core 29 and later can ask. */
+	if (!(req.lib_caps & MLX5_LIB_CAP_DYN_UAR))
+		return -EOPNOTSUPP;
+	context->cqe_version = min3(mlx5_cap(mlx5_ib_dev_of(object)->info, cqe_version),
+				    (u32)req.max_cqe_version, MAX_CQE_VERSION);
+	return 0;
 }
 
-static int query_device(struct ib_device *ibdev, const struct uverbs_udata *udata)
+/* bf_reg_size stays 0, so libmlx5 rings plain doorbells and never uses BlueFlame. */
+int mlx5_ib_describe_context(struct ib_object *object, const struct uverbs_arg *out)
 {
-	struct mlx5_ib_query_device_resp resp = {
-		.response_length = min_t(size_t, sizeof(resp), udata->out.len),
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
+	const struct mlx5_info *info = dev->info;
+	struct mlx5_ib_alloc_ucontext_resp resp = {
+		.response_length = min_t(size_t, sizeof(resp), out->len),
+		.qp_tab_size = mlx5_ib_limit(info, log_max_qp),
+		.cache_line_size = cache_line_size(),
+		.max_sq_desc_sz = mlx5_cap(info, max_wqe_sz_sq),
+		.max_rq_desc_sz = mlx5_cap(info, max_wqe_sz_rq),
+		.max_send_wqebb = mlx5_ib_limit(info, log_max_qp_sz),
+		.max_recv_wr = mlx5_ib_limit(info, log_max_qp_sz),
+		.max_srq_recv_wr = mlx5_ib_limit(info, log_max_srq_sz),
+		.num_ports = dev->ibdev.num_ports,
+		.cqe_version = to_mlx5_context(object)->cqe_version,
+		.cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE |
+				 MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
+		.log_uar_size = PAGE_SHIFT,
+		.num_uars_per_page = 1,
 	};
-	u64 no_request;
-	int err = uverbs_copy_in(&no_request, sizeof(no_request), &udata->in);
 
-	if (err)
-		return err;
-	if (no_request ||
-	    (udata->out.len && udata->out.len < offsetofend(typeof(resp), response_length)))
-		return -EINVAL;
-	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	if (dev->clock.page) {
+		/* The counter is at the start of its page. */
+		resp.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
+		resp.clock_info_versions = BIT(MLX5_IB_CLOCK_INFO_V1);
+	}
+	return uverbs_copy_out(out, &resp, sizeof(resp));
 }
 
-static const struct uverbs_method methods[] = {
-	{
-		.object = MLX5_IB_OBJECT_UAR,
-		.id = MLX5_IB_METHOD_UAR_OBJ_ALLOC,
-		.run = mlx5_ib_uar_alloc,
-		.attrs = {
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_HANDLE, UVERBS_HANDLE },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, UVERBS_CONST },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_OFFSET, UVERBS_OUT, sizeof(u64),
-			  sizeof(u64) },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_LENGTH, UVERBS_OUT, sizeof(u32),
-			  sizeof(u32) },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID, UVERBS_OUT, sizeof(u32), sizeof(u32) },
-		},
-	},
-	{
-		.object = MLX5_IB_OBJECT_UAR,
-		.id = MLX5_IB_METHOD_UAR_OBJ_DESTROY,
-		.run = mlx5_ib_uar_destroy,
-		.attrs = {
-			{ MLX5_IB_ATTR_UAR_OBJ_DESTROY_HANDLE, UVERBS_HANDLE },
-		},
-	},
-};
+/* Check the number by which libmlx5 will find @queue from a completion. */
+int mlx5_ib_user_index(const struct ib_object *queue, u32 given, u32 *index)
+{
+	/* An XRC target has no context, and makes no completions of its own. */
+	bool used = queue->context && mlx5_ib_context_of(queue)->cqe_version;
 
-const struct uverbs_driver mlx5_ib_uverbs = {
-	.driver_id = RDMA_DRIVER_MLX5,
-	.abi_version = MLX5_IB_UVERBS_ABI_VERSION,
-	.open_context = open_context,
-	.query_device = query_device,
-	.methods = methods,
-	.num_methods = ARRAY_SIZE(methods),
-};
+	*index = used ? given : NO_USER_INDEX;
+	return *index > NO_USER_INDEX ? -EINVAL : 0;
+}
+
+const struct uverbs_object_ops mlx5_ib_context_ops = { .size = sizeof(struct mlx5_ib_context) };

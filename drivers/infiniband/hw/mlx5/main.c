@@ -2,7 +2,6 @@
 /* One RDMA device for each auxiliary device that mlx5_core offers: a port, or a LAG. */
 #include <linux/module.h>
 #include <rdma/ib_port.h>
-#include <uapi/rdma/ib_user_verbs.h>
 
 #include "mlx5_ib.h"
 
@@ -10,19 +9,6 @@ static const struct ib_device_ops mlx5_ib_ops = {
 	.set_gid = mlx5_ib_set_gid,
 	.clear_gid = mlx5_ib_clear_gid,
 };
-
-static void describe(const struct mlx5_info *info, struct ib_device_attr *attr)
-{
-	attr->node_guid = cpu_to_be64(info->node_guid);
-	attr->sys_image_guid = cpu_to_be64(info->sys_image_guid);
-	attr->fw_ver = (u64)info->fw_major << 32 | (u32)info->fw_minor << 16 | info->fw_subminor;
-	snprintf(attr->fw_version, sizeof(attr->fw_version), "%u.%u.%04u", info->fw_major,
-		 info->fw_minor, info->fw_subminor);
-	attr->vendor_id = info->vendor_id;
-	attr->vendor_part_id = info->pdev->device;
-	attr->hw_ver = info->pdev->revision;
-	attr->cap_flags = IB_UVERBS_DEVICE_PORT_ACTIVE_EVENT | IB_UVERBS_DEVICE_SYS_IMAGE_GUID;
-}
 
 static void uplink_changed(void *ibdev, const struct mlx5_uplink *uplink)
 {
@@ -38,46 +24,80 @@ static void uplink_changed(void *ibdev, const struct mlx5_uplink *uplink)
 	ib_update_ports(ibdev, &status);
 }
 
+static int attach(struct mlx5_ib_dev *dev)
+{
+	return mlx5_rdma_attach(dev->rdma, uplink_changed, &dev->ibdev);
+}
+
+static void detach(struct mlx5_ib_dev *dev)
+{
+	mlx5_rdma_detach(dev->rdma);
+}
+
+static int publish(struct mlx5_ib_dev *dev)
+{
+	return ib_register_device(&dev->ibdev, dev->rdma->bonded ? "mlx5_bond_" : "mlx5_");
+}
+
+static void withdraw(struct mlx5_ib_dev *dev)
+{
+	ib_unregister_device(&dev->ibdev);
+}
+
+/* Walked backwards both when a stage fails and when the device goes */
+static const struct {
+	int (*init)(struct mlx5_ib_dev *dev);
+	void (*exit)(struct mlx5_ib_dev *dev);
+} stages[] = {
+	{ mlx5_ib_clock_init, mlx5_ib_clock_exit },
+	{ mlx5_ib_events_init, mlx5_ib_events_exit },
+	{ attach, detach },
+	{ mlx5_ib_placeholders_init, mlx5_ib_placeholders_exit },
+	{ publish, withdraw },
+};
+
+static void unwind(struct mlx5_ib_dev *dev, size_t done)
+{
+	while (done--)
+		stages[done].exit(dev);
+	ib_put_device(&dev->ibdev);
+}
+
 static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
 {
 	struct mlx5_rdma_adev *rdma = container_of(adev, struct mlx5_rdma_adev, adev);
 	struct ib_device *ibdev = ib_alloc_device(sizeof(struct mlx5_ib_dev), adev->dev.parent, 1);
-	int err;
+	struct mlx5_ib_dev *dev;
 
 	BUILD_BUG_ON(offsetof(struct mlx5_ib_dev, ibdev));
 	if (!ibdev)
 		return -ENOMEM;
-	to_mlx5_ib(ibdev)->core = rdma->dev;
-	to_mlx5_ib(ibdev)->info = rdma->info;
-	describe(rdma->info, &ibdev->attr);
+	dev = to_mlx5_ib(ibdev);
+	dev->core = rdma->dev;
+	dev->info = rdma->info;
+	dev->rdma = rdma;
+	spin_lock_init(&dev->lag_lock);
+	mlx5_ib_describe(rdma->info, &ibdev->attr);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
 	ibdev->ops = &mlx5_ib_ops;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;
 
-	err = mlx5_rdma_attach(rdma, uplink_changed, ibdev);
-	if (err)
-		goto put;
-	err = ib_register_device(ibdev, rdma->bonded ? "mlx5_bond_" : "mlx5_");
-	if (err)
-		goto detach;
-	auxiliary_set_drvdata(adev, ibdev);
-	return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+		int err = stages[i].init(dev);
 
-detach:
-	mlx5_rdma_detach(rdma);
-put:
-	ib_put_device(ibdev);
-	return err;
+		if (err) {
+			unwind(dev, i);
+			return err;
+		}
+	}
+	auxiliary_set_drvdata(adev, dev);
+	return 0;
 }
 
 static void mlx5_ib_remove(struct auxiliary_device *adev)
 {
-	struct ib_device *ibdev = auxiliary_get_drvdata(adev);
-
-	ib_unregister_device(ibdev);
-	mlx5_rdma_detach(container_of(adev, struct mlx5_rdma_adev, adev));
-	ib_put_device(ibdev);
+	unwind(auxiliary_get_drvdata(adev), ARRAY_SIZE(stages));
 }
 
 static const struct auxiliary_device_id mlx5_ib_ids[] = {

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The one verb that destroys objects of every kind. */
+#include "decode.h"
+
+/* For a queue, @out learns how many events userspace has read, so that it can wait for them. */
+static int destroy(struct uverbs_context *ctx, enum ib_object_kind kind, u64 handle,
+		   const struct uverbs_arg *out)
+{
+	struct ib_uverbs_destroy_cq_resp read = {};
+	struct ib_object *object;
+	int err;
+
+	/* Try the buffer first, so that a bad one destroys nothing. */
+	err = uverbs_copy_out(out, &read, sizeof(read));
+	if (err)
+		return err;
+	object = uverbs_object_claim(ctx, kind, handle);
+	if (IS_ERR(object))
+		return PTR_ERR(object);
+	err = uverbs_object_destroy_claimed(object, &read);
+	if (err)
+		return err;
+
+	if (kind == IB_OBJ_CQ)
+		return uverbs_copy_out(out, &read, sizeof(read));
+	return uverbs_copy_out(out, &read.async_events_reported, sizeof(u32));
+}
+
+/**
+ * uverbs_method_destroy() - the run() of a method that destroys an object
+ * @ctx: the caller's context
+ * @call: whose first attribute is the handle, and whose second, if any, the reply
+ *
+ * Return: 0, -ENOENT if the context has no such handle, -EINVAL if it is of
+ * another kind, -EBUSY if the object is in use, or the card's error.
+ */
+int uverbs_method_destroy(struct uverbs_context *ctx, struct uverbs_call *call)
+{
+	return destroy(ctx, call->method->destroys, call->args[0].value, &call->args[1]);
+}
+EXPORT_SYMBOL_GPL(uverbs_method_destroy);
+
+int uverbs_legacy_destroy(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	u32 handle = cmd->def->out_size ? cmd->req.destroy_queue.qp_handle :
+					  cmd->req.destroy.pd_handle;
+
+	return destroy(ctx, cmd->def->destroys, handle, &cmd->out);
+}

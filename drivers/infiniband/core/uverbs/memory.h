@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Pinned memory, inside ib_uverbs. */
+#ifndef _UVERBS_MEMORY_H
+#define _UVERBS_MEMORY_H
+
+#include <linux/scatterlist.h>
+#include <rdma/uverbs_memory.h>
+
+#include "uverbs.h"
+
+/**
+ * struct ib_umem - a range of memory that is pinned and mapped for DMA
+ * @table: the mapping
+ * @offset: where the range starts in @table
+ * @length: its length, which is not 0
+ * @addr: its address in the process that pinned it
+ * @writable: the card may write to it
+ * @release: Unmap, unpin and free it.
+ * @holders: objects, and the quarantine
+ * @shared_in: the context whose record_pages list it, if any
+ * @link: in the quarantine
+ * @mm: the process that it is charged to; NULL for a dma-buf
+ *
+ * uverbs_device.memory_lock protects @holders, @shared_in and @link.
+ */
+struct ib_umem {
+	struct sg_table *table;
+	u64 offset;
+	u64 length;
+	u64 addr;
+	bool writable;
+	void (*release)(struct ib_umem *umem);
+	unsigned int holders;
+	struct uverbs_context *shared_in;
+	struct list_head link;
+	struct mm_struct *mm;
+};
+
+/* pin.c and dmabuf.c */
+struct ib_umem *uverbs_pin_pages(struct device *dma_dev, u64 addr, u64 length, bool writable);
+struct ib_umem *uverbs_pin_dmabuf(struct device *dma_dev, int fd, u64 offset, u64 length);
+
+/* memory.c */
+struct ib_umem *uverbs_give_buffer(struct ib_object *owner, struct ib_umem *umem);
+void uverbs_release_buffers(struct ib_object *owner);
+void uverbs_release_quarantine(struct uverbs_device *udev, struct ib_device *ibdev);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Modifying and querying queue pairs. */
+#include <linux/capability.h>
+#include <linux/cleanup.h>
+
+#include "decode.h"
+
+/* This is also how we learn that the card has moved a QP to an error state. */
+static int query_qp(struct ib_qp *qp, struct ib_uverbs_query_qp_resp *resp)
+{
+	int err = uverbs_driver_of(&qp->object)->query_qp(qp, resp);
+
+	lockdep_assert_held(&qp->lock);
+	if (err)
+		return err;
+	qp->state = resp->qp_state;
+	resp->cur_qp_state = qp->state;
+	resp->port_num = qp->port;
+	resp->max_send_wr = qp->cap.max_send_wr;
+	resp->max_recv_wr = qp->cap.max_recv_wr;
+	resp->max_send_sge = qp->cap.max_send_sge;
+	resp->max_recv_sge = qp->cap.max_recv_sge;
+	resp->max_inline_data = qp->cap.max_inline_data;
+	resp->sq_sig_all = !!(qp->flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL);
+	return 0;
+}
+
+int uverbs_qp_status(struct ib_qp *qp, struct ib_qp_status *status)
+{
+	struct ib_uverbs_query_qp_resp resp = {};
+	int err;
+
+	guard(mutex)(&qp->lock);
+	/* A broken QP's number may be another's by now. */
+	err = qp->object.broken ? -EIO : query_qp(qp, &resp);
+	*status = (struct ib_qp_status){
+		.state = qp->state,
+		.port = qp->port,
+		.dest_number = resp.dest_qp_num,
+		.send_psn = resp.sq_psn,
+		.recv_psn = resp.rq_psn,
+		.path_mig_state = resp.path_mig_state,
+	};
+	return err;
+}
+
+/* A QP that was ready to send may have met a send error, and the way back from that differs. */
+static int settle_state(struct ib_qp *qp, const struct ib_qp_change *change)
+{
+	bool assumed = change->mask & IB_QP_CUR_STATE;
+	struct ib_uverbs_query_qp_resp resp = {};
+	int err = 0;
+
+	if (qp->state == IB_QPS_RTS && change->to == IB_QPS_RTS)
+		err = query_qp(qp, &resp);
+	if (!err && assumed && change->attr->cur_qp_state != qp->state)
+		err = -EINVAL;
+	return err;
+}
+
+static int check_change(struct ib_qp *qp, struct ib_qp_change *change)
+{
+	const struct ib_uverbs_modify_qp *attr = change->attr;
+	int err = settle_state(qp, change);
+
+	if (!err)
+		err = uverbs_check_transition(qp->type, qp->state, change->to, &change->mask);
+	if (!err)
+		err = uverbs_check_qp_attr(attr, change->mask);
+	if (err)
+		return err;
+
+	if (change->mask & IB_QP_PORT && !ib_port_is_valid(qp->object.ibdev, attr->port_num))
+		return -EINVAL;
+	if (change->mask & IB_QP_PATH && attr->dest.port_num != qp->port)
+		return -EINVAL;
+	if (change->mask & IB_QP_QKEY && attr->qkey & IB_QKEY_CONTROLLED && !capable(CAP_NET_RAW))
+		return -EPERM;
+	return 0;
+}
+
+static int modify_qp(struct ib_qp *qp, const struct ib_uverbs_modify_qp *attr,
+		     const struct uverbs_udata *udata)
+{
+	struct ib_qp_change change = { .attr = attr, .mask = attr->attr_mask };
+	int err;
+
+	guard(mutex)(&qp->lock);
+	change.to = change.mask & IB_QP_STATE ? attr->qp_state : qp->state;
+	err = check_change(qp, &change);
+	if (!err && change.mask & IB_QP_PATH)
+		err = uverbs_resolve_path(qp->object.ibdev, &attr->dest, &change.source,
+					  &change.hop);
+	if (!err)
+		err = uverbs_driver_of(&qp->object)->modify_qp(qp, &change, udata);
+
+	if (!err) {
+		qp->state = change.to;
+		if (change.mask & IB_QP_PORT)
+			qp->port = attr->port_num;
+		if (change.source || change.to == IB_QPS_RESET)
+			swap(qp->source, change.source);
+	}
+	ib_gid_put(change.source);
+	return err;
+}
+
+/* The plain request is the start of the extended one, and has no reply. */
+static int legacy_modify_qp(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	const struct ib_uverbs_modify_qp *attr = &cmd->req.modify_qp.base;
+	struct ib_uverbs_ex_modify_qp_resp resp = { .response_length = sizeof(resp) };
+	struct ib_object *object;
+	int err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
+
+	if (err)
+		return err;
+	object = uverbs_object_get(ctx, IB_OBJ_QP, attr->qp_handle);
+	if (IS_ERR(object))
+		return PTR_ERR(object);
+	err = modify_qp(uverbs_qp_of(object), attr, &cmd->udata);
+	uverbs_object_put(object);
+	return err;
+}
+
+static int legacy_query_qp(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	struct ib_object *object = uverbs_object_get(ctx, IB_OBJ_QP, cmd->req.query_qp.qp_handle);
+	struct ib_uverbs_query_qp_resp resp = {};
+	int err;
+
+	if (IS_ERR(object))
+		return PTR_ERR(object);
+	scoped_guard(mutex, &uverbs_qp_of(object)->lock)
+		err = query_qp(uverbs_qp_of(object), &resp);
+	uverbs_object_put(object);
+	return err ?: uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
+}
+
+const struct uverbs_command uverbs_qp_modify_commands[] = {
+	{ IB_USER_VERBS_CMD_MODIFY_QP, legacy_modify_qp, sizeof(struct ib_uverbs_modify_qp) },
+	{ UVERBS_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP, legacy_modify_qp,
+	  sizeof(struct ib_uverbs_ex_modify_qp),
+	  .old_in_size = sizeof(struct ib_uverbs_modify_qp) },
+	{ IB_USER_VERBS_CMD_QUERY_QP, legacy_query_qp, sizeof(struct ib_uverbs_query_qp),
+	  sizeof(struct ib_uverbs_query_qp_resp) },
+	{},
+};

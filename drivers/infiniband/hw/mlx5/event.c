@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Routing firmware's events about queues to the objects that own those. */
+#include "mlx5_ib.h"
+
+static const struct {
+	enum mlx5_queue_event_type from;
+	enum ib_event_type to;
+} translations[] = {
+	{ MLX5_QUEUE_ESTABLISHED, IB_EVENT_COMM_EST },
+	{ MLX5_QUEUE_CQ_ERROR, IB_EVENT_CQ_ERR },
+	{ MLX5_QUEUE_FATAL, IB_EVENT_QP_FATAL },
+	{ MLX5_QUEUE_INVALID_REQUEST, IB_EVENT_QP_REQ_ERR },
+	{ MLX5_QUEUE_ACCESS_ERROR, IB_EVENT_QP_ACCESS_ERR },
+	{ MLX5_QUEUE_SRQ_FATAL, IB_EVENT_SRQ_ERR },
+	{ MLX5_QUEUE_LAST_WQE, IB_EVENT_QP_LAST_WQE_REACHED },
+	{ MLX5_QUEUE_SRQ_LIMIT, IB_EVENT_SRQ_LIMIT_REACHED },
+};
+
+/* Firmware's numbers have 24 bits. */
+static unsigned long key_of(enum mlx5_queue_kind kind, u32 number)
+{
+	return kind << 24 | number;
+}
+
+static int queue_event(struct notifier_block *nb, unsigned long type, void *data)
+{
+	struct mlx5_ib_dev *dev = container_of(nb, struct mlx5_ib_dev, queue_nb);
+	const struct mlx5_queue_event *event = data;
+	struct ib_object *object;
+
+	/* Interrupts are off. The lock keeps the object from going. */
+	xa_lock(&dev->queues);
+	object = xa_load(&dev->queues, key_of(event->kind, event->number));
+	for (size_t i = 0; object && i < ARRAY_SIZE(translations); i++)
+		if (translations[i].from == event->type)
+			uverbs_object_event(object, translations[i].to);
+	xa_unlock(&dev->queues);
+	return NOTIFY_OK;
+}
+
+/*
+ * The number may have had another owner a moment ago, who may not have stopped
+ * listening yet, and whose last events must not come to the new one.
+ */
+int mlx5_ib_listen(struct ib_object *object, enum mlx5_queue_kind kind, u32 number)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
+
+	mlx5_queue_events_flush(dev->core);
+	return xa_err(xa_store_irq(&dev->queues, key_of(kind, number), object, GFP_KERNEL));
+}
+
+/* @object need not be listening. */
+void mlx5_ib_unlisten(struct ib_object *object, enum mlx5_queue_kind kind, u32 number)
+{
+	xa_cmpxchg_irq(&mlx5_ib_dev_of(object)->queues, key_of(kind, number), object, NULL, 0);
+}
+
+int mlx5_ib_events_init(struct mlx5_ib_dev *dev)
+{
+	xa_init_flags(&dev->queues, XA_FLAGS_LOCK_IRQ);
+	dev->queue_nb.notifier_call = queue_event;
+	mlx5_queue_events_register(dev->core, &dev->queue_nb);
+	return 0;
+}
+
+void mlx5_ib_events_exit(struct mlx5_ib_dev *dev)
+{
+	mlx5_queue_events_unregister(dev->core, &dev->queue_nb);
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Making firmware objects for a verbs object, and describing its memory to them. */
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "mlx5_ib.h"
+
+/* Two counters, for receiving and for sending or arming */
+#define DOORBELL_RECORD_SIZE 8
+
+/* A page list this long describes 512 GiB of small pages. */
+#define MAX_COMMAND_SIZE SZ_1G
+
+/* A zeroed command of @head bytes, then the pages of @memory, if any. Free it with kvfree(). */
+struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct ib_umem *memory, u32 shift)
+{
+	u64 pages = memory ? ib_umem_count_pages(memory, shift) : 0;
+	u64 length = head + round_up(pages, 2) * sizeof(__be64);
+	struct mlx5_ib_command *cmd;
+
+	if (length > MAX_COMMAND_SIZE)
+		return ERR_PTR(-ENOMEM);
+	cmd = kvzalloc(sizeof(*cmd) + length, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!cmd)
+		return ERR_PTR(-ENOMEM);
+	cmd->length = length;
+	if (memory)
+		ib_umem_list_pages(memory, shift, (void *)cmd->in + head);
+	return cmd;
+}
+
+/* Pin a ring, which may be empty, and start the command that gives it to firmware. */
+struct mlx5_ib_command *mlx5_ib_ring_command(struct ib_object *owner, size_t head, u64 addr,
+					     u64 length, struct mlx5_ib_ring *ring)
+{
+	struct ib_umem *memory;
+	u32 shift;
+
+	*ring = (struct mlx5_ib_ring){};
+	if (!length)
+		return mlx5_ib_command_alloc(head, NULL, 0);
+	if (!IS_ALIGNED(addr, BIT(MLX5_IB_PAGE_SHIFT)))
+		return ERR_PTR(-EINVAL);
+	memory = uverbs_pin(owner, addr, length, true);
+	if (IS_ERR(memory))
+		return ERR_CAST(memory);
+
+	shift = clamp_t(u32, order_base_2(length), MLX5_IB_PAGE_SHIFT, MLX5_IB_MAX_PAGE_SHIFT);
+	shift = ib_umem_page_shift(memory, 0, shift);
+	ring->memory = memory;
+	ring->page_shift = shift - MLX5_IB_PAGE_SHIFT;
+	return shift < MLX5_IB_PAGE_SHIFT ? ERR_PTR(-EINVAL) :
+					    mlx5_ib_command_alloc(head, memory, shift);
+}
+
+int mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_addr_t *dma)
+{
+	return uverbs_pin_record(owner, addr, DOORBELL_RECORD_SIZE, dma);
+}
+
+/* Nearly every command that makes something is followed by the one that undoes it. */
+u16 mlx5_ib_destroy_opcode(u16 create_opcode)
+{
+	switch (create_opcode) {
+	case MLX5_CMD_OP_CREATE_MKEY:
+	case MLX5_CMD_OP_CREATE_RMP:
+	case MLX5_CMD_OP_CREATE_RQ:
+	case MLX5_CMD_OP_CREATE_RQT:
+	case MLX5_CMD_OP_CREATE_SQ:
+	case MLX5_CMD_OP_CREATE_TIR:
+	case MLX5_CMD_OP_CREATE_TIS:
+		return create_opcode + 2;
+	default:
+		return create_opcode + 1;
+	}
+}
+
+int mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, void *in,
+		      size_t length)
+{
+	int err = mlx5_cmd_create(mlx5_ib_dev_of(owner)->core, opcode, in, length, &fw->number);
+
+	if (!err)
+		fw->destroy_opcode = mlx5_ib_destroy_opcode(opcode);
+	else if (err == -ETIMEDOUT)
+		owner->in_doubt = true;
+	return err;
+}
+
+/*
+ * After a time-out the command is never sent again: if the first one went
+ * through, the number may be another process's by now.
+ */
+int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
+{
+	int err;
+
+	if (!fw->destroy_opcode)
+		return 0;
+	err = mlx5_cmd_simple(mlx5_ib_dev_of(owner)->core, fw->destroy_opcode, fw->number);
+	if (err == -ETIMEDOUT)
+		owner->in_doubt = true;
+	if (!err || mlx5_cmd_outcome_unknown(err))
+		fw->destroy_opcode = 0;
+	/* A fenced card can reach nothing. */
+	return err == -ENXIO ? 0 : err;
+}

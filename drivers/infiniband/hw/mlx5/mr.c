@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Memory regions and windows, which to firmware are both memory keys.
+ *
+ * A direct key lists pages, so an address and its iova must agree within a page.
+ * Where they do not, the region is an indirect key over a direct one: a list of
+ * byte ranges in other keys. A window is an indirect key that starts out empty.
+ */
+#include <linux/random.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "mlx5_ib.h"
+
+#define ANY_QP 0xffffff
+
+/* An entry of an indirect key. Firmware takes them in fours. */
+struct mlx5_range {
+	__be32 length;
+	__be32 key;
+	__be64 addr;
+};
+
+#define RANGE_ALIGN 4
+#define MAX_RANGE SZ_1G
+
+struct mlx5_ib_mr {
+	struct ib_mr base;
+	struct mlx5_ib_fw direct;
+	struct mlx5_ib_fw indirect;
+};
+
+struct mlx5_ib_mw {
+	struct ib_mw base;
+	struct mlx5_ib_fw fw;
+};
+
+/* Fill in what all keys have, and create it. Its low byte is ours to choose. */
+static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
+		      void *in, size_t length, u32 *key)
+{
+	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+	u8 variant = get_random_u8();
+	int err;
+
+	mlx5_set(mkc, mkc, pd, mlx5_ib_pd_number(pd));
+	mlx5_set(mkc, mkc, qpn, ANY_QP);
+	mlx5_set(mkc, mkc, lr, 1);
+	mlx5_set(mkc, mkc, mkey_7_0, variant);
+	err = mlx5_ib_fw_create(owner, fw, MLX5_CMD_OP_CREATE_MKEY, in, length);
+	if (!err)
+		*key = fw->number << 8 | variant;
+	return err;
+}
+
+/* @cmd already holds the list, whose length counts in units of 16 bytes. */
+static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx5_ib_command *cmd,
+			     u64 iova, u32 access)
+{
+	const struct mlx5_info *info = mlx5_ib_dev_of(&mr->object)->info;
+	void *mkc = mlx5_addr(create_mkey_in, cmd->in, memory_key_mkey_entry);
+	u32 list_size = (cmd->length - mlx5_bytes(create_mkey_in)) / 16;
+
+	mlx5_set(create_mkey_in, cmd->in, translations_octword_actual_size, list_size);
+	mlx5_set(mkc, mkc, translations_octword_size, list_size);
+	mlx5_set64(mkc, mkc, start_addr, iova);
+	mlx5_set64(mkc, mkc, len, mr->length);
+	mlx5_set(mkc, mkc, lw, !!(access & IB_UVERBS_ACCESS_LOCAL_WRITE));
+	mlx5_set(mkc, mkc, rr, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
+	mlx5_set(mkc, mkc, rw, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
+	mlx5_set(mkc, mkc, a, !!(access & IB_UVERBS_ACCESS_REMOTE_ATOMIC));
+	if (access & IB_UVERBS_ACCESS_RELAXED_ORDERING) {
+		mlx5_set(mkc, mkc, relaxed_ordering_write, mlx5_cap(info, relaxed_ordering_write));
+		mlx5_set(mkc, mkc, relaxed_ordering_read, mlx5_cap(info, relaxed_ordering_read));
+	}
+	return create_key(&mr->object, mr->pd, fw, cmd->in, cmd->length, &mr->key);
+}
+
+static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 access)
+{
+	u32 shift = ib_umem_page_shift(mr->base.memory, iova, MLX5_IB_MAX_PAGE_SHIFT);
+	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
+
+	/* Only a dma-buf can be in such small pieces. */
+	if (shift < MLX5_IB_PAGE_SHIFT)
+		return -EINVAL;
+	cmd = mlx5_ib_command_alloc(mlx5_bytes(create_mkey_in), mr->base.memory, shift);
+	if (IS_ERR(cmd))
+		return PTR_ERR(cmd);
+	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
+		 MLX5_MKC_ACCESS_MODE_MTT);
+	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.log_page_size, shift);
+	return create_region_key(&mr->base, &mr->direct, cmd, iova, access);
+}
+
+/* The region's key is so far that of the direct one, which starts at @start. */
+static int create_indirect(struct mlx5_ib_mr *mr, u64 start)
+{
+	u64 count = round_up(DIV_ROUND_UP_ULL(mr->base.length, MAX_RANGE), RANGE_ALIGN);
+	size_t size = mlx5_bytes(create_mkey_in) + count * sizeof(struct mlx5_range);
+	struct mlx5_ib_command *cmd __free(kvfree) = mlx5_ib_command_alloc(size, NULL, 0);
+	struct mlx5_range *range;
+
+	if (IS_ERR(cmd))
+		return PTR_ERR(cmd);
+	range = mlx5_addr(create_mkey_in, cmd->in, klm_pas_mtt);
+	for (u64 done = 0; done < mr->base.length; done += MAX_RANGE, range++) {
+		range->length = cpu_to_be32(min_t(u64, mr->base.length - done, MAX_RANGE));
+		range->key = cpu_to_be32(mr->base.key);
+		range->addr = cpu_to_be64(start + done);
+	}
+	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
+		 MLX5_MKC_ACCESS_MODE_KLMS);
+	return create_region_key(&mr->base, &mr->indirect, cmd, mr->base.iova, mr->base.access);
+}
+
+int mlx5_ib_create_mr(struct ib_mr *base)
+{
+	const u32 local = IB_UVERBS_ACCESS_LOCAL_WRITE | IB_UVERBS_ACCESS_RELAXED_ORDERING;
+	struct mlx5_ib_mr *mr = container_of(base, struct mlx5_ib_mr, base);
+	u64 start = ib_umem_start(base->memory);
+
+	if (IS_ALIGNED(start ^ base->iova, BIT(MLX5_IB_PAGE_SHIFT)))
+		return create_direct(mr, base->iova, base->access);
+	return create_direct(mr, start, base->access & local) ?: create_indirect(mr, start);
+}
+
+static int stop_mr(struct ib_object *object)
+{
+	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
+
+	return mlx5_ib_fw_destroy(object, &mr->indirect) ?: mlx5_ib_fw_destroy(object, &mr->direct);
+}
+
+const struct uverbs_object_ops mlx5_ib_mr_ops = { sizeof(struct mlx5_ib_mr), stop_mr };
+
+int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata)
+{
+	struct mlx5_ib_mw *mw = container_of(base, struct mlx5_ib_mw, base);
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+	struct mlx5_ib_alloc_mw req;
+	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
+
+	if (err)
+		return err;
+	if (req.comp_mask || req.reserved1 || req.reserved2 ||
+	    !(base->object.ibdev->attr.cap_flags & IB_UVERBS_DEVICE_MEM_WINDOW))
+		return -EOPNOTSUPP;
+
+	mlx5_set(mkc, mkc, free, 1);
+	mlx5_set(mkc, mkc, umr_en, 1);
+	mlx5_set(mkc, mkc, en_rinval, base->type == IB_MW_TYPE_2);
+	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_KLMS);
+	mlx5_set(mkc, mkc, translations_octword_size, round_up(req.num_klms ?: 1, RANGE_ALIGN));
+	return create_key(&base->object, base->pd, &mw->fw, in, sizeof(in), &base->key);
+}
+
+static int stop_mw(struct ib_object *object)
+{
+	return mlx5_ib_fw_destroy(object,
+				  &container_of(object, struct mlx5_ib_mw, base.object)->fw);
+}
+
+const struct uverbs_object_ops mlx5_ib_mw_ops = { sizeof(struct mlx5_ib_mw), stop_mw };

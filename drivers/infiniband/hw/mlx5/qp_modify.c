@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Moving queue pairs between states, and reading them back. */
+#include "qp.h"
+
+/* Ask for an acknowledgement at least every 256 packets. */
+#define LOG_ACK_INTERVAL 8
+#define LOG_MAX_DATAGRAM 12
+
+/* A command says which of the fields that it need not carry are there. */
+enum {
+	OPTION_READ = BIT(1),
+	OPTION_ATOMIC = BIT(2),
+	OPTION_WRITE = BIT(3),
+	OPTION_PKEY = BIT(4),
+	OPTION_QKEY = BIT(5),
+	OPTION_RNR_TIMER = BIT(6),
+	OPTION_MIGRATION = BIT(10),
+	OPTION_PORT = BIT(16),
+};
+
+static u16 opcode_for(enum ib_qp_state from, enum ib_qp_state to)
+{
+	switch (to) {
+	case IB_QPS_INIT:
+		return from == IB_QPS_RESET ? MLX5_CMD_OP_RST2INIT_QP : MLX5_CMD_OP_INIT2INIT_QP;
+	case IB_QPS_RTR:
+		return MLX5_CMD_OP_INIT2RTR_QP;
+	case IB_QPS_RTS:
+		if (from == IB_QPS_SQE)
+			return MLX5_CMD_OP_SQERR2RTS_QP;
+		return from == IB_QPS_RTR ? MLX5_CMD_OP_RTR2RTS_QP : MLX5_CMD_OP_RTS2RTS_QP;
+	case IB_QPS_ERR:
+		return MLX5_CMD_OP_2ERR_QP;
+	default:
+		return MLX5_CMD_OP_2RST_QP;
+	}
+}
+
+static u32 options_for(const struct ib_qp *qp, const struct ib_qp_change *change)
+{
+	u32 mask = change->mask, options = 0;
+
+	if (qp->state == IB_QPS_RESET)
+		return 0;
+	if (mask & (IB_QP_ACCESS | IB_QP_RECV_DEPTH))
+		options |= OPTION_WRITE |
+			   (qp->type == IB_UVERBS_QPT_UC ? 0 : OPTION_READ | OPTION_ATOMIC);
+	if (mask & IB_QP_RNR_TIMER && change->to == IB_QPS_RTS)
+		options |= OPTION_RNR_TIMER;
+	if (mask & IB_QP_PKEY)
+		options |= OPTION_PKEY;
+	if (mask & IB_QP_QKEY)
+		options |= OPTION_QKEY;
+	if (mask & IB_QP_MIGRATION)
+		options |= OPTION_MIGRATION;
+	if (mask & IB_QP_PORT)
+		options |= OPTION_PORT;
+	return options;
+}
+
+/* The card cannot be told that it may serve no reads at once, only that it may serve none. */
+static void encode_rights(void *qpc, const struct mlx5_info *info, u32 access, u32 depth)
+{
+	mlx5_set(qpc, qpc, rwe, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
+	if (!depth)
+		return;
+	mlx5_set(qpc, qpc, log_rra_max, order_base_2(depth));
+	mlx5_set(qpc, qpc, rre, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
+	if (access & IB_UVERBS_ACCESS_REMOTE_ATOMIC && mlx5_ib_has_atomics(info)) {
+		mlx5_set(qpc, qpc, rae, 1);
+		mlx5_set(qpc, qpc, atomic_mode, MLX5_QPC_ATOMIC_MODE_IB_SPEC);
+	}
+}
+
+static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib_qp_change *change)
+{
+	const struct ib_uverbs_modify_qp *attr = change->attr;
+	void *ads = mlx5_addr(qpc, qpc, primary_address_path);
+	u32 mask = change->mask;
+
+	mlx5_set(qpc, qpc, log_ack_req_freq, LOG_ACK_INTERVAL);
+	mlx5_set(ads, ads, vhca_port_num, mask & IB_QP_PORT ? attr->port_num : qp->port);
+	if (qp->type == IB_UVERBS_QPT_UD) {
+		mlx5_set(qpc, qpc, mtu, MLX5_QPC_MTU_4K_BYTES);
+		mlx5_set(qpc, qpc, log_msg_max, LOG_MAX_DATAGRAM);
+	}
+	/* These come all together. */
+	if (mask & IB_QP_PATH) {
+		mlx5_ib_encode_path(ads, qp, change);
+		mlx5_set(qpc, qpc, mtu, attr->path_mtu);
+		mlx5_set(qpc, qpc, log_msg_max, ilog2(qp->object.ibdev->attr.max_message));
+		mlx5_set(qpc, qpc, remote_qpn, attr->dest_qp_num);
+		mlx5_set(qpc, qpc, next_rcv_psn, attr->rq_psn);
+	}
+	/* So do these. */
+	if (mask & IB_QP_SEND_DEPTH) {
+		mlx5_set(qpc, qpc, log_sra_max, order_base_2(attr->max_rd_atomic));
+		mlx5_set(qpc, qpc, retry_count, attr->retry_cnt);
+		mlx5_set(qpc, qpc, rnr_retry, attr->rnr_retry);
+	}
+	if (mask & IB_QP_TIMEOUT)
+		mlx5_set(ads, ads, ack_timeout, attr->timeout);
+	if (mask & IB_QP_SEND_PSN)
+		mlx5_set(qpc, qpc, next_send_psn, attr->sq_psn);
+	if (mask & IB_QP_RNR_TIMER)
+		mlx5_set(qpc, qpc, min_rnr_nak, attr->min_rnr_timer);
+	if (mask & IB_QP_QKEY)
+		mlx5_set(qpc, qpc, q_key, attr->qkey);
+}
+
+/* All the commands that carry a context have RST2INIT's layout. */
+static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_change *change)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
+	const struct ib_uverbs_modify_qp *attr = change->attr;
+	u32 depth = change->mask & IB_QP_RECV_DEPTH ? attr->max_dest_rd_atomic :
+						      qp->responder_depth;
+	u32 access = change->mask & IB_QP_ACCESS ? attr->qp_access_flags : qp->access;
+	__be32 in[mlx5_words(rst2init_qp_in)] = {};
+	void *qpc = mlx5_addr(rst2init_qp_in, in, qpc);
+	int err;
+
+	if (qp->base.state == IB_QPS_RESET) {
+		depth = 0;
+		mlx5_set(qpc, qpc, lag_tx_port_affinity, qp->lag_port);
+		mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
+	}
+	if (depth > mlx5_ib_limit(dev->info, log_max_ra_res_qp) ||
+	    (change->mask & IB_QP_SEND_DEPTH &&
+	     attr->max_rd_atomic > mlx5_ib_limit(dev->info, log_max_ra_req_qp)))
+		return -EINVAL;
+
+	mlx5_set(rst2init_qp_in, in, qpn, qp->fw.number);
+	mlx5_set(rst2init_qp_in, in, opt_param_mask, options_for(&qp->base, change));
+	mlx5_ib_encode_identity(qpc, qp);
+	encode_attributes(qpc, &qp->base, change);
+	encode_rights(qpc, dev->info, access, depth);
+	err = mlx5_cmd_write(dev->core, opcode, in, sizeof(in));
+	if (!err) {
+		qp->access = access;
+		qp->responder_depth = depth;
+	}
+	return err;
+}
+
+int mlx5_ib_modify_qp(struct ib_qp *base, const struct ib_qp_change *change,
+		      const struct uverbs_udata *udata)
+{
+	u16 opcode = opcode_for(base->state, change->to);
+	struct mlx5_ib_modify_qp_resp resp = {
+		.response_length = min_t(size_t, sizeof(resp), udata->out.len),
+	};
+	struct mlx5_ib_modify_qp req;
+	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
+
+	if (err)
+		return err;
+	/* It asks for rate limits and for enhanced connection establishment. */
+	if (memchr_inv(&req, 0, sizeof(req)))
+		return -EOPNOTSUPP;
+	err = uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	if (err)
+		return err;
+
+	if (change->to == IB_QPS_RESET || change->to == IB_QPS_ERR)
+		return mlx5_cmd_simple(mlx5_ib_dev_of(&base->object)->core, opcode, base->number);
+	return send_context(to_mlx5_qp(base), opcode, change);
+}
+
+static enum ib_qp_state decode_state(u32 state)
+{
+	switch (state) {
+	case MLX5_QPC_STATE_RST:
+		return IB_QPS_RESET;
+	case MLX5_QPC_STATE_INIT:
+		return IB_QPS_INIT;
+	case MLX5_QPC_STATE_RTR:
+		return IB_QPS_RTR;
+	case MLX5_QPC_STATE_RTS:
+		return IB_QPS_RTS;
+	case MLX5_QPC_STATE_SQER:
+		return IB_QPS_SQE;
+	default:
+		return IB_QPS_ERR;
+	}
+}
+
+int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp)
+{
+	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
+	__be32 in[mlx5_words(query_qp_in)] = {};
+	__be32 out[mlx5_words(query_qp_out)];
+	const void *qpc = mlx5_addr(query_qp_out, out, qpc);
+	int err;
+
+	mlx5_set(query_qp_in, in, qpn, qp->fw.number);
+	err = mlx5_cmd_exec(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
+			    sizeof(in), out, sizeof(out));
+	if (err)
+		return err;
+
+	resp->qp_state = decode_state(mlx5_get(qpc, qpc, state));
+	resp->qp_access_flags = qp->access;
+	resp->qkey = mlx5_get(qpc, qpc, q_key);
+	resp->sq_psn = mlx5_get(qpc, qpc, next_send_psn);
+	resp->rq_psn = mlx5_get(qpc, qpc, next_rcv_psn);
+	resp->dest_qp_num = mlx5_get(qpc, qpc, remote_qpn);
+	resp->path_mtu = mlx5_get(qpc, qpc, mtu);
+	resp->max_rd_atomic = BIT(mlx5_get(qpc, qpc, log_sra_max));
+	resp->max_dest_rd_atomic = qp->responder_depth ? BIT(mlx5_get(qpc, qpc, log_rra_max)) : 0;
+	resp->min_rnr_timer = mlx5_get(qpc, qpc, min_rnr_nak);
+	resp->retry_cnt = mlx5_get(qpc, qpc, retry_count);
+	resp->rnr_retry = mlx5_get(qpc, qpc, rnr_retry);
+	resp->timeout = mlx5_get(qpc, qpc, primary_address_path.ack_timeout);
+	if (base->source)
+		mlx5_ib_decode_path(mlx5_addr(qpc, qpc, primary_address_path), &resp->dest);
+	return 0;
+}

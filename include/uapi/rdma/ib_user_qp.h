@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/* Numbers of the verbs that reach userspace, but that Linux 6.12's uapi headers lack. */
+#ifndef _UAPI_RDMA_IB_USER_QP_H
+#define _UAPI_RDMA_IB_USER_QP_H
+
+enum ib_qp_state {
+	IB_QPS_RESET,
+	IB_QPS_INIT,
+	IB_QPS_RTR,
+	IB_QPS_RTS,
+	IB_QPS_SQD,
+	IB_QPS_SQE,
+	IB_QPS_ERR,
+	IB_QPS_COUNT
+};
+
+/* The bits of MODIFY_QP's attr_mask */
+#define IB_QP_STATE 0x000001
+#define IB_QP_CUR_STATE 0x000002
+#define IB_QP_ACCESS 0x000008
+#define IB_QP_PKEY 0x000010
+#define IB_QP_PORT 0x000020
+#define IB_QP_QKEY 0x000040
+#define IB_QP_PATH 0x000080
+#define IB_QP_MTU 0x000100
+#define IB_QP_TIMEOUT 0x000200
+#define IB_QP_RETRIES 0x000400
+#define IB_QP_RNR_RETRIES 0x000800
+#define IB_QP_RECV_PSN 0x001000
+#define IB_QP_SEND_DEPTH 0x002000
+#define IB_QP_ALT_PATH 0x004000
+#define IB_QP_RNR_TIMER 0x008000
+#define IB_QP_SEND_PSN 0x010000
+#define IB_QP_RECV_DEPTH 0x020000
+#define IB_QP_MIGRATION 0x040000
+#define IB_QP_DEST 0x100000
+#define IB_QP_BASIC_ATTRS 0x1fffff
+
+#define IB_MIG_MIGRATED 0
+#define IB_RATE_LAST 23
+#define IB_QKEY_CONTROLLED 0x80000000
+#define IB_ATOMIC_HCA 1
+
+/* The bits of MODIFY_SRQ's, MODIFY_CQ's and REREG_MR's masks */
+#define IB_SRQ_MAX_WR 0x1
+#define IB_SRQ_LIMIT 0x2
+#define IB_CQ_MODERATE 0x1
+#define IB_REREG_TRANSLATION 0x1
+#define IB_REREG_PD 0x2
+#define IB_REREG_ACCESS 0x4
+
+enum ib_mw_type {
+	IB_MW_TYPE_1 = 1,
+	IB_MW_TYPE_2 = 2,
+};
+
+#endif
