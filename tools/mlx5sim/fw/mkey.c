@@ -60,8 +60,7 @@ u64 mkeys_count_translations(const struct function *fn)
 
 	for (u32 slot = 0; slot < table->capacity; slot++)
 		if (table->slots[slot])
-			count += count_translations(
-				container_of(table->slots[slot], struct mkey, object));
+			count += count_translations((const struct mkey *)table->slots[slot]);
 	return count;
 }
 

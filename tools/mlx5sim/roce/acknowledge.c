@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The requester's receiving half: acknowledgements, fetched data and time-outs.
+ * The requester's receiving half: acknowledgments, fetched data and time-outs.
  * Recovery goes back to the oldest unacknowledged packet and sends on from there.
  */
 #include <endian.h>

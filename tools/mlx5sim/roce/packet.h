@@ -45,7 +45,7 @@ enum trait {
 	REQUEST = SEND | WRITE | FETCH,
 };
 
-/* An acknowledgement's syndrome. The low bits of AETH_RNR say how long to wait. */
+/* An acknowledgment's syndrome. The low bits of AETH_RNR say how long to wait. */
 enum {
 	AETH_KIND = 0x60,
 	AETH_ACK = 0x1f, /* with no credit count */

@@ -133,7 +133,7 @@ struct responder {
 	struct receive receive;
 	u16 consumed;
 
-	/* Room for as many repeats as new ones. An acknowledgement waits behind them. */
+	/* Room for as many repeats as new ones. An acknowledgment waits behind them. */
 	struct response responses[2 * MAX_FETCHES];
 	u8 num_responses;
 	u8 deferred_syndrome;
@@ -177,8 +177,9 @@ struct qp {
 	struct port_waiter waiter;
 	bool looping; /* its last packet was for its own function */
 	bool overran; /* one of its CQs, so it is about to fail */
-	bool watched;
+
 	LIST_ENTRY(qp) watch_link;
+	bool watched; /* for receives to flush */
 };
 
 static inline bool qp_is_reliable(const struct qp *qp)

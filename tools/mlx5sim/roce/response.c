@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the responder sends: the answers to fetches, and acknowledgements behind them. */
+/* What the responder sends: the answers to fetches, and acknowledgments behind them. */
 #include <string.h>
 #include <sys/param.h>
 

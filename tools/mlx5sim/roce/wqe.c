@@ -86,7 +86,7 @@ static enum syndrome parse_data(const struct qp *qp, struct wqe *wqe, const u8 *
 static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 {
 	const u8 *at = wqe->bytes + SEGMENT_SIZE;
-	bool remote, atomic;
+	bool xrc = qp->service == SERVICE_XRC, remote, atomic;
 
 	if (wqe->opcode == OPCODE_NOP || (wqe->opcode == OPCODE_UMR && qp->service != SERVICE_UD))
 		return SYNDROME_NONE;
@@ -97,14 +97,14 @@ static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 	wqe->traits = operations[wqe->opcode].traits;
 	remote = wqe->traits & (WRITE | FETCH);
 	atomic = wqe->traits & ATOMIC;
-	if (wqe->size < SEGMENT_SIZE * (1U + (qp->service == SERVICE_XRC) + remote + atomic) +
-				(qp->service == SERVICE_UD ? AV_SIZE : 0))
+	if (wqe->size <
+	    SEGMENT_SIZE * (1U + xrc + remote + atomic) + (qp->service == SERVICE_UD ? AV_SIZE : 0))
 		return SYNDROME_LOCAL_OPERATION;
 
 	if (qp->service == SERVICE_UD) {
 		wqe->address_vector = at;
 		at += AV_SIZE;
-	} else if (qp->service == SERVICE_XRC) {
+	} else if (xrc) {
 		wqe->srq = load_be(at + 1, 3);
 		at += SEGMENT_SIZE;
 	}

@@ -88,15 +88,15 @@ static u32 indirect_key(const struct span *spans, u32 count, u64 len)
 
 static void lists_join_spans_and_nest(void **state)
 {
+	struct span spans[3] = {};
 	u8 bytes[8];
 	u32 key;
 
 	connect_pair((struct options){});
 	memcpy(alice.memory, "abcdefgh", 9);
-	key = indirect_key((struct span[]){ { alice.key, END_IOVA + 5, 3 },
-					    { 0, 0, 0 },
-					    { alice.key, END_IOVA, 2 } },
-			   3, 6);
+	spans[0] = (struct span){ alice.key, END_IOVA + 5, 3 };
+	spans[2] = (struct span){ alice.key, END_IOVA, 2 };
+	key = indirect_key(spans, 3, 6);
 	assert_true(read_through(key, 1, 4, bytes));
 	assert_memory_equal(bytes, "ghab", 4);
 	assert_false(read_through(key, 1, 5, bytes));

@@ -166,10 +166,10 @@ static void rnr_retries_wait_as_told_and_run_out(void **state)
 	} timers[] = { { 1, 10 }, { 2, 20 }, { 3, 30 }, { 12, 640 }, { 19, 7680 }, { 31, 491520 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(timers); i++) {
+		struct options options = { .fewer_rnr_retries = 5, .rnr_timer = timers[i].code };
 		u64 start = time_now();
 
-		connect_pair(
-			(struct options){ .fewer_rnr_retries = 5, .rnr_timer = timers[i].code });
+		connect_pair(options);
 		POST(&alice, SEND, .len = 8);
 		expect_send_error(&alice, RNR_RETRY_EXC);
 		assert_int_equal((time_now() - start) / NSEC_PER_USEC, 2 * timers[i].usec);

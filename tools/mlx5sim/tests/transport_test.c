@@ -114,10 +114,12 @@ static void queue_indexes_wrap(void **state)
 
 static u64 run_atomic(u8 opcode, u64 swap_add, u64 compare)
 {
+	struct work work = { opcode, .len = 8, .remote_offset = ALIGNED };
 	u64 result;
 
-	post_work(&alice, (struct work){ opcode, .len = 8, .remote_offset = ALIGNED,
-					 .swap_add = swap_add, .compare = compare });
+	work.swap_add = swap_add;
+	work.compare = compare;
+	post_work(&alice, work);
 	expect_sent(&alice);
 	memcpy(&result, alice.memory, sizeof(result));
 	return result;
@@ -141,9 +143,7 @@ static void reads_keep_to_their_limit(void **state)
 {
 	connect_pair((struct options){ .log_fetches = 2 });
 	for (u32 i = 0; i < 20; i++)
-		write_work(&bob, (struct work){ MLX5_OPCODE_RDMA_READ, .offset = i * 5000,
-						.len = 5000, .remote_offset = i * 5000UL });
-	ring_doorbell(&bob);
+		POST(&bob, RDMA_READ, .offset = i * 5000, .len = 5000, .remote_offset = i * 5000UL);
 	assert_int_equal(bob.drv->fn->fw.vport.counters.rdma[TX][UNICAST].packets, 4);
 	for (u32 i = 0; i < 20; i++)
 		assert_int_equal(be16toh(expect_sent(&bob)->wqe_counter), i);
