@@ -20,10 +20,10 @@
 #define __mlx5_bit(layout, field) offsetof(struct mlx5_ifc_##layout##_bits, field)
 #define __mlx5_width(layout, field) sizeof_field(struct mlx5_ifc_##layout##_bits, field)
 
-/* A field's offset and width, as two arguments. It must lie within one word. */
-#define __mlx5_place(bit, width) (bit) + BUILD_BUG_ON_ZERO((bit) % 32 + (width) > 32), (width)
-#define __mlx5_field(layout, field) \
-	__mlx5_place(__mlx5_bit(layout, field), __mlx5_width(layout, field))
+/* A field's offset, which does not compile unless the field lies within one word */
+#define __mlx5_checked(bit, width) ((bit) + BUILD_BUG_ON_ZERO((bit) % 32 + (width) > 32))
+#define __mlx5_start(layout, field) \
+	__mlx5_checked(__mlx5_bit(layout, field), __mlx5_width(layout, field))
 
 static __always_inline u32 __mlx5_get(const __be32 *words, u32 bit, u32 width)
 {
@@ -40,8 +40,10 @@ static __always_inline void __mlx5_set(__be32 *words, u32 bit, u32 width, u32 va
 }
 
 /* @field may name a member of a nested structure, as in ctx.state. */
-#define mlx5_get(layout, buf, field) __mlx5_get(buf, __mlx5_field(layout, field))
-#define mlx5_set(layout, buf, field, value) __mlx5_set(buf, __mlx5_field(layout, field), value)
+#define mlx5_get(layout, buf, field) \
+	__mlx5_get(buf, __mlx5_start(layout, field), __mlx5_width(layout, field))
+#define mlx5_set(layout, buf, field, value) \
+	__mlx5_set(buf, __mlx5_start(layout, field), __mlx5_width(layout, field), value)
 
 #define mlx5_addr(layout, buf, field) ((void *)(buf) + __mlx5_bit(layout, field) / 8)
 #define mlx5_get64(layout, buf, field) get_unaligned_be64(mlx5_addr(layout, buf, field))

@@ -48,14 +48,18 @@ struct mlx5_flow_match {
 	struct mlx5_flow_fields value;
 };
 
-/* Match a field of the outer headers exactly. */
-#define mlx5_flow_match_on(match, field, wanted)                                        \
-	do {                                                                            \
-		struct mlx5_flow_match *__match = (match);                              \
-                                                                                        \
-		mlx5_set(fte_match_set_lyr_2_4, __match->mask.headers, field, U32_MAX); \
-		mlx5_set(fte_match_set_lyr_2_4, __match->value.headers, field, wanted); \
-	} while (0)
+static __always_inline void __mlx5_flow_match_header(struct mlx5_flow_match *match, u32 bit,
+						     u32 width, u32 mask, u32 value)
+{
+	__mlx5_set(match->mask.headers, bit, width, mask);
+	__mlx5_set(match->value.headers, bit, width, value);
+}
+
+/* Match some bits of a field of the outer headers, or all of them. */
+#define mlx5_flow_match_bits(match, field, mask, value)                             \
+	__mlx5_flow_match_header(match, __mlx5_start(fte_match_set_lyr_2_4, field), \
+				 __mlx5_width(fte_match_set_lyr_2_4, field), mask, value)
+#define mlx5_flow_match_on(match, field, value) mlx5_flow_match_bits(match, field, U32_MAX, value)
 
 /**
  * struct mlx5_flow_action - what becomes of a frame that matches

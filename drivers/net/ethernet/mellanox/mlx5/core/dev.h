@@ -141,6 +141,16 @@ int mlx5_health_start(struct mlx5_core_dev *dev);
 void mlx5_health_stop(struct mlx5_core_dev *dev);
 
 /* vport.c */
+enum mlx5_vport_list {
+	MLX5_VPORT_UNICAST,
+	MLX5_VPORT_MULTICAST,
+	MLX5_VPORT_VLANS,
+	MLX5_VPORT_LISTS
+};
+
+int mlx5_vport_set_list(struct mlx5_core_dev *dev, enum mlx5_vport_list list, const u64 *values,
+			u32 count);
+int mlx5_vport_set_promisc(struct mlx5_core_dev *dev, bool multicast, bool all);
 int mlx5_vport_query_identity(struct mlx5_core_dev *dev);
 int mlx5_vport_query_link(struct mlx5_core_dev *dev, bool *up);
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size);

@@ -39,7 +39,7 @@ static const struct {
 /* Returns false unless @eqe is about a kind of queue that we know. */
 bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event)
 {
-	if (eqe->type >= BITS_PER_TYPE(u64) || !(QUEUE_EVENTS & BIT_ULL(eqe->type)))
+	if (eqe->type >= BITS_PER_LONG_LONG || !(QUEUE_EVENTS & BIT_ULL(eqe->type)))
 		return false;
 
 	event->type = eqe->type;

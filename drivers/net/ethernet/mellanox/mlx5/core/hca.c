@@ -135,8 +135,9 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 	int err;
 
 	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
-	err = mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian, sizeof(little_endian)) ?:
-		      query_all_caps(dev);
+	err = mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian,
+			     sizeof(little_endian));
+	err = err ?: query_all_caps(dev);
 	if (err)
 		return err;
 

@@ -112,9 +112,10 @@ static int give(struct mlx5_core_dev *dev, s64 count)
 static int reclaim_batch(struct mlx5_core_dev *dev, u64 wanted)
 {
 	u32 count = min_t(u64, wanted, PAGES_PER_COMMAND);
-	void *out __free(kfree) = kmalloc(MESSAGE_SIZE(count), GFP_KERNEL);
 	__be32 in[mlx5_words(manage_pages_in)] = {};
 	int err;
+
+	void *out __free(kfree) = kmalloc(MESSAGE_SIZE(count), GFP_KERNEL);
 
 	if (!out)
 		return -ENOMEM;
@@ -206,11 +207,11 @@ void mlx5_pages_exit(struct mlx5_core_dev *dev)
 
 		if (taken > 0) {
 			deadline = jiffies + RECLAIM_TIMEOUT;
-		} else if (taken < 0 || time_after(jiffies, deadline)) {
+		} else if (!taken && time_before_eq(jiffies, deadline)) {
+			msleep(RECLAIM_POLL_MS);
+		} else {
 			mlx5_fence(dev, "firmware keeps its pages");
 			break;
-		} else {
-			msleep(RECLAIM_POLL_MS);
 		}
 	}
 

@@ -2,6 +2,7 @@
 /* The PCI function: claiming it, and cutting it off when it fails. */
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
+#include <linux/sizes.h>
 
 #include "dev.h"
 
@@ -82,6 +83,7 @@ int mlx5_pci_init(struct mlx5_core_dev *dev)
 	dev->info.fw_minor = upper_16_bits(revision);
 	dev->info.fw_subminor = lower_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
 	dev->info.clock_page = pci_resource_start(pdev, 0) + (MLX5_REG_CLOCK_HIGH & PAGE_MASK);
+	dma_set_max_seg_size(&pdev->dev, SZ_2G);
 	pci_set_master(pdev);
 	return 0;
 
@@ -102,7 +104,7 @@ void mlx5_pci_exit(struct mlx5_core_dev *dev)
 	pci_release_regions(pdev);
 	pci_disable_device(pdev);
 
-	/* Firmware still has addresses of ours. It must forget them before the next driver comes. */
+	/* Firmware still has addresses of ours. It must forget them before the next probe. */
 	if (mlx5_is_fenced(dev) && pci_device_is_present(pdev) && pci_reset_function_locked(pdev))
 		pci_err(pdev, "cannot reset the function\n");
 }

@@ -33,8 +33,9 @@ int mlx5_ring_create(struct mlx5_core_dev *dev, struct mlx5_ring *ring, u32 size
 		     u16 opcode, const void *in, size_t in_len)
 {
 	size_t len = in_len + size / PAGE_SIZE * sizeof(__be64);
-	void *message __free(kvfree) = kvmalloc(len, GFP_KERNEL);
 	int err;
+
+	void *message __free(kvfree) = kvmalloc(len, GFP_KERNEL);
 
 	if (!message)
 		return -ENOMEM;

@@ -151,8 +151,9 @@ int mlx5_cq_listen(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listener)
 {
 	if (listener->vector >= dev->info.num_vectors)
 		return -EINVAL;
-	return xa_insert(&dev->vectors.all[listener->vector].listeners, listener->number, listener,
-			 GFP_KERNEL);
+	/* The number may still be listed for a CQ that has just been destroyed. */
+	return xa_err(xa_store(&dev->vectors.all[listener->vector].listeners, listener->number,
+			       listener, GFP_KERNEL));
 }
 EXPORT_SYMBOL_GPL(mlx5_cq_listen);
 

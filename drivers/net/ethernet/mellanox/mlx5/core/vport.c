@@ -54,3 +54,33 @@ int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable)
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.roce_en, enable);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
 }
+
+/* Each entry has eight bytes. An address ends it, and a VLAN id ends its first half. */
+int mlx5_vport_set_list(struct mlx5_core_dev *dev, enum mlx5_vport_list list, const u64 *values,
+			u32 count)
+{
+	size_t len = mlx5_bytes(modify_nic_vport_context_in) + count * sizeof(__be64);
+	__be64 *entries;
+
+	void *in __free(kvfree) = kvzalloc(len, GFP_KERNEL);
+
+	if (!in)
+		return -ENOMEM;
+	mlx5_set(modify_nic_vport_context_in, in, field_select.addresses_list, 1);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.allowed_list_type, list);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.allowed_list_size, count);
+	entries = in + mlx5_bytes(modify_nic_vport_context_in);
+	for (u32 i = 0; i < count; i++)
+		entries[i] = cpu_to_be64(list == MLX5_VPORT_VLANS ? values[i] << 32 : values[i]);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, len);
+}
+
+int mlx5_vport_set_promisc(struct mlx5_core_dev *dev, bool multicast, bool all)
+{
+	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
+
+	mlx5_set(modify_nic_vport_context_in, in, field_select.promisc, 1);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.promisc_mc, multicast);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.promisc_all, all);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
+}

@@ -1,22 +1,134 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The Ethernet driver. */
+/*
+ * The Ethernet driver. A received frame passes the filters (filter.c), is hashed
+ * to a channel (rss.c) and lands in that channel's receive queue (rx.c).
+ *
+ * Almost all of firmware's objects exist only while the netdev is up. A change
+ * of settings builds new channels before it gives up the old ones, so a failure
+ * leaves the netdev as it was.
+ */
 #ifndef _MLX5_EN_H
 #define _MLX5_EN_H
 
-#include <linux/netdevice.h>
+#include <linux/ethtool.h>
+#include <linux/if_vlan.h>
+#include <linux/mlx5/flow.h>
 
-#include "dev.h"
+#include "queue.h"
 
-struct mlx5e_priv {
-	struct mlx5_core_dev *dev;
+#define MLX5E_MAX_CHANNELS 64U
+#define MLX5E_MIN_RING 256U /* a ring fills at least a page */
+#define MLX5E_MAX_RING 8192U
+#define MLX5E_RSS_TABLE_SIZE 256U
+#define MLX5E_CARD_COUNTERS 100
+
+/* What channels are built from */
+struct mlx5e_params {
+	u32 channels;
+	u32 rx_entries;
+	u32 tx_blocks;
+	u32 mtu;
+	bool strip_vlan;
+	struct mlx5e_moderation rx_moderation;
+	struct mlx5e_moderation tx_moderation;
 };
 
-static inline struct mlx5_core_dev *mlx5e_dev(const struct net_device *netdev)
-{
-	const struct mlx5e_priv *priv = netdev_priv(netdev);
+struct mlx5e_channels {
+	u32 count;
+	struct mlx5e_channel *all[];
+};
 
-	return priv->dev;
-}
+#define MLX5E_PROTOCOLS 7
+
+struct mlx5e_rss {
+	u8 key[MLX5_RSS_KEY_SIZE];
+	u32 table[MLX5E_RSS_TABLE_SIZE]; /* of channels; used only if the user set it */
+	u32 table_size;
+	u32 rqt;
+	u32 tirs[MLX5E_PROTOCOLS];
+	struct mlx5_flow_rule *rules[MLX5E_PROTOCOLS];
+};
+
+struct mlx5e_filter {
+	struct delayed_work work;
+	struct mutex lock; /* protects what follows */
+	bool running;
+	bool check_vlans;
+	DECLARE_BITMAP(vlans, VLAN_N_VID);
+	struct xarray rules; /* by the keys in filter.c */
+	bool vport_is_current;
+};
+
+struct mlx5e_channel_stats {
+	u64_stats_t rx[MLX5E_RX_STATS] ____cacheline_aligned;
+	u64_stats_t tx[MLX5E_TX_STATS] ____cacheline_aligned;
+};
+
+/* Under RTNL, except for @filter and @stats. @channels changes only while nothing sends. */
+struct mlx5e_priv {
+	struct mlx5e_channels *channels; /* NULL while the netdev is down */
+	struct mlx5_core_dev *dev;
+	struct net_device *netdev;
+	struct mlx5e_params params;
+	u32 max_channels;
+	u32 pd;
+	u32 mkey;
+	u32 domain;
+	u32 tis;
+	u8 counter_set;
+	struct mlx5e_rss rss;
+	struct mlx5e_filter filter;
+	struct delayed_work recovery;
+	unsigned long next_recovery; /* the earliest, in jiffies */
+	u64 recoveries;
+	u64 card_counters[MLX5E_CARD_COUNTERS]; /* as last read */
+	unsigned long refused_counters; /* by the sources in stats.c */
+	struct mlx5e_channel_stats stats[];
+};
+
+/* channel.c */
+struct mlx5e_channels *mlx5e_channels_open(struct mlx5e_priv *priv,
+					   const struct mlx5e_params *params);
+void mlx5e_channels_close(struct mlx5e_channels *channels);
+void mlx5e_channels_start(struct mlx5e_priv *priv, struct mlx5e_channels *channels);
+struct mlx5e_channels *mlx5e_channels_stop(struct mlx5e_priv *priv);
+int mlx5e_reconfigure(struct mlx5e_priv *priv, const struct mlx5e_params *params);
+void mlx5e_recovery_init(struct mlx5e_priv *priv);
+void mlx5e_recover(struct mlx5e_priv *priv);
+void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
+			  const struct mlx5e_cqe *cqe);
+
+/* rss.c */
+void mlx5e_rss_init(struct mlx5e_priv *priv);
+int mlx5e_rss_open(struct mlx5e_priv *priv);
+void mlx5e_rss_close(struct mlx5e_priv *priv);
+int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels);
+int mlx5e_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd, u32 *rule_locs);
+int mlx5e_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh);
+int mlx5e_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
+		   struct netlink_ext_ack *extack);
+
+/* filter.c */
+void mlx5e_filter_init(struct mlx5e_priv *priv);
+int mlx5e_filter_open(struct mlx5e_priv *priv);
+void mlx5e_filter_close(struct mlx5e_priv *priv);
+void mlx5e_filter_check_vlans(struct mlx5e_priv *priv, bool check);
+int mlx5e_set_mac_address(struct net_device *netdev, void *addr);
+void mlx5e_set_rx_mode(struct net_device *netdev);
+int mlx5e_add_vlan(struct net_device *netdev, __be16 proto, u16 vid);
+int mlx5e_kill_vlan(struct net_device *netdev, __be16 proto, u16 vid);
+
+/* stats.c */
+void mlx5e_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats);
+int mlx5e_get_sset_count(struct net_device *netdev, int set);
+void mlx5e_get_strings(struct net_device *netdev, u32 set, u8 *names);
+void mlx5e_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *unused, u64 *values);
+void mlx5e_get_phy_stats(struct net_device *netdev, struct ethtool_eth_phy_stats *stats);
+void mlx5e_get_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats *stats);
+void mlx5e_get_ctrl_stats(struct net_device *netdev, struct ethtool_eth_ctrl_stats *stats);
+void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *stats,
+			  const struct ethtool_rmon_hist_range **ranges);
+void mlx5e_get_link_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats);
 
 extern const struct ethtool_ops mlx5e_ethtool_ops;
 

@@ -8,6 +8,15 @@ static const u8 connectors[] = {
 	PORT_OTHER, PORT_NONE, PORT_TP, PORT_AUI, PORT_BNC, PORT_MII, PORT_FIBRE, PORT_DA,
 };
 
+#define MAX_MODERATION_USECS GENMASK(11, 0)
+
+static struct mlx5_core_dev *mlx5e_dev(const struct net_device *netdev)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	return priv->dev;
+}
+
 static void mlx5e_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *drvinfo)
 {
 	const struct mlx5_info *info = &mlx5e_dev(netdev)->info;
@@ -39,8 +48,119 @@ static int mlx5e_get_link_ksettings(struct net_device *netdev, struct ethtool_li
 	return 0;
 }
 
+static void mlx5e_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	channels->max_combined = priv->max_channels;
+	channels->combined_count = priv->params.channels;
+}
+
+static int mlx5e_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	struct mlx5e_params params = priv->params;
+
+	params.channels = channels->combined_count;
+	return mlx5e_reconfigure(priv, &params);
+}
+
+static void mlx5e_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
+				struct kernel_ethtool_ringparam *more,
+				struct netlink_ext_ack *extack)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	ring->rx_max_pending = MLX5E_MAX_RING;
+	ring->tx_max_pending = MLX5E_MAX_RING;
+	ring->rx_pending = priv->params.rx_entries;
+	ring->tx_pending = priv->params.tx_blocks;
+}
+
+static int mlx5e_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
+			       struct kernel_ethtool_ringparam *more,
+			       struct netlink_ext_ack *extack)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	struct mlx5e_params params = priv->params;
+
+	if (min(ring->rx_pending, ring->tx_pending) < MLX5E_MIN_RING) {
+		NL_SET_ERR_MSG_FMT_MOD(extack, "a ring has at least %u entries", MLX5E_MIN_RING);
+		return -EINVAL;
+	}
+	params.rx_entries = roundup_pow_of_two(ring->rx_pending);
+	params.tx_blocks = roundup_pow_of_two(ring->tx_pending);
+	return mlx5e_reconfigure(priv, &params);
+}
+
+static int mlx5e_get_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
+			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	coalesce->rx_coalesce_usecs = priv->params.rx_moderation.usecs;
+	coalesce->rx_max_coalesced_frames = priv->params.rx_moderation.frames;
+	coalesce->tx_coalesce_usecs = priv->params.tx_moderation.usecs;
+	coalesce->tx_max_coalesced_frames = priv->params.tx_moderation.frames;
+	return 0;
+}
+
+static int mlx5e_set_coalesce(struct net_device *netdev, struct ethtool_coalesce *coalesce,
+			      struct kernel_ethtool_coalesce *more, struct netlink_ext_ack *extack)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	struct mlx5e_params params = priv->params;
+	struct mlx5e_moderation *rx = &params.rx_moderation, *tx = &params.tx_moderation;
+
+	if (!mlx5_cap(&priv->dev->info, cq_moderation))
+		return -EOPNOTSUPP;
+	rx->usecs = coalesce->rx_coalesce_usecs;
+	rx->frames = coalesce->rx_max_coalesced_frames;
+	tx->usecs = coalesce->tx_coalesce_usecs;
+	tx->frames = coalesce->tx_max_coalesced_frames;
+	if (max(rx->usecs, tx->usecs) > MAX_MODERATION_USECS ||
+	    max(rx->frames, tx->frames) > U16_MAX) {
+		NL_SET_ERR_MSG_MOD(extack, "the limits are 4095 microseconds and 65535 frames");
+		return -ERANGE;
+	}
+	return mlx5e_reconfigure(priv, &params);
+}
+
+static u32 mlx5e_get_rxfh_key_size(struct net_device *netdev)
+{
+	return MLX5_RSS_KEY_SIZE;
+}
+
+static u32 mlx5e_get_rxfh_indir_size(struct net_device *netdev)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	return priv->rss.table_size;
+}
+
 const struct ethtool_ops mlx5e_ethtool_ops = {
+	.supported_coalesce_params = ETHTOOL_COALESCE_USECS | ETHTOOL_COALESCE_MAX_FRAMES,
 	.get_drvinfo = mlx5e_get_drvinfo,
 	.get_link = ethtool_op_get_link,
 	.get_link_ksettings = mlx5e_get_link_ksettings,
+	.get_channels = mlx5e_get_channels,
+	.set_channels = mlx5e_set_channels,
+	.get_ringparam = mlx5e_get_ringparam,
+	.set_ringparam = mlx5e_set_ringparam,
+	.get_coalesce = mlx5e_get_coalesce,
+	.set_coalesce = mlx5e_set_coalesce,
+	.get_rxnfc = mlx5e_get_rxnfc,
+	.get_rxfh_key_size = mlx5e_get_rxfh_key_size,
+	.get_rxfh_indir_size = mlx5e_get_rxfh_indir_size,
+	.get_rxfh = mlx5e_get_rxfh,
+	.set_rxfh = mlx5e_set_rxfh,
+	.get_sset_count = mlx5e_get_sset_count,
+	.get_strings = mlx5e_get_strings,
+	.get_ethtool_stats = mlx5e_get_ethtool_stats,
+	.get_rmon_stats = mlx5e_get_rmon_stats,
+	.get_eth_phy_stats = mlx5e_get_phy_stats,
+	.get_eth_mac_stats = mlx5e_get_mac_stats,
+	.get_eth_ctrl_stats = mlx5e_get_ctrl_stats,
+	.get_link_ext_stats = mlx5e_get_link_stats,
+	.get_ts_info = ethtool_op_get_ts_info,
 };

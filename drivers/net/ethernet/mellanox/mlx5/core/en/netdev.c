@@ -1,88 +1,284 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The netdev of a physical function. It controls the port and shows its link,
- * which is all that a bond needs to enslave it. It has no packet path.
- */
+/* The netdev of a physical function. */
 #include <linux/etherdevice.h>
+#include <linux/mlx5/counters.h>
 
 #include "en.h"
 
-static int mlx5e_open(struct net_device *netdev)
+#define DEFAULT_RX_ENTRIES 512
+#define DEFAULT_TX_BLOCKS 1024
+#define NO_QP 0xffffff
+
+static int alloc_pd(struct mlx5e_priv *priv)
 {
-	struct mlx5_core_dev *dev = mlx5e_dev(netdev);
-	int err = mlx5_port_set_admin(dev, true);
+	__be32 in[mlx5_words(alloc_pd_in)] = {};
+
+	return mlx5_cmd_create(priv->dev, MLX5_CMD_OP_ALLOC_PD, in, sizeof(in), &priv->pd);
+}
+
+static void free_pd(struct mlx5e_priv *priv)
+{
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_PD, priv->pd);
+}
+
+/* With this key, our own queues can name any DMA address. */
+static int create_mkey(struct mlx5e_priv *priv)
+{
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+	void *context = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+
+	mlx5_set(mkc, context, access_mode_1_0, MLX5_MKC_ACCESS_MODE_PA);
+	mlx5_set(mkc, context, lr, 1);
+	mlx5_set(mkc, context, lw, 1);
+	mlx5_set(mkc, context, length64, 1);
+	mlx5_set(mkc, context, pd, priv->pd);
+	mlx5_set(mkc, context, qpn, NO_QP);
+	return mlx5_cmd_create(priv->dev, MLX5_CMD_OP_CREATE_MKEY, in, sizeof(in), &priv->mkey);
+}
+
+static void destroy_mkey(struct mlx5e_priv *priv)
+{
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_MKEY, priv->mkey);
+}
+
+static int alloc_domain(struct mlx5e_priv *priv)
+{
+	return mlx5_transport_domain_alloc(priv->dev, &priv->domain);
+}
+
+static void free_domain(struct mlx5e_priv *priv)
+{
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_TRANSPORT_DOMAIN, priv->domain);
+}
+
+/* The bond picks the port for each frame, and LACP needs it to be obeyed. */
+static int create_tis(struct mlx5e_priv *priv)
+{
+	return mlx5_tis_create(priv->dev, priv->domain, 0, mlx5_cap(&priv->dev->info, lag_master),
+			       &priv->tis);
+}
+
+static void destroy_tis(struct mlx5e_priv *priv)
+{
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIS, priv->tis);
+}
+
+static int open_channels(struct mlx5e_priv *priv)
+{
+	struct mlx5e_channels *channels = mlx5e_channels_open(priv, &priv->params);
+
+	if (!IS_ERR(channels))
+		mlx5e_channels_start(priv, channels);
+	return PTR_ERR_OR_ZERO(channels);
+}
+
+static void close_channels(struct mlx5e_priv *priv)
+{
+	mlx5e_channels_close(mlx5e_channels_stop(priv));
+}
+
+static int enable_port(struct mlx5e_priv *priv)
+{
+	int err = mlx5_port_set_admin(priv->dev, true);
 
 	if (!err)
-		mlx5_port_refresh(dev);
+		mlx5_port_refresh(priv->dev);
 	return err;
+}
+
+static void disable_port(struct mlx5e_priv *priv)
+{
+	mlx5_port_refresh(priv->dev);
+	mlx5_port_set_admin(priv->dev, false);
+}
+
+/* As in main.c, a start() that fails has undone its own work. */
+static const struct {
+	int (*start)(struct mlx5e_priv *priv);
+	void (*stop)(struct mlx5e_priv *priv);
+} stages[] = {
+	{ alloc_pd, free_pd },
+	{ create_mkey, destroy_mkey },
+	{ alloc_domain, free_domain },
+	{ create_tis, destroy_tis },
+	{ open_channels, close_channels },
+	{ mlx5e_rss_open, mlx5e_rss_close },
+	{ mlx5e_filter_open, mlx5e_filter_close },
+	{ enable_port, disable_port },
+};
+
+static void stop_stages(struct mlx5e_priv *priv, size_t started)
+{
+	while (started--)
+		stages[started].stop(priv);
+}
+
+static int mlx5e_open(struct net_device *netdev)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+		int err = stages[i].start(priv);
+
+		if (err) {
+			stop_stages(priv, i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static int mlx5e_stop(struct net_device *netdev)
 {
-	struct mlx5_core_dev *dev = mlx5e_dev(netdev);
-
-	mlx5_port_refresh(dev);
-	mlx5_port_set_admin(dev, false);
+	stop_stages(netdev_priv(netdev), ARRAY_SIZE(stages));
 	return 0;
-}
-
-static netdev_tx_t mlx5e_start_xmit(struct sk_buff *skb, struct net_device *netdev)
-{
-	dev_core_stats_tx_dropped_inc(netdev);
-	dev_kfree_skb_any(skb);
-	return NETDEV_TX_OK;
 }
 
 static int mlx5e_change_mtu(struct net_device *netdev, int mtu)
 {
-	struct mlx5_core_dev *dev = mlx5e_dev(netdev);
-	int err = mlx5_port_set_mtu(dev, mtu);
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	struct mlx5e_params params = priv->params;
+	int err;
 
-	/* The port may have taken the new value although the vport did not. */
-	if (err)
-		mlx5_port_set_mtu(dev, netdev->mtu);
-	else
+	params.mtu = mtu;
+	err = mlx5e_reconfigure(priv, &params);
+	if (!err)
 		WRITE_ONCE(netdev->mtu, mtu);
 	return err;
+}
+
+static int mlx5e_set_features(struct net_device *netdev, netdev_features_t features)
+{
+	netdev_features_t changed = features ^ netdev->features;
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	struct mlx5e_params params = priv->params;
+	int err = 0;
+
+	params.strip_vlan = features & NETIF_F_HW_VLAN_CTAG_RX;
+	if (changed & NETIF_F_HW_VLAN_CTAG_RX)
+		err = mlx5e_reconfigure(priv, &params);
+	if (!err && changed & NETIF_F_HW_VLAN_CTAG_FILTER)
+		mlx5e_filter_check_vlans(priv, features & NETIF_F_HW_VLAN_CTAG_FILTER);
+	return err;
+}
+
+/* A lost interrupt is not the cause: the health check makes up for one within a second. */
+static void mlx5e_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	mlx5e_recover(netdev_priv(netdev));
 }
 
 static const struct net_device_ops mlx5e_netdev_ops = {
 	.ndo_open = mlx5e_open,
 	.ndo_stop = mlx5e_stop,
 	.ndo_start_xmit = mlx5e_start_xmit,
+	.ndo_features_check = mlx5e_features_check,
+	.ndo_tx_timeout = mlx5e_tx_timeout,
 	.ndo_change_mtu = mlx5e_change_mtu,
-	.ndo_set_mac_address = eth_mac_addr,
+	.ndo_set_features = mlx5e_set_features,
+	.ndo_set_mac_address = mlx5e_set_mac_address,
 	.ndo_validate_addr = eth_validate_addr,
+	.ndo_set_rx_mode = mlx5e_set_rx_mode,
+	.ndo_vlan_rx_add_vid = mlx5e_add_vlan,
+	.ndo_vlan_rx_kill_vid = mlx5e_kill_vlan,
+	.ndo_get_stats64 = mlx5e_get_stats64,
 };
 
-int mlx5e_add(struct mlx5_core_dev *dev)
+static void set_features(struct net_device *netdev, const struct mlx5_info *info)
 {
-	struct net_device *netdev = alloc_etherdev(sizeof(struct mlx5e_priv));
+	netdev_features_t features = NETIF_F_SG | NETIF_F_RXHASH;
+	u32 log_tso = mlx5_eth_cap(info, max_lso_cap);
+
+	if (mlx5_eth_cap(info, csum_cap))
+		features |= NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_RXCSUM;
+	if (mlx5_eth_cap(info, csum_cap) && log_tso) {
+		features |= NETIF_F_TSO | NETIF_F_TSO6;
+		netif_set_tso_max_size(netdev, min_t(u64, BIT_ULL(log_tso), TSO_LEGACY_MAX_SIZE));
+	}
+	netdev->vlan_features = features | NETIF_F_HIGHDMA;
+
+	features |= NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_FILTER;
+	if (mlx5_eth_cap(info, vlan_cap))
+		features |= NETIF_F_HW_VLAN_CTAG_RX;
+	netdev->hw_features = features;
+	netdev->features = features | NETIF_F_HIGHDMA;
+}
+
+static void set_defaults(struct mlx5e_priv *priv)
+{
+	priv->params = (struct mlx5e_params){
+		.channels = priv->max_channels,
+		.rx_entries = DEFAULT_RX_ENTRIES,
+		.tx_blocks = DEFAULT_TX_BLOCKS,
+		.mtu = priv->netdev->mtu,
+		.strip_vlan = priv->netdev->features & NETIF_F_HW_VLAN_CTAG_RX,
+	};
+	if (mlx5_cap(&priv->dev->info, cq_moderation)) {
+		priv->params.rx_moderation = (struct mlx5e_moderation){ .usecs = 8, .frames = 32 };
+		priv->params.tx_moderation = (struct mlx5e_moderation){ .usecs = 16, .frames = 32 };
+	}
+}
+
+static struct mlx5e_priv *priv_alloc(struct mlx5_core_dev *dev)
+{
+	u32 channels = min(dev->info.num_vectors, MLX5E_MAX_CHANNELS);
+	struct net_device *netdev;
 	struct mlx5e_priv *priv;
-	int err;
 
+	netdev = alloc_etherdev_mq(struct_size(priv, stats, channels), channels);
 	if (!netdev)
-		return -ENOMEM;
-	priv = netdev_priv(netdev);
-	priv->dev = dev;
-	dev->netdev = netdev;
-
+		return NULL;
 	SET_NETDEV_DEV(netdev, mlx5_device(dev));
 	netdev->netdev_ops = &mlx5e_netdev_ops;
 	netdev->ethtool_ops = &mlx5e_ethtool_ops;
-	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
-	netdev->max_mtu = dev->port.max_mtu;
+	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE | IFF_UNICAST_FLT;
+	netdev->max_mtu = min(dev->port.max_mtu, mlx5e_rx_max_mtu());
 	if (is_valid_ether_addr(dev->port.mac))
 		eth_hw_addr_set(netdev, dev->port.mac);
 	else
 		eth_hw_addr_random(netdev);
+	set_features(netdev, &dev->info);
 	netif_carrier_off(netdev);
+	netif_tx_stop_all_queues(netdev);
 
+	priv = netdev_priv(netdev);
+	priv->dev = dev;
+	priv->netdev = netdev;
+	priv->max_channels = channels;
+	set_defaults(priv);
+	mlx5e_rss_init(priv);
+	mlx5e_filter_init(priv);
+	mlx5e_recovery_init(priv);
+	return priv;
+}
+
+static void priv_free(struct mlx5e_priv *priv)
+{
+	disable_delayed_work_sync(&priv->filter.work);
+	disable_delayed_work_sync(&priv->recovery);
+	mlx5_q_counters_free(priv->dev, priv->counter_set);
+	free_netdev(priv->netdev);
+}
+
+int mlx5e_add(struct mlx5_core_dev *dev)
+{
+	struct mlx5e_priv *priv = priv_alloc(dev);
+	int err;
+
+	if (!priv)
+		return -ENOMEM;
+	err = mlx5_q_counters_alloc(dev, &priv->counter_set);
+	if (err) {
+		free_netdev(priv->netdev);
+		return err;
+	}
+
+	dev->netdev = priv->netdev;
 	enable_delayed_work(&dev->port.work);
-	err = register_netdev(netdev);
+	err = register_netdev(priv->netdev);
 	if (err) {
 		disable_delayed_work_sync(&dev->port.work);
-		free_netdev(netdev);
+		priv_free(priv);
 	}
 	return err;
 }
@@ -91,5 +287,5 @@ void mlx5e_remove(struct mlx5_core_dev *dev)
 {
 	disable_delayed_work_sync(&dev->port.work);
 	unregister_netdev(dev->netdev);
-	free_netdev(dev->netdev);
+	priv_free(netdev_priv(dev->netdev));
 }

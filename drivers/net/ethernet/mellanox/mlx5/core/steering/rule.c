@@ -70,11 +70,12 @@ static size_t entry_message_size(u32 destinations)
 static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 {
 	size_t room = entry_message_size(list_count_nodes(&entry->rules) + 1);
-	void *in __free(kfree) = kzalloc(room, GFP_KERNEL);
 	const struct mlx5_flow_rule *rule;
 	void *context;
 	u32 count = 0;
 	int err;
+
+	void *in __free(kfree) = kzalloc(room, GFP_KERNEL);
 
 	if (!in)
 		return -ENOMEM;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* mlx5_core's pure functions: the LAG rule, link modes and field access. */
+/* mlx5_core's pure functions: the LAG rule, link modes, fields, events, queues and steering. */
 #include <kunit/test.h>
 
+#include "../en/en.h"
 #include "../lag/policy.h"
-#include "../port.h"
+#include "../steering/steering.h"
 
 /* A port: its carrier, and the bond's opinion */
 #define CARRIER BIT(0)
@@ -108,7 +109,7 @@ static void link_speed_from_ptys(struct kunit *test)
 static void fields_land_on_their_bits(struct kunit *test)
 {
 	static const u8 expected[] = { 0xff, 0x01, 0xf2, 0xff, 0x7f, 0xff, 0xff, 0xff };
-	__be32 paos[mlx5_words(paos_reg)];
+	__be32 paos[mlx5_words(paos_reg)], out[mlx5_words(nop_out)] = {};
 
 	memset(paos, 0xff, sizeof(paos));
 	mlx5_set(paos_reg, paos, local_port, 1);
@@ -117,15 +118,134 @@ static void fields_land_on_their_bits(struct kunit *test)
 	KUNIT_EXPECT_MEMEQ(test, paos, expected, sizeof(expected));
 	KUNIT_EXPECT_EQ(test, mlx5_get(paos_reg, paos, admin_status), 2);
 
-	mlx5_set(nop_out, paos, syndrome, 0x89abcdef);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(paos[1]), 0x89abcdef);
-	KUNIT_EXPECT_EQ(test, mlx5_get(nop_out, paos, syndrome), 0x89abcdef);
+	mlx5_set(nop_out, out, syndrome, 0x89abcdef);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(out[1]), 0x89abcdef);
+	KUNIT_EXPECT_EQ(test, mlx5_get(nop_out, out, syndrome), 0x89abcdef);
+}
+
+static const struct event_case {
+	const char *name;
+	u8 type, kind;
+	bool known;
+	enum mlx5_queue_kind decoded;
+	u32 number;
+} event_cases[] = {
+	{ "a QP fails", MLX5_QUEUE_FATAL, 0, true, MLX5_KIND_QP, 0x123456 },
+	{ "an SQ fails", MLX5_QUEUE_FATAL, 2, true, MLX5_KIND_SQ, 0x123456 },
+	{ "an SRQ runs low", MLX5_QUEUE_SRQ_LIMIT, 9, true, MLX5_KIND_SRQ, 0x123456 },
+	{ "a CQ overruns", MLX5_QUEUE_CQ_ERROR, 0, true, MLX5_KIND_CQ, 0x654321 },
+	{ "an unknown kind", MLX5_QUEUE_FATAL, 3 },
+	{ "an unknown type", 0x06 },
+	{ "a type beyond the mask", 0x45 },
+};
+
+KUNIT_ARRAY_PARAM_DESC(event, event_cases, name);
+
+static void queue_events_are_decoded(struct kunit *test)
+{
+	const struct event_case *row = test->param_value;
+	struct mlx5_eqe eqe = { .type = row->type };
+	struct mlx5_queue_event event;
+
+	eqe.cq_error.number = cpu_to_be32(0xff654321);
+	eqe.queue.number = cpu_to_be32(0xff123456);
+	eqe.queue.kind = row->kind;
+	KUNIT_ASSERT_EQ(test, mlx5_decode_queue_event(&eqe, &event), row->known);
+	if (!row->known)
+		return;
+	KUNIT_EXPECT_EQ(test, event.kind, row->decoded);
+	KUNIT_EXPECT_EQ(test, event.number, row->number);
+}
+
+static void receive_buffers_hold_any_mtu_with_little_waste(struct kunit *test)
+{
+	for (u32 mtu = ETH_MIN_MTU; mtu <= mlx5e_rx_max_mtu(); mtu++) {
+		u32 frame = mtu + VLAN_ETH_HLEN + VLAN_HLEN, room = 0;
+		struct mlx5e_rx_layout layout;
+
+		mlx5e_rx_plan(mtu, &layout);
+		KUNIT_ASSERT_TRUE(test,
+				  layout.count == 1 || layout.count == 2 || layout.count == 4);
+		for (u32 i = 0; i < layout.count; i++)
+			room += mlx5e_rx_room(&layout, i);
+		KUNIT_ASSERT_GE_MSG(test, room, frame, "MTU %u", mtu);
+		KUNIT_ASSERT_LT_MSG(test, room, frame + PAGE_SIZE / 2, "MTU %u", mtu);
+	}
+}
+
+static void inline_headers_wrap_at_the_rings_end(struct kunit *test)
+{
+	struct mlx5_dma_page page = { kunit_kzalloc(test, PAGE_SIZE, GFP_KERNEL) };
+	struct mlx5_ring ring = { &page, PAGE_SIZE };
+	u32 last_block = PAGE_SIZE / MLX5E_SEGMENT_SIZE - MLX5E_SEGMENTS_PER_BLOCK;
+	u8 headers[67], *bytes = page.cpu;
+
+	KUNIT_ASSERT_NOT_NULL(test, bytes);
+	for (u32 i = 0; i < sizeof(headers); i++)
+		headers[i] = i + 1;
+	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_block, headers, 66), last_block + 6);
+	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_block, headers, 67), last_block + 7);
+	KUNIT_EXPECT_EQ(test, get_unaligned_be16(bytes + PAGE_SIZE - 36), 67);
+	KUNIT_EXPECT_MEMEQ(test, bytes + PAGE_SIZE - 34, headers, 34);
+	KUNIT_EXPECT_MEMEQ(test, bytes, headers + 34, 33);
+	KUNIT_EXPECT_EQ(test, bytes[33], 0);
+}
+
+#define NETDEV_STAGES                                                 \
+	(BIT(MLX5_FLOW_NETDEV_VLAN) | BIT(MLX5_FLOW_NETDEV_ADDRESS) | \
+	 BIT(MLX5_FLOW_NETDEV_PROTOCOL))
+
+static const struct miss_case {
+	const char *name;
+	enum mlx5_flow_stage from;
+	unsigned long present;
+	enum mlx5_flow_stage to;
+} miss_cases[] = {
+	{ "a user's rules to the next", 1, BIT(0) | BIT(1) | BIT(9) | NETDEV_STAGES, 9 },
+	{ "a user's rules to the netdev", 1, NETDEV_STAGES, MLX5_FLOW_NETDEV_VLAN },
+	{ "the LAG comes between", 1, BIT(MLX5_FLOW_LAG_DEMUX) | NETDEV_STAGES,
+	  MLX5_FLOW_LAG_DEMUX },
+	{ "a wrong VLAN skips the addresses", MLX5_FLOW_NETDEV_VLAN,
+	  NETDEV_STAGES | BIT(MLX5_FLOW_LEFTOVERS), MLX5_FLOW_LEFTOVERS },
+	{ "a wrong address goes nowhere", MLX5_FLOW_NETDEV_ADDRESS, NETDEV_STAGES,
+	  MLX5_FLOW_STAGES },
+	{ "never to a sniffer", 1, BIT(MLX5_FLOW_SNIFFER_RX), MLX5_FLOW_STAGES },
+	{ "nor from one", MLX5_FLOW_SNIFFER_RX, BIT(MLX5_FLOW_SNIFFER_TX), MLX5_FLOW_STAGES },
+};
+
+KUNIT_ARRAY_PARAM_DESC(miss, miss_cases, name);
+
+static void misses_lead_on(struct kunit *test)
+{
+	const struct miss_case *row = test->param_value;
+
+	KUNIT_EXPECT_EQ(test, mlx5_flow_after_miss(row->from, row->present), row->to);
+}
+
+static void flow_groups_shrink_to_fit(struct kunit *test)
+{
+	unsigned long taken = 0xf00f;
+	u32 start;
+
+	KUNIT_EXPECT_EQ(test, mlx5_flow_find_room(&taken, 32, 8, &start), 8);
+	KUNIT_EXPECT_EQ(test, start, 4);
+	KUNIT_EXPECT_EQ(test, mlx5_flow_find_room(&taken, 32, 64, &start), 16);
+	KUNIT_EXPECT_EQ(test, start, 16);
+	taken = 0x7fffffff;
+	KUNIT_EXPECT_EQ(test, mlx5_flow_find_room(&taken, 32, 8, &start), 1);
+	KUNIT_EXPECT_EQ(test, start, 31);
+	KUNIT_EXPECT_EQ(test, mlx5_flow_find_room(&taken, 31, 8, &start), 0);
 }
 
 static struct kunit_case mlx5_core_cases[] = {
 	KUNIT_CASE_PARAM(lag_rule, lag_gen_params),
 	KUNIT_CASE_PARAM(link_speed_from_ptys, mode_gen_params),
 	KUNIT_CASE(fields_land_on_their_bits),
+	KUNIT_CASE_PARAM(queue_events_are_decoded, event_gen_params),
+	KUNIT_CASE(receive_buffers_hold_any_mtu_with_little_waste),
+	KUNIT_CASE(inline_headers_wrap_at_the_rings_end),
+	KUNIT_CASE_PARAM(misses_lead_on, miss_gen_params),
+	KUNIT_CASE(flow_groups_shrink_to_fit),
 	{},
 };
 

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Channels: making them, polling them, and replacing them when settings change or they fail. */
+#include <linux/rtnetlink.h>
+
+#include "en.h"
+
+#define RETRY_DELAY HZ
+
+static int channel_poll(struct napi_struct *napi, int budget)
+{
+	struct mlx5e_channel *channel = container_of(napi, struct mlx5e_channel, napi);
+	bool busy = mlx5e_sq_poll(channel, budget);
+	int done;
+
+	/* netpoll only wants room to send. */
+	if (!budget)
+		return 0;
+
+	done = mlx5e_rq_poll(channel, budget);
+	if (!mlx5e_rq_fill(channel, GFP_ATOMIC)) {
+		u64_stats_inc(&channel->rq.stats[MLX5E_RX_NO_MEMORY]);
+		/* With no buffer left, no interrupt would bring us back. */
+		busy |= channel->rq.posted == channel->rq.completed;
+	}
+	if (busy || done == budget)
+		return budget;
+
+	if (napi_complete_done(napi, done)) {
+		mlx5e_cq_arm(&channel->rq.cq);
+		mlx5e_cq_arm(&channel->sq.cq);
+	}
+	return done;
+}
+
+static void channel_free(struct mlx5e_channel *channel)
+{
+	netif_napi_del(&channel->napi);
+	dma_free_coherent(mlx5_device(channel->dev), PAGE_SIZE, channel->records,
+			  channel->records_dma);
+	kfree(channel);
+}
+
+static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
+{
+	struct device *device = mlx5_device(priv->dev);
+	struct mlx5e_channel *channel = kzalloc_node(sizeof(*channel), GFP_KERNEL,
+						     dev_to_node(device));
+
+	if (!channel)
+		return NULL;
+	channel->records = dma_alloc_coherent(device, PAGE_SIZE, &channel->records_dma, GFP_KERNEL);
+	if (!channel->records) {
+		kfree(channel);
+		return NULL;
+	}
+	channel->rq.record = &channel->records[0];
+	channel->rq.cq.record = &channel->records[1];
+	channel->sq.record = &channel->records[2];
+	channel->sq.cq.record = &channel->records[3];
+	channel->priv = priv;
+	channel->dev = priv->dev;
+	channel->index = index;
+	channel->key = cpu_to_be32(priv->mkey << 8);
+	netif_napi_add(priv->netdev, &channel->napi, channel_poll);
+	return channel;
+}
+
+static int add_channel(struct mlx5e_priv *priv, struct mlx5e_channels *channels,
+		       const struct mlx5e_params *params)
+{
+	struct mlx5e_channel *channel = channel_alloc(priv, channels->count);
+	int err;
+
+	if (!channel)
+		return -ENOMEM;
+	err = mlx5e_sq_open(channel, params);
+	if (err)
+		goto free;
+	err = mlx5e_rq_open(channel, params);
+	if (err)
+		goto close_sq;
+	channels->all[channels->count++] = channel;
+	return 0;
+
+close_sq:
+	mlx5e_sq_close(channel);
+free:
+	channel_free(channel);
+	return err;
+}
+
+/* The channels can take frames at once, but pass none on until they are started. */
+struct mlx5e_channels *mlx5e_channels_open(struct mlx5e_priv *priv,
+					   const struct mlx5e_params *params)
+{
+	struct mlx5e_channels *channels = kzalloc(struct_size(channels, all, params->channels),
+						  GFP_KERNEL);
+
+	if (!channels)
+		return ERR_PTR(-ENOMEM);
+	while (channels->count < params->channels) {
+		int err = add_channel(priv, channels, params);
+
+		if (err) {
+			mlx5e_channels_close(channels);
+			return ERR_PTR(err);
+		}
+	}
+	return channels;
+}
+
+void mlx5e_channels_close(struct mlx5e_channels *channels)
+{
+	for (u32 i = 0; i < channels->count; i++) {
+		mlx5e_rq_close(channels->all[i]);
+		mlx5e_sq_close(channels->all[i]);
+		channel_free(channels->all[i]);
+	}
+	kfree(channels);
+}
+
+static void name_napi(struct net_device *netdev, u32 index, struct napi_struct *napi)
+{
+	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_RX, napi);
+	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_TX, napi);
+}
+
+void mlx5e_channels_start(struct mlx5e_priv *priv, struct mlx5e_channels *channels)
+{
+	priv->channels = channels;
+	for (u32 i = 0; i < channels->count; i++) {
+		struct mlx5e_channel *channel = channels->all[i];
+
+		netdev_tx_reset_queue(channel->sq.txq);
+		name_napi(priv->netdev, i, &channel->napi);
+		napi_enable(&channel->napi);
+		mlx5e_cq_arm(&channel->rq.cq);
+		mlx5e_cq_arm(&channel->sq.cq);
+	}
+	/*
+	 * The locks order all of the above before the first send. Unused queues
+	 * start too, or the watchdog would take them for hung.
+	 */
+	netif_tx_lock_bh(priv->netdev);
+	netif_tx_wake_all_queues(priv->netdev);
+	netif_tx_unlock_bh(priv->netdev);
+}
+
+struct mlx5e_channels *mlx5e_channels_stop(struct mlx5e_priv *priv)
+{
+	struct mlx5e_channels *channels = priv->channels;
+
+	/* NAPI goes first, since it could wake a queue again. */
+	for (u32 i = 0; i < channels->count; i++) {
+		napi_disable(&channels->all[i]->napi);
+		name_napi(priv->netdev, i, NULL);
+	}
+	/* The watchdog would take a queue that has long been idle for hung. */
+	for (u32 i = 0; i < priv->max_channels; i++)
+		txq_trans_cond_update(netdev_get_tx_queue(priv->netdev, i));
+	netif_tx_disable(priv->netdev);
+	priv->channels = NULL;
+	return channels;
+}
+
+/* Tell the stack and the port what they need to know of @params. */
+static int publish(struct mlx5e_priv *priv, const struct mlx5e_params *params, bool new_mtu)
+{
+	int err = netif_set_real_num_queues(priv->netdev, params->channels, params->channels);
+
+	return err || !new_mtu ? err : mlx5_port_set_mtu(priv->dev, params->mtu);
+}
+
+static int replace_channels(struct mlx5e_priv *priv, const struct mlx5e_params *params,
+			    bool new_mtu)
+{
+	struct mlx5e_channels *next = mlx5e_channels_open(priv, params), *old;
+	int err;
+
+	if (IS_ERR(next))
+		return PTR_ERR(next);
+	err = publish(priv, params, new_mtu) ?: mlx5e_rss_redirect(priv, next);
+	if (err) {
+		mlx5e_channels_close(next);
+		return err;
+	}
+	old = mlx5e_channels_stop(priv);
+	mlx5e_channels_start(priv, next);
+	mlx5e_channels_close(old);
+	return 0;
+}
+
+/* Take on @params, whether the netdev is up or not. On failure nothing has changed. */
+int mlx5e_reconfigure(struct mlx5e_priv *priv, const struct mlx5e_params *params)
+{
+	bool new_mtu = params->mtu != priv->params.mtu;
+	int err;
+
+	ASSERT_RTNL();
+	err = priv->channels ? replace_channels(priv, params, new_mtu) :
+			       publish(priv, params, new_mtu);
+	if (err)
+		publish(priv, &priv->params, new_mtu);
+	else
+		priv->params = *params;
+	return err;
+}
+
+static void recover(struct work_struct *work)
+{
+	struct mlx5e_priv *priv = container_of(work, struct mlx5e_priv, recovery.work);
+
+	rtnl_lock();
+	if (priv->channels && !mlx5_is_fenced(priv->dev)) {
+		if (replace_channels(priv, &priv->params, false))
+			queue_delayed_work(system_unbound_wq, &priv->recovery, RETRY_DELAY);
+		else
+			priv->recoveries++;
+		WRITE_ONCE(priv->next_recovery, jiffies + RETRY_DELAY);
+	}
+	rtnl_unlock();
+}
+
+void mlx5e_recovery_init(struct mlx5e_priv *priv)
+{
+	INIT_DELAYED_WORK(&priv->recovery, recover);
+	priv->next_recovery = jiffies;
+}
+
+/* Have the channels replaced, but not more than once a second. Any context. */
+void mlx5e_recover(struct mlx5e_priv *priv)
+{
+	long wait = READ_ONCE(priv->next_recovery) - jiffies;
+
+	queue_delayed_work(system_unbound_wq, &priv->recovery, max(wait, 0));
+}
+
+/* All that was posted behind a failed WQE fails too, so only the first is news. */
+void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
+			  const struct mlx5e_cqe *cqe)
+{
+	if (channel->failed)
+		return;
+	channel->failed = true;
+	netdev_err(channel->napi.dev, "%s queue %u failed: opcode %#x, syndrome %#x, index %u\n",
+		   queue, channel->index, mlx5e_cqe_opcode(cqe), cqe->syndrome,
+		   be16_to_cpu(cqe->wqe_index));
+	mlx5e_recover(channel->priv);
+}

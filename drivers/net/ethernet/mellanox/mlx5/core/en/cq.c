@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The completion queue of one of the netdev's work queues. */
+#include "en.h"
+
+#define CQ_DOORBELL 0x20
+#define ARM_SEQUENCE_SHIFT 28
+
+static void cq_completed(struct mlx5_cq_listener *listener)
+{
+	struct mlx5e_cq *cq = container_of(listener, struct mlx5e_cq, listener);
+
+	WRITE_ONCE(cq->events, cq->events + 1);
+	napi_schedule(&cq->channel->napi);
+}
+
+/* Ask for an interrupt at the next completion, or at once if we have missed one. */
+void mlx5e_cq_arm(struct mlx5e_cq *cq)
+{
+	u32 request = READ_ONCE(cq->events) % 4 << ARM_SEQUENCE_SHIFT |
+		      (cq->consumed & MLX5_NUMBER_MASK);
+
+	WRITE_ONCE(cq->record->cq.armed, cpu_to_be32(request));
+	writeq(swab64((u64)request << 32 | cq->ring.number),
+	       cq->channel->dev->doorbells + CQ_DOORBELL);
+}
+
+static int create_in_firmware(struct mlx5e_cq *cq, u32 entries,
+			      const struct mlx5e_moderation *moderation)
+{
+	__be32 in[mlx5_words(create_cq_in)] = {};
+	void *context = mlx5_addr(create_cq_in, in, cq_context);
+	struct mlx5_core_dev *dev = cq->channel->dev;
+
+	mlx5_set(cqc, context, log_cq_size, ilog2(entries));
+	mlx5_set(cqc, context, uar_page, dev->uar.index);
+	mlx5_set(cqc, context, c_eqn_or_apu_element, cq->eq);
+	mlx5_set(cqc, context, cq_period, moderation->usecs);
+	mlx5_set(cqc, context, cq_max_count, moderation->frames);
+	mlx5_set64(cqc, context, dbr_addr, mlx5e_record_dma(cq->channel, cq->record));
+	return mlx5_ring_create(dev, &cq->ring, entries * sizeof(struct mlx5e_cqe), U8_MAX,
+				MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
+}
+
+/* The queue raises no event until it is first armed. */
+int mlx5e_cq_open(struct mlx5e_channel *channel, struct mlx5e_cq *cq, u32 entries,
+		  const struct mlx5e_moderation *moderation)
+{
+	struct mlx5_core_dev *dev = channel->dev;
+	int err = mlx5_vector_get_eq(dev, channel->index, &cq->eq);
+
+	if (err)
+		return err;
+	cq->channel = channel;
+	err = create_in_firmware(cq, entries, moderation);
+	if (err)
+		goto put_eq;
+
+	cq->listener = (struct mlx5_cq_listener){ cq->ring.number, channel->index, cq_completed };
+	err = mlx5_cq_listen(dev, &cq->listener);
+	if (!err)
+		return 0;
+
+	mlx5_ring_destroy(dev, &cq->ring, MLX5_CMD_OP_DESTROY_CQ);
+put_eq:
+	mlx5_vector_put_eq(dev, channel->index, cq->eq);
+	return err;
+}
+
+void mlx5e_cq_close(struct mlx5e_cq *cq)
+{
+	struct mlx5_core_dev *dev = cq->channel->dev;
+
+	mlx5_cq_unlisten(dev, &cq->listener);
+	mlx5_ring_destroy(dev, &cq->ring, MLX5_CMD_OP_DESTROY_CQ);
+	mlx5_vector_put_eq(dev, cq->listener.vector, cq->eq);
+}

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which frames the netdev accepts: first by VLAN, then by destination address.
+ *
+ * Whatever changed, one function lists what should be accepted now, adds the
+ * rules that are missing and then removes those that are left over. So a frame
+ * that is wanted both before and after is never lost.
+ */
+#include <linux/bitfield.h>
+#include <linux/cleanup.h>
+#include <linux/etherdevice.h>
+
+#include "en.h"
+
+#define RETRY_DELAY HZ
+#define MAX_ADDRESSES 1024U
+
+/* A rule's key is its kind, and an address or a VLAN id. */
+#define KEY_KIND GENMASK_ULL(63, 48)
+#define KEY_VALUE GENMASK_ULL(47, 0)
+#define STILL_WANTED XA_MARK_0
+
+enum kind {
+	ADDRESS,
+	ANY_MULTICAST,
+	ANY_ADDRESS,
+	VLAN,
+	UNTAGGED,
+	SERVICE_TAGGED,
+	ANY_VLAN,
+};
+
+struct list {
+	u32 count;
+	u32 limit;
+	bool overflowed;
+	u64 *values;
+};
+
+struct wishes {
+	struct list lists[MLX5_VPORT_LISTS];
+	bool promiscuous;
+	bool all_multicast;
+	bool any_vlan;
+	u64 room[2 * MAX_ADDRESSES + VLAN_N_VID];
+};
+
+static void list_put(struct list *list, u64 value)
+{
+	if (list->count < list->limit)
+		list->values[list->count++] = value;
+	else
+		list->overflowed = true;
+}
+
+static void gather_addresses(struct net_device *netdev, struct wishes *wishes)
+{
+	struct list *unicast = &wishes->lists[MLX5_VPORT_UNICAST];
+	struct list *multicast = &wishes->lists[MLX5_VPORT_MULTICAST];
+	struct netdev_hw_addr *entry;
+
+	netif_addr_lock_bh(netdev);
+	list_put(unicast, ether_addr_to_u64(netdev->dev_addr));
+	netdev_for_each_uc_addr(entry, netdev)
+		list_put(unicast, ether_addr_to_u64(entry->addr));
+	list_put(multicast, ether_addr_to_u64(netdev->broadcast));
+	netdev_for_each_mc_addr(entry, netdev)
+		list_put(multicast, ether_addr_to_u64(entry->addr));
+	wishes->promiscuous = netdev->flags & IFF_PROMISC;
+	wishes->all_multicast = netdev->flags & IFF_ALLMULTI;
+	netif_addr_unlock_bh(netdev);
+}
+
+static u32 address_limit(u32 log_limit)
+{
+	return min_t(u64, BIT_ULL(log_limit), MAX_ADDRESSES);
+}
+
+static void gather(struct mlx5e_priv *priv, struct wishes *wishes)
+{
+	const struct mlx5_info *info = &priv->dev->info;
+	struct list *lists = wishes->lists;
+	unsigned long vid;
+
+	for (u32 i = 0; i < MLX5_VPORT_LISTS; i++)
+		lists[i] = (struct list){ .values = wishes->room + i * MAX_ADDRESSES };
+	lists[MLX5_VPORT_UNICAST].limit = address_limit(mlx5_cap(info, log_max_current_uc_list));
+	lists[MLX5_VPORT_MULTICAST].limit = address_limit(mlx5_cap(info, log_max_current_mc_list));
+	lists[MLX5_VPORT_VLANS].limit = min_t(u64, BIT_ULL(mlx5_cap(info, log_max_vlan_list)),
+					      VLAN_VID_MASK);
+
+	gather_addresses(priv->netdev, wishes);
+	for_each_set_bit(vid, priv->filter.vlans, VLAN_N_VID)
+		list_put(&lists[MLX5_VPORT_VLANS], vid);
+
+	wishes->any_vlan = wishes->promiscuous || !priv->filter.check_vlans ||
+			   lists[MLX5_VPORT_VLANS].overflowed;
+	wishes->promiscuous |= lists[MLX5_VPORT_UNICAST].overflowed;
+	wishes->all_multicast |= lists[MLX5_VPORT_MULTICAST].overflowed;
+}
+
+static void describe(struct mlx5_flow_match *match, enum kind kind, u64 value)
+{
+	const u32 group_bit = BIT(24);
+
+	switch (kind) {
+	case ADDRESS:
+		mlx5_flow_match_on(match, dmac_47_16, value >> 16);
+		mlx5_flow_match_on(match, dmac_15_0, value);
+		break;
+	case ANY_MULTICAST:
+		mlx5_flow_match_bits(match, dmac_47_16, group_bit, group_bit);
+		break;
+	case VLAN:
+		mlx5_flow_match_on(match, cvlan_tag, 1);
+		mlx5_flow_match_on(match, first_vid, value);
+		break;
+	case UNTAGGED:
+		mlx5_flow_match_on(match, cvlan_tag, 0);
+		break;
+	case SERVICE_TAGGED:
+		mlx5_flow_match_on(match, svlan_tag, 1);
+		break;
+	case ANY_ADDRESS:
+	case ANY_VLAN:
+		break;
+	}
+}
+
+static int add_rule(struct mlx5e_priv *priv, unsigned long key)
+{
+	static const struct mlx5_flow_action pass_on = { .pass_on = true };
+	enum kind kind = FIELD_GET(KEY_KIND, key);
+	struct mlx5_flow_match match = {};
+	struct mlx5_flow_rule *rule;
+	int err;
+
+	describe(&match, kind, key & KEY_VALUE);
+	rule = mlx5_flow_add(priv->dev,
+			     kind < VLAN ? MLX5_FLOW_NETDEV_ADDRESS : MLX5_FLOW_NETDEV_VLAN, &match,
+			     &pass_on);
+	if (IS_ERR(rule))
+		return PTR_ERR(rule);
+	err = xa_insert(&priv->filter.rules, key, rule, GFP_KERNEL);
+	if (err)
+		mlx5_flow_del(priv->dev, rule);
+	return err;
+}
+
+/* Does nothing once *@err is set. */
+static void accept(struct mlx5e_priv *priv, enum kind kind, u64 value, int *err)
+{
+	unsigned long key = FIELD_PREP(KEY_KIND, kind) | value;
+
+	if (!*err && !xa_load(&priv->filter.rules, key)) {
+		priv->filter.vport_is_current = false;
+		*err = add_rule(priv, key);
+	}
+	xa_set_mark(&priv->filter.rules, key, STILL_WANTED);
+}
+
+static int accept_all(struct mlx5e_priv *priv, const struct wishes *wishes)
+{
+	int err = 0;
+
+	for (u32 type = 0; type < MLX5_VPORT_LISTS; type++)
+		for (u32 i = 0; i < wishes->lists[type].count; i++)
+			accept(priv, type == MLX5_VPORT_VLANS ? VLAN : ADDRESS,
+			       wishes->lists[type].values[i], &err);
+	if (wishes->all_multicast)
+		accept(priv, ANY_MULTICAST, 0, &err);
+	if (wishes->promiscuous)
+		accept(priv, ANY_ADDRESS, 0, &err);
+	if (wishes->any_vlan)
+		accept(priv, ANY_VLAN, 0, &err);
+
+	/* A tag with id 0 only carries a priority. */
+	accept(priv, VLAN, 0, &err);
+	accept(priv, UNTAGGED, 0, &err);
+	accept(priv, SERVICE_TAGGED, 0, &err);
+	return err;
+}
+
+/* Remove the rules that are not marked, and unmark the others. */
+static void sweep(struct mlx5e_priv *priv)
+{
+	struct xarray *rules = &priv->filter.rules;
+	struct mlx5_flow_rule *rule;
+	unsigned long key;
+
+	xa_for_each(rules, key, rule) {
+		if (xa_get_mark(rules, key, STILL_WANTED)) {
+			xa_clear_mark(rules, key, STILL_WANTED);
+			continue;
+		}
+		xa_erase(rules, key);
+		mlx5_flow_del(priv->dev, rule);
+		priv->filter.vport_is_current = false;
+	}
+}
+
+/* An e-switch in front of the function goes by these. */
+static int tell_vport(struct mlx5e_priv *priv, const struct wishes *wishes)
+{
+	int err = 0;
+
+	if (priv->filter.vport_is_current)
+		return 0;
+	for (u32 type = 0; !err && type < MLX5_VPORT_LISTS; type++)
+		err = mlx5_vport_set_list(priv->dev, type, wishes->lists[type].values,
+					  wishes->lists[type].count);
+	err = err ?: mlx5_vport_set_promisc(priv->dev, wishes->all_multicast, wishes->promiscuous);
+	priv->filter.vport_is_current = !err;
+	return err;
+}
+
+static int apply(struct mlx5e_priv *priv)
+{
+	struct wishes *wishes __free(kvfree) = kvmalloc(sizeof(*wishes), GFP_KERNEL);
+	int err;
+
+	if (!wishes)
+		return -ENOMEM;
+	gather(priv, wishes);
+	err = accept_all(priv, wishes);
+	sweep(priv);
+	return err ?: tell_vport(priv, wishes);
+}
+
+/* What fails is tried again later, from the wishes of that time. */
+static int update(struct mlx5e_priv *priv)
+{
+	int err;
+
+	lockdep_assert_held(&priv->filter.lock);
+	if (!priv->filter.running || mlx5_is_fenced(priv->dev))
+		return 0;
+	err = apply(priv);
+	if (err)
+		queue_delayed_work(system_unbound_wq, &priv->filter.work, RETRY_DELAY);
+	return err;
+}
+
+static void filter_work(struct work_struct *work)
+{
+	struct mlx5e_priv *priv = container_of(work, struct mlx5e_priv, filter.work.work);
+
+	guard(mutex)(&priv->filter.lock);
+	update(priv);
+}
+
+void mlx5e_set_rx_mode(struct net_device *netdev)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	mod_delayed_work(system_unbound_wq, &priv->filter.work, 0);
+}
+
+int mlx5e_set_mac_address(struct net_device *netdev, void *addr)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	int err;
+
+	guard(mutex)(&priv->filter.lock);
+	err = eth_mac_addr(netdev, addr);
+	if (!err)
+		update(priv);
+	return err;
+}
+
+int mlx5e_add_vlan(struct net_device *netdev, __be16 proto, u16 vid)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	int err;
+
+	guard(mutex)(&priv->filter.lock);
+	__set_bit(vid, priv->filter.vlans);
+	err = update(priv);
+	if (err)
+		__clear_bit(vid, priv->filter.vlans);
+	return err;
+}
+
+int mlx5e_kill_vlan(struct net_device *netdev, __be16 proto, u16 vid)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	guard(mutex)(&priv->filter.lock);
+	__clear_bit(vid, priv->filter.vlans);
+	update(priv);
+	return 0;
+}
+
+void mlx5e_filter_check_vlans(struct mlx5e_priv *priv, bool check)
+{
+	guard(mutex)(&priv->filter.lock);
+	priv->filter.check_vlans = check;
+	update(priv);
+}
+
+void mlx5e_filter_init(struct mlx5e_priv *priv)
+{
+	INIT_DELAYED_WORK(&priv->filter.work, filter_work);
+	mutex_init(&priv->filter.lock);
+	xa_init(&priv->filter.rules);
+	priv->filter.check_vlans = true;
+}
+
+int mlx5e_filter_open(struct mlx5e_priv *priv)
+{
+	int err;
+
+	guard(mutex)(&priv->filter.lock);
+	err = apply(priv);
+	if (err)
+		sweep(priv);
+	priv->filter.running = !err;
+	return err;
+}
+
+void mlx5e_filter_close(struct mlx5e_priv *priv)
+{
+	guard(mutex)(&priv->filter.lock);
+	priv->filter.running = false;
+	sweep(priv);
+}

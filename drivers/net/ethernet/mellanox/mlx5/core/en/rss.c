@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Spreading received frames over the channels. Each protocol has a TIR, and all share an RQT. */
+#include <linux/cleanup.h>
+
+#include "en.h"
+
+#define ADDRESSES (MLX5_HASH_SRC_IP | MLX5_HASH_DST_IP)
+#define FLOW (ADDRESSES | MLX5_HASH_SRC_PORT | MLX5_HASH_DST_PORT)
+
+/* The rules are added in this order, so the first that matches wins. */
+static const struct protocol {
+	u16 ethertype;
+	u8 ip_protocol;
+	u8 fields;
+} protocols[MLX5E_PROTOCOLS] = {
+	{ ETH_P_IP, IPPROTO_TCP, FLOW },
+	{ ETH_P_IP, IPPROTO_UDP, FLOW },
+	{ ETH_P_IPV6, IPPROTO_TCP, FLOW },
+	{ ETH_P_IPV6, IPPROTO_UDP, FLOW },
+	{ ETH_P_IP, 0, ADDRESSES },
+	{ ETH_P_IPV6, 0, ADDRESSES },
+	{},
+};
+
+static struct mlx5_rss hash_of(const struct protocol *protocol, const u8 *key)
+{
+	return (struct mlx5_rss){
+		.key = key,
+		.fields = protocol->fields,
+		.ipv6 = protocol->ethertype == ETH_P_IPV6,
+		.udp = protocol->ip_protocol == IPPROTO_UDP,
+	};
+}
+
+void mlx5e_rss_init(struct mlx5e_priv *priv)
+{
+	u32 most = BIT(mlx5_cap(&priv->dev->info, log_max_rqt_size));
+
+	priv->rss.table_size = min(most, MLX5E_RSS_TABLE_SIZE);
+	netdev_rss_key_fill(priv->rss.key, sizeof(priv->rss.key));
+}
+
+/* The user's table, or NULL while it follows the number of channels */
+static const u32 *chosen_table(const struct mlx5e_priv *priv)
+{
+	return netif_is_rxfh_configured(priv->netdev) ? priv->rss.table : NULL;
+}
+
+static u32 channel_at(const u32 *table, u32 index, u32 channels)
+{
+	return table ? table[index] : ethtool_rxfh_indir_default(index, channels);
+}
+
+static u32 *list_rqs(const struct mlx5e_priv *priv, const struct mlx5e_channels *channels,
+		     const u32 *table)
+{
+	u32 *rqs = kmalloc_array(priv->rss.table_size, sizeof(*rqs), GFP_KERNEL);
+
+	for (u32 i = 0; rqs && i < priv->rss.table_size; i++)
+		rqs[i] = channels->all[channel_at(table, i, channels->count)]->rq.ring.number;
+	return rqs;
+}
+
+static int send_table(struct mlx5e_priv *priv, const struct mlx5e_channels *channels,
+		      const u32 *table)
+{
+	u32 *rqs __free(kfree) = list_rqs(priv, channels, table);
+
+	return rqs ? mlx5_rqt_modify(priv->dev, priv->rss.rqt, rqs, priv->rss.table_size) : -ENOMEM;
+}
+
+int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels)
+{
+	return send_table(priv, channels, chosen_table(priv));
+}
+
+static int add_protocol(struct mlx5e_priv *priv, u32 i)
+{
+	struct mlx5_flow_action action = { .deliver = true };
+	const struct protocol *protocol = &protocols[i];
+	struct mlx5e_rss *rss = &priv->rss;
+	struct mlx5_rss hash = hash_of(protocol, rss->key);
+	struct mlx5_flow_match match = {};
+	int err = mlx5_tir_create_rss(priv->dev, priv->domain, rss->rqt, &hash, &rss->tirs[i]);
+
+	if (err)
+		return err;
+	if (protocol->ethertype)
+		mlx5_flow_match_on(&match, ethertype, protocol->ethertype);
+	if (protocol->ip_protocol)
+		mlx5_flow_match_on(&match, ip_protocol, protocol->ip_protocol);
+	action.tir = rss->tirs[i];
+	rss->rules[i] = mlx5_flow_add(priv->dev, MLX5_FLOW_NETDEV_PROTOCOL, &match, &action);
+	if (IS_ERR(rss->rules[i]))
+		mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIR, rss->tirs[i]);
+	return PTR_ERR_OR_ZERO(rss->rules[i]);
+}
+
+static void take_down(struct mlx5e_priv *priv, u32 added)
+{
+	while (added--) {
+		mlx5_flow_del(priv->dev, priv->rss.rules[added]);
+		mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIR, priv->rss.tirs[added]);
+	}
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_RQT, priv->rss.rqt);
+}
+
+int mlx5e_rss_open(struct mlx5e_priv *priv)
+{
+	u32 *rqs __free(kfree) = list_rqs(priv, priv->channels, chosen_table(priv));
+	int err = rqs ? mlx5_rqt_create(priv->dev, rqs, priv->rss.table_size, &priv->rss.rqt) :
+			-ENOMEM;
+
+	for (u32 i = 0; !err && i < MLX5E_PROTOCOLS; i++) {
+		err = add_protocol(priv, i);
+		if (err)
+			take_down(priv, i);
+	}
+	return err;
+}
+
+void mlx5e_rss_close(struct mlx5e_priv *priv)
+{
+	take_down(priv, MLX5E_PROTOCOLS);
+}
+
+static int send_key(struct mlx5e_priv *priv, const u8 *key)
+{
+	int err = 0;
+
+	for (u32 i = 0; !err && i < MLX5E_PROTOCOLS; i++) {
+		struct mlx5_rss hash = hash_of(&protocols[i], key);
+
+		err = mlx5_tir_set_rss(priv->dev, priv->rss.tirs[i], &hash);
+	}
+	return err;
+}
+
+static u64 hashed_fields(u32 flow_type)
+{
+	switch (flow_type) {
+	case TCP_V4_FLOW:
+	case TCP_V6_FLOW:
+	case UDP_V4_FLOW:
+	case UDP_V6_FLOW:
+		return RXH_IP_SRC | RXH_IP_DST | RXH_L4_B_0_1 | RXH_L4_B_2_3;
+	case ETHER_FLOW:
+		return 0;
+	default:
+		return RXH_IP_SRC | RXH_IP_DST;
+	}
+}
+
+int mlx5e_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd, u32 *rule_locs)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	if (cmd->cmd == ETHTOOL_GRXRINGS)
+		cmd->data = priv->params.channels;
+	else if (cmd->cmd == ETHTOOL_GRXFH)
+		cmd->data = hashed_fields(cmd->flow_type);
+	else
+		return -EOPNOTSUPP;
+	return 0;
+}
+
+int mlx5e_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	rxfh->hfunc = ETH_RSS_HASH_TOP;
+	if (rxfh->key)
+		memcpy(rxfh->key, priv->rss.key, sizeof(priv->rss.key));
+	for (u32 i = 0; rxfh->indir && i < priv->rss.table_size; i++)
+		rxfh->indir[i] = channel_at(chosen_table(priv), i, priv->params.channels);
+	return 0;
+}
+
+static int send_rxfh(struct mlx5e_priv *priv, const struct ethtool_rxfh_param *rxfh)
+{
+	int err = rxfh->key ? send_key(priv, rxfh->key) : 0;
+
+	if (!err && rxfh->indir)
+		err = send_table(priv, priv->channels, rxfh->indir);
+	if (err && rxfh->key)
+		send_key(priv, priv->rss.key);
+	return err;
+}
+
+int mlx5e_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
+		   struct netlink_ext_ack *extack)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+	int err;
+
+	if (rxfh->hfunc != ETH_RSS_HASH_NO_CHANGE && rxfh->hfunc != ETH_RSS_HASH_TOP) {
+		NL_SET_ERR_MSG_MOD(extack, "the only hash function is Toeplitz");
+		return -EOPNOTSUPP;
+	}
+	err = priv->channels ? send_rxfh(priv, rxfh) : 0;
+	if (err)
+		return err;
+
+	if (rxfh->key)
+		memcpy(priv->rss.key, rxfh->key, sizeof(priv->rss.key));
+	if (rxfh->indir)
+		memcpy(priv->rss.table, rxfh->indir, priv->rss.table_size * sizeof(u32));
+	return 0;
+}
