@@ -88,6 +88,9 @@ void cable(int port, bool plugged);
 /* Make bond0 of eth0 and eth1, and open mlx5_bond_0 once it has come to @speed. */
 struct ibv_context *open_bond(const char *mode, int miimon, uint64_t speed);
 
+/* ethernet.c */
+void reset_ethernet(void);
+
 /* verbs.c */
 bool has_device(const char *name);
 

@@ -84,6 +84,7 @@ static int tear_down_test(void **state)
 	close_devices();
 	bond_delete("bond0");
 	bond_delete("bond1");
+	reset_ethernet();
 	wait_until(ports_are_apart());
 
 	for (int i = 0; i < NETDEVS; i++) {
