@@ -185,6 +185,12 @@ static bool do_stall_sq(const struct request *req)
 	return true;
 }
 
+static bool do_no_expiry(const struct request *req)
+{
+	req->sim->faults.no_expiry = true;
+	return true;
+}
+
 static bool set_odds(const struct request *req, enum frame_fault kind)
 {
 	const char *word = req->args[0];
@@ -276,6 +282,7 @@ static const struct control_def {
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
 	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },
 	{ { "fault", "stall-sq" }, "fault stall-sq", 0, 0, do_stall_sq },
+	{ { "fault", "no-expiry" }, "fault no-expiry", 0, 0, do_no_expiry },
 	{ { "fault", "drop" }, "fault drop PERCENT [SEED]", 1, 2, do_drop },
 	{ { "fault", "reorder" }, "fault reorder PERCENT [SEED]", 1, 2, do_reorder },
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },

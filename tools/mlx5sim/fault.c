@@ -17,6 +17,7 @@ void faults_clear(struct faults *faults)
 	faults->num_commands = 0;
 	faults->interrupts = 0;
 	faults->sends = 0;
+	faults->no_expiry = false;
 	for (int kind = 0; kind < FRAME_FAULTS; kind++)
 		faults->frames[kind].per_million = 0;
 }

@@ -46,6 +46,7 @@ struct faults {
 	unsigned int num_commands;
 	u64 interrupts;
 	u64 sends;
+	bool no_expiry; /* of delay drop */
 	struct frame_odds frames[FRAME_FAULTS];
 };
 

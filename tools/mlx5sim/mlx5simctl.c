@@ -31,6 +31,7 @@ static const char usage[] =
 	"  fault refuse-ppcnt CARD [GROUP]        refuse to read port counters\n"
 	"  fault fail-sq [COUNT]                  fail the next Ethernet sends\n"
 	"  fault stall-sq                         stop the Ethernet send queues that exist\n"
+	"  fault no-expiry                        let delay drop wait past its time-out\n"
 	"  fault drop PERCENT [SEED]              lose frames on every cable\n"
 	"  fault reorder PERCENT [SEED]           let the next frame overtake\n"
 	"  fault corrupt PERCENT [SEED]           flip a bit under a good FCS\n"

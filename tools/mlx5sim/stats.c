@@ -62,6 +62,9 @@ static void print_port(const struct function *fn, FILE *out)
 	print_port_stat(fn, out, "rx_frames", counts->good[RX].all.packets);
 	print_port_stat(fn, out, "rx_bytes", counts->good[RX].all.octets);
 	print_port_stat(fn, out, "rx_errors", counts->rx_errors);
+	print_port_stat(fn, out, "delay_drop_us",
+			fn->fw.vport.delay_drop.timeout_ns / NSEC_PER_USEC);
+	print_port_stat(fn, out, "held_bytes", fn->fw.vport.delay_drop.held_bytes);
 	if (fn->port.cable)
 		print_port_stat(fn, out, "undelivered", fn->port.undelivered);
 }

@@ -65,7 +65,8 @@ static void poll_for_buffers(struct timer *timer)
 
 	if (!delay_drop->timeout_ns || rq->state != MLX5_RQC_STATE_RDY) {
 		rq_drop_held(rq);
-	} else if (time_now() - rq->last_progress >= delay_drop->timeout_ns) {
+	} else if (time_now() - rq->last_progress >= delay_drop->timeout_ns &&
+		   !rq->accessor.fn->card->sim->faults.no_expiry) {
 		rq_drop_held(rq);
 		delay_drop->timeout_ns = 0;
 		eq_post_async(rq->accessor.fn, EVENT_GENERAL, GENERAL_DELAY_DROP_TIMEOUT, no_data);

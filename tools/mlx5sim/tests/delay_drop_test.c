@@ -113,6 +113,20 @@ static void timeout_drops_and_disarms_each_time(void **state)
 	}
 }
 
+static void fault_puts_off_the_timeout(void **state)
+{
+	connect_queues(true);
+	arm();
+	rig_control("fault no-expiry");
+	send_burst(2);
+	rig_run(NSEC_PER_SEC);
+	assert_int_equal(rig_stat("port.1.0.held_bytes"), 2 * numbered(0).len);
+	assert_int_equal(rig_stat("port.1.0.delay_drop_us"), TIMEOUT_MS * 1000);
+	rig_control("fault clear");
+	rig_settle();
+	assert_int_equal(nic_out_of_buffer(&rq), 2);
+}
+
 static void what_waits_is_bounded(void **state)
 {
 	struct test_frame large = make_frame((struct frame_shape){ .payload = 970UL * 256 });
@@ -140,6 +154,7 @@ int main(void)
 		RIG_TEST(slow_reader_loses_nothing),
 		RIG_TEST(new_frame_does_not_overtake),
 		RIG_TEST(timeout_drops_and_disarms_each_time),
+		RIG_TEST(fault_puts_off_the_timeout),
 		RIG_TEST(what_waits_is_bounded),
 	};
 
