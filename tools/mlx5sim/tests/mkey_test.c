@@ -275,7 +275,9 @@ static void programs_cannot_widen_their_reach(void **state)
 	rig_command(MLX5_CMD_OP_ALLOC_PD);
 	other.pd = rig_must(other.fn);
 
-	expect_bind_error(binding(free_key(&other, MLX5_MKC_ACCESS_MODE_KLMS, true), true));
+	wqe = binding(free_key(&other, MLX5_MKC_ACCESS_MODE_KLMS, true), true);
+	wqe.data->lkey = htobe32(key_create(&other, bob.memory, END_IOVA, 2000, ALL_RIGHTS));
+	expect_bind_error(wqe);
 	expect_bind_error(binding(free_key(bob.drv, MLX5_MKC_ACCESS_MODE_MTT, true), true));
 	expect_bind_error(invalidation(bob.key));
 	expect_bind_error(binding(0xffffff00, true));

@@ -113,7 +113,6 @@ static void bad_qps_are_refused(void **state)
 	} cases[] = {
 		{ QPC_FIELD(st), MLX5_QPC_ST_DCI, STATUS_BAD_PARAMETER },
 		{ QPC_FIELD(wq_signature), 1, STATUS_BAD_PARAMETER },
-		{ QPC_FIELD(log_rq_stride), 6, STATUS_BAD_PARAMETER },
 		{ QPC_FIELD(log_sq_size), 9, STATUS_BAD_PARAMETER },
 		{ QPC_FIELD(log_page_size), 31, STATUS_BAD_PARAMETER },
 		{ QPC_FIELD(dbr_addr), 8, STATUS_BAD_PARAMETER },
@@ -123,6 +122,7 @@ static void bad_qps_are_refused(void **state)
 		{ QPC_FIELD(uar_page), 1, STATUS_BAD_RESOURCE },
 	};
 	struct driver *drv = rig_driver(0, 0);
+	u8 *context;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		field_set(end_create_command(&alice, drv, (struct options){}), cases[i].field,
@@ -130,6 +130,12 @@ static void bad_qps_are_refused(void **state)
 		assert_int_equal(rig_execute(drv->fn), cases[i].status);
 		assert_int_equal(rig_simple(drv->fn, MLX5_CMD_OP_DESTROY_CQ, alice.send_cq.id), 0);
 	}
+
+	/* These would fit the pages, but not the largest entry. */
+	context = end_create_command(&alice, drv, (struct options){});
+	SET(qpc, context, log_rq_size, 1);
+	SET(qpc, context, log_rq_stride, 6);
+	assert_int_equal(rig_execute(drv->fn), STATUS_BAD_PARAMETER);
 }
 
 static void first_packet_in_rtr_is_reported(void **state)

@@ -150,6 +150,16 @@ static void reads_keep_to_their_limit(void **state)
 	assert_memory_equal(bob.memory, alice.memory, 100000);
 }
 
+static void acks_do_not_overtake_read_data(void **state)
+{
+	connect_pair((struct options){});
+	POST(&bob, RDMA_READ, .len = 100000);
+	POST(&bob, RDMA_WRITE, .len = 8, .remote_offset = 100000);
+	expect_sent(&bob);
+	expect_sent(&bob);
+	assert_int_equal(END_COUNT(&alice, duplicate_request), 0);
+}
+
 static void fence_waits_for_reads(void **state)
 {
 	connect_pair((struct options){});
@@ -350,6 +360,7 @@ int main(void)
 		RDMA_TEST(queue_indexes_wrap),
 		RDMA_TEST(atomics_work_in_host_order),
 		RDMA_TEST(reads_keep_to_their_limit),
+		RDMA_TEST(acks_do_not_overtake_read_data),
 		RDMA_TEST(fence_waits_for_reads),
 		RDMA_TEST(datagrams_carry_their_header),
 		RDMA_TEST(datagrams_need_a_key_and_a_buffer),
