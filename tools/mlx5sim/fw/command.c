@@ -7,6 +7,8 @@
 
 #include "command.h"
 
+#define SHARED_BY_ALL 0xffff /* in place of a user context */
+
 #define ANY_STATE (HCA_DISABLED | HCA_ENABLED | HCA_RUNNING)
 #define ONCE_ENABLED (HCA_ENABLED | HCA_RUNNING)
 
@@ -205,7 +207,7 @@ static int check_and_run(struct command *cmd, u16 opcode)
 			      def->out_len);
 	if (!(cmd->fn->fw.state & (def->states ?: HCA_RUNNING)))
 		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
-	if (GET(alloc_pd_in, cmd->in, uid))
+	if (GET(alloc_pd_in, cmd->in, uid) && GET(alloc_pd_in, cmd->in, uid) != SHARED_BY_ALL)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no user contexts");
 	if (cmd->op_mod && !def->has_op_mod)
 		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);

@@ -63,7 +63,7 @@ static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u
 		if (index >= (u64)mkey->octwords * OCTWORD / MTT_ENTRY_SIZE)
 			return false;
 		page = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE) & ~MTT_FLAGS;
-		if (!page || !copy_physical(copy, page + within, part))
+		if (!copy_physical(copy, page + within, part))
 			return false;
 		offset += part;
 		len -= part;
