@@ -18,16 +18,16 @@ void count_traffic(struct traffic *traffic, size_t len)
 	traffic->octets += len + ETH_FCS_LEN;
 }
 
-void count_rdma(struct function *fn, enum direction direction, const u8 *frame, size_t len)
+void count_rdma(struct function *fn, enum direction way, const u8 *frame, size_t len)
 {
 	enum cast cast = frame_cast(frame) == UNICAST ? UNICAST : MULTICAST;
 
-	count_traffic(&fn->fw.vport.counters.rdma[direction][cast], len);
+	count_traffic(&fn->fw.vport.counters.rdma[way][cast], len);
 }
 
-void count_ethernet(struct function *fn, enum direction direction, const u8 *frame, size_t len)
+void count_ethernet(struct function *fn, enum direction way, const u8 *frame, size_t len)
 {
-	count_traffic(&fn->fw.vport.counters.ethernet[direction][frame_cast(frame)], len);
+	count_traffic(&fn->fw.vport.counters.ethernet[way][frame_cast(frame)], len);
 }
 
 void count_seen(struct port *port, size_t len)
@@ -47,9 +47,9 @@ void count_seen(struct port *port, size_t len)
 	}
 }
 
-void count_good(struct port *port, enum direction direction, const u8 *frame, size_t len)
+void count_good(struct port *port, enum direction way, const u8 *frame, size_t len)
 {
-	struct line_counts *counts = &port->counters.now.good[direction];
+	struct line_counts *counts = &port->counters.now.good[way];
 	bool tagged = load_be(frame + ETH_HLEN - ETH_TLEN, ETH_TLEN) == ETH_P_8021Q;
 
 	count_traffic(&counts->all, len);

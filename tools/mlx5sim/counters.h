@@ -92,10 +92,10 @@ static inline void q_count(struct q_counter *set, struct bits field)
 /* counters.c. @frame is an Ethernet frame, and @len leaves out its FCS. */
 enum cast frame_cast(const u8 *frame);
 void count_traffic(struct traffic *traffic, size_t len);
-void count_rdma(struct function *fn, enum direction direction, const u8 *frame, size_t len);
-void count_ethernet(struct function *fn, enum direction direction, const u8 *frame, size_t len);
+void count_rdma(struct function *fn, enum direction way, const u8 *frame, size_t len);
+void count_ethernet(struct function *fn, enum direction way, const u8 *frame, size_t len);
 void count_seen(struct port *port, size_t len);
-void count_good(struct port *port, enum direction direction, const u8 *frame, size_t len);
+void count_good(struct port *port, enum direction way, const u8 *frame, size_t len);
 
 /* The frame that roce_receive() is looking at has a bad ICRC. */
 void count_icrc_error(struct function *fn);

@@ -17,7 +17,7 @@
 #include <mlx5_ifc.h>
 
 #define IFC_BIT(layout, field) offsetof(struct mlx5_ifc_##layout##_bits, field)
-#define IFC_WIDTH(layout, field) sizeof(((struct mlx5_ifc_##layout##_bits *)NULL)->field)
+#define IFC_WIDTH(layout, field) sizeof((struct mlx5_ifc_##layout##_bits){}.field)
 #define IFC_BYTES(layout) (sizeof(struct mlx5_ifc_##layout##_bits) / 8)
 
 #define FIELD(layout, field) ((struct bits){ IFC_BIT(layout, field), IFC_WIDTH(layout, field) })
@@ -36,7 +36,7 @@ static inline u64 field_get(const u8 *base, struct bits f)
 	unsigned int bytes = (f.bit % 8 + f.width + 7) / 8;
 	unsigned int shift = bytes * 8 - f.bit % 8 - f.width;
 
-	return load_be(base + f.bit / 8, bytes) >> shift & UINT64_MAX >> (64 - f.width);
+	return (load_be(base + f.bit / 8, bytes) >> shift) & (UINT64_MAX >> (64 - f.width));
 }
 
 static inline void field_set(u8 *base, struct bits f, u64 value)

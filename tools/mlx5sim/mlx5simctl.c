@@ -120,7 +120,7 @@ static size_t build_request(char request[CONTROL_MAX_REQUEST], char **words)
 	for (; *words; words++) {
 		size_t size = strlen(*words);
 
-		if (!size || strpbrk(*words, " \n"))
+		if (!size || strpbrk(*words, "\n "))
 			die("an argument is empty or has white space in it");
 		if (size >= CONTROL_MAX_REQUEST - len)
 			die("the command is too long");

@@ -15,7 +15,8 @@ typedef uint64_t u64;
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
-#define container_of(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
+#define container_of(ptr, type, member) \
+	((type *)((uintptr_t)(void *)(ptr) - (offsetof(type, member))))
 #define __printf(format_arg, first) __attribute__((__format__(__printf__, format_arg, first)))
 #define __noreturn __attribute__((__noreturn__))
 

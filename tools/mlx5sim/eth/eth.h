@@ -48,7 +48,7 @@ void ethernet_loop_back(struct function *fn, const struct object *domain, const 
 			size_t len);
 
 /* Sniffers get a copy of every frame that passes a port. */
-void ethernet_sniff(struct function *fn, enum direction direction, const u8 *frame, size_t len);
+void ethernet_sniff(struct function *fn, enum direction way, const u8 *frame, size_t len);
 
 /* tir.c. Returns false if the TIR blocks the frame. */
 bool tir_receive(const struct tir *tir, struct arrival *arrival);

@@ -77,9 +77,9 @@ void ethernet_loop_back(struct function *fn, const struct object *domain, const 
 		count_ethernet(fn, RX, frame, len);
 }
 
-void ethernet_sniff(struct function *fn, enum direction direction, const u8 *frame, size_t len)
+void ethernet_sniff(struct function *fn, enum direction way, const u8 *frame, size_t len)
 {
-	enum table_kind kind = direction == RX ? TABLE_SNIFF_RECEIVED : TABLE_SNIFF_SENT;
+	enum table_kind kind = way == RX ? TABLE_SNIFF_RECEIVED : TABLE_SNIFF_SENT;
 
 	steer(fn->fw.vport.roots[kind], fn, frame, len, NULL);
 }

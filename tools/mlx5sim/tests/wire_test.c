@@ -192,8 +192,8 @@ static void traffic_is_counted_at_both_ends(void **state)
 
 static void priorities_are_counted_apart(void **state)
 {
-	struct test_frame frame = make_frame(
-		(struct frame_shape){ .tags = { { ETH_P_8021Q, 0xa001 } }, .payload = 38 });
+	struct frame_shape shape = { .tags = { { ETH_P_8021Q, 0xa001 } }, .payload = 38 };
+	struct test_frame frame = make_frame(shape);
 	struct bits octets = { IFC_BIT(eth_per_prio_grp_data_layout, rx_octets_high), 64 };
 
 	listen_at_far_end();

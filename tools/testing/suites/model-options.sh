@@ -5,7 +5,7 @@
 
 # refuses REGEX OPTION...
 refuses() {
-	cd "$scratch"
+	cd "$scratch" || return
 	echo precious >file
 	expect_status 1 "$build/bin/mlx5sim" "${@:2}" -- true
 	expect_match "$output" "$1"
