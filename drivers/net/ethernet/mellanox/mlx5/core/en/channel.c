@@ -190,15 +190,29 @@ static int replace_channels(struct mlx5e_priv *priv, const struct mlx5e_params *
 	return 0;
 }
 
-/* Take on @params, whether the netdev is up or not. On failure nothing has changed. */
+static bool need_same_buffers(u32 mtu, u32 other_mtu)
+{
+	struct mlx5e_rx_layout one = {}, other = {};
+
+	mlx5e_rx_plan(mtu, &one);
+	mlx5e_rx_plan(other_mtu, &other);
+	return !memcmp(&one, &other, sizeof(one));
+}
+
+/*
+ * Take on @params, whether the netdev is up or not. A new MTU comes with no other
+ * change. On failure nothing has changed.
+ */
 int mlx5e_reconfigure(struct mlx5e_priv *priv, const struct mlx5e_params *params)
 {
 	bool new_mtu = params->mtu != priv->params.mtu;
 	int err;
 
 	ASSERT_RTNL();
-	err = priv->channels ? replace_channels(priv, params, new_mtu) :
-			       publish(priv, params, new_mtu);
+	if (!priv->channels || (new_mtu && need_same_buffers(params->mtu, priv->params.mtu)))
+		err = publish(priv, params, new_mtu);
+	else
+		err = replace_channels(priv, params, new_mtu);
 	if (err)
 		publish(priv, &priv->params, new_mtu);
 	else
