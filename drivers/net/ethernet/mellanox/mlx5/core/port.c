@@ -18,8 +18,11 @@
 #define MAX_REG_WORDS mlx5_words(ppcnt_reg)
 #define RETRY_DELAY HZ
 
+typedef int exec_fn(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		    size_t out_len);
+
 static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op_mod, void *reg,
-		      size_t size, typeof(mlx5_cmd_exec) *exec)
+		      size_t size, exec_fn *exec)
 {
 	__be32 in[mlx5_words(access_register_in) + MAX_REG_WORDS] = {};
 	__be32 out[mlx5_words(access_register_out) + MAX_REG_WORDS];

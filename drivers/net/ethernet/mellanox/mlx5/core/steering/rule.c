@@ -50,8 +50,8 @@ static bool is_first_for_its_tir(const struct mlx5_flow_rule *rule)
 
 	list_for_each_entry(first, &rule->entry->rules, link)
 		if (first->tir == rule->tir)
-			break;
-	return first == rule;
+			return first == rule;
+	return false;
 }
 
 static void add_destination(void *in, u32 *count, u8 type, u32 id)
