@@ -10,6 +10,9 @@
 
 #define BATCH (PAGE_SIZE / sizeof(struct page *))
 
+/* The process and the card use the memory at once, so it is never handed from one to the other. */
+#define MAP_ATTRS DMA_ATTR_SKIP_CPU_SYNC
+
 struct pinned_pages {
 	struct ib_umem umem;
 	struct sg_append_table list;
@@ -29,7 +32,7 @@ static void release_pages_of(struct ib_umem *umem)
 	unsigned int i;
 
 	if (pinned->mapped_for)
-		dma_unmap_sgtable(pinned->mapped_for, umem->table, direction(umem), 0);
+		dma_unmap_sgtable(pinned->mapped_for, umem->table, direction(umem), MAP_ATTRS);
 	for_each_sgtable_sg(umem->table, sg, i) {
 		unpin_user_page_range_dirty_lock(sg_page(sg), sg->length >> PAGE_SHIFT,
 						 umem->writable && pinned->mapped_for);
@@ -112,7 +115,8 @@ struct ib_umem *uverbs_pin_pages(struct device *dma_dev, u64 addr, u64 length, b
 
 	err = charge(pinned, count) ?: pin_all(pinned, dma_dev, count);
 	if (!err)
-		err = dma_map_sgtable(dma_dev, pinned->umem.table, direction(&pinned->umem), 0);
+		err = dma_map_sgtable(dma_dev, pinned->umem.table, direction(&pinned->umem),
+				      MAP_ATTRS);
 	if (err) {
 		release_pages_of(&pinned->umem);
 		return ERR_PTR(err);
