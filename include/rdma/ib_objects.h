@@ -14,6 +14,7 @@
 #define IB_OBJECT_BUFFERS 4
 
 struct ib_umem;
+struct ib_wq_table;
 struct rdma_cgroup;
 struct uverbs_context;
 struct uverbs_device;
@@ -30,6 +31,9 @@ enum ib_object_kind {
 	IB_OBJ_AH,
 	IB_OBJ_XRCD,
 	IB_OBJ_MEMBERSHIP,
+	IB_OBJ_WQ,
+	IB_OBJ_WQ_TABLE,
+	IB_OBJ_FLOW,
 	IB_OBJ_ALIAS, /* one context's handle to an object that several may share */
 	IB_OBJ_DRIVER, /* made by one of the driver's own methods */
 	IB_OBJ_KINDS
@@ -54,6 +58,7 @@ struct ib_event_source {
  * @context: the context that owns it, or NULL if contexts share it
  * @in_doubt: The driver sets this when it cannot know whether the card still
  *	uses the object's memory, which then stays pinned until the card is fenced.
+ * @broken: The card has failed to destroy it, so its numbers may be another's by now.
  */
 struct ib_object {
 	struct ib_resource res;
@@ -62,9 +67,9 @@ struct ib_object {
 	struct ib_device *ibdev;
 	struct ib_object *context;
 	bool in_doubt;
+	bool broken;
 
 	/* private: for ib_uverbs */
-	bool broken;
 	u32 handle;
 	struct uverbs_device *udev;
 	struct uverbs_context *ctx;
@@ -146,6 +151,7 @@ struct ib_qp_status {
  * @send_cq: NULL for an XRC target
  * @recv_cq: NULL for both XRC types
  * @srq: may be NULL
+ * @table: for a raw QP that hashes over work queues, and has no queue or CQ of its own
  * @query: Ask the card. This sleeps, and takes @lock.
  * @lock: serialises verbs, and protects what follows
  * @state: the last that we saw; the card may have met an error since
@@ -164,6 +170,7 @@ struct ib_qp {
 	struct ib_cq *send_cq;
 	struct ib_cq *recv_cq;
 	struct ib_srq *srq;
+	struct ib_wq_table *table;
 	int (*query)(struct ib_qp *qp, struct ib_qp_status *status);
 
 	struct mutex lock; /* see above */

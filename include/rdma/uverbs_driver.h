@@ -13,6 +13,7 @@
 
 #include <linux/err.h>
 #include <rdma/ib_gid.h>
+#include <rdma/ib_raw.h>
 #include <rdma/uverbs_call.h>
 #include <uapi/rdma/ib_user_verbs.h>
 
@@ -68,6 +69,7 @@ struct uverbs_page {
  * @create_pd: Make a protection domain.
  * @create_xrcd: Make an XRC domain.
  * @create_mr: Make a region of the memory given, and set its key.
+ * @change_access: Give a region other rights under the same key. If that fails, it gets replaced.
  * @create_mw: Make a window, and set its key.
  * @create_cq: Make a CQ with at least the entries given, and set their number.
  * @resize_cq: Likewise, under the CQ's resize_lock.
@@ -80,6 +82,10 @@ struct uverbs_page {
  * @query_qp: Fill in the state and what modify_qp() sets. Called under the QP's lock.
  * @create_membership: Attach a QP to a multicast group.
  * @describe_ah: Tell the provider the next hop.
+ * @create_wq: Make a work queue, and set its number and sizes.
+ * @modify_wq: Called under its lock, with the old state and flags still in it.
+ * @create_wq_table: Make a table, and set its number.
+ * @create_flow: Steer frames to a raw QP.
  */
 struct uverbs_driver {
 	u32 driver_id;
@@ -97,6 +103,7 @@ struct uverbs_driver {
 	int (*create_pd)(struct ib_pd *pd, const struct uverbs_udata *udata);
 	int (*create_xrcd)(struct ib_xrcd *xrcd);
 	int (*create_mr)(struct ib_mr *mr);
+	int (*change_access)(struct ib_mr *mr, u32 access);
 	int (*create_mw)(struct ib_mw *mw, const struct uverbs_udata *udata);
 	int (*create_cq)(struct ib_cq *cq, u32 vector, u32 flags, const struct uverbs_udata *udata);
 	int (*resize_cq)(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata);
@@ -110,6 +117,10 @@ struct uverbs_driver {
 	int (*query_qp)(struct ib_qp *qp, struct ib_uverbs_query_qp_resp *resp);
 	int (*create_membership)(struct ib_membership *membership);
 	int (*describe_ah)(const struct ib_next_hop *hop, const struct uverbs_udata *udata);
+	int (*create_wq)(struct ib_wq *wq, const struct uverbs_udata *udata);
+	int (*modify_wq)(struct ib_wq *wq, enum ib_wq_state state, u32 flags);
+	int (*create_wq_table)(struct ib_wq_table *table);
+	int (*create_flow)(struct ib_flow *flow, const struct ib_flow_rule *rule);
 };
 
 /* These three return the object as the structure of its kind, or an error pointer. */

@@ -49,6 +49,35 @@ enum ib_qp_state {
 #define IB_REREG_PD 0x2
 #define IB_REREG_ACCESS 0x4
 
+enum ib_wq_state {
+	IB_WQS_RESET,
+	IB_WQS_RDY,
+	IB_WQS_ERR,
+};
+
+/* The bits of MODIFY_WQ's mask */
+#define IB_WQ_STATE 0x1
+#define IB_WQ_CUR_STATE 0x2
+#define IB_WQ_FLAGS 0x4
+
+enum ib_flow_type {
+	IB_FLOW_NORMAL,
+	IB_FLOW_ALL_DEFAULT,
+	IB_FLOW_MC_DEFAULT,
+	IB_FLOW_SNIFFER,
+};
+
+#define IB_FLOW_DONT_TRAP 0x2
+#define IB_FLOW_EGRESS 0x4
+
+#define IB_FLOW_SPEC_ETH 0x20
+#define IB_FLOW_SPEC_IPV4 0x30
+#define IB_FLOW_SPEC_IPV6 0x31
+#define IB_FLOW_SPEC_TCP 0x40
+#define IB_FLOW_SPEC_UDP 0x41
+#define IB_FLOW_SPEC_TAG 0x1000
+#define IB_FLOW_SPEC_DROP 0x1001
+
 enum ib_mw_type {
 	IB_MW_TYPE_1 = 1,
 	IB_MW_TYPE_2 = 2,

@@ -35,6 +35,11 @@ union uverbs_request {
 	struct ib_uverbs_open_xrcd open_xrcd;
 	struct ib_uverbs_create_ah create_ah;
 	struct ib_uverbs_attach_mcast mcast;
+	struct ib_uverbs_ex_create_wq create_wq;
+	struct ib_uverbs_ex_modify_wq modify_wq;
+	struct ib_uverbs_ex_create_rwq_ind_table create_table;
+	struct ib_uverbs_create_flow create_flow;
+	struct ib_uverbs_ex_destroy_wq destroy_ex; /* of any object, with the extended header */
 	struct ib_uverbs_dealloc_pd destroy; /* of any object that has no events */
 	struct ib_uverbs_destroy_qp destroy_queue; /* and of any that has */
 };
@@ -55,6 +60,7 @@ struct uverbs_legacy {
  * @in_size: of the request
  * @out_size: of the reply; for an extended command, of its first version
  * @old_in_size: of the request's first version, if it has grown since
+ * @has_tail: a list follows the request; see uverbs_tail()
  * @destroys: for uverbs_legacy_destroy()
  * @before_context: it may be called before GET_CONTEXT
  */
@@ -64,21 +70,24 @@ struct uverbs_command {
 	u16 in_size;
 	u16 out_size;
 	u16 old_in_size;
+	bool has_tail;
 	enum ib_object_kind destroys;
 	bool before_context;
 };
 
 /* Each is a table in the file that has the verbs. */
 extern const struct uverbs_method uverbs_ah_methods[], uverbs_context_methods[],
-	uverbs_cq_methods[], uverbs_gid_methods[], uverbs_legacy_methods[], uverbs_mr_methods[],
-	uverbs_pd_methods[], uverbs_qp_methods[], uverbs_query_methods[], uverbs_srq_methods[],
-	uverbs_xrc_methods[];
+	uverbs_cq_methods[], uverbs_flow_methods[], uverbs_gid_methods[], uverbs_legacy_methods[],
+	uverbs_mr_methods[], uverbs_pd_methods[], uverbs_qp_methods[], uverbs_query_methods[],
+	uverbs_srq_methods[], uverbs_wq_methods[], uverbs_xrc_methods[];
 extern const struct uverbs_command uverbs_ah_commands[], uverbs_context_commands[],
-	uverbs_cq_commands[], uverbs_mr_commands[], uverbs_multicast_commands[],
-	uverbs_pd_commands[], uverbs_qp_commands[], uverbs_qp_modify_commands[],
-	uverbs_query_commands[], uverbs_srq_commands[], uverbs_xrc_commands[];
+	uverbs_cq_commands[], uverbs_flow_commands[], uverbs_mr_commands[],
+	uverbs_multicast_commands[], uverbs_pd_commands[], uverbs_qp_commands[],
+	uverbs_qp_modify_commands[], uverbs_query_commands[], uverbs_srq_commands[],
+	uverbs_wq_commands[], uverbs_xrc_commands[];
 
 int uverbs_legacy_destroy(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
+int uverbs_legacy_destroy_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
 int uverbs_reply_qp(struct ib_object *object, const struct uverbs_legacy *cmd);
 
 /* A number, or 0 if the caller left it out */
@@ -100,6 +109,14 @@ static inline struct uverbs_udata uverbs_call_udata(const struct uverbs_call *ca
 	return (struct uverbs_udata){
 		.in = *uverbs_arg(call, UVERBS_ATTR_UHW_IN),
 		.out = *uverbs_arg(call, UVERBS_ATTR_UHW_OUT),
+	};
+}
+
+static inline struct uverbs_arg uverbs_tail(const struct uverbs_legacy *cmd)
+{
+	return (struct uverbs_arg){
+		.ptr = cmd->in.ptr + cmd->def->in_size,
+		.len = cmd->in.len - cmd->def->in_size,
 	};
 }
 

@@ -47,3 +47,20 @@ int uverbs_legacy_destroy(struct uverbs_context *ctx, const struct uverbs_legacy
 
 	return destroy(ctx, cmd->def->destroys, handle, &cmd->out);
 }
+
+/* Only a work queue has a reply. */
+int uverbs_legacy_destroy_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
+{
+	struct ib_uverbs_ex_destroy_wq_resp resp = { .response_length = sizeof(resp) };
+	struct uverbs_arg events = {};
+
+	if (cmd->req.destroy_ex.comp_mask)
+		return -EOPNOTSUPP;
+	if (cmd->def->out_size) {
+		if (uverbs_copy_out(&cmd->out, &resp, sizeof(resp)))
+			return -EFAULT;
+		events.ptr = cmd->out.ptr + offsetof(typeof(resp), events_reported);
+		events.len = sizeof(resp.events_reported);
+	}
+	return destroy(ctx, cmd->def->destroys, cmd->req.destroy_ex.wq_handle, &events);
+}

@@ -131,8 +131,9 @@ static void *uverbs_add(struct ib_device *ibdev)
 						  dynamic_devt + number - FIXED_DEVICES;
 	atomic_notifier_chain_register(&ibdev->events, &udev->event_nb);
 
-	err = dev_set_name(&udev->dev, "uverbs%d", number) ?:
-							     cdev_device_add(&udev->cdev, &udev->dev);
+	err = dev_set_name(&udev->dev, "uverbs%d", number);
+	if (!err)
+		err = cdev_device_add(&udev->cdev, &udev->dev);
 	if (err) {
 		uverbs_device_disconnect(udev);
 		return ERR_PTR(err);

@@ -163,6 +163,13 @@ static int take_event(struct uverbs_event_file *ev, struct ib_uverbs_async_event
 	return err;
 }
 
+static int await_event(struct uverbs_event_file *ev, struct ib_uverbs_async_event_desc *desc)
+{
+	int err;
+
+	return wait_event_interruptible(ev->wait, (err = take_event(ev, desc)) != -EAGAIN) ?: err;
+}
+
 static ssize_t event_file_read(struct file *file, char __user *buf, size_t count, loff_t *pos)
 {
 	struct uverbs_event_file *ev = file->private_data;
@@ -179,8 +186,8 @@ static ssize_t event_file_read(struct file *file, char __user *buf, size_t count
 
 	if (file->f_flags & O_NONBLOCK)
 		err = take_event(ev, &desc);
-	else if (wait_event_interruptible(ev->wait, (err = take_event(ev, &desc)) != -EAGAIN))
-		return -ERESTARTSYS;
+	else
+		err = await_event(ev, &desc);
 	if (err)
 		return err;
 	return copy_to_user(buf, &desc, size) ? -EFAULT : size;

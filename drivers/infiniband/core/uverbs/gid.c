@@ -68,7 +68,8 @@ const struct uverbs_method uverbs_gid_methods[] = {
 			{ UVERBS_ATTR_QUERY_GID_ENTRY_PORT, UVERBS_U64 },
 			{ UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UVERBS_U64 },
 			{ UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, UVERBS_FLAGS },
-			{ UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, UVERBS_OUT, sizeof(struct ib_uverbs_gid_entry) },
+			{ UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, UVERBS_OUT,
+			  sizeof(struct ib_uverbs_gid_entry) },
 		},
 	},
 	{

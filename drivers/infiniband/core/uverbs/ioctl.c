@@ -15,9 +15,10 @@
 #define MAX_REQUEST_SIZE 4096
 
 static const struct uverbs_method *const tables[] = {
-	uverbs_legacy_methods, uverbs_query_methods, uverbs_mr_methods,	     uverbs_qp_methods,
-	uverbs_cq_methods,     uverbs_ah_methods,    uverbs_gid_methods,     uverbs_pd_methods,
-	uverbs_srq_methods,    uverbs_xrc_methods,   uverbs_context_methods,
+	uverbs_legacy_methods,	uverbs_query_methods, uverbs_mr_methods,   uverbs_qp_methods,
+	uverbs_cq_methods,	uverbs_ah_methods,    uverbs_gid_methods,  uverbs_pd_methods,
+	uverbs_srq_methods,	uverbs_xrc_methods,   uverbs_flow_methods, uverbs_wq_methods,
+	uverbs_context_methods,
 };
 
 static const struct uverbs_method *find_in(const struct uverbs_method *method,

@@ -9,10 +9,11 @@
 #include "decode.h"
 
 static const struct uverbs_command *const tables[] = {
-	uverbs_mr_commands,    uverbs_qp_modify_commands, uverbs_ah_commands,
-	uverbs_query_commands, uverbs_qp_commands,	  uverbs_cq_commands,
-	uverbs_pd_commands,    uverbs_srq_commands,	  uverbs_multicast_commands,
-	uverbs_xrc_commands,   uverbs_context_commands,
+	uverbs_mr_commands,	 uverbs_qp_modify_commands, uverbs_ah_commands,
+	uverbs_query_commands,	 uverbs_qp_commands,	    uverbs_cq_commands,
+	uverbs_pd_commands,	 uverbs_srq_commands,	    uverbs_multicast_commands,
+	uverbs_xrc_commands,	 uverbs_flow_commands,	    uverbs_wq_commands,
+	uverbs_context_commands,
 };
 
 static const struct uverbs_command *find_command(u64 id)
@@ -30,6 +31,7 @@ static const struct uverbs_command *find_command(u64 id)
 static int run(struct uverbs_context *ctx, struct uverbs_legacy *cmd)
 {
 	const struct uverbs_command *def = cmd->def;
+	struct uverbs_arg head = cmd->in;
 
 	if (cmd->in.len < (def->old_in_size ?: def->in_size) || cmd->out.len < def->out_size)
 		return -ENOSPC;
@@ -37,7 +39,9 @@ static int run(struct uverbs_context *ctx, struct uverbs_legacy *cmd)
 		return -EINVAL;
 	if (WARN_ON_ONCE(def->in_size > sizeof(cmd->req)))
 		return -EOPNOTSUPP;
-	return uverbs_copy_in(&cmd->req, def->in_size, &cmd->in) ?: def->run(ctx, cmd);
+	if (def->has_tail)
+		head.len = def->in_size;
+	return uverbs_copy_in(&cmd->req, def->in_size, &head) ?: def->run(ctx, cmd);
 }
 
 static int method_invoke_write(struct uverbs_context *ctx, struct uverbs_call *call)

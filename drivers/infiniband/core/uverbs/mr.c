@@ -12,7 +12,7 @@
 	(ANY_WRITE | ABSENT_ACCESS | IB_UVERBS_ACCESS_REMOTE_READ | IB_UVERBS_ACCESS_ZERO_BASED | \
 	 IB_UVERBS_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
 
-/* The memory is @reuse if that is set, or else in @dmabuf_fd if @is_dmabuf, or else the caller's. */
+/* The memory is @reuse if that is set, else in @dmabuf_fd if @is_dmabuf, else the caller's. */
 struct mr_request {
 	u64 pd;
 	u64 start;
@@ -138,13 +138,42 @@ static int changed_request(const struct ib_mr *old, const struct ib_uverbs_rereg
 	return old->object.broken ? -EIO : 0;
 }
 
+static int reply_key(const struct uverbs_legacy *cmd, const struct ib_mr *mr)
+{
+	struct ib_uverbs_rereg_mr_resp resp = { .lkey = mr->key, .rkey = mr->key };
+
+	return uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
+}
+
+/* Programs count on keeping their keys when only the rights change. */
+static bool change_in_place(struct ib_mr *mr, const struct mr_request *req,
+			    const struct uverbs_legacy *cmd)
+{
+	if (!req->reuse || req->pd != mr->pd->object.handle || reply_key(cmd, mr) ||
+	    uverbs_driver_of(&mr->object)->change_access(mr, req->access))
+		return false;
+	mr->access = req->access;
+	return true;
+}
+
 /* The new region is complete before the old one goes, so a failure changes nothing. */
+static int replace_mr(struct ib_object *old, const struct mr_request *req,
+		      const struct uverbs_legacy *cmd)
+{
+	struct ib_mr *mr = uverbs_object_alloc(old->ctx, IB_OBJ_MR);
+
+	if (IS_ERR(mr)) {
+		uverbs_object_unclaim(old);
+		return PTR_ERR(mr);
+	}
+	return uverbs_object_replace(old, &mr->object, build_mr(mr, req) ?: reply_key(cmd, mr));
+}
+
 static int legacy_rereg_mr(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_rereg_mr *in = &cmd->req.rereg_mr;
-	struct ib_uverbs_rereg_mr_resp resp = {};
+	struct ib_object *object;
 	struct mr_request req;
-	struct ib_object *old;
 	struct ib_mr *mr;
 	int err;
 
@@ -152,21 +181,16 @@ static int legacy_rereg_mr(struct uverbs_context *ctx, const struct uverbs_legac
 		return -EINVAL;
 	if (in->flags & ~(IB_REREG_TRANSLATION | IB_REREG_PD | IB_REREG_ACCESS))
 		return -EOPNOTSUPP;
-	mr = uverbs_object_alloc(ctx, IB_OBJ_MR);
-	if (IS_ERR(mr))
-		return PTR_ERR(mr);
-	old = uverbs_object_claim(ctx, IB_OBJ_MR, in->mr_handle);
-	if (IS_ERR(old))
-		return uverbs_object_finish(&mr->object, PTR_ERR(old));
+	object = uverbs_object_claim(ctx, IB_OBJ_MR, in->mr_handle);
+	if (IS_ERR(object))
+		return PTR_ERR(object);
 
-	err = changed_request(container_of(old, struct ib_mr, object), in, &req);
-	if (!err)
-		err = build_mr(mr, &req);
-	resp.lkey = mr->key;
-	resp.rkey = mr->key;
-	if (!err)
-		err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
-	return uverbs_object_replace(old, &mr->object, err);
+	mr = container_of(object, struct ib_mr, object);
+	err = changed_request(mr, in, &req) ?: check_request(&req);
+	if (!err && !change_in_place(mr, &req, cmd))
+		return replace_mr(object, &req, cmd);
+	uverbs_object_unclaim(object);
+	return err;
 }
 
 static int method_query_mr(struct uverbs_context *ctx, struct uverbs_call *call)

@@ -32,6 +32,9 @@ static const struct {
 	[IB_OBJ_XRCD] = { sizeof(struct ib_xrcd), UNTRACKED, uverbs_xrcd_cleanup },
 	[IB_OBJ_MEMBERSHIP] = { sizeof(struct ib_membership), UNTRACKED,
 				uverbs_membership_cleanup },
+	[IB_OBJ_WQ] = { sizeof(struct ib_wq), UNTRACKED },
+	[IB_OBJ_WQ_TABLE] = { sizeof(struct ib_wq_table), UNTRACKED, uverbs_wq_table_cleanup },
+	[IB_OBJ_FLOW] = { sizeof(struct ib_flow), UNTRACKED },
 	[IB_OBJ_ALIAS] = { sizeof(struct ib_object), UNTRACKED },
 	[IB_OBJ_DRIVER] = { sizeof(struct ib_object), UNTRACKED },
 };
@@ -153,9 +156,11 @@ static void release(struct ib_object *object, struct ib_uverbs_destroy_cq_resp *
 		leave_context(object);
 
 	read->async_events_reported = uverbs_source_detach(&object->events);
-	if (object->kind == IB_OBJ_CQ)
-		read->comp_events_reported = uverbs_source_detach(
-			&container_of(object, struct ib_cq, object)->completions);
+	if (object->kind == IB_OBJ_CQ) {
+		struct ib_cq *cq = container_of(object, struct ib_cq, object);
+
+		read->comp_events_reported = uverbs_source_detach(&cq->completions);
+	}
 
 	uverbs_release_buffers(object);
 	for (int i = IB_OBJECT_PARENTS; i--;)
@@ -325,7 +330,7 @@ void *uverbs_object_adopt(struct ib_object *child, enum ib_object_kind kind, u64
 }
 EXPORT_SYMBOL_GPL(uverbs_object_adopt);
 
-/* @alias has no parent yet. It takes over the caller's reference to @shared, and gets its events. */
+/* @alias has no parent yet. It takes the caller's reference to @shared, and gets its events. */
 void uverbs_object_alias(struct ib_object *alias, struct ib_object *shared)
 {
 	add_parent(alias, shared);

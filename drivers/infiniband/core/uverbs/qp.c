@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Creating and destroying queue pairs. */
+#include <linux/capability.h>
+
 #include "decode.h"
 
 #define KNOWN_FLAGS (IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SQ_SIG_ALL)
+#define RAW_FLAGS \
+	(KNOWN_FLAGS | IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING)
 
 /* The handles that the type has no use for are ignored. */
 struct qp_request {
@@ -14,6 +18,7 @@ struct qp_request {
 	u64 send_cq;
 	u64 recv_cq;
 	u64 srq;
+	u64 table;
 	u32 flags;
 	struct ib_uverbs_qp_cap cap;
 };
@@ -26,8 +31,11 @@ static int check_request(const struct qp_request *req)
 	case IB_UVERBS_QPT_UD:
 	case IB_UVERBS_QPT_XRC_INI:
 	case IB_UVERBS_QPT_XRC_TGT:
-		return req->flags & ~KNOWN_FLAGS ? -EOPNOTSUPP : 0;
+		return req->flags & ~KNOWN_FLAGS || req->table != UVERBS_NONE ? -EOPNOTSUPP : 0;
 	case IB_UVERBS_QPT_RAW_PACKET:
+		if (!capable(CAP_NET_RAW))
+			return -EPERM;
+		return req->flags & ~RAW_FLAGS ? -EOPNOTSUPP : 0;
 	case IB_UVERBS_QPT_DRIVER:
 		return -EOPNOTSUPP;
 	default:
@@ -78,6 +86,23 @@ static int build_qp(struct ib_qp *qp, const struct qp_request *req,
 	return uverbs_driver_of(&qp->object)->create_qp(qp, udata);
 }
 
+/* It cannot send, and its work queues have their own sizes and flags. */
+static int build_rss_qp(struct ib_qp *qp, const struct qp_request *req,
+			const struct uverbs_udata *udata)
+{
+	if (req->flags & ~KNOWN_FLAGS || req->cap.max_send_wr)
+		return -EOPNOTSUPP;
+	if (req->cap.max_recv_wr || req->srq != UVERBS_NONE)
+		return -EINVAL;
+
+	init_qp(qp, req);
+	qp->pd = uverbs_object_adopt(&qp->object, IB_OBJ_PD, req->pd);
+	if (IS_ERR(qp->pd))
+		return PTR_ERR(qp->pd);
+	qp->table = uverbs_object_adopt(&qp->object, IB_OBJ_WQ_TABLE, req->table);
+	return PTR_ERR_OR_ZERO(qp->table) ?: uverbs_driver_of(&qp->object)->create_qp(qp, udata);
+}
+
 /* Other processes may open an XRC target, so its creator too gets only an alias. */
 static int build_xrc_target(struct ib_object *alias, const struct qp_request *req,
 			    const struct uverbs_udata *udata)
@@ -113,6 +138,8 @@ static struct ib_object *create_qp(struct uverbs_context *ctx, const struct qp_r
 				   req->user_handle);
 	if (!err && shared)
 		err = build_xrc_target(object, req, udata);
+	else if (!err && req->table != UVERBS_NONE)
+		err = build_rss_qp(uverbs_qp_of(object), req, udata);
 	else if (!err)
 		err = build_qp(uverbs_qp_of(object), req, udata);
 	return err ? ERR_PTR(uverbs_object_finish(object, err)) : object;
@@ -134,6 +161,7 @@ static int method_create_qp(struct uverbs_context *ctx, struct uverbs_call *call
 		.send_cq = uverbs_handle(call, UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE),
 		.recv_cq = uverbs_handle(call, UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE),
 		.srq = uverbs_handle(call, UVERBS_ATTR_CREATE_QP_SRQ_HANDLE),
+		.table = uverbs_handle(call, UVERBS_ATTR_CREATE_QP_IND_TABLE_HANDLE),
 		.flags = uverbs_value(call, UVERBS_ATTR_CREATE_QP_FLAGS),
 	};
 	const struct uverbs_arg *cap_out = uverbs_arg(call, UVERBS_ATTR_CREATE_QP_RESP_CAP);
@@ -188,13 +216,14 @@ static int create_from_legacy(struct uverbs_context *ctx, const struct uverbs_le
 		.send_cq = in->send_cq_handle,
 		.recv_cq = in->recv_cq_handle,
 		.srq = in->is_srq ? in->srq_handle : UVERBS_NONE,
+		.table = in->comp_mask ? in->rwq_ind_tbl_handle : UVERBS_NONE,
 		.flags = in->create_flags | (in->sq_sig_all ? IB_UVERBS_QP_CREATE_SQ_SIG_ALL : 0),
 		.cap = { in->max_send_wr, in->max_recv_wr, in->max_send_sge, in->max_recv_sge,
 			 in->max_inline_data },
 	};
 	struct ib_object *object;
 
-	if (in->comp_mask)
+	if (in->comp_mask & ~IB_UVERBS_CREATE_QP_MASK_IND_TABLE)
 		return -EOPNOTSUPP;
 	object = create_qp(ctx, &req, &cmd->udata);
 	return PTR_ERR_OR_ZERO(object) ?: uverbs_reply_qp(object, cmd);
@@ -227,12 +256,14 @@ const struct uverbs_method uverbs_qp_methods[] = {
 			{ UVERBS_ATTR_CREATE_QP_SRQ_HANDLE, UVERBS_HANDLE, .optional = true },
 			{ UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE, UVERBS_HANDLE, .optional = true },
 			{ UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE, UVERBS_HANDLE, .optional = true },
+			{ UVERBS_ATTR_CREATE_QP_IND_TABLE_HANDLE, UVERBS_HANDLE, .optional = true },
 			{ UVERBS_ATTR_CREATE_QP_USER_HANDLE, UVERBS_U64 },
 			{ UVERBS_ATTR_CREATE_QP_CAP, UVERBS_IN, sizeof(struct ib_uverbs_qp_cap) },
 			{ UVERBS_ATTR_CREATE_QP_TYPE, UVERBS_U64 },
 			{ UVERBS_ATTR_CREATE_QP_FLAGS, UVERBS_FLAGS, .optional = true },
 			{ UVERBS_ATTR_CREATE_QP_EVENT_FD, UVERBS_HANDLE, .optional = true },
-			{ UVERBS_ATTR_CREATE_QP_RESP_CAP, UVERBS_OUT, sizeof(struct ib_uverbs_qp_cap) },
+			{ UVERBS_ATTR_CREATE_QP_RESP_CAP, UVERBS_OUT,
+			  sizeof(struct ib_uverbs_qp_cap) },
 			{ UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, UVERBS_OUT, 4, 4 },
 			{ UVERBS_ATTR_UHW_IN, UVERBS_IN, .optional = true },
 			{ UVERBS_ATTR_UHW_OUT, UVERBS_OUT, .optional = true },

@@ -2,6 +2,7 @@
 /* Modifying and querying queue pairs. */
 #include <linux/capability.h>
 #include <linux/cleanup.h>
+#include <rdma/ib_counters.h>
 
 #include "decode.h"
 
@@ -31,7 +32,6 @@ int uverbs_qp_status(struct ib_qp *qp, struct ib_qp_status *status)
 	int err;
 
 	guard(mutex)(&qp->lock);
-	/* A broken QP's number may be another's by now. */
 	err = qp->object.broken ? -EIO : query_qp(qp, &resp);
 	*status = (struct ib_qp_status){
 		.state = qp->state,
@@ -84,6 +84,12 @@ static int modify_qp(struct ib_qp *qp, const struct ib_uverbs_modify_qp *attr,
 {
 	struct ib_qp_change change = { .attr = attr, .mask = attr->attr_mask };
 	int err;
+
+	if (qp->table)
+		return -EOPNOTSUPP;
+	/* This may take the QP's lock. */
+	if (change.mask & IB_QP_PORT && ib_port_is_valid(qp->object.ibdev, attr->port_num))
+		ib_counters_auto_bind(qp, attr->port_num);
 
 	guard(mutex)(&qp->lock);
 	change.to = change.mask & IB_QP_STATE ? attr->qp_state : qp->state;

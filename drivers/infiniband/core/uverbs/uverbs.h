@@ -13,7 +13,7 @@
  *
  *	uverbs_device.contexts_lock
  *	  uverbs_context.open_lock, uverbs_device.shared_lock
- *	    ib_qp.lock, ib_cq.resize_lock
+ *	    ib_qp.lock, ib_wq.lock, ib_cq.resize_lock
  *	      the process's mmap_lock
  *	        uverbs_context.mmap_lock
  *	      uverbs_device.memory_lock
@@ -142,6 +142,7 @@ void uverbs_objects_destroy_all(struct uverbs_context *ctx);
 void uverbs_ah_cleanup(struct ib_object *object);
 void uverbs_qp_cleanup(struct ib_object *object);
 void uverbs_membership_cleanup(struct ib_object *object);
+void uverbs_wq_table_cleanup(struct ib_object *object);
 void uverbs_xrcd_cleanup(struct ib_object *object);
 void uverbs_xrc_unlist(struct ib_object *object);
 

@@ -5,6 +5,7 @@
 #include "mlx5_ib.h"
 
 #define MAX_CQE_VERSION 1U
+#define INLINE_NOT_REQUIRED 2
 
 /* With this user index, a queue's completions are of version 0. */
 #define NO_USER_INDEX 0xffffff
@@ -21,6 +22,7 @@ int mlx5_ib_create_context(struct ib_object *object, const struct uverbs_arg *in
 	int err;
 
 	xa_init_flags(&context->uars, XA_FLAGS_ACCOUNT);
+	mutex_init(&context->domain_lock);
 	if (in->len < sizeof(struct mlx5_ib_alloc_ucontext_req))
 		return -EINVAL;
 	err = uverbs_copy_in(&req, sizeof(req), in);
@@ -60,6 +62,9 @@ int mlx5_ib_describe_context(struct ib_object *object, const struct uverbs_arg *
 		.num_uars_per_page = 1,
 	};
 
+	/* Otherwise libmlx5 copies each Ethernet header into its request. */
+	if (mlx5_eth_cap(info, wqe_inline_mode) == INLINE_NOT_REQUIRED)
+		resp.eth_min_inline = MLX5_USER_INLINE_MODE_NONE;
 	if (dev->clock.page) {
 		/* The counter is at the start of its page. */
 		resp.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
@@ -78,4 +83,10 @@ int mlx5_ib_user_index(const struct ib_object *queue, u32 given, u32 *index)
 	return *index > NO_USER_INDEX ? -EINVAL : 0;
 }
 
-const struct uverbs_object_ops mlx5_ib_context_ops = { .size = sizeof(struct mlx5_ib_context) };
+static int stop_context(struct ib_object *object)
+{
+	return mlx5_ib_fw_destroy(object, &to_mlx5_context(object)->transport_domain);
+}
+
+const struct uverbs_object_ops mlx5_ib_context_ops = { sizeof(struct mlx5_ib_context),
+						       stop_context };

@@ -39,6 +39,7 @@ static struct mlx5_ib_command *ring_command(struct mlx5_ib_cq *cq, u64 addr, u32
 		 cq->entry_size == 128 ? MLX5_CQC_CQE_SZ_128_BYTES : MLX5_CQC_CQE_SZ_64_BYTES);
 	mlx5_set(cqc, cqc, log_cq_size, log_size);
 	mlx5_set(cqc, cqc, log_page_size, ring->page_shift);
+	mlx5_set(cqc, cqc, page_offset, ring->page_offset);
 	return cmd;
 }
 

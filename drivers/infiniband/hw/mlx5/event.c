@@ -22,6 +22,19 @@ static unsigned long key_of(enum mlx5_queue_kind kind, u32 number)
 	return kind << 24 | number;
 }
 
+static void translate(struct ib_object *object, enum mlx5_queue_event_type type)
+{
+	/* Userspace takes the type to say what the event is about, so a work queue has its own. */
+	if (object->kind == IB_OBJ_WQ) {
+		if (type == MLX5_QUEUE_FATAL)
+			uverbs_object_event(object, IB_EVENT_WQ_FATAL);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(translations); i++)
+		if (translations[i].from == type)
+			uverbs_object_event(object, translations[i].to);
+}
+
 static int queue_event(struct notifier_block *nb, unsigned long type, void *data)
 {
 	struct mlx5_ib_dev *dev = container_of(nb, struct mlx5_ib_dev, queue_nb);
@@ -31,9 +44,8 @@ static int queue_event(struct notifier_block *nb, unsigned long type, void *data
 	/* Interrupts are off. The lock keeps the object from going. */
 	xa_lock(&dev->queues);
 	object = xa_load(&dev->queues, key_of(event->kind, event->number));
-	for (size_t i = 0; object && i < ARRAY_SIZE(translations); i++)
-		if (translations[i].from == event->type)
-			uverbs_object_event(object, translations[i].to);
+	if (object)
+		translate(object, event->type);
 	xa_unlock(&dev->queues);
 	return NOTIFY_OK;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making firmware objects for a verbs object, and describing its memory to them. */
+/* Making firmware objects for a verbs object or for the driver, and describing memory to them. */
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -7,6 +7,8 @@
 
 /* Two counters, for receiving and for sending or arming */
 #define DOORBELL_RECORD_SIZE 8
+
+#define OFFSET_UNIT (BIT(MLX5_IB_PAGE_SHIFT) / 64)
 
 /* A page list this long describes 512 GiB of small pages. */
 #define MAX_COMMAND_SIZE SZ_1G
@@ -33,20 +35,23 @@ struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct ib_umem 
 struct mlx5_ib_command *mlx5_ib_ring_command(struct ib_object *owner, size_t head, u64 addr,
 					     u64 length, struct mlx5_ib_ring *ring)
 {
+	u32 offset = addr % BIT(MLX5_IB_PAGE_SHIFT), shift = MLX5_IB_PAGE_SHIFT;
 	struct ib_umem *memory;
-	u32 shift;
 
 	*ring = (struct mlx5_ib_ring){};
 	if (!length)
 		return mlx5_ib_command_alloc(head, NULL, 0);
-	if (!IS_ALIGNED(addr, BIT(MLX5_IB_PAGE_SHIFT)))
+	if (offset % OFFSET_UNIT)
 		return ERR_PTR(-EINVAL);
 	memory = uverbs_pin(owner, addr, length, true);
 	if (IS_ERR(memory))
 		return ERR_CAST(memory);
 
-	shift = clamp_t(u32, order_base_2(length), MLX5_IB_PAGE_SHIFT, MLX5_IB_MAX_PAGE_SHIFT);
-	shift = ib_umem_page_shift(memory, 0, shift);
+	/* A program's own allocator may start a ring within a page. Then the pages stay small. */
+	if (!offset)
+		shift = clamp_t(u32, order_base_2(length), shift, MLX5_IB_MAX_PAGE_SHIFT);
+	shift = ib_umem_page_shift(memory, offset, shift);
+	ring->page_offset = offset / OFFSET_UNIT;
 	ring->memory = memory;
 	ring->page_shift = shift - MLX5_IB_PAGE_SHIFT;
 	return shift < MLX5_IB_PAGE_SHIFT ? ERR_PTR(-EINVAL) :
@@ -59,7 +64,7 @@ int mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_addr_t *dma)
 }
 
 /* Nearly every command that makes something is followed by the one that undoes it. */
-u16 mlx5_ib_destroy_opcode(u16 create_opcode)
+static u16 destroy_opcode_for(u16 create_opcode)
 {
 	switch (create_opcode) {
 	case MLX5_CMD_OP_CREATE_MKEY:
@@ -75,16 +80,22 @@ u16 mlx5_ib_destroy_opcode(u16 create_opcode)
 	}
 }
 
+/* Note how a command to make @fw ended. Returns @err. */
+int mlx5_ib_fw_created(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err)
+{
+	if (!err)
+		fw->destroy_opcode = destroy_opcode_for(opcode);
+	else if (err == -ETIMEDOUT)
+		owner->in_doubt = true;
+	return err;
+}
+
 int mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, void *in,
 		      size_t length)
 {
 	int err = mlx5_cmd_create(mlx5_ib_dev_of(owner)->core, opcode, in, length, &fw->number);
 
-	if (!err)
-		fw->destroy_opcode = mlx5_ib_destroy_opcode(opcode);
-	else if (err == -ETIMEDOUT)
-		owner->in_doubt = true;
-	return err;
+	return mlx5_ib_fw_created(owner, fw, opcode, err);
 }
 
 /*
@@ -104,4 +115,29 @@ int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
 		fw->destroy_opcode = 0;
 	/* A fenced card can reach nothing. */
 	return err == -ENXIO ? 0 : err;
+}
+
+/* The driver's own memory has no quarantine to wait in, so any doubt fences the function. */
+static void give_up(struct mlx5_ib_dev *dev)
+{
+	mlx5_fence(dev->core, "firmware may be using memory that must be freed");
+}
+
+int mlx5_ib_own_create(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw, u16 opcode, void *in,
+		       size_t length)
+{
+	int err = mlx5_cmd_create(dev->core, opcode, in, length, &fw->number);
+
+	if (!err)
+		fw->destroy_opcode = destroy_opcode_for(opcode);
+	else if (err == -ETIMEDOUT)
+		give_up(dev);
+	return err;
+}
+
+void mlx5_ib_own_destroy(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw)
+{
+	if (fw->destroy_opcode && mlx5_cmd_simple(dev->core, fw->destroy_opcode, fw->number))
+		give_up(dev);
+	fw->destroy_opcode = 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the device says that it can do, worked out from firmware's capabilities. */
-#include "mlx5_ib.h"
+#include "qp.h"
 
 #define ATOMIC_COMPARE_SWAP BIT(0)
 #define ATOMIC_FETCH_ADD BIT(1)
@@ -39,6 +39,12 @@ void mlx5_ib_describe(const struct mlx5_info *info, struct ib_device_attr *attr)
 			  IB_UVERBS_DEVICE_RC_RNR_NAK_GEN | IB_UVERBS_DEVICE_CURR_QP_STATE_MOD;
 	if (mlx5_cap(info, xrc))
 		attr->cap_flags |= IB_UVERBS_DEVICE_XRC;
+	if (mlx5_cap(info, eth_net_offloads))
+		attr->cap_flags |= IB_UVERBS_DEVICE_MANAGED_FLOW_STEERING;
+	if (mlx5_eth_cap(info, csum_cap))
+		attr->cap_flags |= IB_UVERBS_DEVICE_RAW_IP_CSUM;
+	if (mlx5_eth_cap(info, scatter_fcs))
+		attr->cap_flags |= IB_UVERBS_DEVICE_RAW_SCATTER_FCS;
 	if (mlx5_cap(info, imaicl))
 		attr->cap_flags |= IB_UVERBS_DEVICE_MEM_WINDOW |
 				   IB_UVERBS_DEVICE_MEM_WINDOW_TYPE_2B |
@@ -104,6 +110,7 @@ int mlx5_ib_query_device(struct ib_device *ibdev, struct ib_uverbs_ex_query_devi
 		return -EINVAL;
 
 	describe_limits(info, &resp->base);
+	mlx5_ib_describe_raw(to_mlx5_ib(ibdev), resp, &own);
 	resp->hca_core_clock = mlx5_cap(info, device_frequency_khz);
 	resp->timestamp_mask = resp->hca_core_clock ? S64_MAX : 0;
 	if (mlx5_cap(info, cq_moderation)) {

@@ -53,6 +53,8 @@ static const struct {
 	{ mlx5_ib_events_init, mlx5_ib_events_exit },
 	{ attach, detach },
 	{ mlx5_ib_placeholders_init, mlx5_ib_placeholders_exit },
+	{ mlx5_ib_editor_init, mlx5_ib_editor_exit },
+	{ mlx5_ib_counters_init, mlx5_ib_counters_exit },
 	{ publish, withdraw },
 };
 

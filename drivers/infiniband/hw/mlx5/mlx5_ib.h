@@ -6,12 +6,15 @@
 #include <linux/mlx5/command.h>
 #include <linux/mlx5/core.h>
 #include <linux/mlx5/events.h>
+#include <linux/mlx5/transport.h>
 #include <linux/timecounter.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 #include <rdma/uverbs_driver.h>
 #include <rdma/uverbs_memory.h>
 #include <uapi/rdma/mlx5-abi.h>
+
+#include "counters.h"
 
 #define MLX5_IB_PAGE_SHIFT 12
 #define MLX5_IB_MAX_PAGE_SHIFT 31
@@ -20,6 +23,13 @@
 /* A receive request is a list of these, and a send request is made of blocks. */
 #define MLX5_IB_SEGMENT_SHIFT 4
 #define MLX5_IB_BLOCK_SHIFT 6
+
+/* Where a QP takes its receive requests from */
+enum {
+	MLX5_IB_RECEIVES_IN_RING = 0,
+	MLX5_IB_RECEIVES_IN_SRQ = 1,
+	MLX5_IB_RECEIVES_NOTHING = 3,
+};
 
 /* Something that firmware made for us. It exists while @destroy_opcode is not 0. */
 struct mlx5_ib_fw {
@@ -34,6 +44,16 @@ struct mlx5_ib_placeholders {
 	u32 eq;
 	void *page;
 	dma_addr_t dma;
+};
+
+/* See key_editor.c. The queues exist while @memory is set. */
+struct mlx5_ib_editor {
+	struct mutex lock; /* protects all of this */
+	struct mlx5_ib_editor_memory *memory;
+	dma_addr_t dma;
+	void __iomem *doorbells;
+	struct mlx5_ib_fw cq, qp;
+	u32 count; /* of requests so far */
 };
 
 /* @page tells userspace how to turn a completion's timestamp into the time of day. */
@@ -53,7 +73,10 @@ struct mlx5_ib_dev {
 	struct xarray queues; /* those that get events; see event.c */
 	struct notifier_block queue_nb;
 	struct mlx5_ib_placeholders spare;
+	struct mlx5_ib_editor editor;
 	struct mlx5_ib_clock clock;
+	struct mlx5_ib_counters counters;
+	u8 q_counters; /* the set for queues that have none of their own */
 
 	spinlock_t lag_lock; /* protects lag_load */
 	u32 lag_load[MLX5_IB_MAX_LAG_PORTS]; /* QPs that prefer each member */
@@ -63,6 +86,8 @@ struct mlx5_ib_context {
 	struct ib_object object;
 	u8 cqe_version;
 	struct xarray uars; /* their handles, by firmware's numbers */
+	struct mutex domain_lock; /* serialises making the next */
+	struct mlx5_ib_fw transport_domain;
 };
 
 struct mlx5_ib_pd {
@@ -155,10 +180,14 @@ struct mlx5_ib_command {
 	__be32 in[] __aligned(8);
 };
 
-/* A ring of userspace's, as firmware wants it described. @page_shift counts from 4 KiB. */
+/*
+ * A ring of userspace's, as firmware wants it described. @page_shift counts from
+ * 4 KiB, and @page_offset is where the ring starts, in 64ths of a page.
+ */
 struct mlx5_ib_ring {
 	struct ib_umem *memory;
 	u32 page_shift;
+	u32 page_offset;
 };
 
 struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct ib_umem *memory, u32 shift);
@@ -167,13 +196,21 @@ struct mlx5_ib_command *mlx5_ib_ring_command(struct ib_object *owner, size_t hea
 int __must_check mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_addr_t *dma);
 int __must_check mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode,
 				   void *in, size_t length);
+int mlx5_ib_fw_created(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err);
 int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw);
-u16 mlx5_ib_destroy_opcode(u16 create_opcode);
+int __must_check mlx5_ib_own_create(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw, u16 opcode,
+				    void *in, size_t length);
+void mlx5_ib_own_destroy(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw);
 
 /* gid.c */
 void mlx5_ib_describe_gids(const struct mlx5_info *info, struct ib_device_attr *attr);
 int mlx5_ib_set_gid(struct ib_device *ibdev, const struct ib_gid *gid);
 void mlx5_ib_clear_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+
+/* key_editor.c */
+int mlx5_ib_editor_init(struct mlx5_ib_dev *dev);
+void mlx5_ib_editor_exit(struct mlx5_ib_dev *dev);
+int mlx5_ib_edit_key(struct mlx5_ib_dev *dev, u32 key, u32 access);
 
 /* limits.c */
 #define MLX5_IB_MAX_CQ_PERIOD 4095
@@ -189,11 +226,15 @@ int mlx5_ib_query_device(struct ib_device *ibdev, struct ib_uverbs_ex_query_devi
 /* mr.c */
 extern const struct uverbs_object_ops mlx5_ib_mr_ops, mlx5_ib_mw_ops;
 int mlx5_ib_create_mr(struct ib_mr *base);
+int mlx5_ib_change_access(struct ib_mr *base, u32 access);
+void mlx5_ib_encode_access(void *mkc, u32 access);
 int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata);
 
 /* placeholders.c */
 int mlx5_ib_placeholders_init(struct mlx5_ib_dev *dev);
 void mlx5_ib_placeholders_exit(struct mlx5_ib_dev *dev);
+int __must_check mlx5_ib_own_cq(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *cq, u32 log_entries,
+				dma_addr_t page, dma_addr_t record);
 
 /* srq.c */
 extern const struct uverbs_object_ops mlx5_ib_srq_ops;

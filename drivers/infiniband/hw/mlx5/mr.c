@@ -45,12 +45,20 @@ static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct ml
 
 	mlx5_set(mkc, mkc, pd, mlx5_ib_pd_number(pd));
 	mlx5_set(mkc, mkc, qpn, ANY_QP);
-	mlx5_set(mkc, mkc, lr, 1);
 	mlx5_set(mkc, mkc, mkey_7_0, variant);
 	err = mlx5_ib_fw_create(owner, fw, MLX5_CMD_OP_CREATE_MKEY, in, length);
 	if (!err)
 		*key = fw->number << 8 | variant;
 	return err;
+}
+
+void mlx5_ib_encode_access(void *mkc, u32 access)
+{
+	mlx5_set(mkc, mkc, lr, 1);
+	mlx5_set(mkc, mkc, lw, !!(access & IB_UVERBS_ACCESS_LOCAL_WRITE));
+	mlx5_set(mkc, mkc, rr, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
+	mlx5_set(mkc, mkc, rw, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
+	mlx5_set(mkc, mkc, a, !!(access & IB_UVERBS_ACCESS_REMOTE_ATOMIC));
 }
 
 /* @cmd already holds the list, whose length counts in units of 16 bytes. */
@@ -65,10 +73,7 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 	mlx5_set(mkc, mkc, translations_octword_size, list_size);
 	mlx5_set64(mkc, mkc, start_addr, iova);
 	mlx5_set64(mkc, mkc, len, mr->length);
-	mlx5_set(mkc, mkc, lw, !!(access & IB_UVERBS_ACCESS_LOCAL_WRITE));
-	mlx5_set(mkc, mkc, rr, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
-	mlx5_set(mkc, mkc, rw, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
-	mlx5_set(mkc, mkc, a, !!(access & IB_UVERBS_ACCESS_REMOTE_ATOMIC));
+	mlx5_ib_encode_access(mkc, access);
 	if (access & IB_UVERBS_ACCESS_RELAXED_ORDERING) {
 		mlx5_set(mkc, mkc, relaxed_ordering_write, mlx5_cap(info, relaxed_ordering_write));
 		mlx5_set(mkc, mkc, relaxed_ordering_read, mlx5_cap(info, relaxed_ordering_read));
@@ -90,6 +95,7 @@ static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 access)
 	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
 		 MLX5_MKC_ACCESS_MODE_MTT);
 	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.log_page_size, shift);
+	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.umr_en, 1);
 	return create_region_key(&mr->base, &mr->direct, cmd, iova, access);
 }
 
@@ -125,6 +131,18 @@ int mlx5_ib_create_mr(struct ib_mr *base)
 	return create_direct(mr, start, base->access & local) ?: create_indirect(mr, start);
 }
 
+/* An indirect key is not open to changes, since userspace could make them too. */
+int mlx5_ib_change_access(struct ib_mr *base, u32 access)
+{
+	struct mlx5_ib_mr *mr = container_of(base, struct mlx5_ib_mr, base);
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
+
+	if (mr->indirect.destroy_opcode || mlx5_cap(dev->info, umr_modify_atomic_disabled) ||
+	    (base->access ^ access) & IB_UVERBS_ACCESS_RELAXED_ORDERING)
+		return -EOPNOTSUPP;
+	return mlx5_ib_edit_key(dev, base->key, access);
+}
+
 static int stop_mr(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
@@ -148,6 +166,7 @@ int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata)
 	    !(base->object.ibdev->attr.cap_flags & IB_UVERBS_DEVICE_MEM_WINDOW))
 		return -EOPNOTSUPP;
 
+	mlx5_ib_encode_access(mkc, 0);
 	mlx5_set(mkc, mkc, free, 1);
 	mlx5_set(mkc, mkc, umr_en, 1);
 	mlx5_set(mkc, mkc, en_rinval, base->type == IB_MW_TYPE_2);

@@ -14,37 +14,28 @@
 /* Room for a command and a list of one page */
 #define WITH_PAGE(layout) (mlx5_words(layout) + 2)
 
-static int create(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw, u16 opcode, void *in,
-		  size_t length)
-{
-	int err = mlx5_cmd_create(dev->core, opcode, in, length, &fw->number);
-
-	if (!err)
-		fw->destroy_opcode = mlx5_ib_destroy_opcode(opcode);
-	else if (err == -ETIMEDOUT)
-		mlx5_fence(dev->core, "firmware may be using memory that must be freed");
-	return err;
-}
-
 static int create_domains(struct mlx5_ib_dev *dev)
 {
 	__be32 in[mlx5_words(alloc_pd_in)] = {};
-	int err = create(dev, &dev->spare.pd, MLX5_CMD_OP_ALLOC_PD, in, sizeof(in));
+	int err = mlx5_ib_own_create(dev, &dev->spare.pd, MLX5_CMD_OP_ALLOC_PD, in, sizeof(in));
 
-	return err ?: create(dev, &dev->spare.xrcd, MLX5_CMD_OP_ALLOC_XRCD, in, sizeof(in));
+	return err   ?:
+		       mlx5_ib_own_create(dev, &dev->spare.xrcd, MLX5_CMD_OP_ALLOC_XRCD, in,
+					  sizeof(in));
 }
 
-static int create_cq(struct mlx5_ib_dev *dev)
+/* A CQ for the driver. It lies in one page, and nobody listens for its events. */
+int mlx5_ib_own_cq(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *cq, u32 log_entries, dma_addr_t page,
+		   dma_addr_t record)
 {
-	struct mlx5_ib_placeholders *spare = &dev->spare;
 	__be32 in[WITH_PAGE(create_cq_in)] = {};
 
-	mlx5_set(create_cq_in, in, cq_context.log_cq_size, LOG_ENTRIES);
-	mlx5_set(create_cq_in, in, cq_context.uar_page, spare->uar.index);
-	mlx5_set(create_cq_in, in, cq_context.c_eqn_or_apu_element, spare->eq);
-	mlx5_set64(create_cq_in, in, cq_context.dbr_addr, spare->dma + DOORBELL_OFFSET);
-	mlx5_set64(create_cq_in, in, pas, spare->dma);
-	return create(dev, &spare->cq, MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
+	mlx5_set(create_cq_in, in, cq_context.log_cq_size, log_entries);
+	mlx5_set(create_cq_in, in, cq_context.uar_page, dev->spare.uar.index);
+	mlx5_set(create_cq_in, in, cq_context.c_eqn_or_apu_element, dev->spare.eq);
+	mlx5_set64(create_cq_in, in, cq_context.dbr_addr, record);
+	mlx5_set64(create_cq_in, in, pas, page);
+	return mlx5_ib_own_create(dev, cq, MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
 }
 
 static int create_srq(struct mlx5_ib_dev *dev)
@@ -59,7 +50,7 @@ static int create_srq(struct mlx5_ib_dev *dev)
 	mlx5_set(wq, wq, log_wq_stride, LOG_SEGMENTS + MLX5_IB_SEGMENT_SHIFT);
 	mlx5_set64(wq, wq, dbr_addr, spare->dma + DOORBELL_OFFSET);
 	mlx5_set64(wq, wq, pas, spare->dma);
-	return create(dev, &spare->srq, MLX5_CMD_OP_CREATE_RMP, in, sizeof(in));
+	return mlx5_ib_own_create(dev, &spare->srq, MLX5_CMD_OP_CREATE_RMP, in, sizeof(in));
 }
 
 static int create_xrc_srq(struct mlx5_ib_dev *dev)
@@ -75,7 +66,7 @@ static int create_xrc_srq(struct mlx5_ib_dev *dev)
 	mlx5_set(xrc_srqc, ctx, log_rq_stride, LOG_SEGMENTS);
 	mlx5_set64(xrc_srqc, ctx, db_record_addr_h, spare->dma + DOORBELL_OFFSET);
 	mlx5_set64(create_xrc_srq_in, in, pas, spare->dma);
-	return create(dev, &spare->xrc_srq, MLX5_CMD_OP_CREATE_XRC_SRQ, in, sizeof(in));
+	return mlx5_ib_own_create(dev, &spare->xrc_srq, MLX5_CMD_OP_CREATE_XRC_SRQ, in, sizeof(in));
 }
 
 int mlx5_ib_placeholders_init(struct mlx5_ib_dev *dev)
@@ -94,7 +85,10 @@ int mlx5_ib_placeholders_init(struct mlx5_ib_dev *dev)
 	spare->page = dma_alloc_coherent(&dev->info->pdev->dev, PAGE_SIZE, &spare->dma, GFP_KERNEL);
 	err = spare->page ? create_domains(dev) : -ENOMEM;
 	if (!err)
-		err = create_cq(dev) ?: create_srq(dev) ?: create_xrc_srq(dev);
+		err = mlx5_ib_own_cq(dev, &spare->cq, LOG_ENTRIES, spare->dma,
+				     spare->dma + DOORBELL_OFFSET);
+	if (!err)
+		err = create_srq(dev) ?: create_xrc_srq(dev);
 	if (err)
 		mlx5_ib_placeholders_exit(dev);
 	return err;
@@ -107,9 +101,7 @@ void mlx5_ib_placeholders_exit(struct mlx5_ib_dev *dev)
 				     &spare->pd };
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
-		if (all[i]->destroy_opcode &&
-		    mlx5_cmd_simple(dev->core, all[i]->destroy_opcode, all[i]->number))
-			mlx5_fence(dev->core, "firmware may be using memory that must be freed");
+		mlx5_ib_own_destroy(dev, all[i]);
 	if (spare->page)
 		dma_free_coherent(&dev->info->pdev->dev, PAGE_SIZE, spare->page, spare->dma);
 	mlx5_uar_free(dev->core, &spare->uar);

@@ -7,12 +7,6 @@
 #define KNOWN_FLAGS \
 	(MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE | MLX5_QP_FLAG_UAR_PAGE_INDEX)
 
-enum {
-	RECEIVES_IN_RING = 0,
-	RECEIVES_IN_SRQ = 1,
-	RECEIVES_NOTHING = 3,
-};
-
 static const u8 transports[] = {
 	[IB_UVERBS_QPT_RC] = MLX5_QPC_ST_RC,	   [IB_UVERBS_QPT_UC] = MLX5_QPC_ST_UC,
 	[IB_UVERBS_QPT_UD] = MLX5_QPC_ST_UD,	   [IB_UVERBS_QPT_XRC_INI] = MLX5_QPC_ST_XRC,
@@ -38,27 +32,31 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 
 static bool ring_is_valid(const struct mlx5_info *info, u32 entries)
 {
-	return !entries ||
-	       (is_power_of_2(entries) && entries <= mlx5_ib_limit(info, log_max_qp_sz));
+	return is_power_of_2(entries) && entries <= mlx5_ib_limit(info, log_max_qp_sz);
+}
+
+bool mlx5_ib_receive_ring_is_valid(const struct mlx5_info *info, u32 entries, u32 shift)
+{
+	return ring_is_valid(info, entries) && shift >= MLX5_IB_SEGMENT_SHIFT &&
+	       shift <= ilog2(mlx5_cap(info, max_wqe_sz_rq) | 1);
 }
 
 static int check_request(struct ib_qp *qp, const struct mlx5_ib_create_qp *req)
 {
 	const struct mlx5_info *info = mlx5_ib_dev_of(&qp->object)->info;
-	u32 max_shift = ilog2(mlx5_cap(info, max_wqe_sz_rq) | 1);
 
 	if (req->flags & ~KNOWN_FLAGS || !(req->flags & MLX5_QP_FLAG_UAR_PAGE_INDEX))
 		return -EOPNOTSUPP;
 	if (qp->flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK &&
 	    !mlx5_cap(info, block_lb_mc))
 		return -EOPNOTSUPP;
-	if (!ring_is_valid(info, req->sq_wqe_count) || !ring_is_valid(info, req->rq_wqe_count))
+	if (req->sq_wqe_count && !ring_is_valid(info, req->sq_wqe_count))
 		return -EINVAL;
 	if (!req->rq_wqe_count)
 		return 0;
 
-	if (qp->srq || !qp->recv_cq || req->rq_wqe_shift < MLX5_IB_SEGMENT_SHIFT ||
-	    req->rq_wqe_shift > max_shift)
+	if (qp->srq || !qp->recv_cq ||
+	    !mlx5_ib_receive_ring_is_valid(info, req->rq_wqe_count, req->rq_wqe_shift))
 		return -EINVAL;
 	qp->cap.max_recv_wr = req->rq_wqe_count;
 	qp->cap.max_recv_sge = BIT(req->rq_wqe_shift - MLX5_IB_SEGMENT_SHIFT);
@@ -92,11 +90,12 @@ static void encode_rings(void *qpc, const struct ib_qp *qp, const struct mlx5_ib
 		mlx5_set(qpc, qpc, no_sq, 1);
 
 	if (req->rq_wqe_count) {
-		mlx5_set(qpc, qpc, rq_type, RECEIVES_IN_RING);
+		mlx5_set(qpc, qpc, rq_type, MLX5_IB_RECEIVES_IN_RING);
 		mlx5_set(qpc, qpc, log_rq_size, ilog2(req->rq_wqe_count));
 		mlx5_set(qpc, qpc, log_rq_stride, req->rq_wqe_shift - MLX5_IB_SEGMENT_SHIFT);
 	} else {
-		mlx5_set(qpc, qpc, rq_type, qp->srq || xrc ? RECEIVES_IN_SRQ : RECEIVES_NOTHING);
+		mlx5_set(qpc, qpc, rq_type,
+			 qp->srq || xrc ? MLX5_IB_RECEIVES_IN_SRQ : MLX5_IB_RECEIVES_NOTHING);
 	}
 	mlx5_set(qpc, qpc, srqn_rmpn_xrqn, qp->srq ? qp->srq->number : spare_srq);
 	mlx5_set(qpc, qpc, xrcd, qp->xrcd ? mlx5_ib_xrcd_number(qp->xrcd) : spare->xrcd.number);
@@ -153,8 +152,11 @@ static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_create
 	mlx5_set(qpc, qpc, user_index, user_index);
 	mlx5_set(qpc, qpc, uar_page, req->bfreg_index);
 	mlx5_set(qpc, qpc, log_page_size, ring.page_shift);
+	mlx5_set(qpc, qpc, page_offset, ring.page_offset);
 	mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
-	return mlx5_ib_fw_create(object, &qp->fw, MLX5_CMD_OP_CREATE_QP, cmd->in, cmd->length);
+	err = mlx5_ib_fw_create(object, &qp->fw, MLX5_CMD_OP_CREATE_QP, cmd->in, cmd->length);
+	qp->base.number = qp->fw.number;
+	return err ?: mlx5_ib_listen(object, MLX5_KIND_QP, qp->fw.number);
 }
 
 static int accept_request(struct mlx5_ib_qp *qp, struct mlx5_ib_create_qp *req,
@@ -167,32 +169,46 @@ static int accept_request(struct mlx5_ib_qp *qp, struct mlx5_ib_create_qp *req,
 	return err ?: mlx5_ib_pin_doorbell(&qp->base.object, req->db_addr, &qp->doorbell);
 }
 
+static int build_qp(struct mlx5_ib_qp *qp, struct mlx5_ib_create_qp *req,
+		    const struct uverbs_arg *in)
+{
+	int err = 0;
+
+	if (qp->base.table)
+		return mlx5_ib_create_rss_qp(qp, in);
+	/* An XRC target has no ring, and may outlive the process that made it. */
+	if (qp->base.type != IB_UVERBS_QPT_XRC_TGT)
+		err = accept_request(qp, req, in);
+	if (err)
+		return err;
+
+	choose_lag_port(mlx5_ib_dev_of(&qp->base.object), qp);
+	if (qp->base.type == IB_UVERBS_QPT_RAW_PACKET)
+		return mlx5_ib_create_raw_qp(qp, req);
+	return create_in_firmware(qp, req);
+}
+
 int mlx5_ib_create_qp(struct ib_qp *base, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_create_qp_resp resp = {};
 	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
 	struct mlx5_ib_create_qp req = {};
-	int err = 0;
+	int err = build_qp(qp, &req, &udata->in);
 
-	/* An XRC target has no ring, and may outlive the process that made it. */
-	if (base->type != IB_UVERBS_QPT_XRC_TGT)
-		err = accept_request(qp, &req, &udata->in);
-	if (!err)
-		err = create_in_firmware(qp, &req);
-	if (err)
-		return err;
-
-	base->number = qp->fw.number;
-	choose_lag_port(mlx5_ib_dev_of(&base->object), qp);
+	qp->counter_set = mlx5_ib_dev_of(&base->object)->q_counters;
 	resp.bfreg_index = req.bfreg_index;
-	err = mlx5_ib_listen(&base->object, MLX5_KIND_QP, base->number);
 	return err ?: uverbs_copy_out(&udata->out, &resp, sizeof(resp));
 }
 
 static int stop_qp(struct ib_object *object)
 {
-	return mlx5_ib_fw_destroy(object,
-				  &container_of(object, struct mlx5_ib_qp, base.object)->fw);
+	struct mlx5_ib_qp *qp = container_of(object, struct mlx5_ib_qp, base.object);
+	struct mlx5_ib_fw *parts[] = { &qp->fw, &qp->tir, &qp->rq, &qp->sq, &qp->tis };
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && !err; i++)
+		err = mlx5_ib_fw_destroy(object, parts[i]);
+	return err;
 }
 
 static void cleanup_qp(struct ib_object *object)
@@ -200,7 +216,9 @@ static void cleanup_qp(struct ib_object *object)
 	struct mlx5_ib_qp *qp = container_of(object, struct mlx5_ib_qp, base.object);
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
 
-	mlx5_ib_unlisten(object, MLX5_KIND_QP, qp->base.number);
+	mlx5_ib_unlisten(object, MLX5_KIND_QP, qp->fw.number);
+	mlx5_ib_unlisten(object, MLX5_KIND_SQ, qp->sq.number);
+	mlx5_ib_unlisten(object, MLX5_KIND_RQ, qp->rq.number);
 	if (qp->lag_port) {
 		spin_lock(&dev->lag_lock);
 		dev->lag_load[qp->lag_port - 1]--;

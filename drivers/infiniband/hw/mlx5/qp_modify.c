@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving queue pairs between states, and reading them back. */
+#include <linux/cleanup.h>
+
 #include "qp.h"
 
-/* Ask for an acknowledgement at least every 256 packets. */
+/* Ask for an acknowledgment at least every 256 packets. */
 #define LOG_ACK_INTERVAL 8
 #define LOG_MAX_DATAGRAM 12
 
@@ -16,6 +18,7 @@ enum {
 	OPTION_RNR_TIMER = BIT(6),
 	OPTION_MIGRATION = BIT(10),
 	OPTION_PORT = BIT(16),
+	OPTION_COUNTER_SET = BIT(25),
 };
 
 static u16 opcode_for(enum ib_qp_state from, enum ib_qp_state to)
@@ -123,6 +126,7 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 	if (qp->base.state == IB_QPS_RESET) {
 		depth = 0;
 		mlx5_set(qpc, qpc, lag_tx_port_affinity, qp->lag_port);
+		mlx5_set(qpc, qpc, counter_set_id, qp->counter_set);
 		mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
 	}
 	if (depth > mlx5_ib_limit(dev->info, log_max_ra_res_qp) ||
@@ -162,9 +166,47 @@ int mlx5_ib_modify_qp(struct ib_qp *base, const struct ib_qp_change *change,
 	if (err)
 		return err;
 
+	if (base->type == IB_UVERBS_QPT_RAW_PACKET)
+		return mlx5_ib_modify_raw_qp(to_mlx5_qp(base), change->to);
 	if (change->to == IB_QPS_RESET || change->to == IB_QPS_ERR)
 		return mlx5_cmd_simple(mlx5_ib_dev_of(&base->object)->core, opcode, base->number);
 	return send_context(to_mlx5_qp(base), opcode, change);
+}
+
+static int count_in(struct mlx5_ib_qp *qp, u8 counter_set)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
+	__be32 in[mlx5_words(rts2rts_qp_in)] = {};
+
+	if (qp->base.type == IB_UVERBS_QPT_RAW_PACKET)
+		return mlx5_ib_raw_qp_count_in(qp, counter_set);
+	if (!mlx5_cap(dev->info, rts2rts_qp_counters_set_id))
+		return -EOPNOTSUPP;
+	mlx5_set(rts2rts_qp_in, in, qpn, qp->fw.number);
+	mlx5_set(rts2rts_qp_in, in, opt_param_mask, OPTION_COUNTER_SET);
+	mlx5_set(rts2rts_qp_in, in, qpc.counter_set_id, counter_set);
+	return mlx5_cmd_write(dev->core, MLX5_CMD_OP_RTS2RTS_QP, in, sizeof(in));
+}
+
+/* Firmware takes a counter set when a QP leaves RESET, and while it is in RTS. */
+int mlx5_ib_bind_counters(struct ib_qp *base, const struct ib_counter_set *set)
+{
+	u8 counter_set = set ? set->handle : mlx5_ib_dev_of(&base->object)->q_counters;
+	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
+	int err = 0;
+
+	if (base->table)
+		return -EOPNOTSUPP;
+	guard(mutex)(&base->lock);
+	if (base->object.broken)
+		err = -EIO;
+	else if (base->state == IB_QPS_RTS)
+		err = count_in(qp, counter_set);
+	else if (base->state != IB_QPS_RESET)
+		err = -EBUSY;
+	if (!err)
+		qp->counter_set = counter_set;
+	return err;
 }
 
 static enum ib_qp_state decode_state(u32 state)
@@ -193,6 +235,8 @@ int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp)
 	const void *qpc = mlx5_addr(query_qp_out, out, qpc);
 	int err;
 
+	if (base->type == IB_UVERBS_QPT_RAW_PACKET)
+		return mlx5_ib_query_raw_qp(qp, resp);
 	mlx5_set(query_qp_in, in, qpn, qp->fw.number);
 	err = mlx5_cmd_exec(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
 			    sizeof(in), out, sizeof(out));

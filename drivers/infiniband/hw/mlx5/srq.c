@@ -48,6 +48,7 @@ static u16 encode_rmp(void *in, const struct ib_srq *srq, const struct srq_layou
 	mlx5_set(wq, wq, log_wq_sz, layout->log_size);
 	mlx5_set(wq, wq, log_wq_stride, layout->log_segments + MLX5_IB_SEGMENT_SHIFT);
 	mlx5_set(wq, wq, log_wq_pg_sz, layout->ring.page_shift);
+	mlx5_set(wq, wq, page_offset, layout->ring.page_offset);
 	mlx5_set64(wq, wq, dbr_addr, layout->doorbell);
 	return MLX5_CMD_OP_CREATE_RMP;
 }
@@ -63,6 +64,7 @@ static u16 encode_xrc(void *in, const struct ib_srq *srq, const struct srq_layou
 	mlx5_set(xrc_srqc, ctx, log_xrc_srq_size, layout->log_size);
 	mlx5_set(xrc_srqc, ctx, log_rq_stride, layout->log_segments);
 	mlx5_set(xrc_srqc, ctx, log_page_size, layout->ring.page_shift);
+	mlx5_set(xrc_srqc, ctx, page_offset, layout->ring.page_offset);
 	mlx5_set64(xrc_srqc, ctx, db_record_addr_h, layout->doorbell);
 	return MLX5_CMD_OP_CREATE_XRC_SRQ;
 }
@@ -160,7 +162,7 @@ int mlx5_ib_query_srq(struct ib_srq *base, u32 *limit)
 {
 	u16 opcode = is_xrc(base) ? MLX5_CMD_OP_QUERY_XRC_SRQ : MLX5_CMD_OP_QUERY_RMP;
 	size_t size = is_xrc(base) ? mlx5_bytes(query_xrc_srq_out) : mlx5_bytes(query_rmp_out);
-	void *out __free(kfree) = kzalloc(size, GFP_KERNEL);
+	__be32 *out __free(kfree) = kzalloc(size, GFP_KERNEL);
 	__be32 in[mlx5_words(query_rmp_in)] = {};
 	int err;
 

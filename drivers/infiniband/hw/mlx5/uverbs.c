@@ -56,6 +56,9 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 		[IB_OBJ_QP] = &mlx5_ib_qp_ops,
 		[IB_OBJ_XRCD] = &mlx5_ib_xrcd_ops,
 		[IB_OBJ_MEMBERSHIP] = &mlx5_ib_membership_ops,
+		[IB_OBJ_WQ] = &mlx5_ib_wq_ops,
+		[IB_OBJ_WQ_TABLE] = &mlx5_ib_wq_table_ops,
+		[IB_OBJ_FLOW] = &mlx5_ib_flow_ops,
 		[IB_OBJ_DRIVER] = &mlx5_ib_uar_ops,
 	},
 
@@ -67,6 +70,7 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 	.create_pd = mlx5_ib_create_pd,
 	.create_xrcd = mlx5_ib_create_xrcd,
 	.create_mr = mlx5_ib_create_mr,
+	.change_access = mlx5_ib_change_access,
 	.create_mw = mlx5_ib_create_mw,
 	.create_cq = mlx5_ib_create_cq,
 	.resize_cq = mlx5_ib_resize_cq,
@@ -79,4 +83,8 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 	.query_qp = mlx5_ib_query_qp,
 	.create_membership = mlx5_ib_create_membership,
 	.describe_ah = mlx5_ib_describe_ah,
+	.create_wq = mlx5_ib_create_wq,
+	.modify_wq = mlx5_ib_modify_wq,
+	.create_wq_table = mlx5_ib_create_wq_table,
+	.create_flow = mlx5_ib_create_flow,
 };

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The objects that receive raw Ethernet: work queues, tables of them, and flows. */
+#ifndef _RDMA_IB_RAW_H
+#define _RDMA_IB_RAW_H
+
+#include <rdma/ib_objects.h>
+
+/* @flags are of &enum ib_uverbs_wq_flags. @lock protects them and @state. */
+struct ib_wq {
+	struct ib_object object;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	u32 number;
+	u32 max_wr;
+	u32 max_sge;
+	struct mutex lock; /* serialises changes */
+	u32 flags;
+	enum ib_wq_state state;
+};
+
+/* What a QP with receive side scaling hashes over. @size is a power of two. */
+struct ib_wq_table {
+	struct ib_object object;
+	u32 number;
+	u32 size;
+	struct ib_wq **wqs;
+};
+
+struct ib_flow {
+	struct ib_object object;
+	struct ib_qp *qp;
+};
+
+/* A rule has at most one of @ipv4 and @ipv6, and what it lacks has a mask of zeros. */
+struct ib_flow_headers {
+	struct ib_uverbs_flow_eth_filter eth;
+	struct ib_uverbs_flow_ipv4_filter ipv4;
+	struct ib_uverbs_flow_ipv6_filter ipv6;
+	struct ib_uverbs_flow_tcp_udp_filter ports;
+};
+
+/**
+ * struct ib_flow_rule - which frames a flow takes, and what it does with them
+ * @type: only %IB_FLOW_NORMAL has @value and @mask
+ * @priority: lower numbers come first
+ * @pass_on: later rules also see the frames
+ * @drop: they go nowhere
+ * @tag: appears in their completions
+ * @ether_type: of the rule's IP header, or 0
+ * @protocol: of the rule's ports, or 0
+ * @value: what the headers must be
+ * @mask: and which bits of them count
+ */
+struct ib_flow_rule {
+	enum ib_flow_type type;
+	u16 priority;
+	bool pass_on;
+	bool drop;
+	u32 tag;
+	u16 ether_type;
+	u8 protocol;
+	struct ib_flow_headers value;
+	struct ib_flow_headers mask;
+};
+
+#endif
