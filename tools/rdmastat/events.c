@@ -177,7 +177,7 @@ static void wait_and_report(struct follower *follower, int monitor)
 	size_t count = follower->sample.devices.count;
 	struct pollfd *fds = checked(calloc(count + 1, sizeof(*fds)));
 	struct device *devices = follower->sample.devices.items;
-	bool may_have_changed;
+	bool may_have_changed = monitor < 0 || may_hold_up_a_removal();
 
 	for (size_t i = 0; i < count; i++) {
 		const struct ibv_context *context = device_context(&devices[i], NULL);
@@ -186,12 +186,13 @@ static void wait_and_report(struct follower *follower, int monitor)
 					  POLLIN };
 	}
 	fds[count] = (struct pollfd){ monitor, POLLIN };
-	if (poll(fds, count + 1, monitor < 0 ? LOOK_AGAIN_MS : -1) < 0 && errno != EINTR)
+	if (poll(fds, count + 1, may_have_changed ? LOOK_AGAIN_MS : -1) < 0 && errno != EINTR)
 		die("cannot wait for events: %s", strerror(errno));
 
-	may_have_changed = monitor < 0 || fds[count].revents;
-	if (fds[count].revents)
+	if (fds[count].revents) {
 		drain(monitor);
+		may_have_changed = true;
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (fds[i].revents && !read_events(follower, &devices[i])) {
 			/* This replaces the sample. The other descriptors will be ready again. */

@@ -29,9 +29,11 @@
 	} name
 #define list_append(list) \
 	((typeof((list).items))append(&(list).items, &(list).count, sizeof(*(list).items)))
+/* NOLINTBEGIN(bugprone-macro-parentheses): @item is a name that this declares */
 #define for_each(item, list)                             \
 	for (typeof(&*(list).items) item = (list).items; \
 	     item && item < (list).items + (list).count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum format {
 	FORMAT_TEXT,
@@ -165,6 +167,7 @@ void find_bonds(struct sample *sample);
 
 /* verbs.c. A device is opened once, and stays open until a sample lacks it. */
 struct ibv_context *device_context(const struct device *device, int *error);
+bool may_hold_up_a_removal(void);
 void close_missing_devices(const struct sample *sample);
 void read_speed(const struct device *device, struct port *port);
 const char *why_no_speed(const struct port *port);

@@ -15,6 +15,8 @@
 #define ATTR_SPEED 1
 #define SPEED_UNIT 100000000
 
+#define DRIVER_MLX5 1
+
 struct handle {
 	uint32_t index;
 	uint32_t driver_id;
@@ -65,6 +67,18 @@ struct ibv_context *device_context(const struct device *device, int *error)
 	if (error)
 		*error = handle->error;
 	return handle->context;
+}
+
+/*
+ * Some drivers, such as Soft-RoCE, cannot take a context away. The removal of their
+ * device waits for us to close it, and only then is it announced.
+ */
+bool may_hold_up_a_removal(void)
+{
+	for_each(handle, handles)
+		if (handle->context && handle->driver_id != DRIVER_MLX5)
+			return true;
+	return false;
 }
 
 void close_missing_devices(const struct sample *sample)
