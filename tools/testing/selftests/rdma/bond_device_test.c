@@ -130,8 +130,8 @@ TEST(bond_in_another_namespace)
 	struct ibv_context *ctx;
 
 	run("ip netns add pod && ip link set eth0 netns pod && ip link set eth1 netns pod");
-	run("printf '%s\\n' 'link add bond0 up type bond mode balance-xor miimon 100' "
-	    "'link set eth0 master bond0' 'link set eth1 master bond0' | ip -n pod -batch -");
+	run("ip -n pod link add bond0 up type bond mode balance-xor miimon 100");
+	run("printf 'link set eth%d master bond0\\n' 0 1 | ip -n pod -batch -");
 	ctx = open_device("mlx5_bond_0");
 	assert_int_equal(speed_of(ctx), 2000);
 	model("link 0.0 down");

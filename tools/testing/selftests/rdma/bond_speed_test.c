@@ -7,8 +7,9 @@
 
 static void await_verdict(int port, bool up)
 {
-	wait_until(
-		net_attr_is(format("eth%d", port), "bonding_slave/mii_status", up ? "up" : "down"));
+	const char *verdict = up ? "up" : "down";
+
+	wait_until(net_attr_is(format("eth%d", port), "bonding_slave/mii_status", verdict));
 }
 
 static void expect_lost(struct ibv_context *ctx)

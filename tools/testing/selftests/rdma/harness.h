@@ -56,9 +56,11 @@ void expect_model_complaints(void);
 /* Pauses briefly, and fails the test once it has waited too long for @what. */
 void keep_waiting(long *deadline, const char *what);
 
-#define wait_until(condition)                           \
-	for (long _deadline = 0; !(condition); (void)0) \
-	keep_waiting(&_deadline, #condition)
+#define wait_until(condition)                                 \
+	do {                                                  \
+		for (long _deadline = 0; !(condition);)       \
+			keep_waiting(&_deadline, #condition); \
+	} while (0)
 
 __printf(1, 2) const char *format(const char *fmt, ...);
 bool exists(const char *path);
@@ -73,9 +75,15 @@ int kernel_log_count(const char *text);
 __printf(1, 2) void model(const char *fmt, ...);
 long model_stat(const char *name);
 
+/* gid_test.c */
+void reset_addresses(void);
+
 /* net.c */
 void set_up(const char *netdev, bool up);
 void set_mtu(const char *netdev, int mtu);
+
+/* Give @netdev the address 203.0.113.@host/24, or with 0 take that away. */
+void set_host_address(const char *netdev, int host);
 const char *net_attr(const char *netdev, const char *attr);
 bool net_attr_is(const char *netdev, const char *attr, const char *value);
 void bond_set(const char *bond, const char *option, const char *value);
@@ -98,6 +106,9 @@ bool has_device(const char *name);
 struct ibv_context *open_device(const char *name);
 void close_device(struct ibv_context *ctx);
 void close_devices(void);
+
+/* close_devices() also closes @fd. */
+void close_later(int fd);
 
 int query_speed(struct ibv_context *ctx, uint64_t port, uint64_t *speed);
 uint64_t speed_of(struct ibv_context *ctx);

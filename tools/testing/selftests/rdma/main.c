@@ -77,11 +77,23 @@ static bool ports_are_apart(void)
 	       model_stat("port.0.0.sends_on") < 0 && model_stat("port.1.0.sends_on") < 0;
 }
 
+static bool ports_have_devices(void)
+{
+	for (int i = 0; i < NETDEVS; i++)
+		if (exists(format(DRIVER_DIR "%s", function_name(i))) &&
+		    !exists(format(DRIVER_DIR "%s/infiniband", function_name(i))))
+			return false;
+	return true;
+}
+
 static int tear_down_test(void **state)
 {
+	bool was_bonded = has_device("mlx5_bond_0") || has_device("mlx5_bond_1");
+
 	model("fault clear");
 	try_write_text("/sys/module/mlx5_core/parameters/cmd_timeout_ms", "60000");
 	close_devices();
+	reset_addresses();
 	bond_delete("bond0");
 	bond_delete("bond1");
 	reset_ethernet();
@@ -96,10 +108,10 @@ static int tear_down_test(void **state)
 			continue;
 		set_up(netdev, false);
 		set_mtu(netdev, 1500);
+		set_host_address(netdev, 0);
 	}
-	/* This returns only when the drivers have finished with a LAG that was just undone. */
-	if (exists("/sys/module/mlx5_ib") && exists(DRIVER_DIR PF0) && exists(DRIVER_DIR PF1))
-		wait_until(has_device("mlx5_3"));
+	if (was_bonded)
+		wait_until(ports_have_devices());
 
 	if (!complaints_expected)
 		assert_int_equal(model_complaints(), complaints_before);

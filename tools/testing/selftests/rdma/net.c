@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Helpers: netdevs and bonds. */
 #include <net/if.h>
+#include <netinet/in.h>
+#include <sys/ioctl.h>
 
 #include "harness.h"
 
@@ -30,6 +32,18 @@ void set_up(const char *netdev, bool up)
 void set_mtu(const char *netdev, int mtu)
 {
 	write_text(net_path(netdev, "mtu"), format("%d", mtu));
+}
+
+void set_host_address(const char *netdev, int host)
+{
+	struct sockaddr_in addr = { AF_INET, .sin_addr = { host ? htonl(0xcb007100 + host) : 0 } };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	struct ifreq req = {};
+
+	snprintf(req.ifr_name, sizeof(req.ifr_name), "%s", netdev);
+	memcpy(&req.ifr_addr, &addr, sizeof(addr));
+	assert_int_equal(ioctl(fd, SIOCSIFADDR, &req), 0);
+	close(fd);
 }
 
 void cable(int port, bool plugged)

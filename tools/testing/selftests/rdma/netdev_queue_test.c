@@ -175,6 +175,18 @@ TEST(netdev_open_unwinds_from_refused_commands)
 	cross(100);
 }
 
+TEST(netdev_keeps_its_queues_for_an_mtu_that_fits_them)
+{
+	long queues;
+
+	open_ends();
+	queues = model_stat("commands.CREATE_RQ");
+	set_mtu(NEAR, 1600);
+	set_mtu(FAR, 1600);
+	assert_int_equal(model_stat("commands.CREATE_RQ"), queues);
+	cross(1614);
+}
+
 TEST(netdev_change_that_fails_leaves_it_working)
 {
 	static const char *const commands[] = {

@@ -129,9 +129,8 @@ TEST(port_number_must_exist)
 	assert_int_equal(ibv_query_port(ctx, 2, &attr), EINVAL);
 }
 
-TEST(port_queries_send_no_command)
+static long commands_during_queries(struct ibv_context *ctx)
 {
-	struct ibv_context *ctx = open_bond("balance-xor", 100, 2000);
 	struct ibv_device_attr_ex attr;
 	long before = model_stat("commands");
 
@@ -141,7 +140,15 @@ TEST(port_queries_send_no_command)
 		assert_int_equal(ibv_query_device_ex(ctx, NULL, &attr), 0);
 		assert_string_equal(port_file(ctx, "rate"), "100 Gb/sec (4X EDR)");
 	}
-	assert_int_equal(model_stat("commands"), before);
+	return model_stat("commands") - before;
+}
+
+TEST(port_queries_send_no_command)
+{
+	struct ibv_context *ctx = open_bond("balance-xor", 100, 2000);
+
+	/* At first the netdevs are still setting their filters. */
+	wait_until(!commands_during_queries(ctx));
 }
 
 TEST(port_failed_link_query_is_not_link_down)
@@ -170,7 +177,7 @@ TEST(port_mtu_reaches_card_and_verbs)
 	assert_int_equal(try_write_text("/sys/class/net/eth0/mtu", "9979"), EINVAL);
 
 	expect_model_complaints();
-	model("fault refuse MODIFY_NIC_VPORT_CONTEXT");
+	model("fault refuse MODIFY_NIC_VPORT_CONTEXT all");
 	assert_int_equal(try_write_text("/sys/class/net/eth0/mtu", "2000"), EIO);
 	assert_string_equal(net_attr("eth0", "mtu"), "9000");
 	assert_int_equal(model_stat("port.0.0.mtu"), 9022);

@@ -34,7 +34,6 @@ static union request speed_request(void)
 #define expect_spoiled(fd, change, err)                        \
 	do {                                                   \
 		union request req = speed_request();           \
-                                                               \
 		(void)(change);                                \
 		assert_int_equal(request_send(fd, &req), err); \
 	} while (0)
@@ -118,8 +117,8 @@ TEST(absent_features_are_refused_silently)
 	struct mlx5dv_context_attr devx = { .flags = MLX5DV_CONTEXT_FLAGS_DEVX };
 
 	assert_null(mlx5dv_open_device(ctx->device, &devx));
-	assert_null(ibv_alloc_pd(ctx));
-	assert_int_equal(errno, EOPNOTSUPP);
+	assert_null(ibv_create_counters(ctx, &(struct ibv_counters_init_attr){}));
+	assert_int_equal(errno, EPROTONOSUPPORT);
 	assert_int_equal(kernel_log_count("mlx5"), 0);
 }
 
@@ -170,6 +169,7 @@ TEST(write_commands_are_checked)
 		uint64_t port;
 	} bad, good = { { IB_USER_VERBS_CMD_QUERY_PORT, 6, sizeof(out) / 4 }, (uintptr_t)&out, 1 };
 	int fd = open_device("mlx5_0")->cmd_fd;
+	pid_t child;
 	int status;
 
 	assert_int_equal(write_error(fd, &good, sizeof(good)), 0);
@@ -177,22 +177,29 @@ TEST(write_commands_are_checked)
 	assert_int_equal(write_error(fd, &good, 4), EINVAL);
 	assert_int_equal(write_error(fd, &good, sizeof(good) - 4), EINVAL);
 
-	bad = good, bad.hdr.in_words = 4;
+	bad = good;
+	bad.hdr.in_words = 4;
 	assert_int_equal(write_error(fd, &bad, 16), ENOSPC);
-	bad = good, bad.hdr.out_words--;
+	bad = good;
+	bad.hdr.out_words--;
 	assert_int_equal(write_error(fd, &bad, sizeof(bad)), ENOSPC);
-	bad = good, bad.response = BAD_POINTER;
+	bad = good;
+	bad.response = BAD_POINTER;
 	assert_int_equal(write_error(fd, &bad, sizeof(bad)), EFAULT);
-	bad = good, bad.port = 2;
+	bad = good;
+	bad.port = 2;
 	assert_int_equal(write_error(fd, &bad, sizeof(bad)), EINVAL);
-	bad = good, bad.hdr.command = 200;
+	bad = good;
+	bad.hdr.command = 200;
 	assert_int_equal(write_error(fd, &bad, sizeof(bad)), EOPNOTSUPP);
-	bad = good, bad.hdr.command |= 0x100;
+	bad = good;
+	bad.hdr.command |= 0x100;
 	assert_int_equal(write_error(fd, &bad, sizeof(bad)), EINVAL);
 
-	if (!fork())
+	child = fork();
+	if (!child)
 		_exit(setuid(1000) || write(fd, &good, sizeof(good)) != -1 ? 0 : errno);
-	wait(&status);
+	waitpid(child, &status, 0);
 	assert_int_equal(WEXITSTATUS(status), EACCES);
 }
 

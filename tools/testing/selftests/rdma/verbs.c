@@ -9,6 +9,8 @@
 #include "harness.h"
 
 static struct ibv_context *contexts[64];
+static int fds[64];
+static size_t num_fds;
 
 bool has_device(const char *name)
 {
@@ -47,11 +49,27 @@ void close_device(struct ibv_context *ctx)
 	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
 		if (contexts[i] == ctx)
 			contexts[i] = NULL;
+	/*
+	 * libmlx5 frees its doorbell page first. Debian's modules would pass that on
+	 * although queues still use the page, and the model would count a refusal.
+	 */
+	if (!strchr(read_text("/sys/module/ib_core/taint"), 'O')) {
+		close(ctx->cmd_fd);
+		ctx->cmd_fd = -1;
+	}
 	assert_int_equal(ibv_close_device(ctx), 0);
+}
+
+void close_later(int fd)
+{
+	assert_true(num_fds < ARRAY_SIZE(fds));
+	fds[num_fds++] = fd;
 }
 
 void close_devices(void)
 {
+	while (num_fds)
+		close(fds[--num_fds]);
 	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
 		if (contexts[i])
 			close_device(contexts[i]);
@@ -154,8 +172,8 @@ void expect_speed_change(struct ibv_context *ctx, uint64_t speed)
  */
 void settle(struct ibv_context *ctx, const char *netdev)
 {
-	set_mtu(netdev, 4200);
-	wait_until(port_of(ctx).active_mtu == IBV_MTU_4096);
+	set_mtu(netdev, 1000);
+	wait_until(port_of(ctx).active_mtu == IBV_MTU_512);
 	set_mtu(netdev, 1500);
 	wait_until(port_of(ctx).active_mtu == IBV_MTU_1024);
 }
