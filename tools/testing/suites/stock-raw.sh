@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Debian's own mlx5 modules pass our raw Ethernet selftests
+# guest: --cards 2 --drivers stock
+
+main() {
+	"$build/tests/selftests" "raw_$pattern"
+}
