@@ -27,7 +27,7 @@ is_wanted() {
 
 # run_case COMMAND: sets $status. It ends, with all that it started, after $case_seconds.
 run_case() {
-	local output=$scratch/.output limit=$case_seconds result pid
+	local output=$case_output limit=$case_seconds result pid
 
 	[[ -z ${RDMA_TEST_LONG-} ]] || limit=$((limit * 10))
 	exec {result}<> <(:)
@@ -56,9 +56,11 @@ run_case() {
 
 # Run the wanted cases in the order of the file, then those of add_case.
 run_cases() {
-	local names=() commands=() line i number=0 status wanted=() -
+	local names=() commands=() line i number=0 status wanted=() case_output -
 
 	set +e
+	# Two guests may share the directory.
+	case_output=$(mktemp "$scratch/.output.XXXXXX")
 	while read -r line; do
 		[[ $line =~ ^test_([a-z0-9_]+)\(\) ]] || continue
 		names+=("${BASH_REMATCH[1]}") commands+=("test_${BASH_REMATCH[1]}")
@@ -75,10 +77,10 @@ run_cases() {
 		if ((status == 0)); then
 			echo "$line"
 		elif ((status == skip_status)); then
-			echo "$line # SKIP $(tail -n 1 "$scratch/.output")"
+			echo "$line # SKIP $(tail -n 1 "$case_output")"
 		else
 			echo "not $line"
-			tail -n 100 "$scratch/.output" | awk '{ print "# " $0 }'
+			tail -n 100 "$case_output" | awk '{ print "# " $0 }'
 		fi
 	done
 }

@@ -22,6 +22,8 @@ describe_program() {
 	ibv_xsrq_*) command+=(-g "$3" -e) ;; # It cannot check its data.
 	ibv_srq_*) command+=(-g "$3" -e -c -q 4) ;;
 	ibv_*) command+=(-g "$3" -e -c) ;;
+	# Each side asks its device for as many at once as the other offers, however few it has.
+	ib_read_* | ib_atomic_*) command+=(-x "$3" -F -o 4) ;;
 	*) command+=(-x "$3" -F) ;;
 	esac
 }

@@ -4,6 +4,8 @@
 # The KUnit suites; PATTERN picks modules
 # guest: --kernel debug --cards 2
 
+declare -A long_options=([ib_core_kunit]=dump_size=100000)
+
 # Print each case of a KTAP report as a TAP line, and all else as comments.
 flatten() {
 	local line
@@ -24,7 +26,8 @@ main() {
 		module=${module##*/}
 		module=${module%.ko}
 		is_wanted "$module" || continue
-		modprobe "$module" || return
+		# shellcheck disable=SC2086  # words
+		modprobe "$module" ${RDMA_TEST_LONG:+${long_options[$module]-}} || return
 		for results in /sys/kernel/debug/kunit/*/results; do
 			flatten "$results" || return
 		done

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# rdma-core's own test suite; pyverbs.txt explains each skip
+# guest: --cards 2 --net plain
+# timeout: 900
+
+main() {
+	local referees=$cache/referees/usr status=0
+
+	echo 16 >/proc/sys/vm/nr_hugepages
+	PYTHONPATH=$referees/lib/python3/dist-packages LD_LIBRARY_PATH=$referees/lib/x86_64-linux-gnu \
+		/usr/bin/python3 "$top/tools/testing/run-pyverbs" "$referees/share/doc/rdma-core/tests" \
+		"${suite%.sh}.txt" "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID" || status=$?
+	echo 0 >/proc/sys/vm/nr_hugepages
+	return "$status"
+}

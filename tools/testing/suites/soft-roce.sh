@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Our stack talks with Soft-RoCE in a second guest, and tshark decodes the capture
+# timeout: 600
+
+# shellcheck source=tools/testing/traffic.sh
+. "$top/tools/testing/traffic.sh"
+
+# Soft-RoCE has no XRC.
+programs=(ibv_{rc,uc,ud}_pingpong ib_{send,write,read,atomic}_bw)
+declare -A other_address=([ours]=192.0.2.2 [rxe]=192.0.2.1)
+
+# for_each_run FUNCTION SUFFIX: each program, with each side as its client.
+for_each_run() {
+	local client program
+
+	for client in ours rxe; do
+		for program in "${programs[@]}"; do
+			add_case "${program}_from_$client$2" "$1" "${program}_from_$client" "$program" "$client"
+		done
+	done
+}
+
+# play NAME PROGRAM CLIENT: both guests go through the cases in step.
+play() {
+	if [[ $side == "$3" ]]; then
+		await test -e "$scratch/$1.ready"
+		mark_capture "$1" "${other_address[$side]}"
+		run_client "$2" "${other_address[$side]}"
+	else
+		describe_program "$2" "$RDMA_DEV" "$RDMA_GID"
+		start_server "${command[@]}"
+		: >"$scratch/$1.ready"
+		finish_server "$2"
+	fi
+}
+
+# Neither guest may leave while the other still needs it.
+run_side() {
+	side=$1
+	: >"$scratch/$side.up"
+	await test -e "$scratch/rxe.up" -a -e "$scratch/ours.up"
+	for_each_run play ''
+	run_cases
+	: >"$scratch/$side.done"
+	await test -e "$scratch/rxe.done" -a -e "$scratch/ours.done"
+}
+
+rxe_was_content() {
+	if ((rxe_status != 0)) || grep -q '^not ok' "$scratch/rxe.log"; then
+		fail "$(<"$scratch/rxe.log")"
+	fi
+}
+
+was_captured() {
+	expect_frames "$scratch/frames" "$1" "$2"
+}
+
+main() {
+	local cable=socket:$scratch/cable rxe rxe_status=0
+
+	in_guest --cards 0 --drivers stock --net plain --virtio-net "$cable" -- run_side rxe \
+		>"$scratch/rxe.log" 2>&1 &
+	rxe=$!
+	await test -S "$scratch/cable"
+	in_guest --net plain --cable "0.0=$cable" --pcap "$scratch/pcap" -- run_side ours || {
+		kill 0
+		return 1
+	}
+	wait "$rxe" || rxe_status=$?
+
+	read_capture "$scratch/pcap" >"$scratch/frames" || return
+	add_case soft_roce_was_content rxe_was_content
+	for_each_run was_captured _is_decoded
+	add_case capture_is_well_formed expect_well_formed "$scratch/pcap"
+	run_cases
+}
