@@ -25,7 +25,7 @@ all:
 
 help:
 	@echo 'make               build the modules and tools (KERNEL=debug for that kernel)'
-	@echo 'make demo          boot a guest and watch a bond lose and regain a cable'
+	@echo 'make demo          boot a guest and watch a busy bond lose and regain a cable'
 	@echo 'make test          run every test; T="NAME..." runs some suites or selftests'
 	@echo 'make test-long     the same, with the large cases run whole'
 	@echo 'make kunit         run the KUnit suites alone'
@@ -34,8 +34,8 @@ help:
 	@echo 'make clean         remove build/'
 
 demo:
-	@echo '== Preparing and booting a guest with one two-port card'
-	@tools/vm/run --timeout 120 -- samples/rdma/demo </dev/null
+	@echo '== Preparing and booting a guest with two cabled two-port cards'
+	@tools/vm/run --cards 2 --timeout 300 -- samples/rdma/demo </dev/null
 
 test:
 	@set -f; tools/testing/run $(T)
@@ -50,7 +50,8 @@ lint:
 	@tools/lint/run $(T)
 
 format:
-	git ls-files -co --exclude-standard -- $(T) | grep '\.[ch]$$' | xargs -r clang-format -i
+	git ls-files -co --exclude-standard -- $(T) | grep '\.[ch]$$' | \
+		xargs -r ls -d 2>/dev/null | xargs -r clang-format -i
 
 clean:
 	rm -rf build
