@@ -17,7 +17,7 @@
 #include <mlx5_ifc.h>
 
 #define IFC_BIT(layout, field) offsetof(struct mlx5_ifc_##layout##_bits, field)
-#define IFC_WIDTH(layout, field) sizeof((struct mlx5_ifc_##layout##_bits){}.field)
+#define IFC_WIDTH(layout, field) sizeof((*(struct mlx5_ifc_##layout##_bits *)NULL).field)
 #define IFC_BYTES(layout) (sizeof(struct mlx5_ifc_##layout##_bits) / 8)
 
 #define FIELD(layout, field) ((struct bits){ IFC_BIT(layout, field), IFC_WIDTH(layout, field) })

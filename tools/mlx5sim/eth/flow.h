@@ -17,6 +17,7 @@ struct match {
 
 struct flow_table {
 	struct object object;
+
 	TAILQ_HEAD(flow_entries, flow_entry) entries; /* by index */
 	LIST_HEAD(, flow_group) groups;
 	struct flow_table *next; /* after a miss */
@@ -28,6 +29,7 @@ struct flow_table {
 
 struct flow_group {
 	struct object object;
+
 	LIST_ENTRY(flow_group) link;
 	struct flow_table *table;
 	struct match mask;
@@ -38,6 +40,7 @@ struct flow_group {
 /* Its TIRs are among its holds. */
 struct flow_entry {
 	struct object object;
+
 	TAILQ_ENTRY(flow_entry) link;
 	const struct flow_group *group;
 	struct flow_table *next;

@@ -23,8 +23,8 @@ struct rq {
 	bool has_signature;
 	bool flush_in_error;
 
-	bool delay_drop;
 	STAILQ_HEAD(, held_frame) held;
+	bool delay_drop;
 	struct timer poll;
 	u64 last_progress;
 };

@@ -162,8 +162,8 @@ int mlx5_ib_query_srq(struct ib_srq *base, u32 *limit)
 {
 	u16 opcode = is_xrc(base) ? MLX5_CMD_OP_QUERY_XRC_SRQ : MLX5_CMD_OP_QUERY_RMP;
 	size_t size = is_xrc(base) ? mlx5_bytes(query_xrc_srq_out) : mlx5_bytes(query_rmp_out);
-	__be32 *out __free(kfree) = kzalloc(size, GFP_KERNEL);
 	__be32 in[mlx5_words(query_rmp_in)] = {};
+	void *out = kzalloc(size, GFP_KERNEL);
 	int err;
 
 	if (!out)
@@ -174,5 +174,6 @@ int mlx5_ib_query_srq(struct ib_srq *base, u32 *limit)
 		*limit = mlx5_get(query_xrc_srq_out, out, xrc_srq_context_entry.lwm);
 	else
 		*limit = mlx5_get(query_rmp_out, out, rmp_context.wq.lwm);
+	kfree(out);
 	return err;
 }
