@@ -122,6 +122,28 @@ test_qps_get_a_counter_by_their_type() {
 	(($(statistic mlx5_2 rx_write_requests) > requests))
 }
 
+test_a_running_qp_can_be_bound_and_unbound() {
+	local number
+
+	always_fresh mlx5_0
+	describe_program ib_write_bw "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
+	start_server on-peer "${command[@]}" -b --run_infinitely
+	describe_program ib_write_bw "$RDMA_DEV" "$RDMA_GID"
+	"${command[@]}" -b --run_infinitely "$RDMA_PEER_ADDR" >/dev/null &
+	at_exit "kill -KILL $! $server && wait"
+	await prints 'state RTS' rdma res show qp link mlx5_0/1 type RC
+	[[ $(rdma res show qp link mlx5_0/1 type RC) =~ lqpn\ ([0-9]+) ]]
+	number=${BASH_REMATCH[1]}
+
+	rdma statistic qp bind link mlx5_0/1 lqpn "$number"
+	await prints "cntn ([0-9]+) .*rx_write_requests [1-9].*LQPN: <$number>" \
+		rdma statistic qp show link mlx5_0/1
+	rdma statistic qp unbind link mlx5_0/1 cntn "${BASH_REMATCH[1]}"
+	expect_equal "$(rdma statistic qp show link mlx5_0/1)" ''
+	note mlx5_0/hw_counters/rx_write_requests
+	await prints '^[1-9]' rise mlx5_0/hw_counters/rx_write_requests
+}
+
 test_node_exporter_scrapes_every_device() {
 	start_exporter --collector.infiniband
 	output=$(scrape)
