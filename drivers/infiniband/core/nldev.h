@@ -13,7 +13,8 @@
  * @skb: what it came in
  * @nlh: its header
  * @extack: for the reason of a refusal
- * @cursor: where a dump goes on, starting at 0; NULL if this is not a dump
+ * @cursor: where a dump goes on, and a second word for it to keep; both start at 0.
+ *	NULL if this is not a dump.
  * @ibdev: the device that it is about; referenced, but it may be unregistered
  * @port: the port that it is about, or 0
  */

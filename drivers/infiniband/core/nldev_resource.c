@@ -244,6 +244,7 @@ static int put_entry(struct sk_buff *msg, const struct nldev_request *req, struc
 static int fill_table(struct sk_buff *msg, struct nldev_request *req)
 {
 	enum ib_resource_type type = requested_type(req);
+	u64 *end = req->cursor + 1;
 	struct ib_resource *res;
 	struct nlattr *table;
 	int err = 0;
@@ -254,8 +255,15 @@ static int fill_table(struct sk_buff *msg, struct nldev_request *req)
 	if (!table)
 		return -EMSGSIZE;
 
-	while (!err && (res = ib_resource_get_from(req->ibdev, type, *req->cursor))) {
-		err = fatal_signal_pending(current) ? -EINTR : put_entry(msg, req, res);
+	/* A slow reader would never catch up with a process that keeps making objects. */
+	if (!*end)
+		*end = ib_resource_end(req->ibdev, type);
+	while (!err && *req->cursor < *end &&
+	       (res = ib_resource_get_from(req->ibdev, type, *req->cursor))) {
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+		else if (ib_resource_number(res) < *end)
+			err = put_entry(msg, req, res);
 		if (!err)
 			*req->cursor = ib_resource_number(res) + 1ULL;
 		ib_resource_put(res);

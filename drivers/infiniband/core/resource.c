@@ -197,6 +197,21 @@ unsigned long ib_resource_count(struct ib_device *ibdev, enum ib_resource_type t
 	return count;
 }
 
+/* A number above 0, and above that of every resource that is shown now */
+u64 ib_resource_end(struct ib_device *ibdev, enum ib_resource_type type)
+{
+	struct ib_resources *all = ibdev->resources;
+	struct ib_resource *last;
+	u64 end;
+
+	spin_lock(&all->lock);
+	last = rb_entry_safe(rb_last(&all->classes[type].shown), struct ib_resource,
+			     by_number.node);
+	end = last ? ib_resource_number(last) + 1ULL : 1;
+	spin_unlock(&all->lock);
+	return end;
+}
+
 /* Hold the first resource whose number is at least @number, or return NULL. */
 struct ib_resource *ib_resource_get_from(struct ib_device *ibdev, enum ib_resource_type type,
 					 u64 number)

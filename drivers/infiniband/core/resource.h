@@ -20,6 +20,7 @@ void ib_resources_destroy(struct ib_device *ibdev);
 
 /* These need only a reference to the device, which may have been unregistered. */
 unsigned long ib_resource_count(struct ib_device *ibdev, enum ib_resource_type type);
+u64 ib_resource_end(struct ib_device *ibdev, enum ib_resource_type type);
 struct ib_resource *ib_resource_get_from(struct ib_device *ibdev, enum ib_resource_type type,
 					 u64 number);
 struct ib_resource *ib_resource_get(struct ib_device *ibdev, enum ib_resource_type type,

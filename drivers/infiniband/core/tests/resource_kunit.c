@@ -226,7 +226,7 @@ static int churn(void *data)
 
 		free_pd(*pd);
 		*pd = new_pd(crowd->ibdev, "churner");
-		/* A dump would never catch up with more. */
+		/* Leave time for the dump. */
 		if (atomic_inc_return(&crowd->replaced) >= dump_size)
 			schedule_timeout_interruptible(1);
 		cond_resched();
