@@ -198,6 +198,23 @@ TEST(raw_sniffer_copies_both_ways)
 	expect_sniffed(&slots, SHAPE(.port = 2));
 }
 
+TEST(raw_default_rule_takes_what_nobody_wants)
+{
+	struct ibv_flow_attr rest = { .type = IBV_FLOW_ATTR_ALL_DEFAULT,
+				      .size = sizeof(rest),
+				      .port = 1 };
+	size_t slots = 0;
+
+	raw_open_pair(&a, &b);
+	while (slots < QUEUE_DEPTH)
+		post_recv(&b.ep, slots++ * 1024, 1024);
+	assert_non_null(ibv_create_flow(b.ep.qp, &rest));
+	raw_send(&a.ep, SHAPE(.port = 1));
+	expect_sniffed(&slots, SHAPE(.port = 1));
+	raw_send(&a.ep, SHAPE(0x01005e010203));
+	expect_sniffed(&slots, SHAPE(0x01005e010203));
+}
+
 TEST(raw_rss_gives_the_published_hashes)
 {
 	static const uint64_t v4 = IBV_RX_HASH_SRC_IPV4 | IBV_RX_HASH_DST_IPV4;

@@ -122,6 +122,25 @@ TEST(raw_vlan_tag_is_stripped_only_on_request)
 	raw_expect(&a.ep, tagged);
 }
 
+TEST(raw_work_queue_can_switch_its_stripping)
+{
+	struct ibv_wq_attr attr = { .attr_mask = IBV_WQ_ATTR_FLAGS,
+				    .flags_mask = IBV_WQ_FLAGS_CVLAN_STRIPPING };
+	struct ibv_wq *wq;
+
+	raw_open_pair(&a, &b);
+	wq = raw_make_wq(&b.ep, 0);
+	assert_non_null(wq);
+	raw_attach(raw_make_rss_qp(&wq, 0, 0), raw_rule(0));
+	for (int strip = 1; strip >= 0; strip--) {
+		attr.flags = strip ? attr.flags_mask : 0;
+		assert_int_equal(ibv_modify_wq(wq, &attr), 0);
+		raw_post_wq(&b.ep, wq, 0);
+		raw_send(&a.ep, SHAPE(.vlan = 5, .payload = 100));
+		raw_expect(&b.ep, SHAPE(.vlan = strip ? 0 : 5, .payload = 100));
+	}
+}
+
 TEST(raw_fcs_is_scattered_on_request)
 {
 	uint32_t crc = UINT32_MAX;
