@@ -155,7 +155,7 @@ test_node_exporter_scrapes_every_device() {
 test_a_refused_group_loses_no_scrape() {
 	local scrapes=5 lines
 
-	! is_stock || return 0
+	! is_stock || skip "Debian's modules fail the read"
 	[[ -z ${RDMA_TEST_LONG-} ]] || scrapes=100
 	start_exporter --collector.infiniband
 	at_exit 'mlx5simctl fault clear'
@@ -189,7 +189,7 @@ test_rdmastat_reads_either_driver() {
 }
 
 test_rdmastat_follows_soft_roce() {
-	is_stock || return 0
+	is_stock || skip "Soft-RoCE needs Debian's ib_core"
 	modprobe rdma_rxe
 	ip link add soft0 up type dummy
 	at_exit 'ip link delete soft0'

@@ -22,6 +22,8 @@ flatten() {
 main() {
 	local module results
 
+	# modprobe waits for the suites, which may take longer than a task is allowed to block.
+	[[ -z ${RDMA_TEST_LONG-} ]] || echo 1200 >/proc/sys/kernel/hung_task_timeout_secs
 	for module in /lib/modules/*/updates/*_kunit.ko; do
 		module=${module##*/}
 		module=${module%.ko}
@@ -33,4 +35,5 @@ main() {
 		done
 		rmmod "$module" || return
 	done
+	echo 120 >/proc/sys/kernel/hung_task_timeout_secs
 }
