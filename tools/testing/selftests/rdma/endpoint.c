@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Helpers: queue pairs and traffic. */
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -217,11 +216,6 @@ struct ibv_send_wr rdma_wr(enum ibv_wr_opcode opcode, uint64_t addr, uint32_t rk
 	return (struct ibv_send_wr){ .opcode = opcode, .wr.rdma = { addr, rkey } };
 }
 
-static bool is_readable(int fd)
-{
-	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, PATIENCE_MS) == 1;
-}
-
 struct ibv_wc next_wc(const struct endpoint *ep)
 {
 	struct ibv_cq *cq;
@@ -232,7 +226,7 @@ struct ibv_wc next_wc(const struct endpoint *ep)
 	while (!(count = ibv_poll_cq(ep->cq, 1, &wc))) {
 		/* The card raises an event at once if an entry has come meanwhile. */
 		assert_int_equal(ibv_req_notify_cq(ep->cq, 0), 0);
-		assert_true(is_readable(ep->channel->fd));
+		assert_true(is_readable(ep->channel->fd, PATIENCE_MS));
 		assert_int_equal(ibv_get_cq_event(ep->channel, &cq, &context), 0);
 		ibv_ack_cq_events(cq, 1);
 	}
@@ -261,7 +255,7 @@ void *expect_object_event(struct ibv_context *ctx, enum ibv_event_type type)
 	struct ibv_async_event event;
 
 	do {
-		assert_true(is_readable(ctx->async_fd));
+		assert_true(is_readable(ctx->async_fd, PATIENCE_MS));
 		assert_int_equal(ibv_get_async_event(ctx, &event), 0);
 		ibv_ack_async_event(&event);
 	} while (event.event_type == IBV_EVENT_PORT_ACTIVE ||

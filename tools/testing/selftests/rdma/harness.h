@@ -64,6 +64,7 @@ void keep_waiting(long *deadline, const char *what);
 
 __printf(1, 2) const char *format(const char *fmt, ...);
 bool exists(const char *path);
+bool is_readable(int fd, int timeout_ms);
 const char *read_text(const char *path);
 int try_write_text(const char *path, const char *text);
 void write_text(const char *path, const char *text);

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CQs, SRQs, XRC, the QP state machine, and the events of them all. */
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #include <time.h>
 
 #include "endpoint.h"
 
 static struct endpoint a, b;
-
-static bool is_readable(int fd, int timeout_ms)
-{
-	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, timeout_ms) == 1;
-}
 
 /* When this returns, the receiver's completion has been written. */
 static void send_one(unsigned int flags)

@@ -29,6 +29,8 @@ struct raw_shape {
 	size_t payload;
 };
 
+#define SHAPE(...) ((struct raw_shape){ __VA_ARGS__ })
+
 /* Write a frame with right checksums, and return its length. */
 size_t raw_build(uint8_t *frame, struct raw_shape shape);
 

@@ -3,7 +3,6 @@
 #include "ethernet.h"
 #include "raw.h"
 
-#define SHAPE(...) ((struct raw_shape){ __VA_ARGS__ })
 #define SPEC(member, type, ...)                                                              \
 	((struct ibv_flow_spec){ .member = { IBV_FLOW_SPEC_##type,                           \
 					     sizeof(((struct ibv_flow_spec *)NULL)->member), \

@@ -9,7 +9,6 @@
 #include "raw.h"
 
 #define TH_CWR 0x80
-#define SHAPE(...) ((struct raw_shape){ __VA_ARGS__ })
 
 static struct raw_endpoint a, b;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Helpers: waiting, files, the kernel log and the model. */
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/klog.h>
 #include <time.h>
 
@@ -51,6 +52,11 @@ bool exists(const char *path)
 }
 
 /* The first line, or "" if the file cannot be read. */
+bool is_readable(int fd, int timeout_ms)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, timeout_ms) == 1;
+}
+
 const char *read_text(const char *path)
 {
 	int fd = open(path, O_RDONLY);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Helpers: devices, events and the raw ioctl. */
-#include <poll.h>
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 #include <sys/ioctl.h>
@@ -134,18 +133,11 @@ const char *port_file(struct ibv_context *ctx, const char *name)
 	return read_text(format("%s/ports/1/%s", ctx->device->ibdev_path, name));
 }
 
-static bool has_event(struct ibv_context *ctx, int timeout_ms)
-{
-	struct pollfd fd = { .fd = ctx->async_fd, .events = POLLIN };
-
-	return poll(&fd, 1, timeout_ms) == 1;
-}
-
 static struct ibv_async_event next_event(struct ibv_context *ctx)
 {
 	struct ibv_async_event event;
 
-	assert_true(has_event(ctx, PATIENCE_MS));
+	assert_true(is_readable(ctx->async_fd, PATIENCE_MS));
 	assert_int_equal(ibv_get_async_event(ctx, &event), 0);
 	ibv_ack_async_event(&event);
 	return event;
@@ -181,7 +173,7 @@ void settle(struct ibv_context *ctx, const char *netdev)
 void expect_no_event(struct ibv_context *ctx, const char *netdev)
 {
 	settle(ctx, netdev);
-	if (has_event(ctx, 0))
+	if (is_readable(ctx->async_fd, 0))
 		_assert_true(0, format("unexpected event %d", next_event(ctx).event_type), __FILE__,
 			     __LINE__);
 }
@@ -189,7 +181,7 @@ void expect_no_event(struct ibv_context *ctx, const char *netdev)
 void discard_events(struct ibv_context *ctx, const char *netdev)
 {
 	settle(ctx, netdev);
-	while (has_event(ctx, 0))
+	while (is_readable(ctx->async_fd, 0))
 		next_event(ctx);
 }
 
