@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../send_wqe.h"
 #include "gather.h"
 
 /* The Ethernet segment. An inline header runs on into the segments that follow. */
@@ -20,7 +21,6 @@ enum {
 #define INSERT_SERVICE_TAG BIT(0)
 
 #define MAX_HEADER_LEN 0x3ff
-#define DATA_INLINE BIT(31)
 #define INLINE_PREFIX 4
 
 struct message {
@@ -34,9 +34,9 @@ static enum syndrome gather(const struct accessor *who, struct message *msg, con
 {
 	while (segment < end) {
 		struct span span = span_from(segment);
-		bool is_inline = span.len & DATA_INLINE;
+		bool is_inline = span.len & INLINE_DATA;
 
-		span.len &= ~DATA_INLINE;
+		span.len &= ~INLINE_DATA;
 		if (is_inline && INLINE_PREFIX + span.len > (size_t)(end - segment))
 			return SYNDROME_LOCAL_OPERATION;
 		if (span.len > msg->limit - msg->len)

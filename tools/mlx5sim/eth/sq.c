@@ -5,22 +5,11 @@
  */
 #include <sys/param.h>
 
+#include "../send_wqe.h"
 #include "gather.h"
 
 #define WQEBB_LOG_SIZE 6
-#define SEGMENTS_PER_WQEBB 4
 #define MAX_SEGMENTS 0x3f
-#define SEND_COUNTER_OFFSET 4
-
-enum {
-	WQE_INDEX = 0x1,
-	WQE_OPCODE = 0x3,
-	WQE_QUEUE = 0x4,
-	WQE_SEGMENTS = 0x7,
-	WQE_FLAGS = 0xb,
-};
-
-#define WQE_WANTS_CQE BIT(3)
 
 enum {
 	OPCODE_NOP = 0x00,
@@ -62,10 +51,10 @@ static void sq_complete(struct sq *sq, u8 opcode, enum syndrome syndrome)
 static enum syndrome sq_execute(struct sq *sq, u8 *wqe, u32 size)
 {
 	struct function *fn = sq->accessor.fn;
-	u8 opcode = wqe[WQE_OPCODE];
+	u8 opcode = wqe[CONTROL_OPCODE];
 
-	if (load_be(wqe + WQE_INDEX, 2) != sq->consumed ||
-	    load_be(wqe + WQE_QUEUE, 3) != sq->queue.object.id)
+	if (load_be(wqe + CONTROL_INDEX, 2) != sq->consumed ||
+	    load_be(wqe + CONTROL_QUEUE, 3) != sq->queue.object.id)
 		return SYNDROME_LOCAL_OPERATION;
 	if (opcode == OPCODE_NOP)
 		return SYNDROME_NONE;
@@ -85,7 +74,7 @@ static void sq_run_one(struct sq *sq)
 	u32 segments, blocks;
 
 	ring_read(sq->accessor.fn, &sq->queue.ring, sq->consumed, wqe, SEGMENT_SIZE);
-	segments = wqe[WQE_SEGMENTS] & MAX_SEGMENTS;
+	segments = wqe[CONTROL_SEGMENTS] & MAX_SEGMENTS;
 	blocks = howmany(segments, SEGMENTS_PER_WQEBB);
 
 	if (sq->state == MLX5_SQC_STATE_ERR)
@@ -97,8 +86,8 @@ static void sq_run_one(struct sq *sq)
 		sq->state = MLX5_SQC_STATE_ERR;
 		sq->accessor.fn->fw.vport.counters.errors[TX].packets++;
 	}
-	if (syndrome || wqe[WQE_FLAGS] & WQE_WANTS_CQE)
-		sq_complete(sq, wqe[WQE_OPCODE], syndrome);
+	if (syndrome || wqe[CONTROL_FLAGS] & FLAG_SIGNALLED)
+		sq_complete(sq, wqe[CONTROL_OPCODE], syndrome);
 	sq->consumed += MIN(MAX(blocks, 1), posted);
 }
 

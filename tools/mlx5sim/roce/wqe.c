@@ -7,25 +7,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../send_wqe.h"
 #include "qp.h"
 
-#define SEND_COUNTER_OFFSET 4
-#define SEGMENTS_PER_WQEBB 4
-#define INLINE_DATA BIT(31)
 #define USE_OWN_QKEY BIT(31)
-
-enum {
-	CONTROL_INDEX = 0x1,
-	CONTROL_OPCODE = 0x3,
-	CONTROL_QUEUE = 0x4,
-	CONTROL_SEGMENTS = 0x7,
-	CONTROL_FLAGS = 0xb,
-	CONTROL_IMMEDIATE = 0xc,
-};
-
-#define FLAG_SOLICITED BIT(1)
-#define FLAG_SIGNALLED BIT(3)
-#define FLAG_FENCE BIT(7)
 
 /* A datagram's address vector. */
 enum {
