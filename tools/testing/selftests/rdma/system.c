@@ -24,24 +24,15 @@ void keep_waiting(long *deadline, const char *what)
 	usleep(5000);
 }
 
-/* A string from here lasts for the next several calls. */
-static char *scratch(size_t *size)
-{
-	static char strings[32][256];
-	static size_t next;
-
-	*size = sizeof(*strings);
-	return strings[next++ % ARRAY_SIZE(strings)];
-}
-
+/* The string is never freed, so that no wait, however long, can outlast it. */
 const char *format(const char *fmt, ...)
 {
-	size_t size;
-	char *text = scratch(&size);
 	va_list args;
+	char *text;
 
 	va_start(args, fmt);
-	vsnprintf(text, size, fmt, args);
+	if (vasprintf(&text, fmt, args) < 0)
+		abort();
 	va_end(args);
 	return text;
 }
@@ -51,23 +42,22 @@ bool exists(const char *path)
 	return !access(path, F_OK);
 }
 
-/* The first line, or "" if the file cannot be read. */
 bool is_readable(int fd, int timeout_ms)
 {
 	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, timeout_ms) == 1;
 }
 
+/* The first line, or "" if the file cannot be read. */
 const char *read_text(const char *path)
 {
 	int fd = open(path, O_RDONLY);
-	size_t size;
-	char *text = scratch(&size);
-	ssize_t len = read(fd, text, size - 1);
+	char text[256];
+	ssize_t len = read(fd, text, sizeof(text) - 1);
 
 	close(fd);
 	text[len < 0 ? 0 : len] = '\0';
 	text[strcspn(text, "\n")] = '\0';
-	return text;
+	return format("%s", text);
 }
 
 int try_write_text(const char *path, const char *text)
