@@ -36,12 +36,12 @@ test_time_out_stops_the_guest() {
 
 test_oops_fails_the_run() {
 	expect_status 125 "${bare[@]}" -- bash -c 'echo c >/proc/sysrq-trigger'
-	expect_match "$output" 'Kernel panic.*reported a bug'
+	expect_match "$output" 'reported a bug: .*Kernel panic'
 }
 
 test_warning_fails_a_command_that_succeeded() {
 	expect_status 125 "${bare[@]}" -- bash -c 'echo "<4>WARNING: on purpose" >/dev/kmsg'
-	expect_match "$output" 'WARNING: on purpose.*reported a bug'
+	expect_match "$output" 'reported a bug: .*WARNING: on purpose'
 }
 
 # refused MESSAGE OPTION...
