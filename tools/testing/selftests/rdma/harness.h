@@ -72,6 +72,14 @@ void run(const char *command);
 void forget_kernel_log(void);
 int kernel_log_count(const char *text);
 
+/*
+ * Fail the @nth allocation or user copy from now, in this thread, and then ask
+ * whether it came to that. Without the debug kernel, the first skips the test.
+ */
+void prepare_failures(void);
+void fail_allocation(int nth);
+bool allocation_has_failed(void);
+
 /* Give the model a command, or read one of its statistics (-1 if it has none such). */
 __printf(1, 2) void model(const char *fmt, ...);
 long model_stat(const char *name);

@@ -219,30 +219,19 @@ TEST(remove_survives_every_refused_command)
 /* Fail each allocation of a bring-up in turn. kmemleak has the last word on this. */
 TEST(probe_unwinds_from_failed_allocations)
 {
-	const char *fail_nth = "/proc/self/fail-nth";
 	long objects, before = leaks();
-	int sparsity = getenv("RDMA_TEST_LONG") ? 16 : 4, failures = 0;
-	bool injected;
+	int stride = getenv("RDMA_TEST_LONG") ? 1 : 13, failures = 0;
 
-	if (!exists(fail_nth))
-		skip();
-	write_text("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
-	write_text("/sys/kernel/debug/failslab/verbose", "0");
-	write_text("/sys/kernel/debug/fail_usercopy/verbose", "0");
+	prepare_failures();
 	unbind_first();
 	objects = model_stat("objects");
 
-	/* Most allocations are those of sysfs files, so sample them. */
-	for (int nth = 1, bind = open(DRIVER_DIR "bind", O_WRONLY);; nth += 1 + nth / sparsity) {
-		int control = open(fail_nth, O_RDWR);
-		char left[16] = {};
-		bool bound;
+	for (int nth = 1, bind = open(DRIVER_DIR "bind", O_WRONLY);; nth += stride) {
+		bool bound, injected;
 
-		dprintf(control, "%d", nth);
+		fail_allocation(nth);
 		bound = write(bind, PF0, strlen(PF0)) > 0;
-		injected = pread(control, left, sizeof(left) - 1, 0) <= 0 || !atoi(left);
-		dprintf(control, "0");
-		close(control);
+		injected = allocation_has_failed();
 
 		failures += !bound;
 		if (!injected) {
@@ -253,6 +242,7 @@ TEST(probe_unwinds_from_failed_allocations)
 			unbind_first();
 		assert_int_equal(model_stat("objects"), objects);
 	}
-	assert_true(failures > 10);
+	print_message("%d failures\n", failures);
+	assert_true(failures > 3);
 	assert_int_equal(leaks(), before);
 }

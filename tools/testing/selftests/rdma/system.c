@@ -135,3 +135,45 @@ long model_stat(const char *name)
 {
 	return ask_model("stats", name);
 }
+
+#define FAILSLAB "/sys/kernel/debug/failslab/"
+
+/* Where modules are mapped on x86-64 */
+#define MODULES_START "0xffffffffa0000000"
+#define MODULES_END "0xffffffffff000000"
+
+/*
+ * Only allocations that a module makes itself, or through two calls, count. Deeper
+ * ones are the kernel's business, and it warns when some of those fail.
+ */
+void prepare_failures(void)
+{
+	if (!exists("/proc/self/fail-nth"))
+		skip();
+	write_text(FAILSLAB "ignore-gfp-wait", "N");
+	write_text(FAILSLAB "verbose", "0");
+	write_text(FAILSLAB "stacktrace-depth", "6");
+	write_text(FAILSLAB "require-start", MODULES_START);
+	write_text(FAILSLAB "require-end", MODULES_END);
+	write_text("/sys/kernel/debug/fail_usercopy/verbose", "0");
+}
+
+static int fail_nth;
+
+void fail_allocation(int nth)
+{
+	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
+	dprintf(fail_nth, "%d", nth);
+}
+
+/* The read may itself be the copy that fails. */
+bool allocation_has_failed(void)
+{
+	char left[16] = {};
+	bool failed = pread(fail_nth, left, sizeof(left) - 1, 0) <= 0 || !atoi(left);
+
+	while (dprintf(fail_nth, "0") < 0)
+		;
+	close(fail_nth);
+	return failed;
+}
