@@ -84,10 +84,28 @@ static bool uar_write(struct function *fn, u32 uar, u32 offset, u32 len, u64 val
 	return false;
 }
 
+u32 bar_size(const struct function *fn)
+{
+	return fn->kind == PF ? PF_BAR_SIZE : fn->kind == VF ? VF_BAR_SIZE : SF_BAR_SIZE;
+}
+
+/* An address that no SF answers to becomes an offset beyond @fn's own BAR. */
+struct function *bar_decode(struct function *fn, u64 *addr)
+{
+	u64 in_slices = *addr - pci_bar_address(&fn->pci, SF_BAR);
+	struct function *sf = NULL;
+
+	if (in_slices < MAX_SFS * SF_BAR_SIZE)
+		sf = function_by_id(fn, FIRST_SF_ID + in_slices / SF_BAR_SIZE);
+	*addr = sf ? in_slices % SF_BAR_SIZE : *addr - pci_bar_address(&fn->pci, 0);
+	return sf ?: fn;
+}
+
 static bool access_ok(const struct function *fn, u64 offset, u32 len)
 {
-	return pci_decodes_memory(&fn->pci) && offset < BAR_SIZE &&
-	       (len == 1 || len == 2 || len == 4 || len == 8) && offset % len == 0;
+	return pci_decodes_memory(&pci_function(fn)->pci) && !fn->managed.cut_off &&
+	       offset < bar_size(fn) && (len == 1 || len == 2 || len == 4 || len == 8) &&
+	       offset % len == 0;
 }
 
 static u32 read_word(struct function *fn, u32 offset)

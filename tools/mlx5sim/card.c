@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cable.h"
@@ -13,43 +14,119 @@ struct sim *sim_create(struct host *host, unsigned int num_cards, u64 fw_latency
 	sim->fw_latency_ns = fw_latency_ns;
 	sim->start_time = time_now();
 
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
-		struct function *fn = sim_function(sim, n);
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
+		struct function *fn = sim_pf(sim, n);
 
 		fn->card = &sim->cards[n / PORTS_PER_CARD];
 		fn->card->sim = sim;
 		fn->card->index = n / PORTS_PER_CARD;
 		fn->index = n % PORTS_PER_CARD;
-		port_init(&fn->port);
-		function_reset(fn);
+		fn->pf = fn;
+		fn->port = &fn->card->ports[fn->index];
+		fn->port->fn = fn;
+	}
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
+		port_init(sim_pf(sim, n)->port);
+		function_reset(sim_pf(sim, n));
 	}
 
 	/* Cards are cabled in pairs, port to port. An odd one has a silent partner. */
 	for (unsigned int card = 1; card < num_cards; card += 2)
 		for (int i = 0; i < PORTS_PER_CARD; i++)
-			port_connect(&sim->cards[card - 1].pf[i].port,
-				     &sim->cards[card].pf[i].port);
+			port_connect(&sim->cards[card - 1].ports[i], &sim->cards[card].ports[i]);
 	return sim;
+}
+
+void sim_add_vfs(struct sim *sim, unsigned int count, bool unmanaged)
+{
+	sim->num_vfs = count;
+	sim->unmanaged_vfs = unmanaged;
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)
+		for (u16 id = 1; id <= count; id++)
+			child_create(sim_pf(sim, n), id);
 }
 
 void sim_destroy(struct sim *sim)
 {
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++)
-		function_reset(sim_function(sim, n));
+	for_each_function(fn, sim)
+		function_reset(fn);
 	/* Now that no queue is left to wait for a port, its timer can stop. */
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
-		tx_queue_flush(&sim_function(sim, n)->port.tx);
-		cable_detach(&sim_function(sim, n)->port);
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
+		tx_queue_flush(&sim_pf(sim, n)->port->tx);
+		cable_detach(sim_pf(sim, n)->port);
 	}
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)
+		for_each_child(child, sim_pf(sim, n))
+			free(child);
 	free(sim);
+}
+
+struct function **child_slot(struct function *pf, u64 id)
+{
+	if (pf->kind != PF)
+		return NULL;
+	if (id - 1 < pf->card->sim->num_vfs)
+		return &pf->children[id - 1];
+	return id - FIRST_SF_ID < MAX_SFS ? &pf->children[MAX_VFS + id - FIRST_SF_ID] : NULL;
+}
+
+struct function *function_by_id(struct function *pf, u64 id)
+{
+	struct function **slot = child_slot(pf, id);
+
+	return !id ? pf : slot ? *slot : NULL;
+}
+
+struct function *child_create(struct function *pf, u16 id)
+{
+	struct function *fn = zalloc(sizeof(*fn));
+
+	fn->card = pf->card;
+	fn->pf = pf;
+	fn->port = pf->port;
+	fn->kind = id < FIRST_SF_ID ? VF : SF;
+	fn->index = pf->index;
+	fn->id = id;
+	*child_slot(pf, id) = fn;
+	child_forget_settings(fn);
+	function_reset(fn);
+	return fn;
+}
+
+struct function *sim_next_function(struct sim *sim, const struct function *fn)
+{
+	unsigned int next_pf = fn ? fn->card->index * PORTS_PER_CARD + fn->index + 1 : 0;
+
+	if (fn) {
+		struct function **children = fn->pf->children;
+		size_t i = fn->id ? child_slot(fn->pf, fn->id) - children + 1 : 0;
+
+		for (; i < ARRAY_SIZE(fn->children); i++)
+			if (children[i])
+				return children[i];
+	}
+	return next_pf < sim_num_pfs(sim) ? sim_pf(sim, next_pf) : NULL;
+}
+
+const char *function_name(const struct function *fn)
+{
+	static char name[32];
+	int len = snprintf(name, sizeof(name), "%u.%u", fn->card->index, fn->index);
+
+	if (fn->kind != PF)
+		snprintf(name + len, sizeof(name) - len, fn->kind == VF ? ".vf%d" : ".sf%d",
+			 fn->id - (fn->kind == VF ? 1 : FIRST_SF_ID));
+	return name;
 }
 
 void function_reset(struct function *fn)
 {
 	cmdq_reset(&fn->cmdq);
 	firmware_reset(fn);
-	port_reset(&fn->port);
-	pci_reset(&fn->pci);
+	fn->managed.cut_off = false;
+	if (fn->kind == PF)
+		port_reset(fn->port);
+	pci_reset(fn);
 }
 
 void card_set_dead(struct card *card, bool dead)
@@ -57,6 +134,9 @@ void card_set_dead(struct card *card, bool dead)
 	if (card->dead == dead)
 		return;
 	card->dead = dead;
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (int i = 0; i < PORTS_PER_CARD; i++) {
 		function_reset(&card->pf[i]);
+		for_each_child(vf, &card->pf[i])
+			function_reset(vf);
+	}
 }

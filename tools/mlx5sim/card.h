@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The model's state. A sim has cards, a card has two physical functions, and
- * each function has one Ethernet port.
+ * The model's state. A sim has cards, and a card has two Ethernet ports, each
+ * with a physical function (PF). A PF manages the functions that share its port:
+ * virtual functions (VF), which are PCI functions too, and subfunctions (SF),
+ * which use a slice of its second BAR and its interrupts.
  */
 #ifndef MLX5SIM_CARD_H
 #define MLX5SIM_CARD_H
@@ -16,16 +18,44 @@
 
 #define PORTS_PER_CARD 2
 
-/* QEMU's 32-bit PCI window has room for 30 of our BARs. */
+/* QEMU's 32-bit PCI window has room for the BARs of 30 PFs. */
 #define MAX_CARDS 15
+
+/* For each PF. A function's id is also the number of its vport. */
+#define MAX_VFS 32
+#define MAX_SFS 32
+#define FIRST_SF_ID 0x8000
+#define UPLINK_VPORT 0xffff
+
+enum function_kind {
+	PF,
+	VF,
+	SF
+};
 
 struct function {
 	struct card *card;
-	unsigned int index;
-	struct pci pci;
+	struct function *pf; /* a PF's is itself */
+	struct port *port;
+	enum function_kind kind;
+	unsigned int index; /* of its PF on the card */
+	u16 id;
+	struct pci pci; /* not an SF's */
 	struct cmdq cmdq;
-	struct port port;
 	struct firmware fw;
+	struct managed managed;
+	struct function *children[MAX_VFS + MAX_SFS]; /* a PF's, where they exist */
+};
+
+#define for_each_child(child, parent)                                  \
+	for (size_t _i = 0; _i < ARRAY_SIZE((parent)->children); _i++) \
+		for (struct function *child = (parent)->children[_i]; child; child = NULL)
+
+/* Where PTYS gives the speed. The last two are faults. */
+enum speed_report {
+	REPORT_USUAL,
+	REPORT_LEGACY_MASK,
+	REPORT_DATA_RATE,
 };
 
 struct card {
@@ -33,8 +63,11 @@ struct card {
 	unsigned int index;
 	bool dead;
 	u64 refused_groups; /* of PPCNT, by a fault */
+	bool no_vport_speed; /* by a fault, firmware is too old for max_tx_speed */
+	enum speed_report speed_report;
 	struct port *receiving; /* where the frame in hand came in */
 	struct lag lag;
+	struct port ports[PORTS_PER_CARD];
 	struct function pf[PORTS_PER_CARD];
 };
 
@@ -60,35 +93,56 @@ struct sim {
 	u64 start_time;
 	struct faults faults;
 	struct stats stats;
+	bool unmanaged_vfs; /* they work without their PF's driver */
+	unsigned int num_vfs; /* for each PF */
 	unsigned int num_cards;
 	struct card cards[];
 };
 
 struct sim *sim_create(struct host *host, unsigned int num_cards, u64 fw_latency_ns);
+void sim_add_vfs(struct sim *sim, unsigned int count, bool unmanaged);
 void sim_destroy(struct sim *sim);
 
-static inline unsigned int sim_num_functions(const struct sim *sim)
+static inline unsigned int sim_num_pfs(const struct sim *sim)
 {
 	return sim->num_cards * PORTS_PER_CARD;
 }
 
-static inline struct function *sim_function(struct sim *sim, unsigned int n)
+static inline struct function *sim_pf(struct sim *sim, unsigned int n)
 {
 	return &sim->cards[n / PORTS_PER_CARD].pf[n % PORTS_PER_CARD];
 }
 
-static inline struct function *port_function(struct port *port)
-{
-	return container_of(port, struct function, port);
-}
+/* Each PF is followed by its children. Start with NULL. */
+struct function *sim_next_function(struct sim *sim, const struct function *fn);
 
-/* A function-level reset. The cable and its speed are not the function's to forget. */
+#define for_each_function(fn, sim) \
+	for (struct function *fn = NULL; (fn = sim_next_function(sim, fn));)
+
+/* The PCI function that does its DMA and sends its interrupts */
+#define pci_function(fn) ((fn)->kind == SF ? (fn)->pf : (fn))
+
+/* Where the child with that id is or would be, or NULL if no child can have the id. */
+struct function **child_slot(struct function *pf, u64 id);
+struct function *child_create(struct function *pf, u16 id);
+
+/* @pf itself for 0. NULL if there is no such function. */
+struct function *function_by_id(struct function *pf, u64 id);
+
+/* Such as 0.1, 0.1.vf0 or 0.1.sf0. It lasts until the next call. */
+const char *function_name(const struct function *fn);
+
+/* A function-level reset. The cable, and what its PF set, are not the function's to forget. */
 void function_reset(struct function *fn);
 
 /* A dead card reads as all ones, and its links are down. It comes back freshly reset. */
 void card_set_dead(struct card *card, bool dead);
 
-/* bar.c. Values are as the little-endian CPU sees them. */
+/* bar.c. Find whose BAR holds a bus address of @fn's, and make @addr an offset in it. */
+struct function *bar_decode(struct function *fn, u64 *addr);
+u32 bar_size(const struct function *fn);
+
+/* Values are as the little-endian CPU sees them. */
 u64 bar_read(struct function *fn, u64 offset, u32 len);
 void bar_write(struct function *fn, u64 offset, u32 len, u64 value);
 

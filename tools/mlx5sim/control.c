@@ -51,7 +51,7 @@ static struct port *parse_port(const struct request *req, char *word)
 	}
 	*dot = '\0';
 	card = parse_card(req, word);
-	return card ? &card->pf[port].port : NULL;
+	return card ? &card->ports[port] : NULL;
 }
 
 static bool do_link(const struct request *req)
@@ -180,8 +180,8 @@ static bool do_fail_sq(const struct request *req)
 
 static bool do_stall_sq(const struct request *req)
 {
-	for (unsigned int n = 0; n < sim_num_functions(req->sim); n++)
-		sq_stall_all(sim_function(req->sim, n), true);
+	for_each_function(fn, req->sim)
+		sq_stall_all(fn, true);
 	return true;
 }
 
@@ -240,6 +240,27 @@ static bool do_refuse_ppcnt(const struct request *req)
 	return true;
 }
 
+static bool do_no_vport_speed(const struct request *req)
+{
+	struct card *card = parse_card(req, req->args[0]);
+
+	if (card)
+		card->no_vport_speed = true;
+	return card;
+}
+
+static bool do_speed_only_as(const struct request *req)
+{
+	struct card *card = parse_card(req, req->args[0]);
+	bool legacy = !strcmp(req->args[1], "legacy");
+
+	if (card && !legacy && strcmp(req->args[1], "rate") != 0)
+		return fail(req, "the ways are legacy and rate, not '%s'", req->args[1]);
+	if (card)
+		card->speed_report = legacy ? REPORT_LEGACY_MASK : REPORT_DATA_RATE;
+	return card;
+}
+
 static bool do_kill(const struct request *req)
 {
 	struct card *card = parse_card(req, req->args[0]);
@@ -252,12 +273,16 @@ static bool do_kill(const struct request *req)
 static bool do_clear(const struct request *req)
 {
 	faults_clear(&req->sim->faults);
-	for (unsigned int n = 0; n < sim_num_functions(req->sim); n++) {
-		struct function *fn = sim_function(req->sim, n);
+	for (unsigned int i = 0; i < req->sim->num_cards; i++) {
+		struct card *card = &req->sim->cards[i];
 
+		card_set_dead(card, false);
+		card->refused_groups = 0;
+		card->no_vport_speed = false;
+		card->speed_report = REPORT_USUAL;
+	}
+	for_each_function(fn, req->sim) {
 		cmdq_resume(&fn->cmdq, SLOT_HELD);
-		card_set_dead(fn->card, false);
-		fn->card->refused_groups = 0;
 		sq_stall_all(fn, false);
 	}
 	return true;
@@ -280,6 +305,8 @@ static const struct control_def {
 	{ { "fault", "lose" }, "fault lose COMMAND [COUNT [SKIP]]", 1, 3, do_lose },
 	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
+	{ { "fault", "no-vport-speed" }, "fault no-vport-speed CARD", 1, 1, do_no_vport_speed },
+	{ { "fault", "speed-as" }, "fault speed-as CARD legacy|rate", 2, 2, do_speed_only_as },
 	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },
 	{ { "fault", "stall-sq" }, "fault stall-sq", 0, 0, do_stall_sq },
 	{ { "fault", "no-expiry" }, "fault no-expiry", 0, 0, do_no_expiry },

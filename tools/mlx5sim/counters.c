@@ -59,7 +59,7 @@ void count_good(struct port *port, enum direction way, const u8 *frame, size_t l
 
 void count_icrc_error(struct function *fn)
 {
-	struct port *port = fn->card->receiving ?: &fn->port;
+	struct port *port = fn->card->receiving ?: fn->port;
 
 	port->counters.now.bad_icrc++;
 	port->counters.now.rx_errors++;

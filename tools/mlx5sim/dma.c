@@ -9,7 +9,7 @@ static u8 *dma_map(const struct function *fn, u64 addr, u64 len)
 {
 	const struct host *host = fn->card->sim->host;
 
-	if (!pci_is_master(&fn->pci))
+	if (!pci_is_master(&pci_function(fn)->pci))
 		return NULL;
 
 	for (int i = 0; i < HOST_MAX_REGIONS; i++) {

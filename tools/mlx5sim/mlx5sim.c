@@ -16,15 +16,20 @@
 #define MAX_LATENCY_US 10000000
 
 static const char usage[] =
-	"usage: mlx5sim [--cards N] [--fw-latency-us N] [--control SOCKET] [--pcap FILE]\n"
+	"usage: mlx5sim [--cards N] [--vfs N [--unmanaged-vfs]] [--fw-latency-us N]\n"
+	"               [--control SOCKET] [--pcap FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"The machine needs shared memory (memory-backend-memfd,share=on), a\n"
-	"virtio-serial bus, and one free PCI slot for each card, from slot 4 up.\n"
-	"tools/vm/run sets all this up.\n";
+	"virtio-serial bus, and free PCI slots from 4 up: one for each card, and\n"
+	"one for every 8 VFs. tools/vm/run sets all this up.\n"
+	"\n"
+	"--vfs counts for each port. Unmanaged VFs need no help from their PF's driver.\n";
 
 struct options {
 	u64 cards;
+	u64 vfs;
+	bool unmanaged_vfs;
 	u64 fw_latency_us;
 	const char *control;
 	const char *pcap;
@@ -58,6 +63,8 @@ static void parse_options(int argc, char **argv, struct options *opts)
 {
 	static const struct option known[] = {
 		{ "cards", required_argument, NULL, 'n' },
+		{ "vfs", required_argument, NULL, 'v' },
+		{ "unmanaged-vfs", no_argument, NULL, 'u' },
 		{ "fw-latency-us", required_argument, NULL, 'l' },
 		{ "control", required_argument, NULL, 'c' },
 		{ "cable", required_argument, NULL, 'e' },
@@ -72,6 +79,13 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		case 'n':
 			if (!parse_number(optarg, MAX_CARDS, &opts->cards))
 				die("--cards takes 0 to %d, not '%s'", MAX_CARDS, optarg);
+			break;
+		case 'v':
+			if (!parse_number(optarg, MAX_VFS, &opts->vfs))
+				die("--vfs takes 0 to %d, not '%s'", MAX_VFS, optarg);
+			break;
+		case 'u':
+			opts->unmanaged_vfs = true;
 			break;
 		case 'l':
 			if (!parse_number(optarg, MAX_LATENCY_US, &opts->fw_latency_us))
@@ -96,6 +110,9 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	}
 	if (optind == argc)
 		die("no QEMU command line was given; see --help");
+	if (opts->vfs > qemu_max_vfs(opts->cards))
+		die("with %lu cards, QEMU has room for --vfs %u at most", opts->cards,
+		    qemu_max_vfs(opts->cards));
 	for (size_t n = opts->cards * PORTS_PER_CARD; n < ARRAY_SIZE(opts->cables); n++)
 		if (opts->cables[n])
 			die("--cable: there is no card %zu", n / PORTS_PER_CARD);
@@ -104,9 +121,8 @@ static void parse_options(int argc, char **argv, struct options *opts)
 /* The capture comes last, so that a bad cable does not cost the user an earlier file. */
 static bool connect_outside(struct sim *sim, const struct options *opts)
 {
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
-		if (opts->cables[n] &&
-		    !cable_attach(&sim_function(sim, n)->port, opts->cables[n])) {
+	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
+		if (opts->cables[n] && !cable_attach(sim_pf(sim, n)->port, opts->cables[n])) {
 			log_line("cannot lay a cable to '%s': %m", opts->cables[n]);
 			return false;
 		}
@@ -154,6 +170,7 @@ int main(int argc, char **argv)
 
 	parse_options(argc, argv, &opts);
 	sim = sim_create(&qemu.host, opts.cards, opts.fw_latency_us * NSEC_PER_USEC);
+	sim_add_vfs(sim, opts.vfs, opts.unmanaged_vfs);
 	if (!connect_outside(sim, &opts)) {
 		sim_destroy(sim);
 		return EXIT_FAILURE;

@@ -29,6 +29,8 @@ static const char usage[] =
 	"  fault lose COMMAND [COUNT [SKIP]]      never answer it\n"
 	"  fault lose-interrupt [COUNT]           drop the next interrupts\n"
 	"  fault refuse-ppcnt CARD [GROUP]        refuse to read port counters\n"
+	"  fault no-vport-speed CARD              play firmware that has no max_tx_speed\n"
+	"  fault speed-as CARD legacy|rate        give the speed in that field of PTYS alone\n"
 	"  fault fail-sq [COUNT]                  fail the next Ethernet sends\n"
 	"  fault stall-sq                         stop the Ethernet send queues that exist\n"
 	"  fault no-expiry                        let delay drop wait past its time-out\n"

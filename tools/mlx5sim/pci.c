@@ -5,6 +5,7 @@
 
 #define VENDOR_MELLANOX 0x15b3
 #define DEVICE_CONNECTX6_DX 0x101d
+#define DEVICE_VIRTUAL_FUNCTION 0x101e
 #define CLASS_ETHERNET 0x0200
 #define MULTI_FUNCTION 0x80
 
@@ -18,20 +19,22 @@
 
 #define MSIX_WORD(byte_offset) ((byte_offset) / sizeof(u32))
 
-static const struct {
+#define BAR_REGISTER(bar) (PCI_BASE_ADDRESS_0 + 4 * (bar))
+
+struct config_register {
 	u8 offset;
 	u8 len;
 	u32 value;
 	u32 writable;
-} config_registers[] = {
+};
+
+static const struct config_register config_registers[] = {
 	{ PCI_VENDOR_ID, 2, VENDOR_MELLANOX },
-	{ PCI_DEVICE_ID, 2, DEVICE_CONNECTX6_DX },
 	{ PCI_COMMAND, 2, 0, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE },
 	{ PCI_STATUS, 2, PCI_STATUS_CAP_LIST },
 	{ PCI_CLASS_DEVICE, 2, CLASS_ETHERNET },
 	{ PCI_CACHE_LINE_SIZE, 1, 0, 0xff },
 	{ PCI_HEADER_TYPE, 1, MULTI_FUNCTION },
-	{ PCI_BASE_ADDRESS_0, 4, 0, (u32)-BAR_SIZE },
 	{ PCI_SUBSYSTEM_VENDOR_ID, 2, VENDOR_MELLANOX },
 	{ PCI_SUBSYSTEM_ID, 2, 0x0016 },
 	{ PCI_CAPABILITY_LIST, 1, CAP_EXPRESS },
@@ -62,17 +65,26 @@ static u32 config_get(const struct pci *pci, u32 offset, u32 len)
 	return value;
 }
 
-void pci_reset(struct pci *pci)
+static void config_define(struct pci *pci, struct config_register reg)
 {
-	memset(pci, 0, sizeof(*pci));
-	for (size_t i = 0; i < ARRAY_SIZE(config_registers); i++) {
-		u8 offset = config_registers[i].offset;
-
-		for (int byte = 0; byte < config_registers[i].len; byte++) {
-			pci->config[offset + byte] = config_registers[i].value >> 8 * byte;
-			pci->writable[offset + byte] = config_registers[i].writable >> 8 * byte;
-		}
+	for (int byte = 0; byte < reg.len; byte++) {
+		pci->config[reg.offset + byte] = reg.value >> 8 * byte;
+		pci->writable[reg.offset + byte] = reg.writable >> 8 * byte;
 	}
+}
+
+void pci_reset(struct function *fn)
+{
+	u16 device = fn->kind == PF ? DEVICE_CONNECTX6_DX : DEVICE_VIRTUAL_FUNCTION;
+	u32 sf_bytes = fn->kind == PF ? MAX_SFS * SF_BAR_SIZE : 0;
+	struct pci *pci = &fn->pci;
+
+	memset(pci, 0, sizeof(*pci));
+	for (size_t i = 0; i < ARRAY_SIZE(config_registers); i++)
+		config_define(pci, config_registers[i]);
+	config_define(pci, (struct config_register){ PCI_DEVICE_ID, 2, device });
+	config_define(pci, (struct config_register){ BAR_REGISTER(0), 4, 0, -bar_size(fn) });
+	config_define(pci, (struct config_register){ BAR_REGISTER(SF_BAR), 4, 0, -sf_bytes });
 	for (int i = 0; i < MSIX_VECTORS; i++)
 		pci->msix[i][MSIX_WORD(PCI_MSIX_ENTRY_VECTOR_CTRL)] = PCI_MSIX_ENTRY_CTRL_MASKBIT;
 }
@@ -87,9 +99,9 @@ bool pci_decodes_memory(const struct pci *pci)
 	return pci->config[PCI_COMMAND] & PCI_COMMAND_MEMORY;
 }
 
-u64 pci_bar_address(const struct pci *pci)
+u64 pci_bar_address(const struct pci *pci, unsigned int bar)
 {
-	return config_get(pci, PCI_BASE_ADDRESS_0, 4);
+	return config_get(pci, BAR_REGISTER(bar), 4);
 }
 
 /* Send each pending message that is no longer masked. */
@@ -122,8 +134,8 @@ void msix_raise(struct function *fn, unsigned int vector)
 {
 	if (fault_takes_interrupt(&fn->card->sim->faults))
 		return;
-	fn->pci.msix_pending |= BIT_ULL(vector);
-	msix_deliver(fn);
+	pci_function(fn)->pci.msix_pending |= BIT_ULL(vector);
+	msix_deliver(pci_function(fn));
 }
 
 u32 msix_read(const struct pci *pci, u32 offset)

@@ -4,34 +4,29 @@
  * does in its default configuration. A change of speed takes no link down.
  */
 #include "card.h"
-#include "fw/queue.h"
 
 #define DEFAULT_GBPS 100
 #define DEFAULT_MTU 1522
 
-#define PORT_CHANGE_DOWN 1
-#define PORT_CHANGE_ACTIVE 4
-
 static const struct link_mode link_modes[] = {
-	{ 1, BIT(1) },	{ 10, BIT(4) },	 { 25, BIT(6) },   { 40, BIT(5) },
-	{ 50, BIT(7) }, { 100, BIT(9) }, { 200, BIT(12) }, { 400, BIT(15) },
+	{ 1, BIT(1), BIT(1) },	{ 10, BIT(4), BIT(12) }, { 25, BIT(6), BIT(27) },
+	{ 40, BIT(5), BIT(6) }, { 50, BIT(7), BIT(30) }, { 100, BIT(9), BIT(20) },
+	{ 200, BIT(12) },	{ 400, BIT(15) },
 };
 
 /* Tell the driver if the link came or went, or stays up at a new speed. */
 static void port_update_end(struct port *port, bool new_speed)
 {
-	struct function *fn = port_function(port);
-	bool partner = !port->peer || !port_function(port->peer)->card->dead;
+	struct function *fn = port->fn;
+	bool partner = !port->peer || !port->peer->fn->card->dead;
 	bool up = port->plugged && port->admin_up && partner;
-	u8 data[EQE_DATA_SIZE] = {
-		[8] = 1 << 4, /* each function calls its port number 1 */
-	};
 
 	if (up == port->up && !(up && new_speed))
 		return;
 	port->up = up;
 	port->counters.now.link_downs += !up;
-	eq_post_async(fn, EVENT_PORT_CHANGE, up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN, data);
+	link_announce(fn, up);
+	links_update(fn->card);
 }
 
 static void port_update(struct port *port, bool new_speed)

@@ -13,6 +13,7 @@ struct function;
 struct link_mode {
 	unsigned int gbps;
 	u32 proto; /* its bit in PTYS's extended protocol masks */
+	u32 legacy_proto; /* and in the older ones, if they have one for it */
 };
 
 /* A sender that waits for room. It starts zeroed, and must stop waiting before it is freed. */
@@ -39,6 +40,8 @@ struct lane {
 };
 
 struct port {
+	struct function *fn; /* its PF */
+
 	/* The cable's state, which both of its ends share. */
 	struct port *peer;
 	struct cable *cable; /* in place of a peer */
@@ -77,8 +80,16 @@ u32 port_supported_protos(void);
 void port_send(struct port *port, const u8 *frame, size_t len);
 bool port_has_room(const struct port *port);
 
-/* Queue a frame for roce_receive() of the port's own function. It needs no link. */
-void port_loop_back(struct port *port, const u8 *frame, size_t len);
+/* A function on the same card, by numbers, since it may be gone when the frame is due. */
+struct local_target {
+	u8 pf;
+	u16 id;
+	u16 source; /* the vport that sent the frame */
+	bool rdma_only;
+};
+
+/* Queue a frame that stays on the card. It needs no link. */
+void port_loop_back(struct port *port, struct local_target target, const u8 *frame, size_t len);
 
 /* Have @wake called once, from a timer, when there is room. Waiters take turns. */
 void port_wait(struct port *port, struct port_waiter *waiter,
@@ -98,11 +109,10 @@ void wire_arrive(struct port *port, const u8 *frame, size_t len);
  */
 struct port *lag_tx_port(struct function *fn, unsigned int affinity);
 
-/*
- * The RDMA engine sees each frame first, and returns true if it took it. @fn is
- * the port's function, or the card's first while its vport is in a LAG. The frame
- * may have padding at its end.
- */
+/* The function that gets @fn's RDMA traffic: itself, or a PF's first while that is in a LAG. */
+struct function *lag_rdma_function(struct function *fn);
+
+/* The RDMA engine sees each frame first, and returns true if it took it. It may be padded. */
 bool roce_receive(struct function *fn, const u8 *frame, size_t len);
 
 #endif

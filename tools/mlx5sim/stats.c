@@ -13,11 +13,9 @@ static void print_totals(struct sim *sim, FILE *out)
 {
 	u64 objects = 0, pages = 0, in_flight = 0, translations = 0;
 
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
-		const struct function *fn = sim_function(sim, n);
-
-		objects += objects_alive(fn) + fn->fw.vport.in_lag;
-		objects += !fn->index && fn->card->lag.active;
+	for_each_function(fn, sim) {
+		objects += objects_alive(fn) + fn->fw.vport.in_lag + (fn->kind == SF);
+		objects += fn == fn->card->pf && fn->card->lag.active;
 		pages += fn->fw.pages.held;
 		translations += mkeys_count_translations(fn);
 		in_flight += cmdq_in_flight(&fn->cmdq);
@@ -44,15 +42,23 @@ static void print_totals(struct sim *sim, FILE *out)
 
 static void print_port_stat(const struct function *fn, FILE *out, const char *name, u64 value)
 {
-	fprintf(out, "port.%u.%u.%s %lu\n", fn->card->index, fn->index, name, value);
+	fprintf(out, "port.%s.%s %lu\n", function_name(fn), name, value);
+}
+
+static void print_child(const struct function *fn, FILE *out)
+{
+	print_port_stat(fn, out, "enabled", fn->managed.enabled);
+	print_port_stat(fn, out, "admin_state", fn->managed.admin);
+	print_port_stat(fn, out, "max_tx_speed", fn->managed.max_tx_speed);
+	print_port_stat(fn, out, "pages", fn->fw.pages.held);
 }
 
 static void print_port(const struct function *fn, FILE *out)
 {
-	const struct port_counts *counts = &fn->port.counters.now;
+	const struct port_counts *counts = &fn->port->counters.now;
 
-	print_port_stat(fn, out, "gbps", fn->port.up ? fn->port.mode->gbps : 0);
-	print_port_stat(fn, out, "mtu", fn->port.mtu);
+	print_port_stat(fn, out, "gbps", fn->port->up ? fn->port->mode->gbps : 0);
+	print_port_stat(fn, out, "mtu", fn->port->mtu);
 	print_port_stat(fn, out, "roce", fn->fw.vport.roce_enabled);
 	if (fn->card->lag.active)
 		print_port_stat(fn, out, "sends_on", fn->card->lag.tx_port[fn->index] - 1);
@@ -65,22 +71,26 @@ static void print_port(const struct function *fn, FILE *out)
 	print_port_stat(fn, out, "delay_drop_us",
 			fn->fw.vport.delay_drop.timeout_ns / NSEC_PER_USEC);
 	print_port_stat(fn, out, "held_bytes", fn->fw.vport.delay_drop.held_bytes);
-	if (fn->port.cable)
-		print_port_stat(fn, out, "undelivered", fn->port.undelivered);
+	if (fn->port->cable)
+		print_port_stat(fn, out, "undelivered", fn->port->undelivered);
 }
 
 void stats_print(struct sim *sim, FILE *out)
 {
 	print_totals(sim, out);
 
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++)
-		print_port(sim_function(sim, n), out);
+	for_each_function(fn, sim) {
+		if (fn->kind == PF)
+			print_port(fn, out);
+		else
+			print_child(fn, out);
+	}
 
 	for (int type = 0; type < OBJECT_TYPES; type++) {
 		u64 count = 0;
 
-		for (unsigned int n = 0; n < sim_num_functions(sim); n++)
-			count += sim_function(sim, n)->fw.objects[type].count;
+		for_each_function(fn, sim)
+			count += fn->fw.objects[type].count;
 		fprintf(out, "objects.%s %lu\n", object_type_name(type), count);
 	}
 

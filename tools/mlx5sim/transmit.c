@@ -9,9 +9,13 @@
 #include <sys/param.h>
 
 #include "cable.h"
-#include "card.h"
+#include "eswitch.h"
 
 #define QUEUE_BYTES (128 << 10)
+
+/* Only frames that the e-switch takes to another port than their sender waits for get here. */
+#define OVERFLOW_BYTES (4 << 20)
+
 #define PAUSE_NS (100 * NSEC_PER_USEC)
 
 /* The FCS, the preamble and the gap between frames. */
@@ -21,6 +25,7 @@ struct frame {
 	STAILQ_ENTRY(frame) link;
 	u64 due;
 	bool loop_back;
+	struct local_target target;
 	size_t len;
 	u8 bytes[];
 };
@@ -43,7 +48,7 @@ static void drain(struct timer *timer)
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
 		tx->bytes -= frame->len;
 		if (frame->loop_back)
-			roce_receive(port_function(port), frame->bytes, frame->len);
+			eswitch_deliver(port->fn->card, frame->target, frame->bytes, frame->len);
 		else
 			wire_transmit(port, frame->bytes, frame->len);
 		free(frame);
@@ -57,15 +62,24 @@ static void drain(struct timer *timer)
 		timer_start_at(timer, MAX(MAX(frame->due, next), now + 1), drain);
 }
 
-static void enqueue(struct port *port, const u8 *bytes, size_t len, bool loop_back)
+/* Without a @target, the frame is for the cable. */
+static void enqueue(struct port *port, const struct local_target *target, const u8 *bytes,
+		    size_t len)
 {
-	struct frame *frame = resize_array(NULL, 1, sizeof(*frame) + len);
 	struct tx_queue *tx = &port->tx;
+	struct frame *frame;
 
+	if (tx->bytes > OVERFLOW_BYTES) {
+		port->counters.now.good[TX].discards++;
+		return;
+	}
 	tx->idle_at = MAX(tx->idle_at, time_now());
-	if (!loop_back)
+	if (!target)
 		tx->idle_at += howmany((MAX(len, ETH_ZLEN) + LINE_OVERHEAD) * 8, port->mode->gbps);
-	*frame = (struct frame){ .due = tx->idle_at, .loop_back = loop_back, .len = len };
+	frame = resize_array(NULL, 1, sizeof(*frame) + len);
+	*frame = (struct frame){ .due = tx->idle_at, .loop_back = target, .len = len };
+	if (target)
+		frame->target = *target;
 	memcpy(frame->bytes, bytes, len);
 	STAILQ_INSERT_TAIL(&tx->frames, frame, link);
 	tx->bytes += len;
@@ -75,12 +89,12 @@ static void enqueue(struct port *port, const u8 *bytes, size_t len, bool loop_ba
 
 void port_send(struct port *port, const u8 *frame, size_t len)
 {
-	enqueue(port, frame, len, false);
+	enqueue(port, NULL, frame, len);
 }
 
-void port_loop_back(struct port *port, const u8 *frame, size_t len)
+void port_loop_back(struct port *port, struct local_target target, const u8 *frame, size_t len)
 {
-	enqueue(port, frame, len, true);
+	enqueue(port, &target, frame, len);
 }
 
 bool port_has_room(const struct port *port)

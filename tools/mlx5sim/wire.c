@@ -9,18 +9,11 @@
 
 #include "cable.h"
 #include "capture.h"
+#include "eswitch.h"
 #include "eth/eth.h"
 
 /* How long a frame that is to be overtaken waits for the next. */
 #define REORDER_NS NSEC_PER_MSEC
-
-/* The function that gets a port's RDMA traffic, and whose sniffers watch the port. */
-static struct function *rdma_function(struct port *port)
-{
-	struct function *fn = port_function(port);
-
-	return fn->card->pf[0].fw.vport.in_lag ? &fn->card->pf[0] : fn;
-}
 
 static void rx_error(struct port *port, u64 *cause)
 {
@@ -31,7 +24,7 @@ static void rx_error(struct port *port, u64 *cause)
 static void port_receive(struct port *port, const u8 *frame, size_t len, bool bad_fcs)
 {
 	struct port_counts *counts = &port->counters.now;
-	struct function *fn = rdma_function(port);
+	struct function *fn = port->fn;
 
 	if (!port->up) {
 		counts->good[RX].discards++;
@@ -45,9 +38,8 @@ static void port_receive(struct port *port, const u8 *frame, size_t len, bool ba
 	} else {
 		count_good(port, RX, frame, len);
 		fn->card->receiving = port;
-		ethernet_sniff(fn, RX, frame, len);
-		if (!roce_receive(fn, frame, len))
-			ethernet_receive(port, frame, len);
+		ethernet_sniff(lag_rdma_function(fn), RX, frame, len);
+		eswitch_receive(port, frame, len);
 		fn->card->receiving = NULL;
 	}
 }
@@ -60,7 +52,7 @@ static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_f
 
 	if (!port->plugged)
 		return;
-	capture_frame(port_function(port)->card->sim->capture, frame, len);
+	capture_frame(port->fn->card->sim->capture, frame, len);
 	if (receiver)
 		port_receive(receiver, frame, len, bad_fcs);
 	else if (port->cable && !bad_fcs)
@@ -77,7 +69,7 @@ static void lane_release(struct timer *timer)
 
 static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 {
-	struct faults *faults = &port_function(lane->port)->card->sim->faults;
+	struct faults *faults = &lane->port->fn->card->sim->faults;
 	u8 copy[PORT_MAX_MTU];
 
 	if (len < ETH_ZLEN) {
@@ -111,7 +103,7 @@ void wire_transmit(struct port *port, const u8 *frame, size_t len)
 		return;
 	}
 	count_good(port, TX, frame, MAX(len, ETH_ZLEN));
-	ethernet_sniff(rdma_function(port), TX, frame, len);
+	ethernet_sniff(lag_rdma_function(port->fn), TX, frame, len);
 	lane_enter(&port->lanes[TX], frame, len);
 }
 

@@ -42,8 +42,8 @@ struct arrival {
 int rss_from_context(struct command *cmd, struct rss *rss, const u8 *tir_context);
 struct hash rss_hash(const struct rss *rss, const struct packet *packet);
 
-/* steer.c. These give a frame that is not RDMA to the flow tables. */
-void ethernet_receive(struct port *port, const u8 *frame, size_t len);
+/* steer.c. These give a frame that is not RDMA to the flow tables. @source is a vport. */
+void ethernet_receive(struct function *fn, u16 source, const u8 *frame, size_t len);
 void ethernet_loop_back(struct function *fn, const struct object *domain, const u8 *frame,
 			size_t len);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that build flow tables. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "flow.h"
@@ -13,6 +14,7 @@ static const u8 table_types[TABLE_KINDS] = {
 	[TABLE_RECEIVE] = 0x0,
 	[TABLE_SNIFF_RECEIVED] = 0x5,
 	[TABLE_SNIFF_SENT] = 0x6,
+	[TABLE_SWITCH] = 0x4,
 };
 
 /* All commands on an existing table name it in the same two fields. */
@@ -94,6 +96,8 @@ int cmd_create_flow_table(struct command *cmd)
 	if (!known)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "table type %u is not implemented", type);
 	wanted.kind = known - table_types;
+	if (wanted.kind == TABLE_SWITCH && cmd->fn->kind != PF)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only a PF has an e-switch");
 	if (cmd->op_mod && (cmd->op_mod != OP_MOD_LAG_DEMUX || !cmd->fn->fw.vport.in_lag ||
 			    wanted.kind != TABLE_RECEIVE))
 		return refuse(cmd, STATUS_BAD_PARAMETER, "op_mod %u needs a vport in a LAG",
@@ -211,15 +215,38 @@ int cmd_destroy_flow_group(struct command *cmd)
 	return object_destroy(cmd, &group->object);
 }
 
+/* Where an entry leads, apart from its TIRs */
+struct destinations {
+	struct flow_table *next;
+	u32 num_outputs;
+	struct flow_output outputs[BIT(LOG_MAX_FLOW_DESTINATIONS)];
+};
+
+/* A PF's vhca_id is its index. A vport may be named before its function exists. */
+static void add_output(struct command *cmd, const u8 *dest, bool pinned, struct destinations *to)
+{
+	u64 vport = pinned ? UPLINK_VPORT : GET(dest_format_struct, dest, destination_id);
+	u64 pf = cmd->fn->index;
+
+	if (GET(dest_format_struct, dest, destination_eswitch_owner_vhca_id_valid))
+		pf = GET(dest_format_struct, dest, destination_eswitch_owner_vhca_id);
+	if (pf >= PORTS_PER_CARD || (vport && vport != UPLINK_VPORT && !child_slot(cmd->fn, vport)))
+		refuse(cmd, STATUS_BAD_PARAMETER, "there is no vport %#lx on PF %lu", vport, pf);
+	else
+		to->outputs[to->num_outputs++] = (struct flow_output){ pf, vport, pinned };
+}
+
 static int hold_destinations(struct command *cmd, const u8 *context, const struct flow_table *table,
-			     struct flow_table **next)
+			     struct destinations *to)
 {
 	const u8 *dest = AT(flow_context, context, destination);
 	u64 count = GET(flow_context, context, destination_list_size);
 	u16 action = GET(flow_context, context, action);
+	bool in_switch = table->kind == TABLE_SWITCH;
 
 	/* To allow a received frame is to give it the default treatment, which is a drop. */
-	if (action == MLX5_FLOW_CONTEXT_ACTION_DROP || action == MLX5_FLOW_CONTEXT_ACTION_ALLOW)
+	if (action == MLX5_FLOW_CONTEXT_ACTION_DROP ||
+	    (action == MLX5_FLOW_CONTEXT_ACTION_ALLOW && !in_switch))
 		return count ? refuse(cmd, STATUS_BAD_PARAMETER, "the action has no destination") :
 			       0;
 	if (action != MLX5_FLOW_CONTEXT_ACTION_FWD_DEST)
@@ -233,12 +260,16 @@ static int hold_destinations(struct command *cmd, const u8 *context, const struc
 		u64 type = GET(dest_format_struct, dest, destination_type);
 		u64 id = GET(dest_format_struct, dest, destination_id);
 
-		if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_TIR)
+		if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_TIR && !in_switch)
 			object_hold(cmd, OBJ_TIR, id);
-		else if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE && !*next)
-			*next = hold_next_table(cmd, table, id);
+		else if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_VPORT && in_switch)
+			add_output(cmd, dest, false, to);
+		else if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_UPLINK && in_switch)
+			add_output(cmd, dest, true, to);
+		else if (type == MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE && !to->next)
+			to->next = hold_next_table(cmd, table, id);
 		else
-			refuse(cmd, STATUS_BAD_PARAMETER, "an entry leads to TIRs and one table");
+			refuse(cmd, STATUS_BAD_PARAMETER, "the table's entries cannot lead there");
 	}
 	return refusal(cmd);
 }
@@ -258,6 +289,7 @@ static void flow_entry_release(struct object *object)
 	struct flow_entry *entry = container_of(object, struct flow_entry, object);
 
 	TAILQ_REMOVE(&entry->group->table->entries, entry, link);
+	free(entry->outputs);
 }
 
 static struct flow_entry *insert_entry(struct command *cmd, struct flow_table *table,
@@ -276,7 +308,8 @@ static struct flow_entry *insert_entry(struct command *cmd, struct flow_table *t
 int cmd_set_flow_entry(struct command *cmd)
 {
 	const u8 *context = AT(set_fte_in, cmd->in, flow_context);
-	struct flow_table *next = NULL, *table = find_named_table(cmd);
+	struct flow_table *table = find_named_table(cmd);
+	struct destinations to = {};
 	u32 index = GET(set_fte_in, cmd->in, flow_index);
 	const struct flow_group *group;
 	struct flow_entry *entry;
@@ -296,7 +329,7 @@ int cmd_set_flow_entry(struct command *cmd)
 	memcpy(&value, AT(flow_context, context, match_value), sizeof(value));
 	if (!match_hits(&value, &group->mask, &value))
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the value has bits outside the mask");
-	if (hold_destinations(cmd, context, table, &next))
+	if (hold_destinations(cmd, context, table, &to))
 		return refusal(cmd);
 
 	if (entry && entry->index == index) {
@@ -310,7 +343,10 @@ int cmd_set_flow_entry(struct command *cmd)
 		entry->index = index;
 		entry->value = value;
 	}
-	entry->next = next;
+	entry->next = to.next;
+	entry->num_outputs = to.num_outputs;
+	entry->outputs = resize_array(entry->outputs, to.num_outputs + 1, sizeof(*to.outputs));
+	memcpy(entry->outputs, to.outputs, to.num_outputs * sizeof(*to.outputs));
 	entry->tag = GET(flow_context, context, flow_tag);
 	return 0;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Flow steering. A table has numbered entries, and a group owns a range of them
- * and says which fields they match. An entry leads to TIRs, and to at most one
- * table of a deeper level. The matching entry with the lowest number wins.
+ * and says which fields they match. An entry leads to TIRs, or in the e-switch
+ * to vports, and to at most one table of a deeper level. The matching entry with
+ * the lowest number wins.
  */
 #ifndef MLX5SIM_ETH_FLOW_H
 #define MLX5SIM_ETH_FLOW_H
@@ -37,6 +38,12 @@ struct flow_group {
 	u32 last;
 };
 
+struct flow_output {
+	u8 pf; /* whose e-switch the vport is on */
+	u16 vport;
+	bool pinned; /* that PF's very port, whatever a LAG would choose */
+};
+
 /* Its TIRs are among its holds. */
 struct flow_entry {
 	struct object object;
@@ -47,10 +54,15 @@ struct flow_entry {
 	struct match value;
 	u32 index;
 	u32 tag;
+	u32 num_outputs;
+	struct flow_output *outputs;
 };
 
-/* match.c */
-struct match match_packet(const struct packet *packet);
+/* steer.c */
+const struct flow_entry *flow_look_up(const struct flow_table *table, const struct match *fields);
+
+/* match.c. The frame came from @vport, and if that is 0 perhaps from its queue @sq. */
+struct match match_packet(const struct packet *packet, u16 vport, u32 sq);
 bool match_hits(const struct match *fields, const struct match *mask, const struct match *value);
 
 /* Whether @mask has only fields that match_packet() fills in. */

@@ -63,7 +63,7 @@ static void insert_vlan(struct message *msg, const u8 *eth)
 	memcpy(msg->bytes + ETHERTYPE_OFFSET + ETH_TLEN, eth + ETH_HEADER, 2);
 }
 
-static void send_plain(const struct tis *tis, const struct message *msg, u8 checksums)
+static void send_plain(const struct tis *tis, u32 sq, const struct message *msg, u8 checksums)
 {
 	struct packet packet = packet_parse(msg->bytes, msg->len);
 
@@ -71,10 +71,10 @@ static void send_plain(const struct tis *tis, const struct message *msg, u8 chec
 		network_checksum_set(&packet, msg->bytes);
 	if (checksums & CHECKSUM_L4)
 		transport_checksum_set(&packet, msg->bytes);
-	tis_send(tis, msg->bytes, msg->len);
+	tis_send(tis, sq, msg->bytes, msg->len);
 }
 
-static enum syndrome send_large(const struct tis *tis, const struct large_send *send)
+static enum syndrome send_large(const struct tis *tis, u32 sq, const struct large_send *send)
 {
 	u8 frame[PORT_MAX_MTU];
 	size_t len;
@@ -82,7 +82,7 @@ static enum syndrome send_large(const struct tis *tis, const struct large_send *
 	if (!large_send_is_valid(send))
 		return SYNDROME_LOCAL_OPERATION;
 	for (size_t index = 0; (len = large_send_segment(send, index, frame)); index++)
-		tis_send(tis, frame, len);
+		tis_send(tis, sq, frame, len);
 	return SYNDROME_NONE;
 }
 
@@ -112,10 +112,11 @@ enum syndrome gather_and_send(const struct accessor *who, const struct tis *tis,
 		return syndrome;
 
 	if (large)
-		return send_large(tis, &(struct large_send){ msg.bytes, header_len, msg.len,
-							     load_be(segments + ETH_MSS, 2) });
+		return send_large(tis, who->qpn,
+				  &(struct large_send){ msg.bytes, header_len, msg.len,
+							load_be(segments + ETH_MSS, 2) });
 	if (tag)
 		insert_vlan(&msg, segments);
-	send_plain(tis, &msg, segments[ETH_CHECKSUMS]);
+	send_plain(tis, who->qpn, &msg, segments[ETH_CHECKSUMS]);
 	return SYNDROME_NONE;
 }

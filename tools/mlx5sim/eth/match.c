@@ -55,10 +55,12 @@ static void match_transport(struct match *match, const struct packet *packet)
 		OUTER(tcp_flags, load_be(header + TCP_DATA_OFFSET, 2));
 }
 
-struct match match_packet(const struct packet *packet)
+struct match match_packet(const struct packet *packet, u16 vport, u32 sq)
 {
 	struct match match = {};
 
+	SET(fte_match_set_misc, match.misc, source_port, vport);
+	SET(fte_match_set_misc, match.misc, source_sqn, sq);
 	match_link(&match, packet);
 	if (packet->ip_version)
 		match_network(&match, packet);
@@ -83,6 +85,8 @@ bool match_is_supported(const struct match *mask)
 
 	memset(match->outer, 0xff, sizeof(match->outer));
 	memset(OUTER_AT(l4_type), 0, OUTER_AT(ttl_hoplimit) - OUTER_AT(l4_type));
+	MISC(source_port, UINT64_MAX);
+	MISC(source_sqn, UINT64_MAX);
 	MISC(outer_second_prio, UINT64_MAX);
 	MISC(outer_second_cfi, 1);
 	MISC(outer_second_vid, UINT64_MAX);

@@ -4,7 +4,7 @@
 
 #include "flow.h"
 
-static const struct flow_entry *look_up(const struct flow_table *table, const struct match *fields)
+const struct flow_entry *flow_look_up(const struct flow_table *table, const struct match *fields)
 {
 	const struct flow_entry *entry;
 
@@ -27,12 +27,12 @@ static bool forward(const struct flow_entry *entry, struct arrival *arrival)
 }
 
 /*
- * @owner is the function whose port the frame came in on. At a LAG's
+ * @owner is the function that the e-switch gave the frame to. At a LAG's
  * demultiplexer, a frame of the other function leaves for that one's tables.
  * Returns whether any TIR took the frame.
  */
-static bool steer(const struct flow_table *table, struct function *owner, const u8 *frame,
-		  size_t len, const struct object *source_domain)
+static bool steer(const struct flow_table *table, struct function *owner, u16 source,
+		  const u8 *frame, size_t len, const struct object *source_domain)
 {
 	struct arrival arrival = { .source_domain = source_domain };
 	u8 padded[ETH_ZLEN] = {};
@@ -43,10 +43,10 @@ static bool steer(const struct flow_table *table, struct function *owner, const 
 		return false;
 	arrival.packet = len < ETH_ZLEN ? packet_parse(memcpy(padded, frame, len), ETH_ZLEN) :
 					  packet_parse(frame, len);
-	fields = match_packet(&arrival.packet);
+	fields = match_packet(&arrival.packet, source, 0);
 
 	while (table) {
-		const struct flow_entry *entry = look_up(table, &fields);
+		const struct flow_entry *entry = flow_look_up(table, &fields);
 
 		if (entry) {
 			taken |= forward(entry, &arrival);
@@ -60,20 +60,19 @@ static bool steer(const struct flow_table *table, struct function *owner, const 
 	return taken;
 }
 
-void ethernet_receive(struct port *port, const u8 *frame, size_t len)
+void ethernet_receive(struct function *fn, u16 source, const u8 *frame, size_t len)
 {
-	struct function *fn = port_function(port);
-	const struct vport *first = &fn->card->pf[0].fw.vport;
-	const struct vport *start = first->in_lag && first->lag_demuxes ? first : &fn->fw.vport;
+	const struct vport *first = &lag_rdma_function(fn)->fw.vport;
+	const struct vport *start = first->lag_demuxes ? first : &fn->fw.vport;
 
 	count_ethernet(fn, RX, frame, len);
-	steer(start->roots[TABLE_RECEIVE], fn, frame, len, NULL);
+	steer(start->roots[TABLE_RECEIVE], fn, source, frame, len, NULL);
 }
 
 void ethernet_loop_back(struct function *fn, const struct object *domain, const u8 *frame,
 			size_t len)
 {
-	if (steer(fn->fw.vport.roots[TABLE_RECEIVE], fn, frame, len, domain))
+	if (steer(fn->fw.vport.roots[TABLE_RECEIVE], fn, fn->id, frame, len, domain))
 		count_ethernet(fn, RX, frame, len);
 }
 
@@ -81,5 +80,5 @@ void ethernet_sniff(struct function *fn, enum direction way, const u8 *frame, si
 {
 	enum table_kind kind = way == RX ? TABLE_SNIFF_RECEIVED : TABLE_SNIFF_SENT;
 
-	steer(fn->fw.vport.roots[kind], fn, frame, len, NULL);
+	steer(fn->fw.vport.roots[kind], fn, UPLINK_VPORT, frame, len, NULL);
 }

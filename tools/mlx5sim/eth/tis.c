@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "../eswitch.h"
 #include "tis.h"
 
 struct port *tis_port(const struct tis *tis)
 {
 	struct function *fn = tis->object.fn;
 
-	if (!tis->strict)
+	if (!tis->strict || fn->kind != PF)
 		return lag_tx_port(fn, tis->affinity);
 	if (tis->affinity && fn->card->lag.active)
-		return &fn->card->pf[tis->affinity - 1].port;
-	return &fn->port;
+		return &fn->card->ports[tis->affinity - 1];
+	return fn->port;
 }
 
-/* No switch knows the function's addresses, so each frame goes both out and back in. */
-void tis_send(const struct tis *tis, const u8 *frame, size_t len)
+/* A frame that leaves for the port may also be for the function's other queues. */
+void tis_send(const struct tis *tis, u32 sq, const u8 *frame, size_t len)
 {
 	struct function *fn = tis->object.fn;
 	struct port *port = tis_port(tis);
 
 	count_ethernet(fn, TX, frame, len);
-	port_send(port, frame, len);
-	if (len + ETH_FCS_LEN <= port->mtu)
+	if (eswitch_send(fn, port, sq, frame, len) && len + ETH_FCS_LEN <= port->mtu)
 		ethernet_loop_back(fn, tis->domain, frame, len);
 }
 

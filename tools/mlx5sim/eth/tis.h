@@ -13,6 +13,6 @@ struct tis {
 };
 
 struct port *tis_port(const struct tis *tis);
-void tis_send(const struct tis *tis, const u8 *frame, size_t len);
+void tis_send(const struct tis *tis, u32 sq, const u8 *frame, size_t len);
 
 #endif

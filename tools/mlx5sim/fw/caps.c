@@ -11,10 +11,13 @@ enum {
 	CAP_ATOMIC = 3,
 	CAP_ROCE = 4,
 	CAP_FLOW_TABLE = 7,
+	CAP_SWITCH_TABLE = 8,
+	CAP_SWITCH = 9,
 };
 
 #define OP_MOD_CURRENT 1
 #define INLINE_NOT_REQUIRED 2
+#define VPORT_STATE_MAX_TX_SPEED ((struct bits){ 0x0b, 1 })
 #define TIMER_KHZ 1000000
 
 #define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
@@ -49,14 +52,30 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_vlan_list, LOG_MAX_ADDRESSES);
 }
 
-static void general_caps(u8 *caps)
+static void manager_caps(u8 *caps)
 {
+	GENERAL(uar_sz, PF_BAR_LOG_MIB);
+	GENERAL(vport_group_manager, 1);
+	GENERAL(eswitch_manager, 1);
+	GENERAL(nic_vport_change_event, 1);
+	GENERAL(lag_master, 1);
+	GENERAL(lag_native_fdb_selection, 1);
+	GENERAL(sf, 1);
+	GENERAL(max_num_sf, MAX_SFS);
+	GENERAL(sf_base_id, FIRST_SF_ID);
+	GENERAL(log_min_sf_size, SF_LOG_PAGES);
+}
+
+static void general_caps(const struct function *fn, u8 *caps)
+{
+	if (fn->kind == PF)
+		manager_caps(caps);
+	GENERAL(vhca_id, fn->id * PORTS_PER_CARD + fn->index + (fn->kind == SF ? BIT(8) : 0));
 	general_limits(caps);
 	rdma_general_caps(caps);
 	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
 	GENERAL(num_ports, 1);
 	GENERAL(log_pg_sz, ADAPTER_PAGE_SHIFT);
-	GENERAL(uar_sz, BAR_LOG_MIB);
 	GENERAL(cqe_version, 1);
 	GENERAL(local_ca_ack_delay, 16);
 	GENERAL(device_frequency_khz, TIMER_KHZ);
@@ -79,8 +98,6 @@ static void general_caps(u8 *caps)
 	GENERAL(modify_rq_counter_set_id, 1);
 	GENERAL(rq_delay_drop, 1);
 	GENERAL(general_notification_event, 1);
-	GENERAL(vport_group_manager, 1);
-	GENERAL(lag_master, 1);
 	GENERAL(num_lag_ports, PORTS_PER_CARD);
 }
 
@@ -150,6 +167,13 @@ static void flow_table_caps(u8 *caps)
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_sniffer));
 }
 
+static void switch_caps(const struct card *card, u8 *caps)
+{
+	SET(e_switch_cap, caps, merged_eswitch, 1);
+	SET(e_switch_cap, caps, esw_functions_changed, !card->sim->unmanaged_vfs);
+	field_set(caps, VPORT_STATE_MAX_TX_SPEED, !card->no_vport_speed);
+}
+
 int cmd_query_hca_cap(struct command *cmd)
 {
 	u8 *caps = AT(query_hca_cap_out, cmd->out, capability);
@@ -157,11 +181,13 @@ int cmd_query_hca_cap(struct command *cmd)
 	if (!pages_cover_boot(cmd->fn))
 		return refuse(cmd, STATUS_NO_RESOURCES, "the boot pages are missing");
 	if (GET(query_hca_cap_in, cmd->in, other_function))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
+		return refuse(cmd, STATUS_BAD_PARAMETER, "another function's are not offered");
+	if (cmd->op_mod >> 1 >= CAP_SWITCH_TABLE && cmd->fn->kind != PF)
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only a PF has an e-switch");
 
 	switch (cmd->op_mod >> 1) {
 	case CAP_GENERAL:
-		general_caps(caps);
+		general_caps(cmd->fn, caps);
 		if (cmd->op_mod & OP_MOD_CURRENT)
 			GENERAL(log_max_qp, cmd->fn->fw.log_max_qp);
 		return 0;
@@ -177,6 +203,13 @@ int cmd_query_hca_cap(struct command *cmd)
 	case CAP_FLOW_TABLE:
 		flow_table_caps(caps);
 		return 0;
+	case CAP_SWITCH_TABLE:
+		table_type_caps(
+			AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
+		return 0;
+	case CAP_SWITCH:
+		switch_caps(cmd->fn->card, caps);
+		return 0;
 	default:
 		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no capability group %#x",
 			      cmd->op_mod >> 1);
@@ -191,9 +224,9 @@ int cmd_set_hca_cap(struct command *cmd)
 	u8 caps[IFC_BYTES(cmd_hca_cap)] = {};
 
 	if (GET(set_hca_cap_in, cmd->in, other_function))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
+		return refuse(cmd, STATUS_BAD_PARAMETER, "another function's cannot change");
 
-	general_caps(caps);
+	general_caps(cmd->fn, caps);
 	GENERAL(log_max_qp, log_max_qp);
 	if (log_max_qp > LOG_MAX_OBJECTS || memcmp(caps, wanted, sizeof(caps)) != 0)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "it asks for what is not offered");

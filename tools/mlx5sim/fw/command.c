@@ -23,8 +23,8 @@
 
 static const struct command_def commands[] = {
 	CMD(NOP, nop, cmd_nop, .states = ANY_STATE),
-	CMD(ENABLE_HCA, enable_hca, cmd_enable_hca, .states = HCA_DISABLED),
-	CMD(DISABLE_HCA, disable_hca, cmd_disable_hca, .states = HCA_ENABLED),
+	CMD(ENABLE_HCA, enable_hca, cmd_enable_hca, .states = HCA_DISABLED | HCA_RUNNING),
+	CMD(DISABLE_HCA, disable_hca, cmd_disable_hca, .states = ONCE_ENABLED),
 	CMD(QUERY_ISSI, query_issi, cmd_query_issi, .states = ONCE_ENABLED),
 	CMD(SET_ISSI, set_issi, cmd_set_issi, .states = HCA_ENABLED),
 	CMD(INIT_HCA, init_hca, cmd_init_hca, .states = HCA_ENABLED),
@@ -39,7 +39,13 @@ static const struct command_def commands[] = {
 	CMD(ACCESS_REG, access_register, cmd_access_reg, .states = ONCE_ENABLED,
 	    .has_op_mod = true),
 
-	CMD(QUERY_VPORT_STATE, query_vport_state, cmd_query_vport_state),
+	CMD(QUERY_ESW_FUNCTIONS, query_esw_functions, cmd_query_esw_functions, .pf_only = true),
+	CMD(ALLOC_SF, alloc_sf, cmd_alloc_sf, .pf_only = true),
+	CMD(DEALLOC_SF, dealloc_sf, cmd_dealloc_sf, .pf_only = true),
+
+	CMD(QUERY_VPORT_STATE, query_vport_state, cmd_query_vport_state, .has_op_mod = true),
+	CMD(MODIFY_VPORT_STATE, modify_vport_state, cmd_modify_vport_state, .has_op_mod = true,
+	    .pf_only = true),
 	CMD(QUERY_VPORT_COUNTER, query_vport_counter, cmd_query_vport_counter),
 	CMD(QUERY_NIC_VPORT_CONTEXT, query_nic_vport_context, cmd_query_nic_vport_context),
 	CMD(MODIFY_NIC_VPORT_CONTEXT, modify_nic_vport_context, cmd_modify_nic_vport_context),
@@ -164,7 +170,7 @@ int refuse(struct command *cmd, enum status status, const char *fmt, ...)
 		va_start(args, fmt);
 		vsnprintf(reason, sizeof(reason), fmt, args);
 		va_end(args);
-		log_line("%u.%u: %s refused with syndrome %#x: %s", fn->card->index, fn->index,
+		log_line("%s: %s refused with syndrome %#x: %s", function_name(fn),
 			 cmd->def ? cmd->def->name : "command", syndrome, reason);
 	}
 	return status;
@@ -199,6 +205,8 @@ static int check_and_run(struct command *cmd, u16 opcode)
 
 	if (!def)
 		return refuse(cmd, STATUS_BAD_OPCODE, "opcode %#x is not implemented", opcode);
+	if (def->pf_only && cmd->fn->kind != PF)
+		return refuse(cmd, STATUS_BAD_OPCODE, "only a physical function may send it");
 	if (cmd->in_len < def->in_len)
 		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the input is under %u bytes",
 			      def->in_len);

@@ -13,6 +13,8 @@ enum status {
 	STATUS_BAD_PARAMETER = 0x3,
 	STATUS_BAD_SYSTEM_STATE = 0x4,
 	STATUS_BAD_RESOURCE = 0x5,
+	STATUS_BUSY = 0x6,
+	STATUS_NOT_READY = 0x7,
 	STATUS_LIMIT_EXCEEDED = 0x8,
 	STATUS_BAD_RESOURCE_STATE = 0x9,
 	STATUS_BAD_INDEX = 0xa,
@@ -59,6 +61,7 @@ struct command_def {
 	enum object_type object;
 	u8 states; /* mask of enum hca_state; 0 means HCA_RUNNING */
 	bool has_op_mod;
+	bool pf_only;
 };
 
 /* Returns false, having changed nothing, if the command must wait for pages. */
@@ -87,6 +90,19 @@ int cmd_query_issi(struct command *cmd);
 int cmd_set_issi(struct command *cmd);
 int cmd_query_adapter(struct command *cmd);
 
+/* child.c. NULL means that the command is refused. */
+struct function *named_function(struct command *cmd, u64 id);
+int child_enable(struct command *cmd, u64 id);
+int child_disable(struct command *cmd, u64 id);
+u32 children_stop(struct function *pf);
+int cmd_query_esw_functions(struct command *cmd);
+int cmd_alloc_sf(struct command *cmd);
+int cmd_dealloc_sf(struct command *cmd);
+
+/* link.c */
+int cmd_query_vport_state(struct command *cmd);
+int cmd_modify_vport_state(struct command *cmd);
+
 /* caps.c */
 int cmd_query_hca_cap(struct command *cmd);
 int cmd_set_hca_cap(struct command *cmd);
@@ -100,7 +116,8 @@ void roce_caps(u8 *caps);
 int cmd_query_pages(struct command *cmd);
 int cmd_manage_pages(struct command *cmd);
 bool pages_cover_boot(const struct function *fn);
-bool pages_cover_init(const struct function *fn);
+bool pages_come_from_pf(const struct function *fn);
+int pages_reserve_init(struct command *cmd);
 int pages_reserve_object(struct command *cmd);
 void pages_offer_surplus(struct function *fn);
 void pages_forget(struct pages *pages);
@@ -109,7 +126,9 @@ void pages_forget(struct pages *pages);
 int cmd_access_reg(struct command *cmd);
 
 /* vport.c */
-int cmd_query_vport_state(struct command *cmd);
+struct function *named_vport(struct command *cmd);
+u64 vport_mac(const struct function *fn);
+void vport_lists_changed(struct function *fn);
 int cmd_query_vport_counter(struct command *cmd);
 int cmd_alloc_q_counter(struct command *cmd);
 int cmd_query_q_counter(struct command *cmd);

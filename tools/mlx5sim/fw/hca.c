@@ -13,12 +13,22 @@
 /* The only step of the command interface that the model speaks. */
 #define ISSI 1
 
+/* Pages that came from a PF stay until it takes them back. */
 void firmware_reset(struct function *fn)
 {
+	struct pages pages = fn->fw.pages;
+
+	children_stop(fn);
 	lag_dissolve(fn);
 	objects_destroy_all(fn);
-	pages_forget(&fn->fw.pages);
 	fn->fw = (struct firmware){ .state = HCA_DISABLED, .log_max_qp = LOG_MAX_OBJECTS };
+	vport_lists_changed(fn);
+	if (pages_come_from_pf(fn)) {
+		fn->fw.pages = pages;
+		pages_offer_surplus(fn);
+	} else {
+		pages_forget(&pages);
+	}
 }
 
 int cmd_nop(struct command *cmd)
@@ -28,18 +38,31 @@ int cmd_nop(struct command *cmd)
 
 int cmd_enable_hca(struct command *cmd)
 {
-	if (GET(enable_hca_in, cmd->in, function_id))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
-	cmd->fn->fw.state = HCA_ENABLED;
+	u64 id = GET(enable_hca_in, cmd->in, function_id);
+	struct function *fn = cmd->fn;
+
+	if (fn->fw.state != (id ? HCA_RUNNING : HCA_DISABLED))
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
+	if (id)
+		return child_enable(cmd, id);
+	if (fn->kind != PF && !fn->managed.enabled)
+		return refuse(cmd, STATUS_NOT_READY, "its PF has not enabled it");
+	fn->fw.state = HCA_ENABLED;
 	return 0;
 }
 
 int cmd_disable_hca(struct command *cmd)
 {
-	if (GET(disable_hca_in, cmd->in, function_id))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
-	cmd->fn->card->sim->stats.leaked_pages += cmd->fn->fw.pages.held;
-	firmware_reset(cmd->fn);
+	u64 id = GET(disable_hca_in, cmd->in, function_id);
+	struct function *fn = cmd->fn;
+
+	if (fn->fw.state != (id ? HCA_RUNNING : HCA_ENABLED))
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
+	if (id)
+		return child_disable(cmd, id);
+	if (!pages_come_from_pf(fn))
+		fn->card->sim->stats.leaked_pages += fn->fw.pages.held;
+	firmware_reset(fn);
 	return 0;
 }
 
@@ -61,14 +84,16 @@ int cmd_set_issi(struct command *cmd)
 int cmd_init_hca(struct command *cmd)
 {
 	struct function *fn = cmd->fn;
+	int status;
 
 	if (fn->fw.issi != ISSI)
 		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the ISSI is not set");
-	if (!pages_cover_init(fn))
-		return refuse(cmd, STATUS_NO_RESOURCES, "the init pages are missing");
+	status = pages_reserve_init(cmd);
+	if (status)
+		return status;
 	fn->fw.state = HCA_RUNNING;
 	fn->fw.roce = (struct roce){};
-	fn->fw.vport = (struct vport){ .mtu = fn->port.mtu };
+	fn->fw.vport = (struct vport){ .mtu = fn->port->mtu };
 	return 0;
 }
 
@@ -81,9 +106,9 @@ int cmd_teardown_hca(struct command *cmd)
 
 	for (int type = 0; type < OBJECT_TYPES; type++)
 		if (fn->fw.objects[type].count)
-			log_line("%u.%u: the driver left %u of %s behind", fn->card->index,
-				 fn->index, fn->fw.objects[type].count, object_type_name(type));
-	fn->card->sim->stats.leaked_objects += objects_alive(fn);
+			log_line("%s: the driver left %u of %s behind", function_name(fn),
+				 fn->fw.objects[type].count, object_type_name(type));
+	fn->card->sim->stats.leaked_objects += objects_alive(fn) + children_stop(fn);
 	fn->card->sim->stats.leaked_lags += lag_dissolve(fn);
 	objects_destroy_all(fn);
 	fn->fw.state = HCA_ENABLED;

@@ -11,7 +11,7 @@ static const struct {
 	u32 first_id;
 	u32 limit;
 } types[OBJECT_TYPES] = {
-	[OBJ_UAR] = { "uar", FIRST_UAR, BAR_SIZE / ADAPTER_PAGE_SIZE - FIRST_UAR },
+	[OBJ_UAR] = { "uar", FIRST_UAR },
 	[OBJ_PD] = { "pd", 0x10, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_XRCD] = { "xrcd", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TRANSPORT_DOMAIN] = { "transport_domain", 1, BIT(LOG_MAX_OBJECTS) },
@@ -84,9 +84,14 @@ void object_rehold(struct command *cmd, struct object *object)
 	cmd->holds = (struct holds){};
 }
 
+static u32 limit_of(const struct function *fn, enum object_type type)
+{
+	return type == OBJ_UAR ? bar_size(fn) / ADAPTER_PAGE_SIZE - FIRST_UAR : types[type].limit;
+}
+
 bool object_has_room(const struct function *fn, enum object_type type)
 {
-	return fn->fw.objects[type].count < types[type].limit;
+	return fn->fw.objects[type].count < limit_of(fn, type);
 }
 
 /* Keep half the table free and go round it, so that a stale number stays invalid a while. */
@@ -109,7 +114,7 @@ void *object_create(struct command *cmd, size_t size)
 {
 	enum object_type type = cmd->def->object;
 	struct object_table *table = &cmd->fn->fw.objects[type];
-	u32 slot = free_slot(table, types[type].limit);
+	u32 slot = free_slot(table, limit_of(cmd->fn, type));
 	struct object *object = zalloc(size);
 
 	object->fn = cmd->fn;

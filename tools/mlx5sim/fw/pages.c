@@ -2,7 +2,8 @@
 /*
  * Host pages that firmware keeps its tables in. It asks for some to boot, more
  * to initialise, and by event for more as objects are made. A command that
- * finds no page waits in its slot until the driver has answered.
+ * finds no page waits in its slot until the driver has answered. The pages of a
+ * VF or SF all come by event, from the driver of its PF.
  */
 #include <search.h>
 #include <sys/param.h>
@@ -25,41 +26,54 @@ static u32 pages_needed(u32 objects)
 
 bool pages_cover_boot(const struct function *fn)
 {
-	return fn->fw.pages.held >= BOOT_PAGES;
-}
-
-bool pages_cover_init(const struct function *fn)
-{
-	return fn->fw.pages.held >= pages_needed(0);
+	return pages_come_from_pf(fn) || fn->fw.pages.held >= BOOT_PAGES;
 }
 
 /* A negative count offers pages back. */
 static bool post_request(struct function *fn, int count)
 {
+	bool to_pf = pages_come_from_pf(fn);
 	u8 data[EQE_DATA_SIZE] = {};
 
 	fn->card->sim->stats.page_requests++;
+	store_be(data + 2, 2, to_pf ? fn->id : 0);
 	store_be(data + 4, 4, (u32)count);
-	return eq_post_async(fn, EVENT_PAGE_REQUEST, 0, data);
+	return eq_post_async(to_pf ? fn->pf : fn, EVENT_PAGE_REQUEST, 0, data);
+}
+
+/* A denial fails one command. The next asks again. */
+static int wait_for_pages(struct command *cmd, u32 count)
+{
+	struct pages *pages = &cmd->fn->fw.pages;
+
+	if (!pages->denied && !pages->requested)
+		pages->requested = post_request(cmd->fn, (int)count);
+	pages->denied = false;
+	return pages->requested ? STATUS_WAIT_FOR_PAGES :
+				  refuse(cmd, STATUS_NO_RESOURCES, "the driver gave no pages");
+}
+
+int pages_reserve_init(struct command *cmd)
+{
+	u32 held = cmd->fn->fw.pages.held;
+
+	if (held >= pages_needed(0))
+		return 0;
+	if (pages_come_from_pf(cmd->fn))
+		return wait_for_pages(cmd, pages_needed(0) - held);
+	return refuse(cmd, STATUS_NO_RESOURCES, "the init pages are missing");
 }
 
 int pages_reserve_object(struct command *cmd)
 {
 	struct function *fn = cmd->fn;
-	struct pages *pages = &fn->fw.pages;
 
 	if (!object_has_room(fn, cmd->def->object))
 		return refuse(cmd, STATUS_LIMIT_EXCEEDED, "every %s is taken",
 			      object_type_name(cmd->def->object));
-	if (pages->held >= pages_needed(objects_alive(fn) + 1))
+	if (fn->fw.pages.held >= pages_needed(objects_alive(fn) + 1))
 		return 0;
-
-	/* A denial fails one command. The next asks again. */
-	if (!pages->denied && !pages->requested)
-		pages->requested = post_request(fn, PAGE_BATCH);
-	pages->denied = false;
-	return pages->requested ? STATUS_WAIT_FOR_PAGES :
-				  refuse(cmd, STATUS_NO_RESOURCES, "the driver gave no pages");
+	return wait_for_pages(cmd, PAGE_BATCH);
 }
 
 static u32 pages_spare(const struct function *fn)
@@ -69,12 +83,18 @@ static u32 pages_spare(const struct function *fn)
 	return MAX(fn->fw.pages.held, needed) - needed;
 }
 
+/* A PF that disables a function asks for its pages without being told. */
 void pages_offer_surplus(struct function *fn)
 {
 	struct pages *pages = &fn->fw.pages;
+	int spare = (int)pages_spare(fn);
 
-	if (!pages->offered && pages_spare(fn) >= 2 * PAGE_BATCH)
+	if (pages->offered)
+		return;
+	if (fn->fw.state == HCA_RUNNING && spare >= 2 * PAGE_BATCH)
 		pages->offered = post_request(fn, -PAGE_BATCH);
+	else if (fn->fw.state == HCA_DISABLED && fn->managed.enabled && spare)
+		pages->offered = post_request(fn, -spare);
 }
 
 /* The address itself is the tree's key. Nothing follows it as a pointer. */
@@ -98,11 +118,9 @@ void pages_forget(struct pages *pages)
 	*pages = (struct pages){};
 }
 
-static bool page_insert(struct function *fn, u64 addr)
+static bool page_insert(struct command *cmd, struct pages *pages, u64 addr)
 {
-	struct pages *pages = &fn->fw.pages;
-
-	if (addr % ADAPTER_PAGE_SIZE || !dma_reachable(fn, addr, ADAPTER_PAGE_SIZE) ||
+	if (addr % ADAPTER_PAGE_SIZE || !dma_reachable(cmd->fn, addr, ADAPTER_PAGE_SIZE) ||
 	    tfind(page_key(addr), &pages->tree, compare_keys))
 		return false;
 	if (!tsearch(page_key(addr), &pages->tree, compare_keys))
@@ -117,7 +135,7 @@ static void page_remove(struct pages *pages, u64 addr)
 	pages->held--;
 }
 
-static int accept_pages(struct command *cmd, u64 count)
+static int accept_pages(struct command *cmd, struct pages *pages, u64 count)
 {
 	const u8 *list = AT(manage_pages_in, cmd->in, pas);
 
@@ -125,25 +143,25 @@ static int accept_pages(struct command *cmd, u64 count)
 		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the page list is cut short");
 
 	for (u64 i = 0; i < count; i++) {
-		if (page_insert(cmd->fn, load_be(list + 8 * i, 8)))
+		if (page_insert(cmd, pages, load_be(list + 8 * i, 8)))
 			continue;
 		while (i--)
-			page_remove(&cmd->fn->fw.pages, load_be(list + 8 * i, 8));
+			page_remove(pages, load_be(list + 8 * i, 8));
 		return refuse(cmd, STATUS_BAD_PARAMETER,
 			      "a page is unaligned, not RAM or already given");
 	}
 	return 0;
 }
 
-static int return_pages(struct command *cmd, u64 count)
+static int return_pages(struct command *cmd, struct function *fn, u64 count)
 {
 	u8 *list = AT(manage_pages_out, cmd->out, pas);
-	struct pages *pages = &cmd->fn->fw.pages;
+	struct pages *pages = &fn->fw.pages;
 
 	if (count > (cmd->out_len - cmd->def->out_len) / 8)
 		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "there is no room for the page list");
 
-	count = MIN(count, pages_spare(cmd->fn));
+	count = MIN(count, pages_spare(fn));
 	for (u64 i = 0; i < count; i++) {
 		u64 addr = (uintptr_t)(*(void **)pages->tree);
 
@@ -153,24 +171,27 @@ static int return_pages(struct command *cmd, u64 count)
 	SET(manage_pages_out, cmd->out, output_num_entries, count);
 
 	pages->offered = false;
-	if (cmd->fn->fw.state == HCA_RUNNING)
-		pages_offer_surplus(cmd->fn);
+	pages_offer_surplus(fn);
 	return 0;
 }
 
 int cmd_manage_pages(struct command *cmd)
 {
+	struct function *fn = named_function(cmd, GET(manage_pages_in, cmd->in, function_id));
 	u64 count = GET(manage_pages_in, cmd->in, input_num_entries);
-	struct pages *pages = &cmd->fn->fw.pages;
+	struct pages *pages;
 
-	if (GET(manage_pages_in, cmd->in, function_id))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other functions");
+	if (!fn)
+		return refusal(cmd);
+	if (pages_come_from_pf(fn) == (fn == cmd->fn))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "another driver supplies those pages");
 
+	pages = &fn->fw.pages;
 	switch (cmd->op_mod) {
 	case MLX5_MANAGE_PAGES_IN_OP_MOD_HCA_RETURN_PAGES:
-		return return_pages(cmd, count);
+		return return_pages(cmd, fn, count);
 	case MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_SUCCESS:
-		if (accept_pages(cmd, count))
+		if (accept_pages(cmd, pages, count))
 			return refusal(cmd);
 		break;
 	case MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_FAIL:
@@ -180,7 +201,7 @@ int cmd_manage_pages(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
 	}
 	pages->requested = false;
-	cmdq_resume(&cmd->fn->cmdq, SLOT_NEEDS_PAGES);
+	cmdq_resume(&fn->cmdq, SLOT_NEEDS_PAGES);
 	return 0;
 }
 
@@ -196,6 +217,7 @@ int cmd_query_pages(struct command *cmd)
 	else
 		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
 
-	SET(query_pages_out, cmd->out, num_pages, MAX(needed, held) - held);
+	if (!pages_come_from_pf(cmd->fn))
+		SET(query_pages_out, cmd->out, num_pages, MAX(needed, held) - held);
 	return 0;
 }

@@ -200,7 +200,7 @@ void ppcnt_set(struct port *port, const char *name, u64 value)
 /* With the clear bit, the answer has the values from just before. */
 int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 {
-	struct port_counters *counters = &cmd->fn->port.counters;
+	struct port_counters *counters = &cmd->fn->port->counters;
 	u8 number = GET(ppcnt_reg, in, grp), priority = GET(ppcnt_reg, in, prio_tc);
 	const struct group *group = group_by_number(number);
 
@@ -212,6 +212,9 @@ int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the group has no priority %u", priority);
 
 	memcpy(out, in, IFC_BIT(ppcnt_reg, counter_set) / 8);
+	/* The port is not a VF's or an SF's to watch or to clear. */
+	if (cmd->fn->kind != PF)
+		return 0;
 	counters->now.milliseconds = (time_now() - cmd->fn->card->sim->start_time) / NSEC_PER_MSEC;
 	for (size_t i = 0; i < group->count; i++) {
 		const struct counter *counter = &group->counters[i];

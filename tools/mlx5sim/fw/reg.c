@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Port and card registers, reached through ACCESS_REG. */
+/*
+ * Port and card registers, reached through ACCESS_REG. A VF or SF reads its PF's
+ * port, and its writes to that have no effect.
+ */
 #include <string.h>
 
 #include "command.h"
@@ -29,15 +32,19 @@ static void ptys_read(struct function *fn, u8 *reg)
 		return;
 	SET(ptys_reg, reg, ext_eth_proto_capability, port_supported_protos());
 	SET(ptys_reg, reg, ext_eth_proto_admin, port_supported_protos());
-	SET(ptys_reg, reg, ext_eth_proto_oper, fn->port.mode->proto);
-	SET(ptys_reg, reg, data_rate_oper, fn->port.mode->gbps * 10UL);
+	if (fn->card->speed_report == REPORT_USUAL)
+		SET(ptys_reg, reg, ext_eth_proto_oper, fn->port->mode->proto);
+	if (fn->card->speed_report == REPORT_LEGACY_MASK)
+		SET(ptys_reg, reg, eth_proto_oper, fn->port->mode->legacy_proto);
+	else
+		SET(ptys_reg, reg, data_rate_oper, fn->port->mode->gbps * 10UL);
 	SET(ptys_reg, reg, connector_type, CONNECTOR_DIRECT_ATTACH);
 }
 
 static void paos_read(struct function *fn, u8 *reg)
 {
-	SET(paos_reg, reg, admin_status, fn->port.admin_up ? PORT_STATUS_UP : PORT_STATUS_DOWN);
-	SET(paos_reg, reg, oper_status, fn->port.up ? PORT_STATUS_UP : PORT_STATUS_DOWN);
+	SET(paos_reg, reg, admin_status, fn->port->admin_up ? PORT_STATUS_UP : PORT_STATUS_DOWN);
+	SET(paos_reg, reg, oper_status, fn->port->up ? PORT_STATUS_UP : PORT_STATUS_DOWN);
 }
 
 static int paos_write(struct command *cmd, const u8 *reg)
@@ -48,15 +55,16 @@ static int paos_write(struct command *cmd, const u8 *reg)
 		return 0;
 	if (status != PORT_STATUS_UP && status != PORT_STATUS_DOWN)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "admin status %u is unknown", status);
-	port_set_admin(&cmd->fn->port, status == PORT_STATUS_UP);
+	if (cmd->fn->kind == PF)
+		port_set_admin(cmd->fn->port, status == PORT_STATUS_UP);
 	return 0;
 }
 
 static void pmtu_read(struct function *fn, u8 *reg)
 {
 	SET(pmtu_reg, reg, max_mtu, PORT_MAX_MTU);
-	SET(pmtu_reg, reg, admin_mtu, fn->port.mtu);
-	SET(pmtu_reg, reg, oper_mtu, fn->port.mtu);
+	SET(pmtu_reg, reg, admin_mtu, fn->port->mtu);
+	SET(pmtu_reg, reg, oper_mtu, fn->port->mtu);
 }
 
 static int pmtu_write(struct command *cmd, const u8 *reg)
@@ -65,7 +73,8 @@ static int pmtu_write(struct command *cmd, const u8 *reg)
 
 	if (mtu < MIN_MTU || mtu > PORT_MAX_MTU)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "MTU %u is out of range", mtu);
-	cmd->fn->port.mtu = mtu;
+	if (cmd->fn->kind == PF)
+		cmd->fn->port->mtu = mtu;
 	return 0;
 }
 
@@ -73,6 +82,8 @@ static void pcam_read(struct function *fn, u8 *reg)
 {
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_extended_ethernet, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_connector_type, 1);
+	if (fn->kind != PF)
+		return;
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);

@@ -10,6 +10,7 @@
 #define OPCODE_LIMIT 0x1000
 #define EVENT_TYPES 64
 
+struct card;
 struct function;
 
 /* One bit each, so that a command can name the states that allow it. */
@@ -31,6 +32,7 @@ enum table_kind {
 	TABLE_RECEIVE,
 	TABLE_SNIFF_RECEIVED,
 	TABLE_SNIFF_SENT,
+	TABLE_SWITCH,
 	TABLE_KINDS
 };
 
@@ -62,6 +64,31 @@ struct vport {
 	struct vport_counters counters;
 };
 
+enum admin_state {
+	ADMIN_DOWN,
+	ADMIN_UP,
+	ADMIN_AUTO, /* up while the uplink is */
+};
+
+/* A function's link, as its driver can read it */
+struct vport_link {
+	bool up;
+	bool uplink_up;
+	u16 max_tx_speed;
+	u16 gbps;
+};
+
+/* What a PF's driver has set for a function. It outlasts the function's own reset. */
+struct managed {
+	bool enabled;
+	bool cut_off; /* it was disabled while it ran, and is silent until it is reset */
+	bool watched; /* the PF wants one event when its address lists change */
+	enum admin_state admin;
+	u16 max_tx_speed; /* 0 follows the port */
+	u64 mac;
+	struct vport_link told;
+};
+
 struct firmware {
 	enum hca_state state;
 	u16 issi;
@@ -75,9 +102,18 @@ struct firmware {
 
 struct lag {
 	bool active;
+	bool multiport;
 	u8 tx_port[2]; /* the port, from 1, that sends for each affinity */
 };
 
 void firmware_reset(struct function *fn);
+
+/* child.c. Leave a VF or SF as it is before its PF's driver first touches it. */
+void child_forget_settings(struct function *fn);
+
+/* link.c. Tell each VF and SF of the card whose link has changed. */
+void links_update(struct card *card);
+struct vport_link link_of(const struct function *fn);
+void link_announce(struct function *fn, bool up);
 
 #endif

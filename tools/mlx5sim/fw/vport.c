@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A function's own virtual port: its identity, state and settings. */
+/* A function's virtual port: its identity, counters and settings. */
 #include <string.h>
 #include <sys/param.h>
 
 #include "command.h"
-
-#define VPORT_ADMIN_AUTO 2
+#include "queue.h"
 
 /* Locally administered, so that they clash with no real card's. */
 #define MAC_BASE 0x0202c9000000ULL
@@ -15,18 +14,40 @@
 #define SELECTED(field) GET(modify_nic_vport_context_in, cmd->in, field_select.field)
 
 /* Every vport command names its vport in the same two fields. */
+struct function *named_vport(struct command *cmd)
+{
+	return named_function(cmd, GET(query_vport_state_in, cmd->in, vport_number));
+}
+
 static int check_own_vport(struct command *cmd)
 {
 	if (GET(query_vport_state_in, cmd->in, vport_number))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no other vports");
+		return refuse(cmd, STATUS_BAD_PARAMETER, "it works only on the own vport");
 	return 0;
 }
 
-int cmd_query_vport_state(struct command *cmd)
+/* What tells a function's addresses from the others' */
+static u64 serial_of(const struct function *fn)
 {
-	SET(query_vport_state_out, cmd->out, admin_state, VPORT_ADMIN_AUTO);
-	SET(query_vport_state_out, cmd->out, state, cmd->fn->port.up);
-	return check_own_vport(cmd);
+	u64 child = fn->id ? child_slot(fn->pf, fn->id) - fn->pf->children + 1 : 0;
+
+	return child << 16 | (fn->card->index + 1UL) << 8 | fn->index;
+}
+
+u64 vport_mac(const struct function *fn)
+{
+	return fn->managed.mac ?: MAC_BASE + serial_of(fn);
+}
+
+void vport_lists_changed(struct function *fn)
+{
+	u8 data[EQE_DATA_SIZE] = {};
+
+	if (!fn->managed.watched)
+		return;
+	fn->managed.watched = false;
+	store_be(data + 2, 2, fn->id);
+	eq_post_async(fn->pf, EVENT_VPORT_CHANGE, 0, data);
 }
 
 static void report_traffic(u8 *to, const struct traffic *traffic)
@@ -39,10 +60,12 @@ static void report_traffic(u8 *to, const struct traffic *traffic)
 
 int cmd_query_vport_counter(struct command *cmd)
 {
-	struct vport_counters *counters = &cmd->fn->fw.vport.counters;
+	struct function *fn = named_vport(cmd);
+	struct vport_counters *counters;
 
-	if (check_own_vport(cmd))
+	if (!fn)
 		return refusal(cmd);
+	counters = &fn->fw.vport.counters;
 	REPORT(received_errors, &counters->errors[RX]);
 	REPORT(transmit_errors, &counters->errors[TX]);
 	REPORT(received_ib_unicast, &counters->rdma[RX][UNICAST]);
@@ -79,8 +102,8 @@ int cmd_query_q_counter(struct command *cmd)
 	return 0;
 }
 
-/* The lists and promiscuous modes are for an e-switch. Without one, only flow tables filter. */
-static int report_list(struct command *cmd, u8 *context)
+/* The lists and promiscuous modes are for the e-switch's driver. Only flow tables filter. */
+static int report_list(struct command *cmd, const struct function *fn, u8 *context)
 {
 	u8 type = GET(query_nic_vport_context_in, cmd->in, allowed_list_type);
 	size_t room = (cmd->out_len - cmd->def->out_len) / sizeof(u64);
@@ -88,7 +111,7 @@ static int report_list(struct command *cmd, u8 *context)
 
 	if (type >= ADDRESS_LISTS)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no list of type %u", type);
-	list = &cmd->fn->fw.vport.lists[type];
+	list = &fn->fw.vport.lists[type];
 	SET(nic_vport_context, context, allowed_list_type, type);
 	SET(nic_vport_context, context, allowed_list_size, list->count);
 	memcpy(AT(nic_vport_context, context, current_uc_mac_address), list->entries,
@@ -110,26 +133,48 @@ static int store_list(struct command *cmd, const u8 *context)
 	list->count = count;
 	memcpy(list->entries, AT(nic_vport_context, context, current_uc_mac_address),
 	       count * sizeof(u64));
+	vport_lists_changed(cmd->fn);
 	return 0;
 }
 
 int cmd_query_nic_vport_context(struct command *cmd)
 {
 	u8 *context = AT(query_nic_vport_context_out, cmd->out, nic_vport_context);
-	const struct function *fn = cmd->fn;
-	const struct vport *vport = &fn->fw.vport;
-	u64 card = (fn->card->index + 1UL) << 8;
+	const struct function *fn = named_vport(cmd);
+	const struct vport *vport;
 
-	SET(nic_vport_context, context, system_image_guid, GUID_BASE + card);
-	SET(nic_vport_context, context, node_guid, GUID_BASE + card + fn->index);
-	SET(nic_vport_context, context, port_guid, GUID_BASE + card + fn->index);
-	SET(nic_vport_context, context, permanent_address, MAC_BASE + card + fn->index);
+	if (!fn)
+		return refusal(cmd);
+	vport = &fn->fw.vport;
+	SET(nic_vport_context, context, system_image_guid, GUID_BASE + serial_of(fn->card->pf));
+	SET(nic_vport_context, context, node_guid, GUID_BASE + serial_of(fn));
+	SET(nic_vport_context, context, port_guid, GUID_BASE + serial_of(fn));
+	SET(nic_vport_context, context, permanent_address, vport_mac(fn));
 	SET(nic_vport_context, context, mtu, vport->mtu);
 	SET(nic_vport_context, context, roce_en, vport->roce_enabled);
 	SET(nic_vport_context, context, promisc_uc, vport->promisc_uc);
 	SET(nic_vport_context, context, promisc_mc, vport->promisc_mc);
 	SET(nic_vport_context, context, promisc_all, vport->promisc_all);
-	return check_own_vport(cmd) ?: report_list(cmd, context);
+	return report_list(cmd, fn, context);
+}
+
+/* What a PF sets for one of the vports of its e-switch, one field at a time */
+static int manage_vport(struct command *cmd, const u8 *context)
+{
+	u32 selected = load_be(AT(modify_nic_vport_context_in, cmd->in, field_select), 4);
+	struct function *fn = named_vport(cmd);
+
+	if (!fn)
+		return refusal(cmd);
+	if (cmd->fn->kind != PF || selected & (selected - 1))
+		return refuse(cmd, STATUS_BAD_PARAMETER, "only a PF sets that field, and alone");
+	if (SELECTED(change_event))
+		fn->managed.watched = CONTEXT(context, arm_change_event);
+	else if (fn->kind != PF)
+		fn->managed.mac = CONTEXT(context, permanent_address) & (BIT_ULL(48) - 1);
+	else
+		return refuse(cmd, STATUS_BAD_PARAMETER, "a PF's address cannot change");
+	return 0;
 }
 
 int cmd_modify_nic_vport_context(struct command *cmd)
@@ -137,11 +182,12 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 	const u8 *context = AT(modify_nic_vport_context_in, cmd->in, nic_vport_context);
 	struct vport *vport = &cmd->fn->fw.vport;
 
+	if (SELECTED(permanent_address) || SELECTED(change_event))
+		return manage_vport(cmd, context);
 	if (check_own_vport(cmd))
 		return refusal(cmd);
 	if (SELECTED(affiliation) || SELECTED(node_guid) || SELECTED(port_guid) ||
-	    SELECTED(permanent_address) || SELECTED(min_inline) || SELECTED(change_event) ||
-	    SELECTED(disable_uc_local_lb) || SELECTED(disable_mc_local_lb))
+	    SELECTED(min_inline) || SELECTED(disable_uc_local_lb) || SELECTED(disable_mc_local_lb))
 		return refuse(cmd, STATUS_BAD_PARAMETER, "that field cannot change");
 	if (SELECTED(mtu) && CONTEXT(context, mtu) > PORT_MAX_MTU)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "the MTU is too large");

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,8 +12,10 @@
 #include "../control.h"
 #include "qemu.h"
 
-#define FIRST_PCI_SLOT 4
-#define MAX_SOCKETS (MAX_CARDS * PORTS_PER_CARD + 2)
+#define MAX_SOCKETS (MAX_PCI_FUNCTIONS + 2)
+
+/* What the other devices leave of the 32-bit window. Beyond it, the BIOS hangs. */
+#define PCI_WINDOW (1000U << 20)
 
 struct launch {
 	char **argv;
@@ -45,18 +48,37 @@ static int add_socket(struct launch *launch, int *ours)
 	return fds[1];
 }
 
+unsigned int qemu_max_vfs(unsigned int cards)
+{
+	unsigned int pfs = MAX(cards, 1) * PORTS_PER_CARD;
+	u32 room = PCI_WINDOW - pfs * (PF_BAR_SIZE + MAX_SFS * SF_BAR_SIZE);
+	unsigned int vfs = MIN(room / VF_BAR_SIZE, (PCI_SLOTS - cards) * FUNCTIONS_PER_SLOT);
+
+	return MIN(vfs / pfs, MAX_VFS);
+}
+
+static void add_function(struct launch *launch, struct qemu *qemu, struct function *fn)
+{
+	const struct sim *sim = fn->card->sim;
+	unsigned int place = fn->card->index * FUNCTIONS_PER_SLOT + fn->index;
+	int fd;
+
+	if (fn->kind == VF)
+		place = sim->num_cards * FUNCTIONS_PER_SLOT +
+			(fn->card->index * PORTS_PER_CARD + fn->index) * sim->num_vfs + fn->id - 1;
+	add_arg(launch, "-device");
+	add_arg(launch, "x-pci-proxy-dev,id=mlx5-%u,fd=%d,addr=%x.%u,multifunction=on", place,
+		add_socket(launch, &fd), FIRST_PCI_SLOT + place / FUNCTIONS_PER_SLOT,
+		place % FUNCTIONS_PER_SLOT);
+	proxy_serve(qemu, fn, fd);
+}
+
 static void add_devices(struct launch *launch, struct qemu *qemu, struct sim *sim)
 {
 	int fd;
 
-	for (unsigned int n = 0; n < sim_num_functions(sim); n++) {
-		struct function *fn = sim_function(sim, n);
-
-		add_arg(launch, "-device");
-		add_arg(launch, "x-pci-proxy-dev,id=mlx5-%u,fd=%d,addr=%x.%u,multifunction=on", n,
-			add_socket(launch, &fd), FIRST_PCI_SLOT + fn->card->index, fn->index);
-		proxy_serve(qemu, fn, fd);
-	}
+	for_each_function(fn, sim)
+		add_function(launch, qemu, fn);
 
 	add_arg(launch, "-chardev");
 	add_arg(launch, "socket,id=mlx5-msi,fd=%d", add_socket(launch, &fd));

@@ -119,13 +119,14 @@ static void reply(const struct proxy *proxy, u64 value)
 static void handle(const struct proxy *proxy, const struct message *msg)
 {
 	struct function *fn = proxy->fn;
-	u64 bar_offset = msg->body.bar.addr - pci_bar_address(&fn->pci);
+	u64 bar_offset = msg->body.bar.addr;
+	struct function *owner = bar_decode(fn, &bar_offset);
 	u64 value = 0;
 
 	switch (msg->type) {
 	case MSG_MEMORY_MAP:
 		/* Every function is sent the same maps. One order of them is enough. */
-		if (fn == sim_function(fn->card->sim, 0))
+		if (fn == sim_pf(fn->card->sim, 0))
 			update_ram(proxy->qemu, msg);
 		return;
 	case MSG_INTX:
@@ -138,10 +139,10 @@ static void handle(const struct proxy *proxy, const struct message *msg)
 		value = pci_config_read(fn, msg->body.config.offset, msg->body.config.len);
 		break;
 	case MSG_BAR_WRITE:
-		bar_write(fn, bar_offset, msg->body.bar.len, msg->body.bar.value);
+		bar_write(owner, bar_offset, msg->body.bar.len, msg->body.bar.value);
 		break;
 	case MSG_BAR_READ:
-		value = bar_read(fn, bar_offset, msg->body.bar.len);
+		value = bar_read(owner, bar_offset, msg->body.bar.len);
 		break;
 	case MSG_RESET:
 		function_reset(fn);

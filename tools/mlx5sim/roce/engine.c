@@ -2,6 +2,7 @@
 /* Where doorbells and frames enter the engine, and where its frames leave. */
 #include <string.h>
 
+#include "../eswitch.h"
 #include "qp.h"
 
 /* How many packets a QP sends before the next one has its turn. */
@@ -10,7 +11,7 @@
 /* The port whose queue the QP is filling. */
 static struct port *qp_port(const struct qp *qp)
 {
-	return qp->looping ? &qp->object.fn->port : lag_tx_port(qp->object.fn, qp->affinity);
+	return qp->looping ? qp->object.fn->port : lag_tx_port(qp->object.fn, qp->affinity);
 }
 
 static void qp_transmit(struct port_waiter *waiter)
@@ -58,9 +59,11 @@ void qp_send_on(struct qp *qp, const struct route *route, struct roce_packet *pk
 
 	qp->looping = !multicast && address_is_own(fn, route);
 	if (qp->looping || (multicast && multicast_is_joined(fn, route)))
-		port_loop_back(&fn->port, frame, len);
+		port_loop_back(fn->port,
+			       (struct local_target){ fn->index, fn->id, .rdma_only = true }, frame,
+			       len);
 	if (!qp->looping)
-		port_send(qp_port(qp), frame, len);
+		eswitch_send(fn, qp_port(qp), 0, frame, len);
 }
 
 /* While a connection's source address is gone, its packets are lost. */

@@ -25,8 +25,8 @@ static struct port *attach(unsigned int card, const char *end)
 
 	nic_create_rq(&rq, drv, (struct rq_options){});
 	nic_catch_all(drv->fn, 0, rq.tir);
-	assert_true(cable_attach(&drv->fn->port, end));
-	return &drv->fn->port;
+	assert_true(cable_attach(drv->fn->port, end));
+	return drv->fn->port;
 }
 
 /* What is written to a Unix socket can be read at once, so nothing here has to wait. */
@@ -187,7 +187,7 @@ static void stale_socket_is_replaced_but_a_file_is_not(void **state)
 {
 	static const char *const bad[] = { "", "socket:", "tap:", "tap:x%d",
 					   "tap:0123456789abcdef" };
-	struct port *port = &rig_function(0, 0)->port;
+	struct port *port = rig_function(0, 0)->port;
 	int fd = open(PATH, O_CREAT | O_WRONLY, 0600);
 
 	close(fd);
@@ -210,7 +210,7 @@ static void stale_socket_is_replaced_but_a_file_is_not(void **state)
 static void capture_has_what_crossed(void **state)
 {
 	struct test_frame frame = FRAME(.payload = 100);
-	struct port *port = &rig_function(0, 0)->port;
+	struct port *port = rig_function(0, 0)->port;
 	char error[PCAP_ERRBUF_SIZE];
 	struct pcap_pkthdr *header;
 	const u8 *bytes;
@@ -219,7 +219,7 @@ static void capture_has_what_crossed(void **state)
 	assert_null(capture_open("missing/file"));
 	rig.sim->capture = capture_open("-");
 	port_send(port, frame.bytes, frame.len);
-	port_loop_back(port, frame.bytes, 70);
+	port_loop_back(port, (struct local_target){ .rdma_only = true }, frame.bytes, 70);
 	rig_settle();
 	port_send(port->peer, frame.bytes, 20);
 	rig_settle();

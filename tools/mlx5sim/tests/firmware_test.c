@@ -262,23 +262,23 @@ static void lag_has_its_rules(void **state)
 
 	assert_int_equal(SIMPLE(first, CREATE_VPORT_LAG, 0), STATUS_BAD_RESOURCE_STATE);
 	assert_int_equal(SIMPLE(first, CREATE_LAG, 0), STATUS_BAD_PARAMETER);
-	assert_ptr_equal(lag_tx_port(first, 2), &first->port);
+	assert_ptr_equal(lag_tx_port(first, 2), first->port);
 	rig_create_lag(0);
 	assert_int_equal(SIMPLE(first, CREATE_LAG, 0), STATUS_BAD_RESOURCE_STATE);
 	assert_int_equal(SIMPLE(second, DESTROY_LAG, 0), STATUS_BAD_OPCODE);
-	assert_ptr_equal(lag_tx_port(first, 2), &second->port);
+	assert_ptr_equal(lag_tx_port(first, 2), second->port);
 
 	rig_remap_lag(0, 2, 2);
 	SET(modify_lag_in, rig.in, ctx.tx_remap_affinity_1, 3);
 	assert_int_equal(rig_execute(first), STATUS_BAD_PARAMETER);
 	assert_int_equal(SIMPLE(second, QUERY_LAG, 0), 0);
 	assert_int_equal(GET(query_lag_out, rig.out, ctx.tx_remap_affinity_1), 2);
-	assert_ptr_equal(lag_tx_port(first, 0), &second->port);
+	assert_ptr_equal(lag_tx_port(first, 0), second->port);
 
 	assert_int_equal(SIMPLE(first, DESTROY_LAG, 0), STATUS_BAD_RESOURCE_STATE);
 	assert_int_equal(SIMPLE(first, DESTROY_VPORT_LAG, 0), 0);
 	assert_int_equal(SIMPLE(first, DESTROY_LAG, 0), 0);
-	assert_ptr_equal(lag_tx_port(first, 0), &first->port);
+	assert_ptr_equal(lag_tx_port(first, 0), first->port);
 }
 
 static void dead_card_reads_as_ones_and_returns_reset(void **state)

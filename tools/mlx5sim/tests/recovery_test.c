@@ -91,7 +91,7 @@ static void rc_survives_reordering(void **state)
 static void rc_survives_corruption(void **state)
 {
 	survive((const char *[]){ "corrupt 1 3", NULL }, 60);
-	assert_true(bob.drv->fn->port.counters.now.bad_icrc);
+	assert_true(bob.drv->fn->port->counters.now.bad_icrc);
 }
 
 static void rc_survives_a_very_bad_cable(void **state)
@@ -205,7 +205,7 @@ static void uc_delivers_only_whole_messages(void **state)
 
 static u64 frames_sent(unsigned int card, unsigned int port)
 {
-	return rig_function(card, port)->port.counters.now.good[TX].all.packets;
+	return rig_function(card, port)->port->counters.now.good[TX].all.packets;
 }
 
 static void lag_follows_affinity_and_survives_a_member(void **state)

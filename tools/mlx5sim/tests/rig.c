@@ -43,8 +43,8 @@ int rig_setup_cold(void **state)
 	time_hold_at(NSEC_PER_SEC);
 	rig.sim = sim_create(&rig.host, RIG_CARDS, 0);
 
-	for (unsigned int n = 0; n < sim_num_functions(rig.sim); n++) {
-		struct function *fn = sim_function(rig.sim, n);
+	for (unsigned int n = 0; n < sim_num_pfs(rig.sim); n++) {
+		struct function *fn = sim_pf(rig.sim, n);
 
 		rig_driver(fn->card->index, fn->index)->fn = fn;
 		enable_pci(fn, n);

@@ -106,8 +106,8 @@ static void icrc_covers_all_that_is_invariant(void **state)
 	}
 
 	frame[len - 1] ^= 1;
-	wire_arrive(&bob.drv->fn->port, frame, len);
-	assert_int_equal(bob.drv->fn->port.counters.now.bad_icrc, 1);
+	wire_arrive(bob.drv->fn->port, frame, len);
+	assert_int_equal(bob.drv->fn->port->counters.now.bad_icrc, 1);
 	expect_zeros(bob.memory, 8);
 }
 

@@ -30,7 +30,7 @@ static void send_frames(u32 count, u64 destination, size_t len)
 	store_be(frame, ETH_ALEN, destination);
 	for (u32 number = 0; number < count; number++) {
 		store_be(frame + ETH_HLEN, 4, number);
-		port_send(&near->port, frame, len);
+		port_send(near->port, frame, len);
 	}
 }
 
@@ -88,17 +88,17 @@ static char turns[16];
 static void take_turn(struct port_waiter *waiter)
 {
 	turns[strlen(turns)] = (char)('a' + (waiter - waiters));
-	while (port_has_room(&near->port))
+	while (port_has_room(near->port))
 		send_frames(1, NIC_MAC, 1000);
 	if (strlen(turns) < 4)
-		port_wait(&near->port, waiter, take_turn);
+		port_wait(near->port, waiter, take_turn);
 }
 
 static void waiters_take_turns(void **state)
 {
 	listen_at_far_end();
 	for (size_t i = 0; i < ARRAY_SIZE(waiters); i++)
-		port_wait(&near->port, &waiters[i], take_turn);
+		port_wait(near->port, &waiters[i], take_turn);
 	port_stop_waiting(&waiters[1]);
 	assert_string_equal(turns, "");
 	rig_settle();
@@ -197,7 +197,7 @@ static void priorities_are_counted_apart(void **state)
 	struct bits octets = { IFC_BIT(eth_per_prio_grp_data_layout, rx_octets_high), 64 };
 
 	listen_at_far_end();
-	port_send(&near->port, frame.bytes, frame.len);
+	port_send(near->port, frame.bytes, frame.len);
 	send_frames(1, NIC_MAC, 60);
 	rig_settle();
 	assert_int_equal(query_group(far, 0x10, 0, true), 0);

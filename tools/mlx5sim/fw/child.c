@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A PF's management of its children, the VFs and SFs. */
+#include <stdlib.h>
+
+#include "command.h"
+
+struct function *named_function(struct command *cmd, u64 id)
+{
+	struct function *fn = function_by_id(cmd->fn, id);
+
+	if (!fn)
+		refuse(cmd, STATUS_BAD_PARAMETER, "it manages no function %#lx", id);
+	return fn;
+}
+
+static bool is_unmanaged(const struct function *fn)
+{
+	return fn->kind == VF && fn->card->sim->unmanaged_vfs;
+}
+
+bool pages_come_from_pf(const struct function *fn)
+{
+	return fn->kind != PF && !is_unmanaged(fn);
+}
+
+void child_forget_settings(struct function *fn)
+{
+	fn->managed = (struct managed){
+		.enabled = is_unmanaged(fn),
+		.cut_off = fn->managed.cut_off,
+		.admin = is_unmanaged(fn) ? ADMIN_AUTO : ADMIN_DOWN,
+	};
+}
+
+/* A driver that is still there finds the function gone from the bus. */
+static void take_away(struct function *fn)
+{
+	fn->managed.cut_off |= fn->fw.state != HCA_DISABLED;
+	fn->managed.enabled = false;
+	fn->managed.watched = false;
+	fn->managed.admin = ADMIN_DOWN;
+	fn->managed.max_tx_speed = 0;
+	cmdq_reset(&fn->cmdq);
+	firmware_reset(fn);
+}
+
+static struct function *named_child(struct command *cmd, u64 id, bool enabled)
+{
+	struct function *fn = named_function(cmd, id);
+
+	if (fn && (!pages_come_from_pf(fn) || fn->managed.enabled != enabled)) {
+		refuse(cmd, STATUS_BAD_RESOURCE_STATE, "function %#lx is not one that it has %s",
+		       id, enabled ? "enabled" : "left disabled");
+		return NULL;
+	}
+	return fn;
+}
+
+int child_enable(struct command *cmd, u64 id)
+{
+	struct function *fn = named_child(cmd, id, false);
+
+	if (!fn)
+		return refusal(cmd);
+	fn->managed.enabled = true;
+	/* An SF has no other reset. */
+	if (fn->kind == SF)
+		fn->managed.cut_off = false;
+	return 0;
+}
+
+int child_disable(struct command *cmd, u64 id)
+{
+	struct function *fn = named_child(cmd, id, true);
+
+	if (!fn)
+		return refusal(cmd);
+	take_away(fn);
+	return 0;
+}
+
+static void sf_free(struct function *sf)
+{
+	cmdq_reset(&sf->cmdq);
+	*child_slot(sf->pf, sf->id) = NULL;
+	free(sf);
+}
+
+/* The PF stops. Returns how many of its children its driver had left in use. */
+u32 children_stop(struct function *pf)
+{
+	u32 left = 0;
+
+	pf->managed.watched &= pf->kind != PF;
+	for_each_child(fn, pf) {
+		if (is_unmanaged(fn))
+			continue;
+		left += fn->managed.enabled || fn->kind == SF || fn->fw.pages.held;
+		pages_forget(&fn->fw.pages);
+		take_away(fn);
+		child_forget_settings(fn);
+		if (fn->kind == SF)
+			sf_free(fn);
+	}
+	return left;
+}
+
+int cmd_query_esw_functions(struct command *cmd)
+{
+	const struct sim *sim = cmd->fn->card->sim;
+	u8 *host = AT(query_esw_functions_out, cmd->out, host_params_context);
+
+	SET(host_params_context, host, host_total_vfs, sim->unmanaged_vfs ? 0 : sim->num_vfs);
+	SET(host_params_context, host, host_num_of_vfs, sim->unmanaged_vfs ? 0 : sim->num_vfs);
+	return 0;
+}
+
+int cmd_alloc_sf(struct command *cmd)
+{
+	u64 id = GET(alloc_sf_in, cmd->in, function_id);
+
+	if (id < FIRST_SF_ID || !child_slot(cmd->fn, id))
+		return refuse(cmd, STATUS_BAD_INDEX, "%#lx is not the id of an SF", id);
+	if (function_by_id(cmd->fn, id))
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "SF %#lx exists", id);
+	child_create(cmd->fn, id);
+	return 0;
+}
+
+int cmd_dealloc_sf(struct command *cmd)
+{
+	struct function *sf = named_child(cmd, GET(dealloc_sf_in, cmd->in, function_id), false);
+
+	if (!sf)
+		return refusal(cmd);
+	if (sf->kind != SF || sf->fw.pages.held)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "it is no SF, or still has pages");
+	sf_free(sf);
+	return 0;
+}
