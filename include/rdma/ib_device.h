@@ -69,6 +69,9 @@ struct ib_device_ops {
  * @counters: likewise; NULL if it counts nothing
  * @uverbs: likewise; NULL if userspace cannot open the device
  * @driver_group: likewise; the driver's own sysfs files, if any
+ * @dma_device: likewise, if the device does its DMA as another than its parent
+ * @num_representors: Likewise. So many of the last ports only show the state of
+ *	other functions: they have no addresses, queues or counters.
  * @num_ports: ports are numbered from 1 to this
  * @index: names the device over netlink, and is not soon used again
  * @events: a chain that is called with each &struct ib_event, in any context
@@ -83,6 +86,8 @@ struct ib_device {
 	const struct ib_counter_ops *counters;
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
+	struct device *dma_device;
+	u32 num_representors;
 	u32 num_ports;
 	u32 index;
 	struct atomic_notifier_head events;
@@ -125,6 +130,11 @@ static inline void ib_put_device(struct ib_device *ibdev)
 static inline bool ib_port_is_valid(const struct ib_device *ibdev, u64 port)
 {
 	return port >= 1 && port <= ibdev->num_ports;
+}
+
+static inline bool ib_port_has_queues(const struct ib_device *ibdev, u64 port)
+{
+	return port >= 1 && port <= ibdev->num_ports - ibdev->num_representors;
 }
 
 #endif

@@ -32,6 +32,8 @@ struct ib_port_status {
  * struct ib_port_attr - a port in the terms of the verbs
  * @state: the logical state
  * @phys_state: the physical state
+ * @vacant: it is a representor's port, and there is no function to represent
+ * @gid_table_len: the entries in its GID table
  * @cap_flags: of &enum ib_uverbs_query_port_cap_flags
  * @active_mtu: the largest path MTU that fits the Ethernet MTU
  * @speed: the effective speed, in units of 100 Mb/s
@@ -44,6 +46,8 @@ struct ib_port_status {
 struct ib_port_attr {
 	enum ib_port_state state;
 	enum ib_port_phys_state phys_state;
+	bool vacant;
+	u32 gid_table_len;
 	u32 cap_flags;
 	enum ib_mtu active_mtu;
 	u32 speed;

@@ -180,6 +180,7 @@ struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_po
 	}
 
 	ibdev->num_ports = num_ports;
+	ibdev->dma_device = parent;
 	ATOMIC_INIT_NOTIFIER_HEAD(&ibdev->events);
 	INIT_LIST_HEAD(&ibdev->attachments);
 	mutex_init(&ibdev->update_lock);

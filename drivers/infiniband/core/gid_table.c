@@ -183,7 +183,7 @@ int ib_gid_tables_create(struct ib_device *ibdev)
 	if (!ibdev->ops || !ibdev->attr.gid_table_len)
 		return 0;
 
-	for (u32 port = 1; port <= ibdev->num_ports; port++) {
+	for (u32 port = 1; ib_port_has_queues(ibdev, port); port++) {
 		struct ib_gid_table *table = alloc_table(ibdev, port);
 
 		if (IS_ERR(table))
@@ -231,7 +231,7 @@ static const struct ib_gid *find_entry(struct ib_device *ibdev, u32 port, u32 in
 	struct ib_gid_table *table;
 	u32 len;
 
-	if (!ib_port_is_valid(ibdev, port) || index >= ibdev->attr.gid_table_len)
+	if (!ib_port_has_queues(ibdev, port) || index >= ibdev->attr.gid_table_len)
 		return ERR_PTR(-EINVAL);
 	table = ibdev->ports[array_index_nospec(port - 1, ibdev->num_ports)].gids;
 	len = table ? table->num_rows * table->num_types : 0;

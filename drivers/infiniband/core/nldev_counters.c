@@ -73,6 +73,7 @@ static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *r
 {
 	struct ib_counters *all __free(counters_unlock) = lock(req);
 	int err = PTR_ERR_OR_ZERO(all) ?: put_port(msg, req);
+	bool counts = ib_port_has_queues(req->ibdev, req->port);
 	struct nlattr *table;
 	u32 index = 0;
 
@@ -81,7 +82,7 @@ static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *r
 	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	if (!table)
 		return -EMSGSIZE;
-	for (u32 i = 0; i < req->ibdev->counters->num_groups; i++) {
+	for (u32 i = 0; counts && i < req->ibdev->counters->num_groups; i++) {
 		const struct ib_counter_group *group = req->ibdev->counters->groups[i];
 		const u64 *values;
 
@@ -350,6 +351,10 @@ int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
 		return err;
 	if (!nldev_require(req, RDMA_NLDEV_ATTR_STAT_MODE) || require_about_qps(req))
 		return -EINVAL;
+	if (!ib_port_has_queues(req->ibdev, req->port)) {
+		NL_SET_ERR_MSG(req->extack, "A representor's port has no QPs to count");
+		return -EOPNOTSUPP;
+	}
 
 	switch (nla_get_u32(mode)) {
 	case RDMA_COUNTER_MODE_AUTO:

@@ -76,7 +76,9 @@ void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 
 	attr->state = status.active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
 	attr->phys_state = status.active ? IB_PORT_PHYS_LINK_UP : IB_PORT_PHYS_DISABLED;
-	attr->cap_flags = ibdev->attr.gid_table_len ? IB_UVERBS_PCF_IP_BASED_GIDS : 0;
+	attr->vacant = !ib_port_has_queues(ibdev, port) && !status.netdev;
+	attr->gid_table_len = ib_port_has_queues(ibdev, port) ? ibdev->attr.gid_table_len : 0;
+	attr->cap_flags = attr->gid_table_len ? IB_UVERBS_PCF_IP_BASED_GIDS : 0;
 	attr->active_mtu = path_mtu(status.mtu);
 	attr->speed = effective_speed(&status);
 	describe_link(attr, status.link_mbps, status.lanes);

@@ -199,7 +199,9 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 			return err;
 		}
 		ibdev->ports[i].dir = &dir->kobj;
-		err = ib_gid_sysfs_add(ibdev, dir->port) ?: ib_counters_sysfs_add(ibdev, dir->port);
+		if (ib_port_has_queues(ibdev, dir->port))
+			err = ib_gid_sysfs_add(ibdev, dir->port) ?:
+				      ib_counters_sysfs_add(ibdev, dir->port);
 		if (err)
 			return err;
 	}

@@ -161,7 +161,7 @@ static int build_flow(struct ib_flow *flow, const struct uverbs_legacy *cmd)
 	if (IS_ERR(flow->qp))
 		return PTR_ERR(flow->qp);
 	if (flow->qp->type != IB_UVERBS_QPT_RAW_PACKET ||
-	    !ib_port_is_valid(flow->object.ibdev, in->flow_attr.port))
+	    !ib_port_has_queues(flow->object.ibdev, in->flow_attr.port))
 		return -EINVAL;
 	return uverbs_driver_of(&flow->object)->create_flow(flow, &rule);
 }

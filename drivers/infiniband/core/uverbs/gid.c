@@ -45,7 +45,7 @@ static int method_query_table(struct uverbs_context *ctx, struct uverbs_call *ca
 	    all->len % (u32)size)
 		return -EINVAL;
 
-	for (u32 port = 1; port <= ibdev->num_ports; port++) {
+	for (u32 port = 1; ib_port_has_queues(ibdev, port); port++) {
 		for (u32 i = 0; i < ibdev->attr.gid_table_len; i++) {
 			struct ib_uverbs_gid_entry entry = {};
 			int err = ib_gid_query(ibdev, port, i, current->nsproxy->net_ns, &entry);

@@ -59,7 +59,7 @@ struct ib_umem *uverbs_give_buffer(struct ib_object *owner, struct ib_umem *umem
  */
 struct ib_umem *uverbs_pin(struct ib_object *owner, u64 addr, u64 length, bool writable)
 {
-	return uverbs_give_buffer(owner, uverbs_pin_pages(owner->ibdev->dev.parent, addr, length,
+	return uverbs_give_buffer(owner, uverbs_pin_pages(owner->ibdev->dma_device, addr, length,
 							  writable));
 }
 EXPORT_SYMBOL_GPL(uverbs_pin);

@@ -54,7 +54,7 @@ static int build_mr(struct ib_mr *mr, const struct mr_request *req)
 	mr->pd = uverbs_object_adopt(&mr->object, IB_OBJ_PD, req->pd);
 	if (IS_ERR(mr->pd))
 		return PTR_ERR(mr->pd);
-	mr->memory = uverbs_give_buffer(&mr->object, find_memory(ibdev->dev.parent, req));
+	mr->memory = uverbs_give_buffer(&mr->object, find_memory(ibdev->dma_device, req));
 	if (IS_ERR(mr->memory))
 		return PTR_ERR(mr->memory);
 

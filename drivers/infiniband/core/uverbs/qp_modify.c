@@ -70,7 +70,7 @@ static int check_change(struct ib_qp *qp, struct ib_qp_change *change)
 	if (err)
 		return err;
 
-	if (change->mask & IB_QP_PORT && !ib_port_is_valid(qp->object.ibdev, attr->port_num))
+	if (change->mask & IB_QP_PORT && !ib_port_has_queues(qp->object.ibdev, attr->port_num))
 		return -EINVAL;
 	if (change->mask & IB_QP_PATH && attr->dest.port_num != qp->port)
 		return -EINVAL;
@@ -88,7 +88,7 @@ static int modify_qp(struct ib_qp *qp, const struct ib_uverbs_modify_qp *attr,
 	if (qp->table)
 		return -EOPNOTSUPP;
 	/* This may take the QP's lock. */
-	if (change.mask & IB_QP_PORT && ib_port_is_valid(qp->object.ibdev, attr->port_num))
+	if (change.mask & IB_QP_PORT && ib_port_has_queues(qp->object.ibdev, attr->port_num))
 		ib_counters_auto_bind(qp, attr->port_num);
 
 	guard(mutex)(&qp->lock);

@@ -36,7 +36,7 @@ static int reply_port(struct uverbs_context *ctx, u64 port, const struct uverbs_
 	base->active_mtu = attr.active_mtu;
 	base->max_msg_sz = ctx->ibdev->attr.max_message;
 	base->port_cap_flags = attr.cap_flags;
-	base->gid_tbl_len = ctx->ibdev->attr.gid_table_len;
+	base->gid_tbl_len = attr.gid_table_len;
 	base->pkey_tbl_len = 1;
 	base->active_width = attr.width_code;
 	base->active_speed = min_t(u16, attr.lane_code, MAX_LEGACY_LANE_CODE);
@@ -61,7 +61,9 @@ static int method_query_port_speed(struct uverbs_context *ctx, struct uverbs_cal
 	struct ib_port_attr attr;
 	int err = query_port(ctx, uverbs_value(call, UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM), &attr);
 
-	return err ?: uverbs_put_u64(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP, attr.speed);
+	if (err || attr.vacant)
+		return err ?: -ENODEV;
+	return uverbs_put_u64(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP, attr.speed);
 }
 
 /* Write the first @size bytes of the extended reply, which starts with the plain one. */
