@@ -16,8 +16,8 @@ struct mlx5_core_dev;
 struct net_device;
 
 /**
- * struct mlx5_info - what is known of a PCI function once it runs; never changes
- * @pdev: the function
+ * struct mlx5_info - what is known of a function once it runs; never changes
+ * @pdev: the PCI function; for a subfunction, its parent. All DMA is for this.
  * @fw_major: the firmware version's first part
  * @fw_minor: its second
  * @fw_subminor: its third
@@ -77,6 +77,9 @@ u64 mlx5_read_clock(struct mlx5_core_dev *dev);
  * @lanes: that port's number of lanes
  * @netdev: that port's netdev; it outlives the auxiliary device
  * @mtu: of the bond, or else of the port
+ *
+ * It also describes a VF or SF as its PF sees it. @netdev is then the representor,
+ * which lasts until a notification without it, or NULL if there is no such function.
  */
 struct mlx5_uplink {
 	bool up;
@@ -87,7 +90,8 @@ struct mlx5_uplink {
 	u32 mtu;
 };
 
-typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *uplink);
+/* @ports has mlx5_rdma_adev.num_ports elements. */
+typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *ports);
 
 #define MLX5_RDMA_ADEV_NAME "mlx5_core.rdma"
 
@@ -97,9 +101,10 @@ typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *uplink);
  * @dev: the function to send commands to
  * @info: about that function
  * @partner: the other function of a LAG, or NULL
- * @bonded: it stands for all the ports of a LAG
+ * @num_ports: the uplink, and in switchdev mode one for each VF and SF there can be
+ * @spreads: queues should choose among the ports of a LAG, should there be one
  *
- * Each function has one. While a card's ports are in a LAG, they are replaced
+ * Each function has one. While a card's ports are in a bond, the PFs' are replaced
  * by a single one on the first function.
  */
 struct mlx5_rdma_adev {
@@ -107,7 +112,8 @@ struct mlx5_rdma_adev {
 	struct mlx5_core_dev *dev;
 	const struct mlx5_info *info;
 	struct mlx5_core_dev *partner;
-	bool bonded;
+	u32 num_ports;
+	bool spreads;
 };
 
 int __must_check mlx5_rdma_attach(struct mlx5_rdma_adev *rdma, mlx5_uplink_fn *notify, void *data);

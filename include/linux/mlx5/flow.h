@@ -12,14 +12,16 @@ struct mlx5_flow_rule;
 
 /*
  * A frame meets the stages from the first to MLX5_FLOW_LEFTOVERS, until a rule
- * takes it. Each sniffer stage gets its own copy of every frame.
+ * takes it. Each sniffer stage gets its own copy of every frame. Before all that,
+ * a frame crosses the e-switch, whose stages lead to vports.
  */
 enum mlx5_flow_stage {
 	MLX5_FLOW_USER, /* see mlx5_flow_user_stage() */
 	MLX5_FLOW_MULTICAST = MLX5_FLOW_USER + 2 * MLX5_FLOW_PRIORITIES,
 
-	/* These four are mlx5_core's own. */
+	/* These five are mlx5_core's own. */
 	MLX5_FLOW_LAG_DEMUX,
+	MLX5_FLOW_REPRESENTORS,
 	MLX5_FLOW_NETDEV_VLAN,
 	MLX5_FLOW_NETDEV_ADDRESS,
 	MLX5_FLOW_NETDEV_PROTOCOL,
@@ -27,6 +29,12 @@ enum mlx5_flow_stage {
 	MLX5_FLOW_LEFTOVERS,
 	MLX5_FLOW_SNIFFER_RX,
 	MLX5_FLOW_SNIFFER_TX,
+
+	/* And so are these; see eswitch/rules.c. */
+	MLX5_FLOW_SWITCH_QUEUE,
+	MLX5_FLOW_SWITCH_SOURCE,
+	MLX5_FLOW_SWITCH_DESTINATION,
+	MLX5_FLOW_SWITCH_REST,
 	MLX5_FLOW_STAGES
 };
 
@@ -61,11 +69,36 @@ static __always_inline void __mlx5_flow_match_header(struct mlx5_flow_match *mat
 				 __mlx5_width(fte_match_set_lyr_2_4, field), mask, value)
 #define mlx5_flow_match_on(match, field, value) mlx5_flow_match_bits(match, field, U32_MAX, value)
 
+/* The same for one of the miscellaneous fields */
+#define mlx5_flow_match_misc(match, field, wanted)                                \
+	do {                                                                      \
+		struct mlx5_flow_match *__match = (match);                        \
+                                                                                  \
+		mlx5_set(fte_match_set_misc, __match->mask.misc, field, U32_MAX); \
+		mlx5_set(fte_match_set_misc, __match->value.misc, field, wanted); \
+	} while (0)
+
+#define MLX5_VPORT_MANAGER 0
+#define MLX5_VPORT_UPLINK 0xffff
+
+/**
+ * struct mlx5_flow_vport - a way out of the e-switch
+ * @number: the vport
+ * @owner: the vhca_id of the PF whose e-switch has it
+ * @pinned: for the uplink, that PF's very port, whatever a LAG would choose
+ */
+struct mlx5_flow_vport {
+	u16 number;
+	u16 owner;
+	u16 pinned;
+};
+
 /**
  * struct mlx5_flow_action - what becomes of a frame that matches
- * @deliver: hand it to @tir
+ * @deliver: hand it to @tir, or in the e-switch to @vport
  * @pass_on: also let it meet the next stage
  * @tir: see @deliver
+ * @vport: likewise
  * @tag: 24 bits that appear in its completion
  *
  * With neither @deliver nor @pass_on, it is dropped.
@@ -74,6 +107,7 @@ struct mlx5_flow_action {
 	bool deliver;
 	bool pass_on;
 	u32 tir;
+	struct mlx5_flow_vport vport;
 	u32 tag;
 };
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One RDMA device for each auxiliary device that mlx5_core offers: a port, or a LAG. */
+/* One RDMA device for each auxiliary device that mlx5_core offers: a function, or a bond. */
 #include <linux/module.h>
-#include <rdma/ib_port.h>
 
 #include "mlx5_ib.h"
 
@@ -10,23 +9,25 @@ static const struct ib_device_ops mlx5_ib_ops = {
 	.clear_gid = mlx5_ib_clear_gid,
 };
 
-static void uplink_changed(void *ibdev, const struct mlx5_uplink *uplink)
+static void ports_changed(void *data, const struct mlx5_uplink *ports)
 {
-	struct ib_port_status status = {
-		.active = uplink->up,
-		.speed_mbps = uplink->speed_mbps,
-		.link_mbps = uplink->link_mbps,
-		.lanes = uplink->lanes,
-		.mtu = uplink->mtu,
-		.netdev = uplink->netdev,
-	};
+	struct mlx5_ib_dev *dev = data;
 
-	ib_update_ports(ibdev, &status);
+	for (u32 i = 0; i < dev->ibdev.num_ports; i++)
+		dev->ports[i] = (struct ib_port_status){
+			.active = ports[i].up,
+			.speed_mbps = ports[i].speed_mbps,
+			.link_mbps = ports[i].link_mbps,
+			.lanes = ports[i].lanes,
+			.mtu = ports[i].mtu,
+			.netdev = ports[i].netdev,
+		};
+	ib_update_ports(&dev->ibdev, dev->ports);
 }
 
 static int attach(struct mlx5_ib_dev *dev)
 {
-	return mlx5_rdma_attach(dev->rdma, uplink_changed, &dev->ibdev);
+	return mlx5_rdma_attach(dev->rdma, ports_changed, dev);
 }
 
 static void detach(struct mlx5_ib_dev *dev)
@@ -36,7 +37,7 @@ static void detach(struct mlx5_ib_dev *dev)
 
 static int publish(struct mlx5_ib_dev *dev)
 {
-	return ib_register_device(&dev->ibdev, dev->rdma->bonded ? "mlx5_bond_" : "mlx5_");
+	return ib_register_device(&dev->ibdev, dev->rdma->partner ? "mlx5_bond_" : "mlx5_");
 }
 
 static void withdraw(struct mlx5_ib_dev *dev)
@@ -68,8 +69,9 @@ static void unwind(struct mlx5_ib_dev *dev, size_t done)
 static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
 {
 	struct mlx5_rdma_adev *rdma = container_of(adev, struct mlx5_rdma_adev, adev);
-	struct ib_device *ibdev = ib_alloc_device(sizeof(struct mlx5_ib_dev), adev->dev.parent, 1);
 	struct mlx5_ib_dev *dev;
+	struct ib_device *ibdev = ib_alloc_device(struct_size(dev, ports, rdma->num_ports),
+						  adev->dev.parent, rdma->num_ports);
 
 	BUILD_BUG_ON(offsetof(struct mlx5_ib_dev, ibdev));
 	if (!ibdev)
@@ -81,6 +83,8 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	spin_lock_init(&dev->lag_lock);
 	mlx5_ib_describe(rdma->info, &ibdev->attr);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
+	ibdev->dma_device = &rdma->info->pdev->dev;
+	ibdev->num_representors = rdma->num_ports - 1;
 	ibdev->ops = &mlx5_ib_ops;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;

@@ -10,6 +10,7 @@
 #include <linux/timecounter.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
+#include <rdma/ib_port.h>
 #include <rdma/uverbs_driver.h>
 #include <rdma/uverbs_memory.h>
 #include <uapi/rdma/mlx5-abi.h>
@@ -80,6 +81,8 @@ struct mlx5_ib_dev {
 
 	spinlock_t lag_lock; /* protects lag_load */
 	u32 lag_load[MLX5_IB_MAX_LAG_PORTS]; /* QPs that prefer each member */
+
+	struct ib_port_status ports[]; /* room for passing an update on to the core */
 };
 
 struct mlx5_ib_context {

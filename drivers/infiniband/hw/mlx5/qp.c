@@ -19,7 +19,7 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 	u32 members = min_t(u32, mlx5_cap(dev->info, num_lag_ports), MLX5_IB_MAX_LAG_PORTS);
 	u32 best = 0;
 
-	if (!dev->rdma->bonded || !mlx5_cap(dev->info, lag_tx_port_affinity))
+	if (!dev->rdma->spreads || !mlx5_cap(dev->info, lag_tx_port_affinity))
 		return;
 	spin_lock(&dev->lag_lock);
 	for (u32 i = 1; i < members; i++)

@@ -270,6 +270,7 @@ void mlx5_cmd_wake_all(struct mlx5_core_dev *dev)
 static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req,
 			    unsigned long deadline)
 {
+	unsigned long next_check = jiffies + HZ;
 	unsigned int poll_us = POLL_MIN_US;
 
 	while (!READ_ONCE(req->answered) && !mlx5_is_fenced(dev)) {
@@ -286,6 +287,10 @@ static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *
 		mlx5_cmd_collect(dev, BIT(req->slot));
 		if (left <= 0)
 			return;
+		if (time_after_eq(jiffies, next_check)) {
+			mlx5_check_presence(dev);
+			next_check = jiffies + HZ;
+		}
 	}
 }
 
@@ -422,7 +427,7 @@ static int read_queue_shape(struct mlx5_core_dev *dev)
 
 int mlx5_cmd_init(struct mlx5_core_dev *dev)
 {
-	struct device *device = mlx5_device(dev);
+	struct device *device = mlx5_dma_device(dev);
 	struct mlx5_cmd *cmd = &dev->cmd;
 	int err = read_queue_shape(dev);
 
@@ -460,6 +465,6 @@ void mlx5_cmd_exit(struct mlx5_core_dev *dev)
 	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
 		request_free(cmd, cmd->slots[slot]);
 
-	dma_free_coherent(mlx5_device(dev), PAGE_SIZE, cmd->entries, cmd->entries_dma);
+	dma_free_coherent(mlx5_dma_device(dev), PAGE_SIZE, cmd->entries, cmd->entries_dma);
 	dma_pool_destroy(cmd->mailboxes);
 }

@@ -2,15 +2,16 @@
 /*
  * Inside mlx5_core. The lock order is
  *
- *	the list of LAGs (lag/lag.c)
- *	  mlx5_lag.lock
- *	    an auxiliary device's own lock, and all that its driver takes
- *	      RTNL
- *	        mlx5e_filter.lock
- *	      mlx5_rdma.lock
- *	        mlx5_steering.lock, mlx5_delay_drop.lock or mlx5_vectors.lock
- *	          mlx5_events.lock, or the lock of one vector
- *	            mlx5_cmd.lock
+ *	a PF's devlink lock, under which its SFs are probed
+ *	  the list of LAGs (lag/lag.c)
+ *	    mlx5_lag.lock
+ *	      an auxiliary device's own lock, and all that its driver takes
+ *	        RTNL
+ *	          mlx5e_filter.lock
+ *	        mlx5_rdma.lock
+ *	          mlx5_steering.lock, mlx5_delay_drop.lock or mlx5_vectors.lock
+ *	            mlx5_events.lock, or the lock of one vector
+ *	              mlx5_cmd.lock
  *
  * Commands may be sent under any of the sleeping locks, so the path that
  * answers firmware's page requests takes none of them.
@@ -21,6 +22,7 @@
 #include <linux/mlx5/core.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
+#include <net/devlink.h>
 
 #include "cmd.h"
 #include "eq.h"
@@ -46,8 +48,13 @@ enum {
 	MLX5_INIT_SEGMENT_SIZE = 0x2000,
 };
 
-/* Pages lent to firmware. Only @work, or bring-up and teardown, touch @lent and @count. */
+/*
+ * Pages lent to firmware for one function. Only @work, or bring-up and teardown,
+ * touch @lent and @count.
+ */
 struct mlx5_pages {
+	struct mlx5_core_dev *dev; /* the lender */
+	u16 function; /* 0 for the lender itself */
 	struct xarray lent; /* struct page, by DMA address */
 	unsigned long count;
 	atomic64_t wanted;
@@ -70,12 +77,25 @@ struct mlx5_delay_drop {
 	u32 timeout_us;
 };
 
+enum mlx5_function_kind {
+	MLX5_PF,
+	MLX5_VF,
+	MLX5_SF,
+};
+
 struct mlx5_core_dev {
 	struct mlx5_info info;
+	enum mlx5_function_kind kind;
+	struct device *device; /* the one that we are bound to; see also mlx5_dma_device() */
+	struct mlx5_core_dev *parent; /* an SF's PF, which knows it as @function */
+	u16 function;
+	struct resource bar; /* the init segment, and then the UARs */
 	void __iomem *regs;
 	bool fenced; /* see mlx5_fence() */
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
+	struct xarray borrowers; /* struct mlx5_pages, by function */
+	atomic_long_t pages_lent; /* to all of them */
 	struct mlx5_uar uar; /* for all of this module's queues */
 	void __iomem *doorbells; /* its page */
 	struct mlx5_events events;
@@ -86,25 +106,44 @@ struct mlx5_core_dev {
 	struct mlx5_steering *steering;
 	struct dentry *debugfs;
 	struct net_device *netdev;
-	struct mlx5_lag *lag; /* under RTNL */
+	struct devlink_port devlink_port;
+	struct mlx5_eswitch *eswitch; /* NULL unless it manages one */
+	struct mlx5_lag *lag; /* under RTNL, or while devlink is registered */
 };
 
-static inline struct device *mlx5_device(const struct mlx5_core_dev *dev)
+static inline struct device *mlx5_dma_device(const struct mlx5_core_dev *dev)
 {
 	return &dev->info.pdev->dev;
 }
 
 static inline bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
 {
-	return READ_ONCE(dev->fenced);
+	return READ_ONCE(dev->fenced) || (dev->parent && READ_ONCE(dev->parent->fenced));
 }
 
-#define mlx5_err(dev, ...) dev_err_ratelimited(mlx5_device(dev), __VA_ARGS__)
+#define mlx5_err(dev, ...) dev_err_ratelimited((dev)->device, __VA_ARGS__)
+
+/* main.c */
+struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev,
+				     enum mlx5_function_kind kind);
+int mlx5_dev_start(struct mlx5_core_dev *dev);
+void mlx5_dev_stop(struct mlx5_core_dev *dev);
+
+/* devlink.c */
+extern const struct devlink_ops mlx5_devlink_ops;
+int mlx5_devlink_port_add(struct mlx5_core_dev *dev);
+void mlx5_devlink_port_del(struct mlx5_core_dev *dev);
+void mlx5_devlink_set_switch_id(const struct mlx5_core_dev *dev, struct devlink_port_attrs *attrs);
+int mlx5_devlink_register(struct mlx5_core_dev *dev);
+void mlx5_devlink_unregister(struct mlx5_core_dev *dev);
 
 /* pci.c */
 int mlx5_pci_init(struct mlx5_core_dev *dev);
 void mlx5_pci_exit(struct mlx5_core_dev *dev);
+int mlx5_regs_map(struct mlx5_core_dev *dev);
+void mlx5_regs_unmap(struct mlx5_core_dev *dev);
 int mlx5_wait_for_firmware(struct mlx5_core_dev *dev);
+void mlx5_check_presence(struct mlx5_core_dev *dev);
 
 /* uar.c */
 int mlx5_doorbells_map(struct mlx5_core_dev *dev);
@@ -117,6 +156,8 @@ enum mlx5_cap_group {
 	MLX5_CAPS_ATOMIC = 3,
 	MLX5_CAPS_ROCE = 4,
 	MLX5_CAPS_FLOW_TABLE = 7,
+	MLX5_CAPS_SWITCH_TABLE = 8,
+	MLX5_CAPS_SWITCH = 9,
 };
 
 int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size);
@@ -134,6 +175,8 @@ void mlx5_pages_exit(struct mlx5_core_dev *dev);
 int mlx5_pages_give_boot(struct mlx5_core_dev *dev);
 int mlx5_pages_give_init(struct mlx5_core_dev *dev);
 void mlx5_pages_stop(struct mlx5_core_dev *dev);
+int mlx5_pages_add_borrower(struct mlx5_core_dev *dev, u16 function);
+void mlx5_pages_del_borrower(struct mlx5_core_dev *dev, u16 function);
 void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe);
 
 /* health.c */
@@ -141,6 +184,8 @@ int mlx5_health_start(struct mlx5_core_dev *dev);
 void mlx5_health_stop(struct mlx5_core_dev *dev);
 
 /* vport.c */
+#define MLX5_SPEED_UNIT_MBPS 100
+
 enum mlx5_vport_list {
 	MLX5_VPORT_UNICAST,
 	MLX5_VPORT_MULTICAST,
@@ -152,7 +197,11 @@ int mlx5_vport_set_list(struct mlx5_core_dev *dev, enum mlx5_vport_list list, co
 			u32 count);
 int mlx5_vport_set_promisc(struct mlx5_core_dev *dev, bool multicast, bool all);
 int mlx5_vport_query_identity(struct mlx5_core_dev *dev);
-int mlx5_vport_query_link(struct mlx5_core_dev *dev, bool *up);
+int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_link *link);
+int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u16 speed);
+int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac);
+int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac);
+int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room);
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size);
 int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable);
 
@@ -160,6 +209,7 @@ int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable);
 struct mlx5_rdma;
 struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev *partner,
 				const struct mlx5_uplink *uplink);
+bool mlx5_rdma_has_right_ports(const struct mlx5_rdma *rdma);
 void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink);
 void mlx5_rdma_del(struct mlx5_rdma *rdma);
 
@@ -177,10 +227,20 @@ int mlx5_lag_demux_del(struct mlx5_core_dev *dev);
 /* en/netdev.c */
 int mlx5e_add(struct mlx5_core_dev *dev);
 void mlx5e_remove(struct mlx5_core_dev *dev);
+struct net_device *mlx5e_representor_add(struct mlx5_core_dev *dev, u16 vport,
+					 struct devlink_port *port);
+void mlx5e_representor_remove(struct net_device *netdev);
+
+/* The PF whose representor @netdev is, or NULL. */
+struct mlx5_core_dev *mlx5e_representor_owner(const struct net_device *netdev, u16 *vport);
 
 /* lag/lag.c */
 int mlx5_lag_join(struct mlx5_core_dev *dev);
 void mlx5_lag_leave(struct mlx5_core_dev *dev);
 void mlx5_lag_link_changed(struct mlx5_core_dev *dev);
+void mlx5_lag_begin(struct mlx5_core_dev *dev);
+void mlx5_lag_commit(struct mlx5_core_dev *dev);
+bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev);
+int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack);
 
 #endif

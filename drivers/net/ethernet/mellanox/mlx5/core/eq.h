@@ -10,7 +10,6 @@
 
 #include "ring.h"
 
-#define MLX5_CONTROL_MSIX 0
 #define MLX5_EQ_LOG_MIN 8U
 
 /* We report our progress at least this often, while the queue still has room. */
@@ -38,6 +37,10 @@ struct mlx5_eqe {
 		struct {
 			__be32 number;
 		} cq_error;
+		struct {
+			__be16 reserved0;
+			__be16 number;
+		} vport;
 		struct {
 			u8 reserved0[20];
 			u8 kind;
@@ -76,6 +79,8 @@ struct mlx5_events {
 };
 
 struct mlx5_vectors {
+	u32 control_msix; /* the completion vectors follow it */
+	u32 sf_msix; /* likewise for a PF's SFs, which all share theirs */
 	struct mlx5_vector *all;
 	struct mutex lock; /* for adding event queues, and counting their users */
 };

@@ -6,12 +6,13 @@
 #include <kunit/visibility.h>
 #include <linux/interrupt.h>
 
-#include "dev.h"
+#include "eswitch/eswitch.h"
 
 enum {
 	EVENT_PORT_CHANGE = 0x09,
 	EVENT_COMMAND = 0x0a,
 	EVENT_PAGE_REQUEST = 0x0b,
+	EVENT_VPORT_CHANGE = 0x0d,
 	EVENT_GENERAL = 0x22,
 };
 
@@ -72,6 +73,9 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 		break;
 	case EVENT_PORT_CHANGE:
 		mlx5_port_changed(dev);
+		break;
+	case EVENT_VPORT_CHANGE:
+		mlx5_eswitch_vport_changed(dev, be16_to_cpu(eqe->vport.number));
 		break;
 	case EVENT_GENERAL:
 		if (eqe->subtype == GENERAL_DELAY_DROP_EXPIRED)
@@ -145,8 +149,8 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 
 	spin_lock_init(&events->lock);
 	ATOMIC_INIT_NOTIFIER_HEAD(&events->queue_chain);
-	err = pci_request_irq(pdev, MLX5_CONTROL_MSIX, control_interrupt, NULL, dev,
-			      "mlx5_async@pci:%s", pci_name(pdev));
+	err = pci_request_irq(pdev, dev->vectors.control_msix, control_interrupt, NULL, dev,
+			      "mlx5_async@%s:%s", dev->device->bus->name, dev_name(dev->device));
 	if (err)
 		return err;
 
@@ -155,8 +159,10 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 
 		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, general_notification_event))
 			wanted |= BIT_ULL(EVENT_GENERAL);
+		if (i == MLX5_EQ_ASYNC && dev->eswitch)
+			wanted |= BIT_ULL(EVENT_VPORT_CHANGE);
 		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,
-				     MLX5_CONTROL_MSIX, wanted);
+				     dev->vectors.control_msix, wanted);
 		if (err) {
 			mlx5_events_exit(dev);
 			return err;
@@ -172,5 +178,5 @@ void mlx5_events_exit(struct mlx5_core_dev *dev)
 		set_polled_count(dev, i);
 		mlx5_eq_destroy(dev, &dev->events.queues[i]);
 	}
-	pci_free_irq(dev->info.pdev, MLX5_CONTROL_MSIX, dev);
+	pci_free_irq(dev->info.pdev, dev->vectors.control_msix, dev);
 }

@@ -15,7 +15,10 @@
 
 int mlx5_hca_enable(struct mlx5_core_dev *dev)
 {
-	return mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, 0);
+	int err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, 0);
+
+	/* A VF that did not come from the SR-IOV capability can be found before its PF runs. */
+	return err == -EAGAIN && dev->kind == MLX5_VF ? -EPROBE_DEFER : err;
 }
 
 void mlx5_hca_disable(struct mlx5_core_dev *dev)
@@ -183,7 +186,7 @@ int mlx5_hca_identify(struct mlx5_core_dev *dev)
 	int err = query_all_caps(dev) ?: query_adapter(dev) ?: mlx5_vport_query_identity(dev);
 
 	if (!err)
-		pci_info(info->pdev, "firmware %u.%u.%u, board %s\n", info->fw_major,
+		dev_info(dev->device, "firmware %u.%u.%u, board %s\n", info->fw_major,
 			 info->fw_minor, info->fw_subminor, info->board_id);
 	return err;
 }

@@ -29,9 +29,8 @@ static void check_health(struct work_struct *work)
 	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, health.work.work);
 	u32 counter = ioread32be(dev->regs + MLX5_REG_HEALTH_COUNTER);
 
-	if (PCI_POSSIBLE_ERROR(counter) &&
-	    PCI_POSSIBLE_ERROR(ioread32be(dev->regs + MLX5_REG_FW_REV)))
-		mlx5_fence(dev, "the card has gone from the bus");
+	if (PCI_POSSIBLE_ERROR(counter))
+		mlx5_check_presence(dev);
 	if (mlx5_is_fenced(dev)) {
 		mlx5_port_changed(dev);
 		return;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the bits of PTYS's extended protocol masks mean. */
+/* What the bits of PTYS's protocol masks mean. */
 #include <kunit/visibility.h>
 #include <linux/ethtool.h>
 
@@ -28,10 +28,29 @@ static const struct mlx5_link_mode {
 	[16] = MODE(400000, 4, 400000baseCR4), [19] = MODE(800000, 8, 800000baseCR8),
 };
 
-/* A mode that we do not know still has a speed: PTYS also gives it as a plain number. */
-void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 data_rate)
+/* The older mask has a bit for each medium. */
+static const struct {
+	u32 mbps;
+	u32 modes;
+} legacy_modes[] = {
+	{ 100, BIT(24) },
+	{ 1000, GENMASK(1, 0) | BIT(25) },
+	{ 10000, GENMASK(4, 2) | GENMASK(14, 12) | BIT(26) },
+	{ 20000, BIT(5) },
+	{ 25000, GENMASK(29, 27) },
+	{ 40000, GENMASK(7, 6) | GENMASK(16, 15) },
+	{ 50000, BIT(18) | GENMASK(31, 30) },
+	{ 56000, BIT(8) },
+	{ 100000, GENMASK(23, 20) },
+};
+
+/* PTYS can give the speed in three ways, and firmware need not use them all. */
+void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 legacy_oper, u32 data_rate)
 {
 	link->mbps = data_rate * DATA_RATE_UNIT_MBPS;
+	for (size_t i = 0; i < ARRAY_SIZE(legacy_modes); i++)
+		if (legacy_oper & legacy_modes[i].modes)
+			link->mbps = legacy_modes[i].mbps;
 	link->lanes = link->mbps < SPEED_40000 ? 1 : 4;
 
 	for (size_t bit = 0; bit < ARRAY_SIZE(link_modes); bit++) {

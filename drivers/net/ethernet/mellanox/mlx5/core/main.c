@@ -2,17 +2,17 @@
 /* The driver's entry points, and the order in which a function comes up and goes down. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
-#include <linux/slab.h>
 
-#include "dev.h"
+#include "eswitch/eswitch.h"
 
 #define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
+#define PCI_DEVICE_ID_CONNECTX_VF 0x101e
 
 static struct dentry *debugfs_root;
 
 static int add_debugfs(struct mlx5_core_dev *dev)
 {
-	dev->debugfs = debugfs_create_dir(pci_name(dev->info.pdev), debugfs_root);
+	dev->debugfs = debugfs_create_dir(dev_name(dev->device), debugfs_root);
 	return 0;
 }
 
@@ -31,6 +31,7 @@ static const struct mlx5_stage {
 	void (*stop)(struct mlx5_core_dev *dev);
 } stages[] = {
 	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit },
+	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap },
 	{ "start the command queue", mlx5_cmd_init, mlx5_cmd_exit },
 	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
 	{ "select the interface step", mlx5_hca_set_issi },
@@ -45,12 +46,16 @@ static const struct mlx5_stage {
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
 	{ "add a debugfs directory", add_debugfs, remove_debugfs },
 	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit },
+	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
 	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
+	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del },
 	{ "add the netdev", mlx5e_add, mlx5e_remove },
 	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave },
+	{ "enable the VFs", mlx5_eswitch_start, mlx5_eswitch_stop },
+	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister },
 };
 
 static void mlx5_destroy(struct mlx5_core_dev *dev, size_t started)
@@ -58,37 +63,64 @@ static void mlx5_destroy(struct mlx5_core_dev *dev, size_t started)
 	while (started--)
 		if (stages[started].stop)
 			stages[started].stop(dev);
-	kfree(dev);
+	devlink_free(priv_to_devlink(dev));
 }
 
-static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev,
+				     enum mlx5_function_kind kind)
 {
-	struct mlx5_core_dev *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	struct mlx5_core_dev *dev;
+	struct devlink *devlink = devlink_alloc(&mlx5_devlink_ops, sizeof(*dev), device);
 
-	if (!dev)
-		return -ENOMEM;
+	if (!devlink)
+		return NULL;
+	dev = devlink_priv(devlink);
+	dev->device = device;
 	dev->info.pdev = pdev;
+	dev->kind = kind;
+	return dev;
+}
 
+/* If this fails, @dev is freed. */
+int mlx5_dev_start(struct mlx5_core_dev *dev)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
 		int err = stages[i].start ? stages[i].start(dev) : 0;
 
+		if (err == -EPROBE_DEFER)
+			dev_err_probe(dev->device, err, "waiting for the PF's driver\n");
+		else if (err)
+			dev_err(dev->device, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
 		if (err) {
-			pci_err(pdev, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
 			mlx5_destroy(dev, i);
 			return err;
 		}
 	}
-	pci_set_drvdata(pdev, dev);
+	dev_set_drvdata(dev->device, dev);
 	return 0;
+}
+
+void mlx5_dev_stop(struct mlx5_core_dev *dev)
+{
+	mlx5_destroy(dev, ARRAY_SIZE(stages));
+}
+
+static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct mlx5_core_dev *dev = mlx5_dev_alloc(&pdev->dev, pdev, id->driver_data);
+
+	return dev ? mlx5_dev_start(dev) : -ENOMEM;
 }
 
 static void mlx5_remove(struct pci_dev *pdev)
 {
-	mlx5_destroy(pci_get_drvdata(pdev), ARRAY_SIZE(stages));
+	pci_disable_sriov(pdev);
+	mlx5_dev_stop(pci_get_drvdata(pdev));
 }
 
 static const struct pci_device_id mlx5_pci_ids[] = {
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX6_DX) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX6_DX), MLX5_PF },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX_VF), MLX5_VF },
 	{},
 };
 MODULE_DEVICE_TABLE(pci, mlx5_pci_ids);
@@ -98,6 +130,7 @@ static struct pci_driver mlx5_driver = {
 	.id_table = mlx5_pci_ids,
 	.probe = mlx5_probe,
 	.remove = mlx5_remove,
+	.sriov_configure = mlx5_sriov_configure,
 };
 
 static int __init mlx5_core_init(void)
@@ -105,9 +138,16 @@ static int __init mlx5_core_init(void)
 	int err;
 
 	debugfs_root = debugfs_create_dir("mlx5", NULL);
-	err = pci_register_driver(&mlx5_driver);
+	err = auxiliary_driver_register(&mlx5_sf_driver);
 	if (err)
-		debugfs_remove(debugfs_root);
+		goto remove_debugfs;
+	err = pci_register_driver(&mlx5_driver);
+	if (!err)
+		return 0;
+
+	auxiliary_driver_unregister(&mlx5_sf_driver);
+remove_debugfs:
+	debugfs_remove(debugfs_root);
 	return err;
 }
 module_init(mlx5_core_init);
@@ -115,6 +155,7 @@ module_init(mlx5_core_init);
 static void __exit mlx5_core_exit(void)
 {
 	pci_unregister_driver(&mlx5_driver);
+	auxiliary_driver_unregister(&mlx5_sf_driver);
 	debugfs_remove(debugfs_root);
 }
 module_exit(mlx5_core_exit);

@@ -2,7 +2,7 @@
 /*
  * Host pages that firmware keeps its tables in. It asks for them at bring-up
  * and by event, and a page is freed only once firmware has named it as returned
- * or has been fenced.
+ * or has been fenced. A PF also lends the pages of the VFs and SFs that it enables.
  */
 #include <linux/delay.h>
 #include <linux/dma-mapping.h>
@@ -22,19 +22,21 @@ static_assert(mlx5_bytes(manage_pages_out) == LIST_OFFSET);
 
 static void page_free(struct mlx5_core_dev *dev, dma_addr_t addr, struct page *page)
 {
-	dma_unmap_page(mlx5_device(dev), addr, PAGE_SIZE, DMA_BIDIRECTIONAL);
+	atomic_long_dec(&dev->pages_lent);
+	dma_unmap_page(mlx5_dma_device(dev), addr, PAGE_SIZE, DMA_BIDIRECTIONAL);
 	__free_page(page);
 }
 
-static int page_lend(struct mlx5_core_dev *dev, __be64 *entry)
+static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 {
-	struct device *device = mlx5_device(dev);
+	struct mlx5_core_dev *dev = pages->dev;
+	struct device *device = mlx5_dma_device(dev);
 	struct page *page;
 	dma_addr_t addr;
 	int err;
 
 	/* A card that has gone wrong must not take all of memory. */
-	if (dev->pages.count >= totalram_pages() / 2)
+	if (atomic_long_read(&dev->pages_lent) >= totalram_pages() / 2)
 		return -ENOMEM;
 	page = alloc_pages_node(dev_to_node(device),
 				GFP_HIGHUSER | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN, 0);
@@ -45,39 +47,40 @@ static int page_lend(struct mlx5_core_dev *dev, __be64 *entry)
 		__free_page(page);
 		return -ENOMEM;
 	}
-	err = xa_insert(&dev->pages.lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
+	atomic_long_inc(&dev->pages_lent);
+	err = xa_insert(&pages->lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
 	if (err) {
 		page_free(dev, addr, page);
 		return err;
 	}
-	dev->pages.count++;
+	pages->count++;
 	*entry = cpu_to_be64(addr);
 	return 0;
 }
 
 /* Returns how many of the pages were really on loan. */
-static u32 pages_take_back(struct mlx5_core_dev *dev, const __be64 *list, u32 count)
+static u32 pages_take_back(struct mlx5_pages *pages, const __be64 *list, u32 count)
 {
 	u32 taken = 0;
 
 	for (u32 i = 0; i < count; i++) {
 		u64 addr = be64_to_cpu(list[i]);
 		struct page *page = PAGE_ALIGNED(addr) ?
-					    xa_erase(&dev->pages.lent, addr >> PAGE_SHIFT) :
+					    xa_erase(&pages->lent, addr >> PAGE_SHIFT) :
 					    NULL;
 
 		if (!page) {
-			mlx5_err(dev, "firmware returned a page that it was never given\n");
+			mlx5_err(pages->dev, "firmware returned a page that it was never given\n");
 			continue;
 		}
-		page_free(dev, addr, page);
+		page_free(pages->dev, addr, page);
 		taken++;
 	}
-	dev->pages.count -= taken;
+	pages->count -= taken;
 	return taken;
 }
 
-static int give_batch(struct mlx5_core_dev *dev, u32 count)
+static int give_batch(struct mlx5_pages *pages, u32 count)
 {
 	void *in __free(kfree) = kzalloc(MESSAGE_SIZE(count), GFP_KERNEL);
 	u32 lent = 0;
@@ -88,28 +91,29 @@ static int give_batch(struct mlx5_core_dev *dev, u32 count)
 		return -ENOMEM;
 	list = in + LIST_OFFSET;
 	do
-		err = page_lend(dev, &list[lent]);
+		err = page_lend(pages, &list[lent]);
 	while (!err && ++lent < count);
 
+	mlx5_set(manage_pages_in, in, function_id, pages->function);
 	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_SUCCESS);
 	mlx5_set(manage_pages_in, in, input_num_entries, count);
-	err = err ?: mlx5_cmd_write(dev, MLX5_CMD_OP_MANAGE_PAGES, in, MESSAGE_SIZE(count));
+	err = err ?: mlx5_cmd_write(pages->dev, MLX5_CMD_OP_MANAGE_PAGES, in, MESSAGE_SIZE(count));
 	if (err && !mlx5_cmd_outcome_unknown(err))
-		pages_take_back(dev, list, lent);
+		pages_take_back(pages, list, lent);
 	return err;
 }
 
-static int give(struct mlx5_core_dev *dev, s64 count)
+static int give(struct mlx5_pages *pages, s64 count)
 {
 	int err = 0;
 
 	for (; count > 0 && !err; count -= PAGES_PER_COMMAND)
-		err = give_batch(dev, min_t(s64, count, PAGES_PER_COMMAND));
+		err = give_batch(pages, min_t(s64, count, PAGES_PER_COMMAND));
 	return err;
 }
 
 /* Returns how many pages came back, or an error. */
-static int reclaim_batch(struct mlx5_core_dev *dev, u64 wanted)
+static int reclaim_batch(struct mlx5_pages *pages, u64 wanted)
 {
 	u32 count = min_t(u64, wanted, PAGES_PER_COMMAND);
 	__be32 in[mlx5_words(manage_pages_in)] = {};
@@ -119,48 +123,57 @@ static int reclaim_batch(struct mlx5_core_dev *dev, u64 wanted)
 
 	if (!out)
 		return -ENOMEM;
+	mlx5_set(manage_pages_in, in, function_id, pages->function);
 	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_HCA_RETURN_PAGES);
 	mlx5_set(manage_pages_in, in, input_num_entries, count);
-	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in), out,
+	err = mlx5_cmd_exec(pages->dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in), out,
 			    MESSAGE_SIZE(count));
 	if (err)
 		return err;
-	return pages_take_back(dev, out + LIST_OFFSET,
+	return pages_take_back(pages, out + LIST_OFFSET,
 			       min(count, mlx5_get(manage_pages_out, out, output_num_entries)));
 }
 
 /* Without this, the commands that wait for the pages would wait for ever. */
-static void refuse_request(struct mlx5_core_dev *dev)
+static void refuse_request(struct mlx5_pages *pages)
 {
 	__be32 in[mlx5_words(manage_pages_in)] = {};
 
+	mlx5_set(manage_pages_in, in, function_id, pages->function);
 	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_FAIL);
-	mlx5_cmd_write(dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in));
+	mlx5_cmd_write(pages->dev, MLX5_CMD_OP_MANAGE_PAGES, in, sizeof(in));
 }
 
 static void serve_requests(struct work_struct *work)
 {
-	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, pages.work);
-	s64 offered = atomic64_xchg(&dev->pages.offered, 0);
+	struct mlx5_pages *pages = container_of(work, struct mlx5_pages, work);
+	s64 offered = atomic64_xchg(&pages->offered, 0);
 
-	if (give(dev, atomic64_xchg(&dev->pages.wanted, 0)))
-		refuse_request(dev);
+	if (give(pages, atomic64_xchg(&pages->wanted, 0)))
+		refuse_request(pages);
 
-	while (offered > 0 && reclaim_batch(dev, offered) > 0)
+	while (offered > 0 && reclaim_batch(pages, offered) > 0)
 		offered -= PAGES_PER_COMMAND;
 }
 
+/* Interrupts are off. */
 void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe)
 {
+	u16 function = be16_to_cpu(eqe->pages.function);
 	s64 count = (s32)be32_to_cpu(eqe->pages.count);
+	struct mlx5_pages *pages;
 
-	if (eqe->pages.function) {
-		mlx5_err(dev, "page request for function %u, which is not ours\n",
-			 be16_to_cpu(eqe->pages.function));
-		return;
+	xa_lock(&dev->borrowers);
+	pages = function ? xa_load(&dev->borrowers, function) : &dev->pages;
+	if (pages) {
+		atomic64_add(abs(count), count > 0 ? &pages->wanted : &pages->offered);
+		queue_work(system_unbound_wq, &pages->work);
 	}
-	atomic64_add(abs(count), count > 0 ? &dev->pages.wanted : &dev->pages.offered);
-	queue_work(system_unbound_wq, &dev->pages.work);
+	xa_unlock(&dev->borrowers);
+
+	/* An offer can cross with our taking all the pages back. */
+	if (!pages && count > 0)
+		mlx5_err(dev, "page request for function %u, which is not ours\n", function);
 }
 
 static int give_startup_pages(struct mlx5_core_dev *dev, u16 phase)
@@ -171,7 +184,7 @@ static int give_startup_pages(struct mlx5_core_dev *dev, u16 phase)
 
 	mlx5_set(query_pages_in, in, op_mod, phase);
 	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_PAGES, in, sizeof(in), out, sizeof(out));
-	return err ?: give(dev, (s32)mlx5_get(query_pages_out, out, num_pages));
+	return err ?: give(&dev->pages, (s32)mlx5_get(query_pages_out, out, num_pages));
 }
 
 int mlx5_pages_give_boot(struct mlx5_core_dev *dev)
@@ -184,10 +197,67 @@ int mlx5_pages_give_init(struct mlx5_core_dev *dev)
 	return give_startup_pages(dev, MLX5_QUERY_PAGES_IN_OP_MOD_INIT_PAGES);
 }
 
+static void open_account(struct mlx5_pages *pages, struct mlx5_core_dev *dev, u16 function)
+{
+	pages->dev = dev;
+	pages->function = function;
+	xa_init(&pages->lent);
+	INIT_WORK(&pages->work, serve_requests);
+}
+
+static void close_account(struct mlx5_pages *pages)
+{
+	unsigned long deadline = jiffies + RECLAIM_TIMEOUT;
+	unsigned long index;
+	struct page *page;
+
+	while (pages->count) {
+		int taken = reclaim_batch(pages, pages->count);
+
+		if (taken > 0) {
+			deadline = jiffies + RECLAIM_TIMEOUT;
+		} else if (!taken && time_before_eq(jiffies, deadline)) {
+			msleep(RECLAIM_POLL_MS);
+		} else {
+			mlx5_fence(pages->dev, "firmware keeps its pages");
+			break;
+		}
+	}
+
+	xa_for_each(&pages->lent, index, page)
+		page_free(pages->dev, (dma_addr_t)index << PAGE_SHIFT, page);
+	xa_destroy(&pages->lent);
+}
+
+/* Call this before enabling @function. */
+int mlx5_pages_add_borrower(struct mlx5_core_dev *dev, u16 function)
+{
+	struct mlx5_pages *pages = kzalloc(sizeof(*pages), GFP_KERNEL);
+	int err;
+
+	if (!pages)
+		return -ENOMEM;
+	open_account(pages, dev, function);
+	err = xa_insert_irq(&dev->borrowers, function, pages, GFP_KERNEL);
+	if (err)
+		kfree(pages);
+	return err;
+}
+
+/* And this after disabling it. */
+void mlx5_pages_del_borrower(struct mlx5_core_dev *dev, u16 function)
+{
+	struct mlx5_pages *pages = xa_erase_irq(&dev->borrowers, function);
+
+	disable_work_sync(&pages->work);
+	close_account(pages);
+	kfree(pages);
+}
+
 int mlx5_pages_init(struct mlx5_core_dev *dev)
 {
-	xa_init(&dev->pages.lent);
-	INIT_WORK(&dev->pages.work, serve_requests);
+	xa_init_flags(&dev->borrowers, XA_FLAGS_LOCK_IRQ);
+	open_account(&dev->pages, dev, 0);
 	return 0;
 }
 
@@ -198,24 +268,5 @@ void mlx5_pages_stop(struct mlx5_core_dev *dev)
 
 void mlx5_pages_exit(struct mlx5_core_dev *dev)
 {
-	unsigned long deadline = jiffies + RECLAIM_TIMEOUT;
-	unsigned long index;
-	struct page *page;
-
-	while (dev->pages.count) {
-		int taken = reclaim_batch(dev, dev->pages.count);
-
-		if (taken > 0) {
-			deadline = jiffies + RECLAIM_TIMEOUT;
-		} else if (!taken && time_before_eq(jiffies, deadline)) {
-			msleep(RECLAIM_POLL_MS);
-		} else {
-			mlx5_fence(dev, "firmware keeps its pages");
-			break;
-		}
-	}
-
-	xa_for_each(&dev->pages.lent, index, page)
-		page_free(dev, (dma_addr_t)index << PAGE_SHIFT, page);
-	xa_destroy(&dev->pages.lent);
+	close_account(&dev->pages);
 }

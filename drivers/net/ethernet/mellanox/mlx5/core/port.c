@@ -2,7 +2,7 @@
 /*
  * The physical port's registers and link. Firmware's events only say that
  * something may have changed, so each one makes us read the link afresh. All
- * other code uses the copy made here.
+ * other code uses the copy made here. Only a PF changes the port.
  */
 #include <linux/if_vlan.h>
 #include <linux/netdevice.h>
@@ -63,6 +63,8 @@ int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 {
 	__be32 paos[mlx5_words(paos_reg)] = {};
 
+	if (dev->kind != MLX5_PF)
+		return 0;
 	mlx5_set(paos_reg, paos, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(paos_reg, paos, ase, 1);
 	mlx5_set(paos_reg, paos, admin_status, up ? PORT_ADMIN_UP : PORT_ADMIN_DOWN);
@@ -72,11 +74,13 @@ int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu)
 {
 	__be32 pmtu[mlx5_words(pmtu_reg)] = {};
+	int err = 0;
 
 	mlx5_set(pmtu_reg, pmtu, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(pmtu_reg, pmtu, admin_mtu, mtu + FRAME_OVERHEAD);
-	return mlx5_reg_write(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu)) ?:
-		       mlx5_vport_set_mtu(dev, mtu + FRAME_OVERHEAD);
+	if (dev->kind == MLX5_PF)
+		err = mlx5_reg_write(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
+	return err ?: mlx5_vport_set_mtu(dev, mtu + FRAME_OVERHEAD);
 }
 
 static int query_max_mtu(struct mlx5_core_dev *dev)
@@ -105,18 +109,18 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 
 	mlx5_set(ptys_reg, ptys, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
-	err = mlx5_vport_query_link(dev, &link->up) ?:
-		      reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
+	err = reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
 	if (err)
 		return err;
 
 	mlx5_link_set_speed(link, mlx5_get(ptys_reg, ptys, ext_eth_proto_oper),
+			    mlx5_get(ptys_reg, ptys, eth_proto_oper),
 			    mlx5_get(ptys_reg, ptys, data_rate_oper));
 	link->supported = mlx5_get(ptys_reg, ptys, ext_eth_proto_capability);
 	link->advertised = mlx5_get(ptys_reg, ptys, ext_eth_proto_admin);
 	link->connector = mlx5_get(ptys_reg, ptys, connector_type);
 	link->autoneg = !mlx5_get(ptys_reg, ptys, an_disable_admin);
-	return 0;
+	return mlx5_vport_query_link(dev, link);
 }
 
 static void announce(struct net_device *netdev, const struct mlx5_link *link, u32 old_mbps)

@@ -19,10 +19,15 @@ enum mlx5_access_reg {
 	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
 };
 
-/* @mbps and @lanes may be stale or zero unless @up. The masks are of PTYS's extended modes. */
+/*
+ * @mbps and @lanes may be stale or zero unless @up. For a VF or SF they are those
+ * of its PF's port, and @usable_mbps is what that PF says the function can send.
+ * The masks are of PTYS's extended modes.
+ */
 struct mlx5_link {
 	bool up;
 	u32 mbps;
+	u32 usable_mbps;
 	u32 lanes;
 	u32 supported;
 	u32 advertised;
@@ -53,7 +58,7 @@ void mlx5_port_refresh(struct mlx5_core_dev *dev);
 void mlx5_port_changed(struct mlx5_core_dev *dev);
 
 /* link_mode.c */
-void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 data_rate);
+void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 legacy_oper, u32 data_rate);
 void mlx5_link_modes_to_ethtool(u32 modes, unsigned long *ethtool_modes);
 
 #endif

@@ -4,15 +4,15 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "dev.h"
+#include "eswitch/eswitch.h"
 
 struct mlx5_rdma {
 	struct mlx5_rdma_adev pub;
 
 	struct mutex lock; /* protects what follows, and is held over notify() */
-	struct mlx5_uplink uplink;
 	mlx5_uplink_fn *notify;
 	void *data;
+	struct mlx5_uplink ports[];
 };
 
 static DEFINE_IDA(rdma_ids);
@@ -23,13 +23,13 @@ static void set_listener(struct mlx5_rdma *rdma, mlx5_uplink_fn *notify, void *d
 	rdma->notify = notify;
 	rdma->data = data;
 	if (notify)
-		notify(data, &rdma->uplink);
+		notify(data, rdma->ports);
 }
 
 /**
  * mlx5_rdma_attach() - switch RoCE on and start following the uplink
  * @pub: the device that the caller is probing
- * @notify: Called with the uplink's state before this returns, and whenever it
+ * @notify: Called with the ports' state before this returns, and whenever it
  *	may have changed. The calls do not overlap, and may sleep.
  * @data: for @notify
  *
@@ -69,12 +69,29 @@ void mlx5_rdma_detach(struct mlx5_rdma_adev *pub)
 }
 EXPORT_SYMBOL_GPL(mlx5_rdma_detach);
 
+static u32 count_ports(const struct mlx5_core_dev *dev, const struct mlx5_core_dev *partner)
+{
+	return 1 + mlx5_eswitch_num_ports(dev) + (partner ? mlx5_eswitch_num_ports(partner) : 0);
+}
+
+/* A change of the e-switch's mode calls for a new device. */
+bool mlx5_rdma_has_right_ports(const struct mlx5_rdma *rdma)
+{
+	return rdma->pub.num_ports == count_ports(rdma->pub.dev, rdma->pub.partner);
+}
+
+/* This also reads the e-switches' ports, so it needs the LAG's lock. */
 void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink)
 {
+	struct mlx5_uplink *next = rdma->ports;
+
 	guard(mutex)(&rdma->lock);
-	rdma->uplink = *uplink;
+	*next++ = *uplink;
+	next += mlx5_eswitch_copy_ports(rdma->pub.dev, next);
+	if (rdma->pub.partner)
+		mlx5_eswitch_copy_ports(rdma->pub.partner, next);
 	if (rdma->notify)
-		rdma->notify(rdma->data, uplink);
+		rdma->notify(rdma->data, rdma->ports);
 }
 
 static void rdma_release(struct device *device)
@@ -87,7 +104,8 @@ static void rdma_release(struct device *device)
 struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev *partner,
 				const struct mlx5_uplink *uplink)
 {
-	struct mlx5_rdma *rdma = kzalloc(sizeof(*rdma), GFP_KERNEL);
+	u32 num_ports = count_ports(dev, partner);
+	struct mlx5_rdma *rdma = kzalloc(struct_size(rdma, ports, num_ports), GFP_KERNEL);
 	int id = rdma ? ida_alloc(&rdma_ids, GFP_KERNEL) : -ENOMEM;
 	struct auxiliary_device *adev;
 
@@ -97,15 +115,16 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 	}
 	rdma->pub.dev = dev;
 	rdma->pub.info = &dev->info;
-	rdma->pub.bonded = partner;
 	rdma->pub.partner = partner;
-	rdma->uplink = *uplink;
+	rdma->pub.num_ports = num_ports;
+	rdma->pub.spreads = partner || dev->kind != MLX5_PF;
 	mutex_init(&rdma->lock);
+	mlx5_rdma_update(rdma, uplink);
 
 	adev = &rdma->pub.adev;
 	adev->id = id;
 	adev->name = "rdma";
-	adev->dev.parent = mlx5_device(dev);
+	adev->dev.parent = dev->device;
 	adev->dev.release = rdma_release;
 	if (auxiliary_device_init(adev)) {
 		rdma_release(&adev->dev);

@@ -8,7 +8,7 @@
 static void free_pages_of(struct mlx5_core_dev *dev, struct mlx5_ring *ring)
 {
 	for (u32 i = 0; i < ring->size / PAGE_SIZE && ring->pages[i].cpu; i++)
-		dma_free_coherent(mlx5_device(dev), PAGE_SIZE, ring->pages[i].cpu,
+		dma_free_coherent(mlx5_dma_device(dev), PAGE_SIZE, ring->pages[i].cpu,
 				  ring->pages[i].dma);
 	kvfree(ring->pages);
 }
@@ -18,7 +18,8 @@ static int alloc_pages_of(struct mlx5_core_dev *dev, struct mlx5_ring *ring, u8 
 	for (u32 i = 0; i < ring->size / PAGE_SIZE; i++) {
 		struct mlx5_dma_page *page = &ring->pages[i];
 
-		page->cpu = dma_alloc_coherent(mlx5_device(dev), PAGE_SIZE, &page->dma, GFP_KERNEL);
+		page->cpu = dma_alloc_coherent(mlx5_dma_device(dev), PAGE_SIZE, &page->dma,
+					       GFP_KERNEL);
 		if (!page->cpu)
 			return -ENOMEM;
 		if (fill)

@@ -13,7 +13,6 @@
 int mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar)
 {
 	__be32 in[mlx5_words(alloc_uar_in)] = {};
-	struct pci_dev *pdev = dev->info.pdev;
 	int err = mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_UAR, in, sizeof(in), &uar->index);
 	u64 offset;
 
@@ -22,12 +21,12 @@ int mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar)
 	offset = (u64)uar->index << PAGE_SHIFT;
 
 	/* Userspace gets to map this page, so it must be neither ours nor another device's. */
-	if (offset < MLX5_INIT_SEGMENT_SIZE || offset >= pci_resource_len(pdev, 0)) {
+	if (offset < MLX5_INIT_SEGMENT_SIZE || offset >= resource_size(&dev->bar)) {
 		mlx5_err(dev, "firmware gave UAR %u, which cannot be one\n", uar->index);
 		mlx5_uar_free(dev, uar);
 		return -EIO;
 	}
-	uar->addr = pci_resource_start(pdev, 0) + offset;
+	uar->addr = dev->bar.start + offset;
 	return 0;
 }
 EXPORT_SYMBOL_GPL(mlx5_uar_alloc);

@@ -33,7 +33,7 @@ struct mlx5_vector {
 
 static u32 msix_of(const struct mlx5_vector *vector)
 {
-	return MLX5_CONTROL_MSIX + 1 + (vector - vector->dev->vectors.all);
+	return vector->dev->vectors.control_msix + 1 + (vector - vector->dev->vectors.all);
 }
 
 /* An event can outlive its CQ, so one that nobody listens to is no fault. */
@@ -73,9 +73,10 @@ static int request_interrupt(struct mlx5_vector *vector)
 {
 	struct pci_dev *pdev = vector->dev->info.pdev;
 	u32 index = vector - vector->dev->vectors.all;
+	struct device *device = vector->dev->device;
 	u32 cpu = cpumask_local_spread(index, dev_to_node(&pdev->dev));
 	int err = pci_request_irq(pdev, msix_of(vector), poll_vector, NULL, vector,
-				  "mlx5_comp%u@pci:%s", index, pci_name(pdev));
+				  "mlx5_comp%u@%s:%s", index, device->bus->name, dev_name(device));
 
 	if (err)
 		return err;
@@ -168,21 +169,43 @@ void mlx5_cq_unlisten(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listen
 }
 EXPORT_SYMBOL_GPL(mlx5_cq_unlisten);
 
-/* This also allocates the control interrupt. */
-int mlx5_vectors_init(struct mlx5_core_dev *dev)
+/* SFs get a set of interrupts apart from their PF's, if there are enough. */
+static int alloc_interrupts(struct mlx5_core_dev *dev)
 {
 	u32 max_eqs = mlx5_cap(&dev->info, max_num_eqs) ?: BIT(mlx5_cap(&dev->info, log_max_eq));
 	/* Leave half of the event queues for vectors that outgrow their first. */
-	u32 wanted = clamp(max_eqs / 2, 1, num_online_cpus());
-	struct mlx5_vectors *vectors = &dev->vectors;
-	int count = pci_alloc_irq_vectors(dev->info.pdev, 2, 1 + wanted, PCI_IRQ_MSIX);
+	u32 set = 1 + clamp(max_eqs / 2, 1, num_online_cpus());
+	u32 wanted = mlx5_cap(&dev->info, sf) ? 2 * set : set;
+	int count = pci_alloc_irq_vectors(dev->info.pdev, 2, wanted, PCI_IRQ_MSIX);
 
 	if (count < 0)
 		return count;
-	dev->info.num_vectors = count - 1;
+	dev->info.num_vectors = min_t(u32, count, set) - 1;
+	dev->vectors.sf_msix = count == 2 * set ? set : 0;
+	return 0;
+}
+
+static void free_interrupts(struct mlx5_core_dev *dev)
+{
+	if (!dev->parent)
+		pci_free_irq_vectors(dev->info.pdev);
+}
+
+/* This also allocates the control interrupt. */
+int mlx5_vectors_init(struct mlx5_core_dev *dev)
+{
+	struct mlx5_vectors *vectors = &dev->vectors;
+	int err = dev->parent ? 0 : alloc_interrupts(dev);
+
+	if (err)
+		return err;
+	if (dev->parent) {
+		dev->info.num_vectors = dev->parent->info.num_vectors;
+		vectors->control_msix = dev->parent->vectors.sf_msix;
+	}
 	vectors->all = kcalloc(dev->info.num_vectors, sizeof(*vectors->all), GFP_KERNEL);
 	if (!vectors->all) {
-		pci_free_irq_vectors(dev->info.pdev);
+		free_interrupts(dev);
 		return -ENOMEM;
 	}
 
@@ -211,5 +234,5 @@ void mlx5_vectors_exit(struct mlx5_core_dev *dev)
 		xa_destroy(&vector->listeners);
 	}
 	kfree(dev->vectors.all);
-	pci_free_irq_vectors(dev->info.pdev);
+	free_interrupts(dev);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The function's own virtual port. */
+/* Commands for the function's own virtual port, and for those of a PF's e-switch. */
+#include <linux/cleanup.h>
 #include <linux/etherdevice.h>
 
 #include "dev.h"
@@ -7,34 +8,145 @@
 /* The address's six bytes end a field of eight. */
 #define MAC_PADDING 2
 
-int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
+/* In the state's query and its change alike. Linux 6.12's header has no name for it. */
+#define MAX_TX_SPEED_BIT 0x60
+#define MAX_TX_SPEED_WIDTH 16
+
+/* All vport commands name their vport in the same two fields. */
+static void name_vport(void *in, u16 vport)
+{
+	mlx5_set(query_vport_state_in, in, other_vport, vport != 0);
+	mlx5_set(query_vport_state_in, in, vport_number, vport);
+}
+
+/* With room after the context, @out also gets the unicast addresses. */
+static int query_context(struct mlx5_core_dev *dev, u16 vport, void *out, size_t len)
 {
 	__be32 in[mlx5_words(query_nic_vport_context_in)] = {};
+
+	name_vport(in, vport);
+	return mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_NIC_VPORT_CONTEXT, in, sizeof(in), out, len);
+}
+
+static u8 *mac_in(void *context)
+{
+	return mlx5_addr(nic_vport_context, context, permanent_address) + MAC_PADDING;
+}
+
+int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
+{
 	__be32 out[mlx5_words(query_nic_vport_context_out)];
 	void *context = mlx5_addr(query_nic_vport_context_out, out, nic_vport_context);
-	int err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_NIC_VPORT_CONTEXT, in, sizeof(in), out,
-				sizeof(out));
+	int err = query_context(dev, 0, out, sizeof(out));
 
 	if (err)
 		return err;
 	dev->info.node_guid = mlx5_get64(nic_vport_context, context, node_guid);
 	dev->info.sys_image_guid = mlx5_get64(nic_vport_context, context, system_image_guid);
-	ether_addr_copy(dev->port.mac,
-			mlx5_addr(nic_vport_context, context, permanent_address) + MAC_PADDING);
+	ether_addr_copy(dev->port.mac, mac_in(context));
 	return 0;
 }
 
-int mlx5_vport_query_link(struct mlx5_core_dev *dev, bool *up)
+int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac)
+{
+	__be32 out[mlx5_words(query_nic_vport_context_out)];
+	int err = query_context(dev, vport, out, sizeof(out));
+
+	if (!err)
+		memcpy(mac, mac_in(mlx5_addr(query_nic_vport_context_out, out, nic_vport_context)),
+		       ETH_ALEN);
+	return err;
+}
+
+/* The function's driver finds the address when it next starts. */
+int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac)
+{
+	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
+
+	name_vport(in, vport);
+	mlx5_set(modify_nic_vport_context_in, in, field_select.permanent_address, 1);
+	memcpy(mac_in(mlx5_addr(modify_nic_vport_context_in, in, nic_vport_context)), mac,
+	       ETH_ALEN);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
+}
+
+/*
+ * Read up to @room of a vport's unicast addresses, and have firmware raise one
+ * event when they next change. Returns how many were read, or an error.
+ */
+int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room)
+{
+	size_t head = mlx5_bytes(query_nic_vport_context_out), len = head + room * sizeof(__be64);
+	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
+	void *out __free(kfree) = kmalloc(len, GFP_KERNEL);
+	const __be64 *entries = out + head;
+	int err;
+
+	if (!out)
+		return -ENOMEM;
+	name_vport(in, vport);
+	mlx5_set(modify_nic_vport_context_in, in, field_select.change_event, 1);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.arm_change_event, 1);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.event_on_uc_address_change, 1);
+	err = mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
+	err = err ?: query_context(dev, vport, out, len);
+	if (err)
+		return err;
+
+	room = min(room,
+		   mlx5_get(query_nic_vport_context_out, out, nic_vport_context.allowed_list_size));
+	for (u32 i = 0; i < room; i++)
+		values[i] = be64_to_cpu(entries[i]) & GENMASK_ULL(47, 0);
+	return room;
+}
+
+static bool says_up(const void *out)
+{
+	return mlx5_get(query_vport_state_out, out, state) == MLX5_QUERY_VPORT_STATE_OUT_STATE_UP;
+}
+
+/* A function's link can stay up for its neighbours' sake. Firmware need not tell it why. */
+static bool uplink_is_down(struct mlx5_core_dev *dev)
+{
+	__be32 in[mlx5_words(query_vport_state_in)] = {};
+	__be32 out[mlx5_words(query_vport_state_out)];
+
+	mlx5_set(query_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_UPLINK);
+	return !mlx5_cmd_exec_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
+				      sizeof(out)) &&
+	       !says_up(out);
+}
+
+/* Complete @link, which has the port's own speed. That serves if firmware has no other. */
+int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 {
 	__be32 in[mlx5_words(query_vport_state_in)] = {};
 	__be32 out[mlx5_words(query_vport_state_out)];
 	int err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
 				sizeof(out));
+	u32 granted;
 
-	if (!err)
-		*up = mlx5_get(query_vport_state_out, out, state) ==
-		      MLX5_QUERY_VPORT_STATE_OUT_STATE_UP;
-	return err;
+	if (err)
+		return err;
+	link->up = says_up(out);
+	granted = __mlx5_get(out, MAX_TX_SPEED_BIT, MAX_TX_SPEED_WIDTH) * MLX5_SPEED_UNIT_MBPS;
+	if (dev->kind == MLX5_PF)
+		link->usable_mbps = link->mbps;
+	else
+		link->usable_mbps = link->up && !uplink_is_down(dev) ? granted ?: link->mbps : 0;
+	return 0;
+}
+
+/* The command has no mask, so it always sets both. */
+int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u16 speed)
+{
+	__be32 in[mlx5_words(modify_vport_state_in)] = {};
+
+	name_vport(in, vport);
+	mlx5_set(modify_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_ESW_VPORT);
+	mlx5_set(modify_vport_state_in, in, admin_state, admin_state);
+	__mlx5_set(in, MAX_TX_SPEED_BIT, MAX_TX_SPEED_WIDTH, speed);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_VPORT_STATE, in, sizeof(in));
 }
 
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size)

@@ -35,14 +35,14 @@ static int channel_poll(struct napi_struct *napi, int budget)
 static void channel_free(struct mlx5e_channel *channel)
 {
 	netif_napi_del(&channel->napi);
-	dma_free_coherent(mlx5_device(channel->dev), PAGE_SIZE, channel->records,
+	dma_free_coherent(mlx5_dma_device(channel->dev), PAGE_SIZE, channel->records,
 			  channel->records_dma);
 	kfree(channel);
 }
 
 static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
 {
-	struct device *device = mlx5_device(priv->dev);
+	struct device *device = mlx5_dma_device(priv->dev);
 	struct mlx5e_channel *channel = kzalloc_node(sizeof(*channel), GFP_KERNEL,
 						     dev_to_node(device));
 
@@ -65,6 +65,20 @@ static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
 	return channel;
 }
 
+static int lead_to_vport(struct mlx5e_channel *channel)
+{
+	struct mlx5_flow_action action = {
+		.deliver = true,
+		.vport = { channel->priv->vport, mlx5_cap(&channel->dev->info, vhca_id) },
+	};
+	struct mlx5_flow_match match = {};
+
+	mlx5_flow_match_misc(&match, source_port, MLX5_VPORT_MANAGER);
+	mlx5_flow_match_misc(&match, source_sqn, channel->sq.ring.number);
+	channel->to_vport = mlx5_flow_add(channel->dev, MLX5_FLOW_SWITCH_QUEUE, &match, &action);
+	return PTR_ERR_OR_ZERO(channel->to_vport);
+}
+
 static int add_channel(struct mlx5e_priv *priv, struct mlx5e_channels *channels,
 		       const struct mlx5e_params *params)
 {
@@ -79,9 +93,14 @@ static int add_channel(struct mlx5e_priv *priv, struct mlx5e_channels *channels,
 	err = mlx5e_rq_open(channel, params);
 	if (err)
 		goto close_sq;
+	err = priv->vport ? lead_to_vport(channel) : 0;
+	if (err)
+		goto close_rq;
 	channels->all[channels->count++] = channel;
 	return 0;
 
+close_rq:
+	mlx5e_rq_close(channel);
 close_sq:
 	mlx5e_sq_close(channel);
 free:
@@ -114,6 +133,9 @@ void mlx5e_channels_close(struct mlx5e_channels *channels)
 	for (u32 i = 0; i < channels->count; i++) {
 		mlx5e_rq_close(channels->all[i]);
 		mlx5e_sq_close(channels->all[i]);
+		/* Only now, or the queue's last frames would leave by the uplink. */
+		if (channels->all[i]->to_vport)
+			mlx5_flow_del(channels->all[i]->dev, channels->all[i]->to_vport);
 		channel_free(channels->all[i]);
 	}
 	kfree(channels);
@@ -168,7 +190,7 @@ static int publish(struct mlx5e_priv *priv, const struct mlx5e_params *params, b
 {
 	int err = netif_set_real_num_queues(priv->netdev, params->channels, params->channels);
 
-	return err || !new_mtu ? err : mlx5_port_set_mtu(priv->dev, params->mtu);
+	return err || !new_mtu || priv->vport ? err : mlx5_port_set_mtu(priv->dev, params->mtu);
 }
 
 static int replace_channels(struct mlx5e_priv *priv, const struct mlx5e_params *params,

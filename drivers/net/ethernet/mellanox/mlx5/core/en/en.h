@@ -3,6 +3,9 @@
  * The Ethernet driver. A received frame passes the filters (filter.c), is hashed
  * to a channel (rss.c) and lands in that channel's receive queue (rx.c).
  *
+ * A representor is the same netdev without the filters and the port. It gets
+ * all that its vport sends to the PF, and what it sends goes to that vport.
+ *
  * Almost all of firmware's objects exist only while the netdev is up. A change
  * of settings builds new channels before it gives up the old ones, so a failure
  * leaves the netdev as it was.
@@ -17,6 +20,7 @@
 #include "queue.h"
 
 #define MLX5E_MAX_CHANNELS 64U
+#define MLX5E_MAX_TISES 8U
 #define MLX5E_MIN_RING 256U /* a ring fills at least a page */
 #define MLX5E_MAX_RING 8192U
 #define MLX5E_RSS_TABLE_SIZE 256U
@@ -70,11 +74,13 @@ struct mlx5e_priv {
 	struct mlx5_core_dev *dev;
 	struct net_device *netdev;
 	struct mlx5e_params params;
+	u16 vport; /* the one that it represents, or 0 */
 	u32 max_channels;
 	u32 pd;
 	u32 mkey;
 	u32 domain;
-	u32 tis;
+	u32 num_tises; /* a VF or SF has one for each port that a LAG can have */
+	u32 tises[MLX5E_MAX_TISES];
 	u8 counter_set;
 	struct mlx5e_rss rss;
 	struct mlx5e_filter filter;
@@ -85,6 +91,13 @@ struct mlx5e_priv {
 	unsigned long refused_counters; /* by the sources in stats.c */
 	struct mlx5e_channel_stats stats[];
 };
+
+static inline struct mlx5_core_dev *mlx5e_dev(const struct net_device *netdev)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	return priv->dev;
+}
 
 /* channel.c */
 struct mlx5e_channels *mlx5e_channels_open(struct mlx5e_priv *priv,
@@ -130,6 +143,6 @@ void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *
 			  const struct ethtool_rmon_hist_range **ranges);
 void mlx5e_get_link_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats);
 
-extern const struct ethtool_ops mlx5e_ethtool_ops;
+extern const struct ethtool_ops mlx5e_ethtool_ops, mlx5e_representor_ethtool_ops;
 
 #endif

@@ -10,23 +10,17 @@ static const u8 connectors[] = {
 
 #define MAX_MODERATION_USECS GENMASK(11, 0)
 
-static struct mlx5_core_dev *mlx5e_dev(const struct net_device *netdev)
-{
-	const struct mlx5e_priv *priv = netdev_priv(netdev);
-
-	return priv->dev;
-}
-
 static void mlx5e_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *drvinfo)
 {
-	const struct mlx5_info *info = &mlx5e_dev(netdev)->info;
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+	const struct mlx5_info *info = &priv->dev->info;
 	char version[64];
 
 	snprintf(version, sizeof(version), "%u.%u.%04u (%s)", info->fw_major, info->fw_minor,
 		 info->fw_subminor, info->board_id);
 	strscpy(drvinfo->fw_version, version);
-	strscpy(drvinfo->driver, KBUILD_MODNAME);
-	strscpy(drvinfo->bus_info, pci_name(info->pdev));
+	strscpy(drvinfo->driver, priv->vport ? "mlx5e_rep" : KBUILD_MODNAME);
+	strscpy(drvinfo->bus_info, dev_name(priv->dev->device));
 }
 
 static int mlx5e_get_link_ksettings(struct net_device *netdev, struct ethtool_link_ksettings *ks)
@@ -163,4 +157,11 @@ const struct ethtool_ops mlx5e_ethtool_ops = {
 	.get_eth_ctrl_stats = mlx5e_get_ctrl_stats,
 	.get_link_ext_stats = mlx5e_get_link_stats,
 	.get_ts_info = ethtool_op_get_ts_info,
+};
+
+const struct ethtool_ops mlx5e_representor_ethtool_ops = {
+	.get_drvinfo = mlx5e_get_drvinfo,
+	.get_link = ethtool_op_get_link,
+	.get_ringparam = mlx5e_get_ringparam,
+	.set_ringparam = mlx5e_set_ringparam,
 };

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The netdev of a physical function. */
+/* A function's own netdev, and a PF's representors. */
 #include <linux/etherdevice.h>
 #include <linux/mlx5/counters.h>
 
 #include "en.h"
+#include "eswitch/eswitch.h"
 
 #define DEFAULT_RX_ENTRIES 512
 #define DEFAULT_TX_BLOCKS 1024
@@ -51,16 +52,33 @@ static void free_domain(struct mlx5e_priv *priv)
 	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_TRANSPORT_DOMAIN, priv->domain);
 }
 
-/* The bond picks the port for each frame, and LACP needs it to be obeyed. */
-static int create_tis(struct mlx5e_priv *priv)
+static void destroy_tises(struct mlx5e_priv *priv)
 {
-	return mlx5_tis_create(priv->dev, priv->domain, 0, mlx5_cap(&priv->dev->info, lag_master),
-			       &priv->tis);
+	while (priv->num_tises)
+		mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIS, priv->tises[--priv->num_tises]);
 }
 
-static void destroy_tis(struct mlx5e_priv *priv)
+/*
+ * On a PF the bond picks the port for each frame, and LACP needs it to be obeyed.
+ * Other functions cannot see a LAG, so they spread their channels in case of one.
+ */
+static int create_tises(struct mlx5e_priv *priv)
 {
-	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIS, priv->tis);
+	const struct mlx5_info *info = &priv->dev->info;
+	bool spread = priv->dev->kind != MLX5_PF && mlx5_cap(info, lag_tx_port_affinity);
+	u32 count = spread ? clamp(mlx5_cap(info, num_lag_ports), 1, MLX5E_MAX_TISES) : 1;
+
+	for (; priv->num_tises < count; priv->num_tises++) {
+		int err = mlx5_tis_create(priv->dev, priv->domain, spread ? priv->num_tises + 1 : 0,
+					  mlx5_cap(info, lag_master),
+					  &priv->tises[priv->num_tises]);
+
+		if (err) {
+			destroy_tises(priv);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static int open_channels(struct mlx5e_priv *priv)
@@ -100,12 +118,18 @@ static const struct {
 	{ alloc_pd, free_pd },
 	{ create_mkey, destroy_mkey },
 	{ alloc_domain, free_domain },
-	{ create_tis, destroy_tis },
+	{ create_tises, destroy_tises },
 	{ open_channels, close_channels },
 	{ mlx5e_rss_open, mlx5e_rss_close },
 	{ mlx5e_filter_open, mlx5e_filter_close },
 	{ enable_port, disable_port },
 };
+
+/* The last two are not for a representor. */
+static size_t num_stages(const struct mlx5e_priv *priv)
+{
+	return ARRAY_SIZE(stages) - (priv->vport ? 2 : 0);
+}
 
 static void stop_stages(struct mlx5e_priv *priv, size_t started)
 {
@@ -117,7 +141,7 @@ static int mlx5e_open(struct net_device *netdev)
 {
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+	for (size_t i = 0; i < num_stages(priv); i++) {
 		int err = stages[i].start(priv);
 
 		if (err) {
@@ -125,12 +149,18 @@ static int mlx5e_open(struct net_device *netdev)
 			return err;
 		}
 	}
+	if (priv->vport)
+		netif_carrier_on(netdev);
 	return 0;
 }
 
 static int mlx5e_stop(struct net_device *netdev)
 {
-	stop_stages(netdev_priv(netdev), ARRAY_SIZE(stages));
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	if (priv->vport)
+		netif_carrier_off(netdev);
+	stop_stages(priv, num_stages(priv));
 	return 0;
 }
 
@@ -168,6 +198,34 @@ static void mlx5e_tx_timeout(struct net_device *netdev, unsigned int queue)
 	mlx5e_recover(netdev_priv(netdev));
 }
 
+static int mlx5e_set_vf_mac(struct net_device *netdev, int vf, u8 *mac)
+{
+	return mlx5_vf_set_mac(mlx5e_dev(netdev), vf, mac);
+}
+
+static int mlx5e_set_vf_link_state(struct net_device *netdev, int vf, int state)
+{
+	return mlx5_vf_set_link_state(mlx5e_dev(netdev), vf, state);
+}
+
+static int mlx5e_get_vf_config(struct net_device *netdev, int vf, struct ifla_vf_info *info)
+{
+	return mlx5_vf_get_config(mlx5e_dev(netdev), vf, info);
+}
+
+static const struct net_device_ops representor_ops = {
+	.ndo_open = mlx5e_open,
+	.ndo_stop = mlx5e_stop,
+	.ndo_start_xmit = mlx5e_start_xmit,
+	.ndo_features_check = mlx5e_features_check,
+	.ndo_tx_timeout = mlx5e_tx_timeout,
+	.ndo_change_mtu = mlx5e_change_mtu,
+	.ndo_set_features = mlx5e_set_features,
+	.ndo_set_mac_address = eth_mac_addr,
+	.ndo_validate_addr = eth_validate_addr,
+	.ndo_get_stats64 = mlx5e_get_stats64,
+};
+
 static const struct net_device_ops mlx5e_netdev_ops = {
 	.ndo_open = mlx5e_open,
 	.ndo_stop = mlx5e_stop,
@@ -181,10 +239,13 @@ static const struct net_device_ops mlx5e_netdev_ops = {
 	.ndo_set_rx_mode = mlx5e_set_rx_mode,
 	.ndo_vlan_rx_add_vid = mlx5e_add_vlan,
 	.ndo_vlan_rx_kill_vid = mlx5e_kill_vlan,
+	.ndo_set_vf_mac = mlx5e_set_vf_mac,
+	.ndo_set_vf_link_state = mlx5e_set_vf_link_state,
+	.ndo_get_vf_config = mlx5e_get_vf_config,
 	.ndo_get_stats64 = mlx5e_get_stats64,
 };
 
-static void set_features(struct net_device *netdev, const struct mlx5_info *info)
+static void set_features(struct net_device *netdev, const struct mlx5_info *info, bool filters)
 {
 	netdev_features_t features = NETIF_F_SG | NETIF_F_RXHASH;
 	u32 log_tso = mlx5_eth_cap(info, max_lso_cap);
@@ -197,7 +258,7 @@ static void set_features(struct net_device *netdev, const struct mlx5_info *info
 	}
 	netdev->vlan_features = features | NETIF_F_HIGHDMA;
 
-	features |= NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_FILTER;
+	features |= NETIF_F_HW_VLAN_CTAG_TX | (filters ? NETIF_F_HW_VLAN_CTAG_FILTER : 0);
 	if (mlx5_eth_cap(info, vlan_cap))
 		features |= NETIF_F_HW_VLAN_CTAG_RX;
 	netdev->hw_features = features;
@@ -208,8 +269,8 @@ static void set_defaults(struct mlx5e_priv *priv)
 {
 	priv->params = (struct mlx5e_params){
 		.channels = priv->max_channels,
-		.rx_entries = DEFAULT_RX_ENTRIES,
-		.tx_blocks = DEFAULT_TX_BLOCKS,
+		.rx_entries = priv->vport ? MLX5E_MIN_RING : DEFAULT_RX_ENTRIES,
+		.tx_blocks = priv->vport ? MLX5E_MIN_RING : DEFAULT_TX_BLOCKS,
 		.mtu = priv->netdev->mtu,
 		.strip_vlan = priv->netdev->features & NETIF_F_HW_VLAN_CTAG_RX,
 	};
@@ -219,31 +280,34 @@ static void set_defaults(struct mlx5e_priv *priv)
 	}
 }
 
-static struct mlx5e_priv *priv_alloc(struct mlx5_core_dev *dev)
+static struct mlx5e_priv *priv_alloc(struct mlx5_core_dev *dev, u16 vport,
+				     struct devlink_port *port)
 {
-	u32 channels = min(dev->info.num_vectors, MLX5E_MAX_CHANNELS);
+	u32 channels = vport ? 1 : min(dev->info.num_vectors, MLX5E_MAX_CHANNELS);
 	struct net_device *netdev;
 	struct mlx5e_priv *priv;
 
 	netdev = alloc_etherdev_mq(struct_size(priv, stats, channels), channels);
 	if (!netdev)
 		return NULL;
-	SET_NETDEV_DEV(netdev, mlx5_device(dev));
-	netdev->netdev_ops = &mlx5e_netdev_ops;
-	netdev->ethtool_ops = &mlx5e_ethtool_ops;
+	SET_NETDEV_DEV(netdev, dev->device);
+	SET_NETDEV_DEVLINK_PORT(netdev, port);
+	netdev->netdev_ops = vport ? &representor_ops : &mlx5e_netdev_ops;
+	netdev->ethtool_ops = vport ? &mlx5e_representor_ethtool_ops : &mlx5e_ethtool_ops;
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE | IFF_UNICAST_FLT;
 	netdev->max_mtu = min(dev->port.max_mtu, mlx5e_rx_max_mtu());
-	if (is_valid_ether_addr(dev->port.mac))
+	if (!vport && is_valid_ether_addr(dev->port.mac))
 		eth_hw_addr_set(netdev, dev->port.mac);
 	else
 		eth_hw_addr_random(netdev);
-	set_features(netdev, &dev->info);
+	set_features(netdev, &dev->info, !vport);
 	netif_carrier_off(netdev);
 	netif_tx_stop_all_queues(netdev);
 
 	priv = netdev_priv(netdev);
 	priv->dev = dev;
 	priv->netdev = netdev;
+	priv->vport = vport;
 	priv->max_channels = channels;
 	set_defaults(priv);
 	mlx5e_rss_init(priv);
@@ -256,13 +320,14 @@ static void priv_free(struct mlx5e_priv *priv)
 {
 	disable_delayed_work_sync(&priv->filter.work);
 	disable_delayed_work_sync(&priv->recovery);
-	mlx5_q_counters_free(priv->dev, priv->counter_set);
+	if (!priv->vport)
+		mlx5_q_counters_free(priv->dev, priv->counter_set);
 	free_netdev(priv->netdev);
 }
 
 int mlx5e_add(struct mlx5_core_dev *dev)
 {
-	struct mlx5e_priv *priv = priv_alloc(dev);
+	struct mlx5e_priv *priv = priv_alloc(dev, 0, &dev->devlink_port);
 	int err;
 
 	if (!priv)
@@ -288,4 +353,38 @@ void mlx5e_remove(struct mlx5_core_dev *dev)
 	disable_delayed_work_sync(&dev->port.work);
 	unregister_netdev(dev->netdev);
 	priv_free(netdev_priv(dev->netdev));
+}
+
+struct net_device *mlx5e_representor_add(struct mlx5_core_dev *dev, u16 vport,
+					 struct devlink_port *port)
+{
+	struct mlx5e_priv *uplink = netdev_priv(dev->netdev), *priv = priv_alloc(dev, vport, port);
+	int err;
+
+	if (!priv)
+		return ERR_PTR(-ENOMEM);
+	/* The card has too few sets for one each. */
+	priv->counter_set = uplink->counter_set;
+	err = register_netdev(priv->netdev);
+	if (err) {
+		priv_free(priv);
+		return ERR_PTR(err);
+	}
+	return priv->netdev;
+}
+
+void mlx5e_representor_remove(struct net_device *netdev)
+{
+	unregister_netdev(netdev);
+	priv_free(netdev_priv(netdev));
+}
+
+struct mlx5_core_dev *mlx5e_representor_owner(const struct net_device *netdev, u16 *vport)
+{
+	const struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	if (netdev->netdev_ops != &representor_ops)
+		return NULL;
+	*vport = priv->vport;
+	return priv->dev;
 }

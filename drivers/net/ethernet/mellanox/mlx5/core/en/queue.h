@@ -187,6 +187,7 @@ struct mlx5e_channel {
 	dma_addr_t records_dma;
 	struct mlx5e_rq rq;
 	struct mlx5e_sq sq;
+	struct mlx5_flow_rule *to_vport; /* for a representor's send queue */
 };
 
 static inline dma_addr_t mlx5e_record_dma(const struct mlx5e_channel *channel,

@@ -22,6 +22,12 @@ static const struct protocol {
 	{},
 };
 
+/* A representor has one channel, so it needs only the last. */
+static u32 first_protocol(const struct mlx5e_priv *priv)
+{
+	return priv->vport ? MLX5E_PROTOCOLS - 1 : 0;
+}
+
 static struct mlx5_rss hash_of(const struct protocol *protocol, const u8 *key)
 {
 	return (struct mlx5_rss){
@@ -76,6 +82,8 @@ int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *cha
 
 static int add_protocol(struct mlx5e_priv *priv, u32 i)
 {
+	enum mlx5_flow_stage stage = priv->vport ? MLX5_FLOW_REPRESENTORS :
+						   MLX5_FLOW_NETDEV_PROTOCOL;
 	struct mlx5_flow_action action = { .deliver = true };
 	const struct protocol *protocol = &protocols[i];
 	struct mlx5e_rss *rss = &priv->rss;
@@ -89,8 +97,10 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 		mlx5_flow_match_on(&match, ethertype, protocol->ethertype);
 	if (protocol->ip_protocol)
 		mlx5_flow_match_on(&match, ip_protocol, protocol->ip_protocol);
+	if (priv->vport)
+		mlx5_flow_match_misc(&match, source_port, priv->vport);
 	action.tir = rss->tirs[i];
-	rss->rules[i] = mlx5_flow_add(priv->dev, MLX5_FLOW_NETDEV_PROTOCOL, &match, &action);
+	rss->rules[i] = mlx5_flow_add(priv->dev, stage, &match, &action);
 	if (IS_ERR(rss->rules[i]))
 		mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIR, rss->tirs[i]);
 	return PTR_ERR_OR_ZERO(rss->rules[i]);
@@ -98,7 +108,7 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 
 static void take_down(struct mlx5e_priv *priv, u32 added)
 {
-	while (added--) {
+	while (added-- > first_protocol(priv)) {
 		mlx5_flow_del(priv->dev, priv->rss.rules[added]);
 		mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DESTROY_TIR, priv->rss.tirs[added]);
 	}
@@ -111,7 +121,7 @@ int mlx5e_rss_open(struct mlx5e_priv *priv)
 	int err = rqs ? mlx5_rqt_create(priv->dev, rqs, priv->rss.table_size, &priv->rss.rqt) :
 			-ENOMEM;
 
-	for (u32 i = 0; !err && i < MLX5E_PROTOCOLS; i++) {
+	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++) {
 		err = add_protocol(priv, i);
 		if (err)
 			take_down(priv, i);

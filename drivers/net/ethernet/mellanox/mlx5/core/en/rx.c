@@ -230,7 +230,7 @@ static int prepare_buffers(struct mlx5e_channel *channel)
 		.flags = PP_FLAG_DMA_MAP | PP_FLAG_DMA_SYNC_DEV,
 		.pool_size = rq->entries * rq->layout.count,
 		.nid = NUMA_NO_NODE,
-		.dev = mlx5_device(channel->dev),
+		.dev = mlx5_dma_device(channel->dev),
 		.napi = &channel->napi,
 		.dma_dir = DMA_FROM_DEVICE,
 		.max_len = PAGE_SIZE,

@@ -106,7 +106,7 @@ static bool add_buffer(struct mlx5e_channel *channel, u32 *segment, struct mlx5e
 {
 	struct mlx5e_sq *sq = &channel->sq;
 
-	if (dma_mapping_error(mlx5_device(channel->dev), mapping.addr))
+	if (dma_mapping_error(mlx5_dma_device(channel->dev), mapping.addr))
 		return false;
 	*mapping_at(sq, sq->mapped++) = mapping;
 	*(struct mlx5e_data_segment *)segment_at(sq, (*segment)++) = (struct mlx5e_data_segment){
@@ -122,7 +122,7 @@ static bool write_buffers(struct mlx5e_channel *channel, u32 *segment, struct sk
 			  u32 skip)
 {
 	struct mlx5e_tx_mapping mapping = { .length = skb_headlen(skb) - skip };
-	struct device *device = mlx5_device(channel->dev);
+	struct device *device = mlx5_dma_device(channel->dev);
 	struct mlx5e_sq *sq = &channel->sq;
 	u32 first = sq->mapped;
 	bool good = true;
@@ -278,7 +278,7 @@ static void complete_one(struct mlx5e_channel *channel, int budget, struct tally
 	struct mlx5e_tx_slot *slot = slot_at(sq, sq->completed);
 
 	for (u32 i = 0; i < slot->mappings; i++)
-		unmap(mlx5_device(channel->dev), mapping_at(sq, sq->unmapped++));
+		unmap(mlx5_dma_device(channel->dev), mapping_at(sq, sq->unmapped++));
 	napi_consume_skb(slot->skb, budget);
 	tally->packets++;
 	tally->bytes += slot->bytes;
@@ -337,7 +337,8 @@ static int create_in_firmware(struct mlx5e_channel *channel)
 		.log_page = PAGE_SHIFT,
 	};
 
-	mlx5_sq_encode(in, &attr, channel->dev->uar.index, channel->priv->tis);
+	mlx5_sq_encode(in, &attr, channel->dev->uar.index,
+		       channel->priv->tises[channel->index % channel->priv->num_tises]);
 	return mlx5_ring_create(channel->dev, &sq->ring, sq->blocks << attr.log_stride, 0,
 				MLX5_CMD_OP_CREATE_SQ, in, sizeof(in));
 }

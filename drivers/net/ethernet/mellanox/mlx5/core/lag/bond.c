@@ -9,6 +9,7 @@
 #include <linux/rtnetlink.h>
 #include <net/bonding.h>
 
+#include "eswitch/eswitch.h"
 #include "lag.h"
 
 /* A netdev can be enslaved as soon as it is registered, before we hear notifications for it. */
@@ -27,7 +28,10 @@ void mlx5_lag_member_init(struct mlx5_lag_member *member, struct mlx5_core_dev *
 
 static bool concerns(const struct mlx5_lag_member *member, const struct net_device *netdev)
 {
+	u16 vport;
+
 	return member->dev && (netdev == member->dev->netdev ||
+			       mlx5e_representor_owner(netdev, &vport) == member->dev ||
 			       netdev == netdev_master_upper_dev_get(member->dev->netdev));
 }
 
@@ -68,12 +72,14 @@ static void view_port(const struct mlx5_lag_member *member, struct mlx5_lag_port
 
 	port->uplink = (struct mlx5_uplink){
 		.up = dev->port.link.up,
-		.speed_mbps = dev->port.link.up ? dev->port.link.mbps : 0,
+		.speed_mbps = dev->port.link.up ? dev->port.link.usable_mbps : 0,
 		.link_mbps = dev->port.link.mbps,
 		.lanes = dev->port.link.lanes,
 		.netdev = dev->netdev,
 		.mtu = dev->netdev->mtu,
 	};
+	port->switchdev = mlx5_is_switchdev(dev);
+	port->has_vfs = dev->eswitch && dev->eswitch->num_vfs;
 	port->bond_sees_link = member->bond_state.link_up;
 	port->bond_lets_send = member->bond_state.tx_enabled;
 }
@@ -114,11 +120,18 @@ void mlx5_lag_snapshot(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 	const struct bonding *bond;
 
 	lockdep_assert_held(&lag->lock);
-	memset(view, 0, sizeof(*view));
+	*view = (struct mlx5_lag_view){ .multiport = lag->multiport };
 
 	rtnl_lock();
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		const struct mlx5_core_dev *dev = lag->members[i].dev;
+
 		view_port(&lag->members[i], &view->ports[i]);
+		if (dev && dev->eswitch) {
+			mlx5_eswitch_look_at_links(dev->eswitch);
+			mlx5_eswitch_look_at_bridge(dev->eswitch, lag->members[!i].dev);
+		}
+	}
 	bond = find_bond(view);
 	if (bond)
 		view_bond(bond, view);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The one owner of a card's LAG and of its RDMA auxiliary devices.
+ * The one owner of a card's LAG, its e-switches' state and its RDMA auxiliary
+ * devices. A VF or SF has one to itself, for the sake of its device.
  *
  * Whatever may have changed, the same function runs: take a snapshot, then move
  * firmware and the devices towards it. A step that fails is tried again later,
@@ -10,84 +11,13 @@
 #include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
+#include "eswitch/eswitch.h"
 #include "lag.h"
 
 #define RETRY_DELAY HZ
-#define SELECT_TX_REMAP BIT(0)
 
 static DEFINE_MUTEX(lags_lock);
 static LIST_HEAD(lags);
-
-/* The first function speaks for the LAG. */
-static struct mlx5_core_dev *leader(const struct mlx5_lag *lag)
-{
-	return lag->members[0].dev;
-}
-
-/* Send the planned mapping, in the LAG context @context of the command @in. */
-static int send_mapping(struct mlx5_lag *lag, u16 opcode, void *in, size_t len, void *context)
-{
-	int err;
-
-	mlx5_set(lagc, context, tx_remap_affinity_1, lag->plan.tx_port[0] + 1);
-	mlx5_set(lagc, context, tx_remap_affinity_2, lag->plan.tx_port[1] + 1);
-	err = mlx5_cmd_write(leader(lag), opcode, in, len);
-	if (!err)
-		memcpy(lag->tx_port, lag->plan.tx_port, sizeof(lag->tx_port));
-	return err;
-}
-
-static int create_lag(struct mlx5_lag *lag)
-{
-	__be32 in[mlx5_words(create_lag_in)] = {};
-
-	while (lag->step != MLX5_LAG_DEMUXED) {
-		int err;
-
-		if (lag->step == MLX5_LAG_NONE)
-			err = send_mapping(lag, MLX5_CMD_OP_CREATE_LAG, in, sizeof(in),
-					   mlx5_addr(create_lag_in, in, ctx));
-		else if (lag->step == MLX5_LAG_CREATED)
-			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_CREATE_VPORT_LAG, 0);
-		else
-			err = mlx5_lag_demux_add(leader(lag));
-		if (err)
-			return err;
-		lag->step++;
-	}
-	return 0;
-}
-
-static int modify_lag(struct mlx5_lag *lag)
-{
-	__be32 in[mlx5_words(modify_lag_in)] = {};
-
-	if (!memcmp(lag->tx_port, lag->plan.tx_port, sizeof(lag->tx_port)))
-		return 0;
-	mlx5_set(modify_lag_in, in, field_select, SELECT_TX_REMAP);
-	return send_mapping(lag, MLX5_CMD_OP_MODIFY_LAG, in, sizeof(in),
-			    mlx5_addr(modify_lag_in, in, ctx));
-}
-
-static int destroy_lag(struct mlx5_lag *lag)
-{
-	while (lag->step != MLX5_LAG_NONE) {
-		int err;
-
-		if (lag->step == MLX5_LAG_DEMUXED)
-			err = mlx5_lag_demux_del(leader(lag));
-		else if (lag->step == MLX5_LAG_VPORT_JOINED)
-			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_DESTROY_VPORT_LAG, 0);
-		else
-			err = mlx5_cmd_simple(leader(lag), MLX5_CMD_OP_DESTROY_LAG, 0);
-
-		/* The LAG goes anyway with a leader that is about to stop, or has. */
-		if (err && !lag->members[0].leaving && !mlx5_is_fenced(leader(lag)))
-			return err;
-		lag->step--;
-	}
-	return 0;
-}
 
 static void hide(struct mlx5_rdma **rdma)
 {
@@ -102,6 +32,8 @@ static int show(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev, struct mlx5_
 {
 	if (!mlx5_cap(&dev->info, roce))
 		return 0;
+	if (*rdma && !mlx5_rdma_has_right_ports(*rdma))
+		hide(rdma);
 	if (*rdma)
 		mlx5_rdma_update(*rdma, uplink);
 	else
@@ -109,20 +41,84 @@ static int show(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev, struct mlx5_
 	return *rdma ? 0 : -ENOMEM;
 }
 
-static int run_apart(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
+static bool is_bond(enum mlx5_lag_mode mode)
+{
+	return mode == MLX5_LAG_ROCE || mode == MLX5_LAG_VF;
+}
+
+/* A LAG that firmware will not destroy yet is left with each port sending for itself. */
+static int dissolve(struct mlx5_lag *lag)
 {
 	int err;
 
 	hide(&lag->bond_rdma);
-	memset(&lag->plan, 0, sizeof(lag->plan));
-	err = destroy_lag(lag);
+	lag->mode = MLX5_LAG_APART;
+	lag->plan = (struct mlx5_lag_plan){ .tx_port = { 0, 1 } };
+	err = mlx5_lag_destroy(lag);
+	if (err)
+		mlx5_lag_remap(lag, lag->plan.tx_port);
+	return err;
+}
+
+/* Returns an error only if that is worth another try. */
+static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
+		     enum mlx5_lag_mode mode)
+{
+	int err = lag->step != MLX5_LAG_NONE && lag->created != mode ? dissolve(lag) : 0;
+
 	if (err)
 		return err;
+	mlx5_lag_decide(view, &lag->plan);
+	err = mlx5_lag_create(lag, mode, lag->plan.tx_port);
+	if (err == -EBUSY)
+		return err;
+	if (!err && is_bond(mode)) {
+		for (int i = 0; i < MLX5_LAG_PORTS; i++)
+			hide(&lag->members[i].rdma);
+		err = mlx5_lag_join_vport(lag);
+	}
+
+	/* Each further try could take the ports' own devices from their users again. */
+	if (err) {
+		mlx5_err(mlx5_lag_leader(lag),
+			 "cannot aggregate the ports; each keeps its RDMA device\n");
+		lag->refused = mode;
+		return dissolve(lag);
+	}
+	lag->mode = mode;
+	return mlx5_lag_remap(lag, lag->plan.tx_port);
+}
+
+static int sync_eswitch(struct mlx5_lag *lag, struct mlx5_core_dev *dev,
+			const struct mlx5_uplink *own)
+{
+	struct mlx5_way_out way = {
+		.uplink = lag->mode == MLX5_LAG_APART ? own : &lag->plan.uplink,
+		.own = own,
+		.bonded = is_bond(lag->mode),
+		.multiport = lag->mode == MLX5_LAG_MULTIPORT,
+		.in_firmware_lag = lag->step != MLX5_LAG_NONE,
+	};
+	int err;
+
+	if (!dev || !dev->eswitch)
+		return 0;
+	err = mlx5_eswitch_sync_rules(dev->eswitch, &way);
+	return mlx5_is_fenced(dev) ? 0 : mlx5_eswitch_sync_links(dev->eswitch, &way) ?: err;
+}
+
+static int sync_devices(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
+{
+	int err = 0;
+
+	if (is_bond(lag->mode))
+		return show(&lag->bond_rdma, mlx5_lag_leader(lag), lag->members[1].dev,
+			    &lag->plan.uplink);
 
 	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
 		struct mlx5_lag_member *member = &lag->members[i];
 
-		if (view->ports[i].usable)
+		if (view->ports[i].usable && lag->step <= MLX5_LAG_CREATED)
 			err = show(&member->rdma, member->dev, NULL, &view->ports[i].uplink) ?: err;
 		else
 			hide(&member->rdma);
@@ -130,34 +126,27 @@ static int run_apart(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 	return err;
 }
 
-static int run_bonded(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
-{
-	int err;
-
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
-		hide(&lag->members[i].rdma);
-	mlx5_lag_decide(view, &lag->plan);
-
-	/* Each further try would take the ports' own devices from their users again. */
-	if (create_lag(lag)) {
-		mlx5_err(leader(lag), "cannot aggregate the ports; each keeps its RDMA device\n");
-		lag->refused = true;
-		return run_apart(lag, view);
-	}
-
-	/* Move the traffic before announcing where it is. */
-	err = modify_lag(lag);
-	return show(&lag->bond_rdma, leader(lag), lag->members[1].dev, &lag->plan.uplink) ?: err;
-}
-
+/* Traffic moves first, then the functions learn of it, and our own users come last. */
 static void reconcile(struct mlx5_lag *lag)
 {
+	enum mlx5_lag_mode wanted;
 	struct mlx5_lag_view view;
+	int err;
 
 	mlx5_lag_snapshot(lag, &view);
-	if (!view.bonded)
-		lag->refused = false;
-	if (view.bonded && !lag->refused ? run_bonded(lag, &view) : run_apart(lag, &view))
+	wanted = mlx5_lag_choose(&view);
+	if (wanted != lag->refused)
+		lag->refused = MLX5_LAG_APART;
+	/* The wish ends with the switchdev mode that it needs. */
+	lag->multiport = wanted == MLX5_LAG_MULTIPORT;
+	view.multiport = lag->multiport;
+
+	err = wanted == lag->refused ? dissolve(lag) : aggregate(lag, &view, wanted);
+	lag->blocked &= err == -EBUSY;
+	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+		err = sync_eswitch(lag, lag->members[i].dev, &view.ports[i].uplink) ?: err;
+	err = sync_devices(lag, &view) ?: err;
+	if (err)
 		queue_delayed_work(system_unbound_wq, &lag->work, RETRY_DELAY);
 }
 
@@ -174,6 +163,52 @@ void mlx5_lag_link_changed(struct mlx5_core_dev *dev)
 	ASSERT_RTNL();
 	if (dev->lag)
 		mlx5_lag_schedule(dev->lag);
+}
+
+/* Between these two, change an e-switch. The second acts on the change before it returns. */
+void mlx5_lag_begin(struct mlx5_core_dev *dev)
+{
+	mutex_lock(&dev->lag->lock);
+}
+
+void mlx5_lag_commit(struct mlx5_core_dev *dev)
+{
+	reconcile(dev->lag);
+	mutex_unlock(&dev->lag->lock);
+}
+
+bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev)
+{
+	guard(mutex)(&dev->lag->lock);
+	return dev->lag->multiport;
+}
+
+/* Like a bond, the wish stands while bound VFs keep firmware from following it. */
+int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack)
+{
+	struct mlx5_lag *lag = dev->lag;
+
+	guard(mutex)(&lag->lock);
+	if (on && is_bond(lag->mode)) {
+		NL_SET_ERR_MSG_MOD(extack, "The ports are in a bond");
+		return -EBUSY;
+	}
+	lag->multiport = on;
+	reconcile(lag);
+	if (on && !lag->multiport) {
+		NL_SET_ERR_MSG_MOD(extack, "Both of the card's PFs must be in switchdev mode");
+		return -EOPNOTSUPP;
+	}
+	if (on && lag->refused) {
+		lag->multiport = false;
+		lag->refused = MLX5_LAG_APART;
+		NL_SET_ERR_MSG_MOD(extack, "Firmware refused; see the kernel's log");
+		return -EIO;
+	}
+	if (lag->blocked)
+		NL_SET_ERR_MSG_MOD(extack,
+				   "The change is complete once the card's VFs are unbound");
+	return 0;
 }
 
 static bool can_aggregate(const struct mlx5_info *info)

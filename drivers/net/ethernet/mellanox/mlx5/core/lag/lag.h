@@ -31,17 +31,35 @@ struct mlx5_lag {
 
 	struct mutex lock; /* protects what follows, unless it says otherwise */
 	struct mlx5_lag_member members[MLX5_LAG_PORTS];
-	enum mlx5_lag_step step;
-	bool refused; /* firmware would not follow the present bond */
+	bool multiport; /* the user asks for it */
+	enum mlx5_lag_mode mode; /* in force */
+	enum mlx5_lag_mode refused; /* firmware would not make this one */
 	struct mlx5_lag_plan plan;
-	u8 tx_port[MLX5_LAG_PORTS]; /* as firmware has it */
 	struct mlx5_rdma *bond_rdma;
+
+	/* What firmware has */
+	enum mlx5_lag_step step;
+	enum mlx5_lag_mode created;
+	u8 tx_port[MLX5_LAG_PORTS];
+	bool blocked; /* it refuses to make or destroy a LAG, because a VF has a driver */
 };
+
+/* The first function speaks for the LAG. */
+static inline struct mlx5_core_dev *mlx5_lag_leader(const struct mlx5_lag *lag)
+{
+	return lag->members[0].dev;
+}
 
 static inline void mlx5_lag_schedule(struct mlx5_lag *lag)
 {
 	mod_delayed_work(system_unbound_wq, &lag->work, 0);
 }
+
+/* firmware.c. Each goes on from where an earlier call failed. */
+int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_port);
+int mlx5_lag_join_vport(struct mlx5_lag *lag);
+int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port);
+int mlx5_lag_destroy(struct mlx5_lag *lag);
 
 /* bond.c */
 void mlx5_lag_member_init(struct mlx5_lag_member *member, struct mlx5_core_dev *dev);

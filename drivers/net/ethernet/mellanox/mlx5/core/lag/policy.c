@@ -1,8 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rule for a LAG's speed. It is a pure function, so that tests can cover it whole. */
+/* The rules for a LAG's kind and speed. They are pure functions, for tests to cover whole. */
 #include <kunit/visibility.h>
 
 #include "policy.h"
+
+enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view)
+{
+	int switchdev = 0, alone = 0;
+
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		const struct mlx5_lag_port_view *port = &view->ports[i];
+
+		switchdev += port->usable && port->switchdev;
+		alone += port->usable && !port->switchdev && !port->has_vfs;
+	}
+	if (switchdev == MLX5_LAG_PORTS && view->multiport)
+		return MLX5_LAG_MULTIPORT;
+	if (switchdev == MLX5_LAG_PORTS && view->bonded)
+		return MLX5_LAG_VF;
+	return alone == MLX5_LAG_PORTS && view->bonded ? MLX5_LAG_ROCE : MLX5_LAG_APART;
+}
+EXPORT_SYMBOL_IF_KUNIT(mlx5_lag_choose);
 
 static bool bond_uses(const struct mlx5_lag_view *view, int port)
 {
@@ -34,13 +52,13 @@ void mlx5_lag_decide(const struct mlx5_lag_view *view, struct mlx5_lag_plan *pla
 	u32 speed_mbps = 0;
 	int first;
 
-	if (plan->uplink.up && failover_is_pending(view)) {
+	if (plan->uplink.up && !view->multiport && failover_is_pending(view)) {
 		plan->uplink.mtu = view->bond_mtu;
 		return;
 	}
 
 	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
-		if (view->ports[i].uplink.up && bond_uses(view, i)) {
+		if (view->ports[i].uplink.up && (view->multiport || bond_uses(view, i))) {
 			senders |= BIT(i);
 			speed_mbps += view->ports[i].uplink.speed_mbps;
 		}

@@ -7,15 +7,25 @@
 
 #define MLX5_LAG_PORTS 2
 
+enum mlx5_lag_mode {
+	MLX5_LAG_APART,
+	MLX5_LAG_ROCE, /* a bond of PFs that have no other functions */
+	MLX5_LAG_VF, /* a bond of e-switches in switchdev mode */
+	MLX5_LAG_MULTIPORT, /* such e-switches without a bond */
+};
+
 struct mlx5_lag_port_view {
 	struct mlx5_uplink uplink; /* the port by itself; .up is its carrier */
 	bool usable; /* its function is there and works */
+	bool switchdev;
+	bool has_vfs;
 	bool bond_sees_link;
 	bool bond_lets_send;
 };
 
 struct mlx5_lag_view {
 	struct mlx5_lag_port_view ports[MLX5_LAG_PORTS];
+	bool multiport; /* the user asks for it */
 	bool bonded; /* all the ports and nothing else, in a mode that the card can follow */
 	bool bond_up;
 	bool active_backup;
@@ -28,7 +38,9 @@ struct mlx5_lag_plan {
 	u8 tx_port[MLX5_LAG_PORTS]; /* the port, from 0, that sends for each port's queues */
 };
 
-/* @plan holds the previous plan for the same bond, or zeros. */
+enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view);
+
+/* @plan holds the previous plan for the same aggregate, or zeros. */
 void mlx5_lag_decide(const struct mlx5_lag_view *view, struct mlx5_lag_plan *plan);
 
 #endif

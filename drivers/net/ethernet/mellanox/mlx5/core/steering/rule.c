@@ -21,7 +21,7 @@ struct flow_entry {
 	struct rhash_head node;
 	struct rcu_head rcu;
 	struct flow_key key;
-	struct mlx5_flow_action action; /* its rules agree on all but the TIR */
+	struct mlx5_flow_action action; /* its rules agree on all but the destination */
 	struct mlx5_flow_table *table;
 	struct mlx5_flow_table *next; /* if it passes frames on */
 	struct mlx5_flow_group *group;
@@ -33,7 +33,7 @@ struct flow_entry {
 struct mlx5_flow_rule {
 	struct list_head link;
 	struct flow_entry *entry;
-	u32 tir;
+	__be32 destination[mlx5_words(dest_format_struct)];
 };
 
 static const struct rhashtable_params entry_params = {
@@ -43,23 +43,34 @@ static const struct rhashtable_params entry_params = {
 	.automatic_shrinking = true,
 };
 
-/* Two rules may name one TIR, which must still get each frame only once. */
-static bool is_first_for_its_tir(const struct mlx5_flow_rule *rule)
+/* Two rules may name one destination, which must still get each frame only once. */
+static bool is_first_to_go_there(const struct mlx5_flow_rule *rule)
 {
 	const struct mlx5_flow_rule *first;
 
 	list_for_each_entry(first, &rule->entry->rules, link)
-		if (first->tir == rule->tir)
+		if (!memcmp(first->destination, rule->destination, sizeof(rule->destination)))
 			return first == rule;
 	return false;
 }
 
-static void add_destination(void *in, u32 *count, u8 type, u32 id)
+static void encode_destination(void *dest, u8 type, u32 id)
 {
-	void *dest = in + mlx5_bytes(set_fte_in) + (*count)++ * mlx5_bytes(dest_format_struct);
-
 	mlx5_set(dest_format_struct, dest, destination_type, type);
 	mlx5_set(dest_format_struct, dest, destination_id, id);
+}
+
+static void encode_vport(const struct mlx5_core_dev *dev, void *dest,
+			 const struct mlx5_flow_vport *vport)
+{
+	if (vport->pinned)
+		encode_destination(dest, MLX5_IFC_FLOW_DESTINATION_TYPE_UPLINK, 0);
+	else
+		encode_destination(dest, MLX5_IFC_FLOW_DESTINATION_TYPE_VPORT, vport->number);
+	if (vport->pinned || vport->owner != mlx5_cap(&dev->info, vhca_id)) {
+		mlx5_set(dest_format_struct, dest, destination_eswitch_owner_vhca_id_valid, 1);
+		mlx5_set(dest_format_struct, dest, destination_eswitch_owner_vhca_id, vport->owner);
+	}
 }
 
 static size_t entry_message_size(u32 destinations)
@@ -80,11 +91,12 @@ static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 	if (!in)
 		return -ENOMEM;
 	list_for_each_entry(rule, &entry->rules, link)
-		if (entry->action.deliver && is_first_for_its_tir(rule))
-			add_destination(in, &count, MLX5_IFC_FLOW_DESTINATION_TYPE_TIR, rule->tir);
+		if (entry->action.deliver && is_first_to_go_there(rule))
+			memcpy(in + entry_message_size(count++), rule->destination,
+			       sizeof(rule->destination));
 	if (entry->next)
-		add_destination(in, &count, MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE,
-				entry->next->id);
+		encode_destination(in + entry_message_size(count++),
+				   MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE, entry->next->id);
 
 	mlx5_flow_table_name(entry->table, in);
 	mlx5_set(set_fte_in, in, flow_index, entry->index);
@@ -190,7 +202,7 @@ static struct flow_entry *entry_for(struct mlx5_core_dev *dev, enum mlx5_flow_st
 static bool can_pass_on(enum mlx5_flow_stage stage)
 {
 	return stage < MLX5_FLOW_MULTICAST || stage == MLX5_FLOW_NETDEV_VLAN ||
-	       stage == MLX5_FLOW_NETDEV_ADDRESS;
+	       stage == MLX5_FLOW_NETDEV_ADDRESS || stage == MLX5_FLOW_SWITCH_SOURCE;
 }
 
 /**
@@ -205,7 +217,7 @@ static bool can_pass_on(enum mlx5_flow_stage stage)
  *
  * Context: Sleeps.
  * Return: The rule; -EEXIST if one with the same match differs in more than its
- * TIR; -ENOSPC if the stage is full; -EOPNOTSUPP if the card lacks the stage;
+ * destination; -ENOSPC if the stage is full; -EOPNOTSUPP if the card lacks the stage;
  * -EINVAL for an action that it cannot have; or a command's error.
  */
 struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
@@ -226,7 +238,11 @@ struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_s
 	if (IS_ERR(entry))
 		return ERR_CAST(entry);
 	rule->entry = entry;
-	rule->tir = action->tir;
+	if (stage >= MLX5_FLOW_SWITCH_QUEUE)
+		encode_vport(dev, rule->destination, &action->vport);
+	else
+		encode_destination(rule->destination, MLX5_IFC_FLOW_DESTINATION_TYPE_TIR,
+				   action->tir);
 	list_add_tail(&rule->link, &entry->rules);
 
 	err = entry->in_firmware && !action->deliver ? 0 : entry_write(dev, entry);

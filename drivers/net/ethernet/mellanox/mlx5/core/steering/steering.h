@@ -35,8 +35,8 @@ struct mlx5_flow_group {
 	unsigned long used[];
 };
 
-/* Received frames, and the two sniffers' copies, each have a chain of tables. */
-#define MLX5_FLOW_CHAINS 3
+/* Received frames, the two sniffers' copies and the e-switch each have a chain of tables. */
+#define MLX5_FLOW_CHAINS 4
 
 struct mlx5_steering {
 	__be32 caps[MLX5_FLOW_CHAINS][mlx5_words(flow_table_prop_layout)];

@@ -9,7 +9,9 @@
 #define OP_MOD_LAG_DEMUX 1
 
 /* Only a rule leads to these, never a miss. */
-#define SIDE_STAGES (BIT(MLX5_FLOW_NETDEV_ADDRESS) | BIT(MLX5_FLOW_NETDEV_PROTOCOL))
+#define SIDE_STAGES                                                       \
+	(BIT(MLX5_FLOW_NETDEV_ADDRESS) | BIT(MLX5_FLOW_NETDEV_PROTOCOL) | \
+	 BIT(MLX5_FLOW_SWITCH_DESTINATION))
 
 static const struct {
 	u8 table_type;
@@ -19,11 +21,16 @@ static const struct {
 	{ 0, MLX5_FLOW_USER, MLX5_FLOW_LEFTOVERS },
 	{ 5, MLX5_FLOW_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX },
 	{ 6, MLX5_FLOW_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX },
+	{ 4, MLX5_FLOW_SWITCH_QUEUE, MLX5_FLOW_SWITCH_REST },
 };
 
 static u32 chain_of(enum mlx5_flow_stage stage)
 {
-	return stage <= MLX5_FLOW_LEFTOVERS ? 0 : stage - MLX5_FLOW_LEFTOVERS;
+	u32 chain = 0;
+
+	while (stage > chains[chain].last)
+		chain++;
+	return chain;
 }
 
 static u32 level_of(enum mlx5_flow_stage stage)
@@ -38,10 +45,12 @@ static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage sta
 {
 	static const u8 log_sizes[MLX5_FLOW_STAGES] = {
 		[MLX5_FLOW_USER... MLX5_FLOW_MULTICAST] = 16,
+		[MLX5_FLOW_REPRESENTORS] = 12,
 		[MLX5_FLOW_NETDEV_VLAN] = 14,
 		[MLX5_FLOW_NETDEV_ADDRESS] = 13,
 		[MLX5_FLOW_NETDEV_PROTOCOL] = 6,
 		[MLX5_FLOW_LEFTOVERS] = 6,
+		[MLX5_FLOW_SWITCH_QUEUE... MLX5_FLOW_SWITCH_REST] = 15,
 	};
 
 	return min_t(u32, log_sizes[stage], stage_cap(dev, stage, log_max_ft_size));
@@ -51,26 +60,37 @@ bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage s
 {
 	if (stage >= MLX5_FLOW_STAGES || !stage_cap(dev, stage, ft_support))
 		return false;
-	return chain_of(stage) ||
+	return chains[chain_of(stage)].first == chains[chain_of(stage)].last ||
 	       (level_of(stage) < stage_cap(dev, stage, max_ft_level) &&
 		stage_cap(dev, stage, modify_root) && stage_cap(dev, stage, flow_table_modify) &&
 		stage_cap(dev, stage, identified_miss_table_mode));
 }
 EXPORT_SYMBOL_GPL(mlx5_flow_supported);
 
+static int query_switch_caps(struct mlx5_core_dev *dev, void *all)
+{
+	int err = mlx5_query_caps(dev, MLX5_CAPS_SWITCH_TABLE, all,
+				  mlx5_bytes(flow_table_eswitch_cap));
+
+	if (!err)
+		memcpy(dev->steering->caps[chain_of(MLX5_FLOW_SWITCH_QUEUE)],
+		       mlx5_addr(flow_table_eswitch_cap, all, flow_table_properties_nic_esw_fdb),
+		       sizeof(*dev->steering->caps));
+	return err;
+}
+
 int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 {
+	void *all __free(kfree) = kmalloc(mlx5_bytes(query_hca_cap_out), GFP_KERNEL);
 	struct mlx5_steering *steering = dev->steering;
 	size_t size = sizeof(*steering->caps);
 	int err;
 
-	if (!mlx5_cap(&dev->info, nic_flow_table))
-		return 0;
-
-	void *all __free(kfree) = kmalloc(mlx5_bytes(flow_table_nic_cap), GFP_KERNEL);
-
 	if (!all)
 		return -ENOMEM;
+	err = mlx5_cap(&dev->info, eswitch_manager) ? query_switch_caps(dev, all) : 0;
+	if (err || !mlx5_cap(&dev->info, nic_flow_table))
+		return err;
 	err = mlx5_query_caps(dev, MLX5_CAPS_FLOW_TABLE, all, mlx5_bytes(flow_table_nic_cap));
 	if (err)
 		return err;

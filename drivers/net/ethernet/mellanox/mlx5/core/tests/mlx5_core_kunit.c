@@ -101,7 +101,7 @@ static void link_speed_from_ptys(struct kunit *test)
 	const struct mode_case *row = test->param_value;
 	struct mlx5_link link;
 
-	mlx5_link_set_speed(&link, row->modes, row->data_rate);
+	mlx5_link_set_speed(&link, row->modes, 0, row->data_rate);
 	KUNIT_EXPECT_EQ(test, link.mbps, row->mbps);
 	KUNIT_EXPECT_EQ(test, link.lanes, row->lanes);
 }

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A PF's e-switch, and the functions on it: VFs and subfunctions (SF).
+ *
+ * Requests only record what is wanted. The LAG's one worker then looks at that
+ * and at the uplinks, and has each e-switch bring firmware's rules and vports
+ * into line. So no state has two writers, and a failed step is tried again.
+ */
+#ifndef _MLX5_ESWITCH_H
+#define _MLX5_ESWITCH_H
+
+#include <linux/hashtable.h>
+#include <linux/if_link.h>
+#include <linux/mlx5/flow.h>
+
+#include "dev.h"
+
+#define MLX5_MAX_STATIONS 1024
+
+struct mlx5_vport {
+	struct mlx5_eswitch *eswitch;
+	u16 number; /* also the id of its function */
+	atomic_t list_changed;
+
+	/* Under the devlink lock */
+	struct devlink_port port;
+	struct mlx5_sf_device *sf_device;
+	bool sf_exists;
+
+	/* Written under the LAG's lock too */
+	bool enabled;
+	struct net_device *representor;
+
+	u8 link_state; /* IFLA_VF_LINK_STATE_*, under RTNL */
+
+	/* Under the LAG's lock alone */
+	u8 wanted_state; /* of the same kind, from the last snapshot */
+	bool link_is_written; /* firmware has the next two */
+	u8 admin_state;
+	u16 speed;
+	struct mlx5_uplink status; /* for the PF's RDMA device */
+	u32 num_addresses;
+	u64 *addresses;
+};
+
+/* An address that a bridge has on one of the card's ports */
+struct mlx5_station {
+	u64 address;
+	struct mlx5_flow_vport vport;
+	bool behind_bond;
+};
+
+struct mlx5_eswitch {
+	struct mlx5_core_dev *dev;
+	bool can_set_speed;
+	bool can_reach_partner;
+	u16 total_vfs;
+	u16 found_vfs; /* what firmware reports where there is no SR-IOV capability */
+	u16 num_vports;
+
+	/* Written under both the devlink lock and the LAG's */
+	bool switchdev;
+	u16 num_vfs;
+
+	/* Under the LAG's lock */
+	DECLARE_HASHTABLE(rules, 8);
+	const struct net_device *bridge; /* only ever compared */
+	struct mlx5_station *stations;
+	u32 num_stations;
+
+	struct notifier_block fdb_nb;
+	struct notifier_block attr_nb;
+	struct mlx5_vport vports[] __counted_by(num_vports); /* the PF's, the VFs', the SFs' */
+};
+
+#define mlx5_for_each_vport(vport, eswitch)                \
+	for (struct mlx5_vport *vport = (eswitch)->vports; \
+	     vport < (eswitch)->vports + (eswitch)->num_vports; vport++)
+
+/* How a PF's functions reach the network */
+struct mlx5_way_out {
+	const struct mlx5_uplink *uplink; /* the aggregate, or else @own */
+	const struct mlx5_uplink *own;
+	bool bonded;
+	bool multiport;
+	bool in_firmware_lag; /* also while one that is no longer wanted cannot be destroyed */
+};
+
+static inline bool mlx5_is_switchdev(const struct mlx5_core_dev *dev)
+{
+	return dev->eswitch && dev->eswitch->switchdev;
+}
+
+static inline bool mlx5_vport_is_sf(const struct mlx5_vport *vport)
+{
+	return vport - vport->eswitch->vports > vport->eswitch->total_vfs;
+}
+
+/* Upstream's numbering of devlink ports */
+static inline u32 mlx5_port_index(const struct mlx5_core_dev *dev, u16 vport)
+{
+	return mlx5_cap(&dev->info, vhca_id) << 16 | vport;
+}
+
+/* eswitch.c */
+int mlx5_eswitch_init(struct mlx5_core_dev *dev);
+void mlx5_eswitch_exit(struct mlx5_core_dev *dev);
+int mlx5_eswitch_start(struct mlx5_core_dev *dev);
+void mlx5_eswitch_stop(struct mlx5_core_dev *dev);
+int mlx5_eswitch_get_mode(struct devlink *devlink, u16 *mode);
+int mlx5_eswitch_set_mode(struct devlink *devlink, u16 mode, struct netlink_ext_ack *extack);
+int mlx5_eswitch_set_vfs(struct mlx5_eswitch *eswitch, u16 count);
+void mlx5_eswitch_vport_changed(struct mlx5_core_dev *dev, u16 number);
+
+/* function.c. All need the devlink lock. */
+int mlx5_function_enable(struct mlx5_vport *vport);
+void mlx5_function_disable(struct mlx5_vport *vport);
+int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum);
+void mlx5_function_hide(struct mlx5_vport *vport);
+
+/* vf.c */
+int mlx5_sriov_configure(struct pci_dev *pdev, int count);
+int mlx5_vf_set_mac(struct mlx5_core_dev *dev, int vf, const u8 *mac);
+int mlx5_vf_set_link_state(struct mlx5_core_dev *dev, int vf, int state);
+int mlx5_vf_get_config(struct mlx5_core_dev *dev, int vf, struct ifla_vf_info *info);
+
+/* sf.c */
+extern struct auxiliary_driver mlx5_sf_driver;
+u16 mlx5_sf_limit(const struct mlx5_core_dev *dev);
+int mlx5_sf_add(struct devlink *devlink, const struct devlink_port_new_attrs *attrs,
+		struct netlink_ext_ack *extack, struct devlink_port **port);
+int mlx5_sf_del(struct devlink *devlink, struct devlink_port *port, struct netlink_ext_ack *extack);
+int mlx5_sf_get_state(struct devlink_port *port, enum devlink_port_fn_state *state,
+		      enum devlink_port_fn_opstate *opstate, struct netlink_ext_ack *extack);
+int mlx5_sf_set_state(struct devlink_port *port, enum devlink_port_fn_state state,
+		      struct netlink_ext_ack *extack);
+
+/* The rest is for the LAG's worker. The two that look need RTNL as well. */
+
+/* link.c */
+void mlx5_eswitch_look_at_links(struct mlx5_eswitch *eswitch);
+int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way);
+u32 mlx5_eswitch_num_ports(const struct mlx5_core_dev *dev);
+u32 mlx5_eswitch_copy_ports(const struct mlx5_core_dev *dev, struct mlx5_uplink *ports);
+
+/* bridge.c. @partner is the card's other PF, or NULL. */
+void mlx5_eswitch_look_at_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner);
+int mlx5_bridge_watch(struct mlx5_eswitch *eswitch);
+void mlx5_bridge_unwatch(struct mlx5_eswitch *eswitch);
+
+/* rules.c */
+int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way);
+
+#endif

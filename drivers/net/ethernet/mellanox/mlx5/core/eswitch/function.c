@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What VFs and SFs have in common: being enabled, and being shown by a port and a netdev. */
+#include <linux/etherdevice.h>
+
+#include "eswitch.h"
+
+/* The function's link is written before this returns, so its driver finds no older one. */
+int mlx5_function_enable(struct mlx5_vport *vport)
+{
+	struct mlx5_core_dev *dev = vport->eswitch->dev;
+	int err = mlx5_pages_add_borrower(dev, vport->number);
+
+	if (err)
+		return err;
+	err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, vport->number);
+	if (err) {
+		mlx5_pages_del_borrower(dev, vport->number);
+		return err;
+	}
+
+	mlx5_lag_begin(dev);
+	vport->enabled = true;
+	vport->link_is_written = false;
+	atomic_set(&vport->list_changed, 1);
+	mlx5_lag_commit(dev);
+	return 0;
+}
+
+/* A driver that still has the function loses it. */
+void mlx5_function_disable(struct mlx5_vport *vport)
+{
+	struct mlx5_core_dev *dev = vport->eswitch->dev;
+
+	if (!vport->enabled)
+		return;
+	mlx5_lag_begin(dev);
+	vport->enabled = false;
+	mlx5_lag_commit(dev);
+
+	mlx5_cmd_simple(dev, MLX5_CMD_OP_DISABLE_HCA, vport->number);
+	mlx5_pages_del_borrower(dev, vport->number);
+}
+
+static int get_hw_addr(struct devlink_port *port, u8 *addr, int *len,
+		       struct netlink_ext_ack *extack)
+{
+	const struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
+
+	*len = ETH_ALEN;
+	/* Any other error would hide the port, and all those after it. */
+	return mlx5_vport_query_mac(vport->eswitch->dev, vport->number, addr) ? -EOPNOTSUPP : 0;
+}
+
+static int set_hw_addr(struct devlink_port *port, const u8 *addr, int len,
+		       struct netlink_ext_ack *extack)
+{
+	const struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
+
+	return mlx5_vport_set_mac(vport->eswitch->dev, vport->number, addr);
+}
+
+static const struct devlink_port_ops vf_ops = {
+	.port_fn_hw_addr_get = get_hw_addr,
+	.port_fn_hw_addr_set = set_hw_addr,
+};
+
+static const struct devlink_port_ops sf_ops = {
+	.port_del = mlx5_sf_del,
+	.port_fn_hw_addr_get = get_hw_addr,
+	.port_fn_hw_addr_set = set_hw_addr,
+	.port_fn_state_get = mlx5_sf_get_state,
+	.port_fn_state_set = mlx5_sf_set_state,
+};
+
+static void set_representor(struct mlx5_vport *vport, struct net_device *netdev)
+{
+	mlx5_lag_begin(vport->eswitch->dev);
+	vport->representor = netdev;
+	mlx5_lag_commit(vport->eswitch->dev);
+}
+
+/* @sfnum is the user's name for an SF. */
+int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum)
+{
+	struct mlx5_core_dev *dev = vport->eswitch->dev;
+	u16 pf = PCI_FUNC(dev->info.pdev->devfn);
+	struct devlink_port *port = &vport->port;
+	bool is_sf = mlx5_vport_is_sf(vport);
+	struct net_device *netdev;
+	int err;
+
+	memset(port, 0, sizeof(*port));
+	mlx5_devlink_set_switch_id(dev, &port->attrs);
+	if (is_sf)
+		devlink_port_attrs_pci_sf_set(port, 0, pf, sfnum, false);
+	else
+		devlink_port_attrs_pci_vf_set(port, 0, pf, vport->number - 1, false);
+	err = devl_port_register_with_ops(priv_to_devlink(dev), port,
+					  mlx5_port_index(dev, vport->number),
+					  is_sf ? &sf_ops : &vf_ops);
+	if (err)
+		return err;
+
+	netdev = mlx5e_representor_add(dev, vport->number, port);
+	if (IS_ERR(netdev)) {
+		devl_port_unregister(port);
+		return PTR_ERR(netdev);
+	}
+	set_representor(vport, netdev);
+	return 0;
+}
+
+void mlx5_function_hide(struct mlx5_vport *vport)
+{
+	struct net_device *netdev = vport->representor;
+
+	if (!netdev)
+		return;
+	/* This makes the RDMA device let go of it. */
+	set_representor(vport, NULL);
+	mlx5e_representor_remove(netdev);
+	devl_port_unregister(&vport->port);
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The link that each function sees. Its driver may run on another machine, so all
+ * that it learns goes through firmware: the vport's state and its max_tx_speed.
+ *
+ * The speed is written in and out of an aggregate alike. Accounts differ on whether
+ * writing 0 restores firmware's own value, so nothing depends on that.
+ */
+#include <linux/netdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "eswitch.h"
+
+enum {
+	ADMIN_DOWN,
+	ADMIN_UP,
+	ADMIN_FOLLOWS_UPLINK,
+};
+
+void mlx5_eswitch_look_at_links(struct mlx5_eswitch *eswitch)
+{
+	ASSERT_RTNL();
+	mlx5_for_each_vport(vport, eswitch) {
+		struct net_device *netdev = vport->representor;
+
+		vport->status = (struct mlx5_uplink){ .netdev = netdev };
+		vport->status.mtu = netdev ? netdev->mtu : 0;
+		if (!eswitch->switchdev)
+			vport->wanted_state = vport->link_state;
+		else if (netdev && netif_running(netdev))
+			vport->wanted_state = IFLA_VF_LINK_STATE_ENABLE;
+		else
+			vport->wanted_state = IFLA_VF_LINK_STATE_DISABLE;
+	}
+}
+
+/*
+ * A speed of 0 means "unknown" to a function. Without a LAG it can see for itself
+ * that the uplink is down. In one, a port may have a link and yet not be usable.
+ */
+static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_way_out *way)
+{
+	if (vport->wanted_state == IFLA_VF_LINK_STATE_DISABLE ||
+	    (way->in_firmware_lag && !way->uplink->up))
+		return ADMIN_DOWN;
+	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? ADMIN_UP : ADMIN_FOLLOWS_UPLINK;
+}
+
+static int sync_link(struct mlx5_vport *vport, const struct mlx5_way_out *way)
+{
+	u32 speed = min_t(u32, way->uplink->speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
+	struct mlx5_eswitch *eswitch = vport->eswitch;
+	u8 admin_state = admin_state_of(vport, way);
+	int err;
+
+	vport->status.up = vport->enabled && admin_state != ADMIN_DOWN;
+	vport->status.speed_mbps = way->uplink->speed_mbps;
+	vport->status.link_mbps = way->own->link_mbps;
+	vport->status.lanes = way->own->lanes;
+	if (!eswitch->can_set_speed) {
+		vport->status.speed_mbps = way->uplink->up ? way->own->link_mbps : 0;
+		speed = 0;
+	}
+
+	if (!vport->enabled ||
+	    (vport->link_is_written && vport->admin_state == admin_state && vport->speed == speed))
+		return 0;
+	err = mlx5_vport_set_link(eswitch->dev, vport->number, admin_state, speed);
+	vport->link_is_written = !err;
+	vport->admin_state = admin_state;
+	vport->speed = speed;
+	return err;
+}
+
+int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way)
+{
+	int err = 0;
+
+	mlx5_for_each_vport(vport, eswitch)
+		err = sync_link(vport, way) ?: err;
+	return err;
+}
+
+/* The ports that the e-switch adds to its PF's RDMA device */
+u32 mlx5_eswitch_num_ports(const struct mlx5_core_dev *dev)
+{
+	return mlx5_is_switchdev(dev) ? dev->eswitch->num_vports - 1 : 0;
+}
+
+u32 mlx5_eswitch_copy_ports(const struct mlx5_core_dev *dev, struct mlx5_uplink *ports)
+{
+	u32 count = mlx5_eswitch_num_ports(dev);
+
+	for (u32 i = 0; i < count; i++)
+		ports[i] = dev->eswitch->vports[i + 1].status;
+	return count;
+}

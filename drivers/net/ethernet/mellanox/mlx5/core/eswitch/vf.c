@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The controls of virtual functions: sriov_numvfs, and "ip link set ... vf". */
+#include <linux/etherdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "eswitch.h"
+
+static int set_vfs(struct mlx5_core_dev *dev, int count)
+{
+	int err;
+
+	devl_lock(priv_to_devlink(dev));
+	err = mlx5_eswitch_set_vfs(dev->eswitch, count);
+	devl_unlock(priv_to_devlink(dev));
+	return err;
+}
+
+/* The PCI core allows only the changes from none and to none. */
+int mlx5_sriov_configure(struct pci_dev *pdev, int count)
+{
+	struct mlx5_core_dev *dev = pci_get_drvdata(pdev);
+	int err;
+
+	if (!dev->eswitch || count > dev->eswitch->total_vfs)
+		return -EOPNOTSUPP;
+	if (!count) {
+		if (pci_vfs_assigned(pdev))
+			return -EBUSY;
+		pci_disable_sriov(pdev);
+		return set_vfs(dev, 0);
+	}
+
+	err = set_vfs(dev, count) ?: pci_enable_sriov(pdev, count);
+	if (err)
+		set_vfs(dev, 0);
+	return err ?: count;
+}
+
+static struct mlx5_vport *find_vf(struct mlx5_core_dev *dev, int vf)
+{
+	ASSERT_RTNL();
+	if (!dev->eswitch)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (vf < 0 || vf >= READ_ONCE(dev->eswitch->num_vfs))
+		return ERR_PTR(-EINVAL);
+	return &dev->eswitch->vports[vf + 1];
+}
+
+int mlx5_vf_set_mac(struct mlx5_core_dev *dev, int vf, const u8 *mac)
+{
+	const struct mlx5_vport *vport = find_vf(dev, vf);
+
+	if (IS_ERR(vport))
+		return PTR_ERR(vport);
+	return is_multicast_ether_addr(mac) ? -EINVAL : mlx5_vport_set_mac(dev, vport->number, mac);
+}
+
+/* In switchdev mode, the representor's state takes the place of this. */
+int mlx5_vf_set_link_state(struct mlx5_core_dev *dev, int vf, int state)
+{
+	struct mlx5_vport *vport = find_vf(dev, vf);
+
+	if (IS_ERR(vport))
+		return PTR_ERR(vport);
+	if (READ_ONCE(dev->eswitch->switchdev))
+		return -EOPNOTSUPP;
+	if (state < 0 || state > IFLA_VF_LINK_STATE_DISABLE)
+		return -EINVAL;
+	vport->link_state = state;
+	mlx5_lag_link_changed(dev);
+	return 0;
+}
+
+int mlx5_vf_get_config(struct mlx5_core_dev *dev, int vf, struct ifla_vf_info *info)
+{
+	const struct mlx5_vport *vport = find_vf(dev, vf);
+
+	if (IS_ERR(vport))
+		return PTR_ERR(vport);
+	info->vf = vf;
+	info->linkstate = vport->link_state;
+	return mlx5_vport_query_mac(dev, vport->number, info->mac);
+}
