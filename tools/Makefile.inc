@@ -59,7 +59,7 @@ build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HE
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 
 build/tests/selftests: $(call objects,obj,$(wildcard $(SELFTESTS)/*.c))
-	$(call link,-lcmocka -libverbs -lmlx5 -lpthread)
+	$(call link,-lcmocka -libverbs -lmlx5 -lnl-3 -lnl-genl-3 -lpthread)
 
 # The samples again, against the library that has ibv_query_port_speed().
 RDMA_CORE_65 := $(CACHE)/rdma-core-65/env

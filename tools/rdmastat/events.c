@@ -72,6 +72,20 @@ static void introduce(struct follower *follower, const struct device *device, co
 	}
 }
 
+/* A change has an event on its way. So has a port that appeared, once it comes up. */
+static void keep_reported(struct device *device, struct device *known)
+{
+	device->failed = known->failed;
+	for_each(port, device->ports) {
+		struct port fresh = *port, *reported = find_port(known, port->number);
+
+		if (reported) {
+			*port = *reported;
+			*reported = fresh;
+		}
+	}
+}
+
 static void look_again(struct follower *follower, const char *arrival)
 {
 	struct sample earlier = follower->sample;
@@ -84,16 +98,10 @@ static void look_again(struct follower *follower, const char *arrival)
 	for_each(device, follower->sample.devices) {
 		struct device *known = find_device(&earlier, device->index);
 
-		if (known) {
-			/* Keep what has been reported: a change has an event on its way. */
-			typeof(device->ports) fresh = device->ports;
-
-			device->ports = known->ports;
-			device->failed = known->failed;
-			known->ports = fresh;
-		} else {
+		if (known)
+			keep_reported(device, known);
+		else
 			introduce(follower, device, arrival);
-		}
 	}
 	sample_free(&earlier);
 }

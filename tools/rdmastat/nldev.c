@@ -100,8 +100,12 @@ static void take_port(struct nlmsghdr *reply, void *data)
 					      "ARMED", "ACTIVE", "ACTIVE_DEFER" };
 	uint64_t state = attr_number(find(reply, RDMA_NLDEV_ATTR_PORT_STATE));
 	struct device *device = data;
-	struct port *port = list_append(device->ports);
+	struct port *port;
 
+	/* An e-switch has a port for every function that there could be. */
+	if (device->ports.count && state != PORT_ACTIVE && !find(reply, RDMA_NLDEV_ATTR_NDEV_INDEX))
+		return;
+	port = list_append(device->ports);
 	port->number = attr_number(find(reply, RDMA_NLDEV_ATTR_PORT_INDEX));
 	port->state = state < ARRAY_SIZE(states) ? states[state] : "UNKNOWN";
 	port->active = state == PORT_ACTIVE;

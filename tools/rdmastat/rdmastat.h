@@ -184,6 +184,7 @@ void sample_take(struct sample *sample, const struct options *options, unsigned 
 void sample_add_rates(struct sample *sample, const struct sample *earlier);
 void sample_free(struct sample *sample);
 struct device *find_device(const struct sample *sample, uint32_t index);
+struct port *find_port(const struct device *device, unsigned int number);
 const char *missing_device(const struct sample *sample, const struct options *options);
 void require_devices(const struct sample *sample, const struct options *options);
 const char *why_counters_lack(const struct port *port);

@@ -181,6 +181,14 @@ struct device *find_device(const struct sample *sample, uint32_t index)
 	return NULL;
 }
 
+struct port *find_port(const struct device *device, unsigned int number)
+{
+	for_each(port, device->ports)
+		if (port->number == number)
+			return port;
+	return NULL;
+}
+
 /* The first name that the user gave and no device has, or NULL */
 const char *missing_device(const struct sample *sample, const struct options *options)
 {
@@ -208,7 +216,10 @@ const char *why_counters_lack(const struct port *port)
 {
 	if (port->some_refused)
 		return "the device refuses some counters";
-	return port->has_bytes ? NULL : "the driver counts no bytes";
+	/* A representor's port has no counters at all. */
+	return port->has_bytes || (port->number > 1 && !port->counters.count) ?
+		       NULL :
+		       "the driver counts no bytes";
 }
 
 static void add_rates(struct port *port, const struct port *earlier)
@@ -227,9 +238,9 @@ void sample_add_rates(struct sample *sample, const struct sample *earlier)
 	for_each(device, sample->devices) {
 		const struct device *before = find_device(earlier, device->index);
 
-		for (size_t i = 0; before && i < device->ports.count && i < before->ports.count;
-		     i++)
-			add_rates(&device->ports.items[i], &before->ports.items[i]);
+		for_each(port, device->ports)
+			if (before && find_port(before, port->number))
+				add_rates(port, find_port(before, port->number));
 	}
 }
 

@@ -62,7 +62,7 @@ run_client() {
 	local report
 
 	describe_program "$1" "$RDMA_DEV" "$RDMA_GID"
-	report=$("${command[@]}" "${@:3}" "$2" 2>&1) || fail "the client failed: $report"
+	report=$(${client_netns:+ip netns exec "$client_netns"} "${command[@]}" "${@:3}" "$2" 2>&1) || fail "the client failed: $report"
 	check_report "$1" "$report"
 }
 
@@ -78,6 +78,11 @@ exchange() {
 # on_one_card COMMAND...: with card 0 as its own peer.
 on_one_card() {
 	RDMA_PEER_NETNS='' RDMA_PEER_DEV=$RDMA_DEV RDMA_PEER_GID=$RDMA_GID RDMA_PEER_ADDR=$RDMA_ADDR "$@"
+}
+
+# on_vf COMMAND...: with card 0's first VF as the client.
+on_vf() {
+	client_netns=$RDMA_VF_NETNS RDMA_DEV=$RDMA_VF_DEV RDMA_GID=$RDMA_VF_GID "$@"
 }
 
 # mark_capture NAME ADDRESS: what the capture holds from here to the next mark belongs to NAME.

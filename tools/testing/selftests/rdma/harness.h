@@ -34,18 +34,33 @@
 
 #define PF0 "0000:00:04.0"
 #define PF1 "0000:00:04.1"
+#define VF0 "0000:00:06.0"
 #define DRIVER_DIR "/sys/bus/pci/drivers/mlx5_core/"
 
 /* main.c */
-void add_test(const char *name, CMUnitTestFunction run);
+/* What a test needs of the guest, and how it starts and ends */
+struct fixture {
+	bool needs_vfs;
+	void (*set_up)(void);
+	void (*tear_down)(void);
+};
 
-#define TEST(name)                                                \
+extern const struct fixture plain_cards;
+
+void add_test(const char *name, CMUnitTestFunction run, const struct fixture *fixture);
+
+#define TEST_WITH(fixture, name)                                  \
 	static void name(void **state);                           \
 	static __attribute__((constructor)) void add_##name(void) \
 	{                                                         \
-		add_test(#name, name);                            \
+		add_test(#name, name, &(fixture));                \
 	}                                                         \
 	static void name(void **state)
+
+#define TEST(name) TEST_WITH(plain_cards, name)
+
+/* Undo the faults and cables of a test, and close what it opened. */
+void reset_model(void);
 
 /* A test that provokes firmware into refusing or leaking says so with this. */
 void expect_model_complaints(void);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* usage: selftests [PATTERN...], in a guest with two cards. Patterns are as in the shell. */
+/*
+ * usage: selftests [PATTERN...], in a guest with two cards. Patterns are as in the shell.
+ * With --vfs 1 the guest runs the tests of the e-switch, and otherwise all the others.
+ */
 #include <fnmatch.h>
 
 #include "harness.h"
 
-#define MAX_TESTS 256
+#define MAX_TESTS 512
 #define NETDEVS 4
 
 static struct CMUnitTest tests[MAX_TESTS];
@@ -61,10 +64,18 @@ static void put_names_in_order(void)
 		write_text(DRIVER_DIR "bind", function_name(i));
 }
 
-static int set_up_test(void **state)
+static void set_up_plain(void)
 {
 	put_names_in_order();
 	assert_true(names_are_in_order());
+}
+
+static const struct fixture *fixture;
+
+static int set_up_test(void **state)
+{
+	fixture = *state;
+	fixture->set_up();
 	forget_kernel_log();
 	complaints_expected = false;
 	complaints_before = model_complaints();
@@ -86,13 +97,22 @@ static bool ports_have_devices(void)
 	return true;
 }
 
-static int tear_down_test(void **state)
+void reset_model(void)
 {
-	bool was_bonded = has_device("mlx5_bond_0") || has_device("mlx5_bond_1");
-
 	model("fault clear");
 	try_write_text("/sys/module/mlx5_core/parameters/cmd_timeout_ms", "60000");
 	close_devices();
+	for (int i = 0; i < NETDEVS; i++) {
+		model("link %d.%d up", i / 2, i % 2);
+		model("speed %d.%d 100", i / 2, i % 2);
+	}
+}
+
+static void tear_down_plain(void)
+{
+	bool was_bonded = has_device("mlx5_bond_0") || has_device("mlx5_bond_1");
+
+	reset_model();
 	reset_addresses();
 	bond_delete("bond0");
 	bond_delete("bond1");
@@ -102,8 +122,6 @@ static int tear_down_test(void **state)
 	for (int i = 0; i < NETDEVS; i++) {
 		const char *netdev = format("eth%d", i);
 
-		model("link %d.%d up", i / 2, i % 2);
-		model("speed %d.%d 100", i / 2, i % 2);
 		if (!exists(format("/sys/class/net/%s", netdev)))
 			continue;
 		set_up(netdev, false);
@@ -112,17 +130,25 @@ static int tear_down_test(void **state)
 	}
 	if (was_bonded)
 		wait_until(ports_have_devices());
+}
 
+const struct fixture plain_cards = { false, set_up_plain, tear_down_plain };
+
+static int tear_down_test(void **state)
+{
+	fixture->tear_down();
 	if (!complaints_expected)
 		assert_int_equal(model_complaints(), complaints_before);
 	return 0;
 }
 
-void add_test(const char *name, CMUnitTestFunction test)
+void add_test(const char *name, CMUnitTestFunction test, const struct fixture *needs)
 {
 	if (num_tests == MAX_TESTS)
 		abort();
-	tests[num_tests++] = (struct CMUnitTest){ name, test, set_up_test, tear_down_test };
+	if (needs->needs_vfs == exists("/sys/bus/pci/devices/" VF0))
+		tests[num_tests++] = (struct CMUnitTest){ name, test, set_up_test, tear_down_test,
+							  (void *)needs };
 }
 
 static bool is_wanted(const char *name, char **patterns)
