@@ -48,7 +48,7 @@ static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 		return -ENOMEM;
 	}
 	atomic_long_inc(&dev->pages_lent);
-	err = xa_insert(&pages->lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
+	err = xa_insert_irq(&pages->lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
 	if (err) {
 		page_free(dev, addr, page);
 		return err;
@@ -66,7 +66,7 @@ static u32 pages_take_back(struct mlx5_pages *pages, const __be64 *list, u32 cou
 	for (u32 i = 0; i < count; i++) {
 		u64 addr = be64_to_cpu(list[i]);
 		struct page *page = PAGE_ALIGNED(addr) ?
-					    xa_erase(&pages->lent, addr >> PAGE_SHIFT) :
+					    xa_erase_irq(&pages->lent, addr >> PAGE_SHIFT) :
 					    NULL;
 
 		if (!page) {
@@ -201,7 +201,8 @@ static void open_account(struct mlx5_pages *pages, struct mlx5_core_dev *dev, u1
 {
 	pages->dev = dev;
 	pages->function = function;
-	xa_init(&pages->lent);
+	/* No interrupt takes it, but lockdep has one class for all XArrays of a file. */
+	xa_init_flags(&pages->lent, XA_FLAGS_LOCK_IRQ);
 	INIT_WORK(&pages->work, serve_requests);
 }
 
