@@ -305,7 +305,6 @@ TEST(creation_unwinds_from_every_failed_allocation)
 		assert_int_equal(model_stat("objects"), objects);
 		assert_int_equal(pinned_pages(), pinned);
 	}
-	print_message("%d failures\n", failures);
 	assert_true(failures > 15);
 }
 
