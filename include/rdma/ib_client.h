@@ -24,6 +24,7 @@ struct ib_chardev {
  *	pass the device by, or an ERR_PTR() that fails the registration.
  * @remove: Detach. The device still works, and must not be used afterwards.
  * @get_chardev: Describe the character device. Optional.
+ * @chardev: in place of that, one character device for all RDMA devices
  *
  * The callbacks may sleep, but must not register or unregister anything here.
  */
@@ -32,6 +33,7 @@ struct ib_client {
 	void *(*add)(struct ib_device *ibdev);
 	void (*remove)(void *data);
 	void (*get_chardev)(void *data, struct ib_chardev *chardev);
+	struct ib_chardev chardev;
 
 	/* private: */
 	struct list_head link;

@@ -5,11 +5,13 @@
 
 #include <linux/cgroup_rdma.h>
 #include <linux/device.h>
+#include <linux/kref.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
 #include <linux/spinlock.h>
 #include <uapi/rdma/ib_user_port.h>
 
+#define IB_DEVICE_NAME_MAX 64
 #define IB_FW_VERSION_MAX 32
 #define IB_NODE_DESC_MAX 64
 
@@ -17,8 +19,10 @@ struct ib_counter_ops;
 struct ib_counters;
 struct ib_device;
 struct ib_gid;
+struct ib_mad_ops;
 struct ib_port;
 struct ib_resources;
+struct net;
 struct uverbs_driver;
 
 /**
@@ -63,12 +67,15 @@ struct ib_device_ops {
 
 /**
  * struct ib_device - an RDMA device with Ethernet ports
- * @dev: its place in /sys/class/infiniband; counts the references to it
+ * @parent: the hardware's device, or NULL
+ * @name: it can change, but always ends within the array
  * @attr: set by the driver before it registers
  * @ops: likewise; NULL if it has no GID table
  * @counters: likewise; NULL if it counts nothing
+ * @mad: likewise; NULL if it cannot send management datagrams
  * @uverbs: likewise; NULL if userspace cannot open the device
- * @driver_group: likewise; the driver's own sysfs files, if any
+ * @driver_group: likewise; the driver's own sysfs files, if any, whose device has
+ *	this structure as its driver data
  * @dma_device: likewise, if the device does its DMA as another than its parent
  * @num_representors: Likewise. So many of the last ports only show the state of
  *	other functions: they have no addresses, queues or counters.
@@ -80,10 +87,12 @@ struct ib_device_ops {
  * A driver embeds this as the first member of its own structure.
  */
 struct ib_device {
-	struct device dev;
+	struct device *parent;
+	char name[IB_DEVICE_NAME_MAX];
 	struct ib_device_attr attr;
 	const struct ib_device_ops *ops;
 	const struct ib_counter_ops *counters;
+	const struct ib_mad_ops *mad;
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
 	struct device *dma_device;
@@ -96,6 +105,9 @@ struct ib_device {
 #endif
 
 	/* private: */
+	struct kref refs;
+	struct net *net; /* where it is in exclusive mode; no reference */
+	struct device *sysfs; /* its place in /sys/class/infiniband */
 	struct ib_port *ports;
 	struct ib_resources *resources;
 	struct ib_counters *counter_state;
@@ -121,11 +133,13 @@ struct ib_event {
 struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_ports);
 int ib_register_device(struct ib_device *ibdev, const char *prefix);
 void ib_unregister_device(struct ib_device *ibdev);
+void ib_put_device(struct ib_device *ibdev);
 
-static inline void ib_put_device(struct ib_device *ibdev)
-{
-	put_device(&ibdev->dev);
-}
+/* Whether a process in @net may find and use the device. */
+bool ib_device_is_visible(const struct ib_device *ibdev, const struct net *net);
+
+#define ib_warn(ibdev, fmt, ...) \
+	pr_warn_ratelimited("infiniband %s: " fmt, (ibdev)->name, ##__VA_ARGS__)
 
 static inline bool ib_port_is_valid(const struct ib_device *ibdev, u64 port)
 {

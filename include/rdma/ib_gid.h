@@ -14,6 +14,7 @@
 #define IB_NO_VLAN 0xffff
 
 struct net;
+struct net_device;
 
 /**
  * struct ib_gid - an entry of the table; it does not change while it is held
@@ -52,10 +53,34 @@ int ib_gid_query(struct ib_device *ibdev, u32 port, u32 index, const struct net 
 const struct ib_gid *ib_gid_get(struct ib_device *ibdev, u32 port, u32 index,
 				const struct net *net);
 
+/**
+ * struct ib_gid_key - what to look for in a table
+ * @addr: the GID
+ * @type: its type
+ * @net: the namespace of its netdev, or NULL for any
+ * @ifindex: that netdev, or 0 for any
+ * @vlan: its VLAN or %IB_NO_VLAN, which counts only if @net is NULL
+ */
+struct ib_gid_key {
+	struct in6_addr addr;
+	enum ib_uverbs_gid_type type;
+	const struct net *net;
+	int ifindex;
+	u16 vlan;
+};
+
+const struct ib_gid *ib_gid_find(struct ib_device *ibdev, u32 port, const struct ib_gid_key *key);
+const struct ib_gid *ib_gid_hold(const struct ib_gid *gid);
+struct net_device *ib_gid_get_netdev(const struct ib_gid *gid);
+
 /* May sleep. @gid may be NULL. Every entry is put before its device is unregistered. */
 void ib_gid_put(const struct ib_gid *gid);
 
 int ib_gid_resolve(const struct ib_gid *source, const struct in6_addr *dest,
 		   struct ib_next_hop *hop);
+
+/* The same without waiting. It gives -EAGAIN while the next hop is being asked. */
+int ib_gid_try_resolve(const struct ib_gid *source, const struct in6_addr *dest,
+		       struct ib_next_hop *hop);
 
 #endif

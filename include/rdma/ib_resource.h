@@ -3,11 +3,13 @@
 #ifndef _RDMA_IB_RESOURCE_H
 #define _RDMA_IB_RESOURCE_H
 
+#include <linux/in6.h>
 #include <linux/rbtree_types.h>
 #include <linux/types.h>
 
 struct counter_set;
 struct ib_device;
+struct net;
 struct pid;
 
 /* In the order of the summary */
@@ -50,6 +52,33 @@ struct ib_resource {
 	atomic_t readers;
 };
 
+/**
+ * struct ib_cm_info - what "rdma res" shows of a connection identifier
+ * @net: its namespace
+ * @source: its address, which is an IPv4 or IPv6 one
+ * @dest: likewise its peer's, or zeros
+ * @port_space: of &enum rdma_ucm_port_space
+ * @qp_type: the transport
+ * @state: by the numbers that iproute2 knows
+ *
+ * Netlink reads it without a lock, so it may see an address that is being set.
+ */
+struct ib_cm_info {
+	struct net *net;
+	struct sockaddr_in6 source;
+	struct sockaddr_in6 dest;
+	u16 port_space;
+	u8 qp_type;
+	u8 state;
+};
+
+/* A resource of type %IB_RES_CM_ID. @port is 0 for one that listens on all. */
+struct ib_cm_resource {
+	struct ib_resource res;
+	const struct ib_cm_info *info;
+	u32 port;
+};
+
 /*
  * Take a number, and note the owner: @kernel_owner, or if that is NULL the
  * calling process. Nobody sees or counts the resource yet.
@@ -57,6 +86,9 @@ struct ib_resource {
 int __must_check ib_resource_add(struct ib_resource *res, struct ib_device *ibdev,
 				 enum ib_resource_type type, const struct ib_resource *context,
 				 const char *kernel_owner);
+
+/* For one that is added on behalf of another process, before it is shown */
+void ib_resource_set_owner(struct ib_resource *res, struct pid *owner);
 
 /* Neither can fail. Hiding waits for readers, and a hidden resource may be shown again. */
 void ib_resource_show(struct ib_resource *res);

@@ -2,7 +2,7 @@
 /*
  * Inside ib_core. The lock order is
  *
- *	registration_lock (device.c)
+ *	ib_registration_lock
  *	  ib_devices_rwsem
  *	  a GID table's worker, which registration waits for
  *	    RTNL
@@ -38,12 +38,32 @@ struct ib_port {
 	struct ib_gid_sysfs *gid_sysfs;
 };
 
-/* device.c. The lookups give a reference, which does not keep the device registered. */
+/*
+ * device.c. ib_registration_lock serialises all changes and is held over client
+ * callbacks, which may be slow. Readers take only ib_devices_rwsem, which covers
+ * what is published, the devices' names and the lists of clients.
+ */
+extern struct mutex ib_registration_lock;
 extern struct rw_semaphore ib_devices_rwsem;
-struct ib_device *ib_device_get(u32 index);
-struct ib_device *ib_device_get_from(unsigned long index);
+extern struct xarray ib_devices;
+
+/* These give a reference, which does not keep the device registered. */
+struct ib_device *ib_device_get(u32 index, const struct net *net);
+struct ib_device *ib_device_get_from(unsigned long index, const struct net *net);
+
 int ib_device_get_chardev(struct ib_device *ibdev, const char *client, struct ib_chardev *chardev);
-void ib_device_release(struct device *dev);
+int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_ext_ack *extack);
+
+/* These need ib_registration_lock. */
+bool ib_device_is_registered(const struct ib_device *ibdev);
+int ib_device_move(struct ib_device *ibdev, struct net *net);
+
+/* netns.c */
+bool ib_devices_are_shared(void);
+int ib_set_shared(bool shared, struct netlink_ext_ack *extack);
+int ib_device_set_netns(struct ib_device *ibdev, struct net *net, struct netlink_ext_ack *extack);
+int ib_netns_init(void);
+void ib_netns_exit(void);
 
 /* port.c */
 struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port);
@@ -53,10 +73,11 @@ void ib_announce(struct ib_device *ibdev, bool registered);
 void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port);
 
 /* sysfs.c */
-extern const struct class ib_class;
-extern const struct attribute_group ib_device_group;
-int ib_sysfs_add_ports(struct ib_device *ibdev);
-void ib_sysfs_remove_ports(struct ib_device *ibdev);
+int ib_sysfs_set_class(bool shared);
+void ib_sysfs_drop_class(void);
+int ib_sysfs_add(struct ib_device *ibdev);
+void ib_sysfs_announce(struct ib_device *ibdev);
+void ib_sysfs_remove(struct ib_device *ibdev);
 
 /* netlink.c */
 int ib_netlink_init(void);
@@ -66,7 +87,8 @@ struct sock *ib_netlink_socket(const struct net *net);
 /* nldev.c */
 int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack);
 
-/* nldev_monitor.c. Both may sleep. */
+/* nldev_monitor.c. All may sleep. */
+void nldev_notify_rename(const struct ib_device *ibdev);
 void nldev_notify_device(const struct ib_device *ibdev, bool registered);
 void nldev_notify_netdev(const struct ib_device *ibdev, u32 port, const struct net_device *netdev);
 

@@ -163,8 +163,8 @@ static void note_outcome(struct ib_counters *all, u32 port, u32 index, int err)
 	u32 *refused = &counter_port(all, port)->refused;
 
 	if (err && !*refused)
-		dev_warn_ratelimited(&all->ibdev->dev, "port %u: cannot read %s counters: %pe\n",
-				     port, all->ibdev->counters->groups[index]->name, ERR_PTR(err));
+		ib_warn(all->ibdev, "port %u: cannot read %s counters: %pe\n", port,
+			all->ibdev->counters->groups[index]->name, ERR_PTR(err));
 	*refused = err ? *refused | BIT(index) : *refused & ~BIT(index);
 }
 

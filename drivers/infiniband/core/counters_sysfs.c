@@ -136,5 +136,6 @@ void ib_counters_sysfs_remove(struct ib_device *ibdev, u32 port)
 	for (size_t i = 0; i < ARRAY_SIZE(owner->counter_dirs); i++) {
 		kobject_del(owner->counter_dirs[i]);
 		kobject_put(owner->counter_dirs[i]);
+		owner->counter_dirs[i] = NULL;
 	}
 }

@@ -6,6 +6,7 @@
  * attached to it. So a program that finds a device can also open it.
  */
 #include <linux/cleanup.h>
+#include <linux/ctype.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
@@ -13,7 +14,6 @@
 #include "gid.h"
 #include "resource.h"
 
-#define IB_DEVICE_NAME_MAX 64
 #define PUBLISHED XA_MARK_1
 
 struct ib_attachment {
@@ -22,43 +22,65 @@ struct ib_attachment {
 	void *data;
 };
 
-/*
- * registration_lock serialises all changes and is held over client callbacks,
- * which may be slow. Readers take only ib_devices_rwsem, which covers the
- * PUBLISHED marks and each device's list of attachments.
- */
-static DEFINE_MUTEX(registration_lock);
+DEFINE_MUTEX(ib_registration_lock);
 DECLARE_RWSEM(ib_devices_rwsem);
-static DEFINE_XARRAY_ALLOC(devices);
+DEFINE_XARRAY_ALLOC(ib_devices);
 static u32 next_index;
 static LIST_HEAD(clients);
 
-static struct ib_device *get_first(unsigned long index, unsigned long max)
+static struct ib_device *get_first(unsigned long first, unsigned long last, const struct net *net)
 {
 	struct ib_device *ibdev;
+	unsigned long index;
 
 	guard(rwsem_read)(&ib_devices_rwsem);
-	ibdev = xa_find(&devices, &index, max, PUBLISHED);
-	if (ibdev)
-		get_device(&ibdev->dev);
-	return ibdev;
+	xa_for_each_range(&ib_devices, index, ibdev, first, last) {
+		if (xa_get_mark(&ib_devices, index, PUBLISHED) &&
+		    ib_device_is_visible(ibdev, net)) {
+			kref_get(&ibdev->refs);
+			return ibdev;
+		}
+	}
+	return NULL;
 }
 
-struct ib_device *ib_device_get_from(unsigned long index)
+struct ib_device *ib_device_get_from(unsigned long index, const struct net *net)
 {
-	return get_first(index, ULONG_MAX);
+	return get_first(index, ULONG_MAX, net);
 }
 
-struct ib_device *ib_device_get(u32 index)
+struct ib_device *ib_device_get(u32 index, const struct net *net)
 {
-	return get_first(index, index);
+	return get_first(index, index, net);
 }
 
+bool ib_device_is_registered(const struct ib_device *ibdev)
+{
+	lockdep_assert_held(&ib_registration_lock);
+	return xa_load(&ib_devices, ibdev->index) == ibdev;
+}
+
+static int get_common_chardev(const char *name, struct ib_chardev *chardev)
+{
+	const struct ib_client *client;
+
+	list_for_each_entry(client, &clients, link) {
+		if (client->chardev.dev && !strcmp(client->name, name)) {
+			*chardev = client->chardev;
+			return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+/* @ibdev is NULL for a character device that serves them all. */
 int ib_device_get_chardev(struct ib_device *ibdev, const char *client, struct ib_chardev *chardev)
 {
 	const struct ib_attachment *att;
 
 	lockdep_assert_held(&ib_devices_rwsem);
+	if (!ibdev)
+		return get_common_chardev(client, chardev);
 	list_for_each_entry(att, &ibdev->attachments, link) {
 		if (att->client->get_chardev && !strcmp(att->client->name, client)) {
 			att->client->get_chardev(att->data, chardev);
@@ -72,7 +94,7 @@ static int attach(struct ib_device *ibdev, const struct ib_client *client)
 {
 	struct ib_attachment *att __free(kfree) = kzalloc(sizeof(*att), GFP_KERNEL);
 
-	lockdep_assert_held(&registration_lock);
+	lockdep_assert_held(&ib_registration_lock);
 	if (!att)
 		return -ENOMEM;
 
@@ -91,7 +113,7 @@ static void detach(struct ib_device *ibdev, const struct ib_client *client)
 {
 	struct ib_attachment *att, *next;
 
-	lockdep_assert_held(&registration_lock);
+	lockdep_assert_held(&ib_registration_lock);
 	list_for_each_entry_safe(att, next, &ibdev->attachments, link) {
 		if (client && att->client != client)
 			continue;
@@ -107,7 +129,7 @@ static void detach_from_all(const struct ib_client *client)
 	struct ib_device *ibdev;
 	unsigned long index;
 
-	xa_for_each(&devices, index, ibdev)
+	xa_for_each(&ib_devices, index, ibdev)
 		detach(ibdev, client);
 }
 
@@ -122,8 +144,8 @@ int ib_register_client(struct ib_client *client)
 	struct ib_device *ibdev;
 	unsigned long index;
 
-	guard(mutex)(&registration_lock);
-	xa_for_each(&devices, index, ibdev) {
+	guard(mutex)(&ib_registration_lock);
+	xa_for_each(&ib_devices, index, ibdev) {
 		int err = attach(ibdev, client);
 
 		if (err) {
@@ -131,6 +153,7 @@ int ib_register_client(struct ib_client *client)
 			return err;
 		}
 	}
+	guard(rwsem_write)(&ib_devices_rwsem);
 	list_add_tail(&client->link, &clients);
 	return 0;
 }
@@ -142,15 +165,16 @@ EXPORT_SYMBOL_GPL(ib_register_client);
  */
 void ib_unregister_client(struct ib_client *client)
 {
-	guard(mutex)(&registration_lock);
-	list_del(&client->link);
+	guard(mutex)(&ib_registration_lock);
+	scoped_guard(rwsem_write, &ib_devices_rwsem)
+		list_del(&client->link);
 	detach_from_all(client);
 }
 EXPORT_SYMBOL_GPL(ib_unregister_client);
 
-void ib_device_release(struct device *dev)
+static void release(struct kref *refs)
 {
-	struct ib_device *ibdev = container_of(dev, struct ib_device, dev);
+	struct ib_device *ibdev = container_of(refs, struct ib_device, refs);
 
 	ib_ports_drop_netdevs(ibdev);
 	ib_counters_free(ibdev);
@@ -158,6 +182,12 @@ void ib_device_release(struct device *dev)
 	kfree(ibdev->ports);
 	kfree(ibdev);
 }
+
+void ib_put_device(struct ib_device *ibdev)
+{
+	kref_put(&ibdev->refs, release);
+}
+EXPORT_SYMBOL_GPL(ib_put_device);
 
 /**
  * ib_alloc_device() - allocate a device whose ports are all down
@@ -180,16 +210,14 @@ struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_po
 	}
 
 	ibdev->num_ports = num_ports;
+	ibdev->parent = parent;
 	ibdev->dma_device = parent;
+	ibdev->net = &init_net;
 	ATOMIC_INIT_NOTIFIER_HEAD(&ibdev->events);
 	INIT_LIST_HEAD(&ibdev->attachments);
 	mutex_init(&ibdev->update_lock);
 	spin_lock_init(&ibdev->lock);
-
-	device_initialize(&ibdev->dev);
-	ibdev->dev.class = &ib_class;
-	ibdev->dev.parent = parent;
-	ibdev->dev.groups = ibdev->groups;
+	kref_init(&ibdev->refs);
 	return no_free_ptr(ibdev);
 }
 EXPORT_SYMBOL_GPL(ib_alloc_device);
@@ -199,8 +227,8 @@ static bool name_is_taken(const char *name)
 	struct ib_device *ibdev;
 	unsigned long index;
 
-	xa_for_each(&devices, index, ibdev)
-		if (!strcmp(dev_name(&ibdev->dev), name))
+	xa_for_each(&ib_devices, index, ibdev)
+		if (!strcmp(ibdev->name, name))
 			return true;
 	return false;
 }
@@ -214,13 +242,52 @@ static int take_name(struct ib_device *ibdev, const char *prefix)
 		if (snprintf(name, sizeof(name), "%s%u", prefix, number++) >= sizeof(name))
 			return -ENAMETOOLONG;
 	} while (name_is_taken(name));
-	return dev_set_name(&ibdev->dev, "%s", name);
+	strscpy(ibdev->name, name);
+	return 0;
+}
+
+/* A name stands in paths, in the rdma cgroup's files and in the output of tools. */
+static bool name_is_valid(const char *name)
+{
+	for (const char *c = name; *c; c++)
+		if (!isascii(*c) || !isgraph(*c) || strchr("/%", *c))
+			return false;
+	return *name && *name != '.' && strlen(name) < IB_DEVICE_NAME_MAX;
+}
+
+/* Processes that have the device open keep it. */
+int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	guard(mutex)(&ib_registration_lock);
+	if (!ib_device_is_registered(ibdev) || !ibdev->sysfs)
+		return -ENODEV;
+	if (!name_is_valid(name)) {
+		NL_SET_ERR_MSG(extack,
+			       "A name is 1 to 63 visible characters, with no /, % or first .");
+		return -EINVAL;
+	}
+	if (name_is_taken(name))
+		return strcmp(name, ibdev->name) ? -EEXIST : 0;
+
+	/* udev must find the new name everywhere. */
+	dev_set_uevent_suppress(ibdev->sysfs, true);
+	err = device_rename(ibdev->sysfs, name);
+	dev_set_uevent_suppress(ibdev->sysfs, false);
+	if (err)
+		return err;
+	scoped_guard(rwsem_write, &ib_devices_rwsem)
+		strscpy_pad(ibdev->name, name);
+	kobject_uevent(&ibdev->sysfs->kobj, KOBJ_MOVE);
+	nldev_notify_rename(ibdev);
+	return 0;
 }
 
 static void add_to_cgroups(struct ib_device *ibdev)
 {
 #ifdef CONFIG_CGROUP_RDMA
-	ibdev->cgroup.name = (char *)dev_name(&ibdev->dev);
+	ibdev->cgroup.name = ibdev->name;
 	rdmacg_register_device(&ibdev->cgroup);
 #endif
 }
@@ -234,34 +301,57 @@ static void remove_from_cgroups(struct ib_device *ibdev)
 
 static void withdraw(struct ib_device *ibdev)
 {
+	if (xa_get_mark(&ib_devices, ibdev->index, PUBLISHED)) {
+		scoped_guard(rwsem_write, &ib_devices_rwsem)
+			xa_clear_mark(&ib_devices, ibdev->index, PUBLISHED);
+		ib_announce(ibdev, false);
+	}
 	detach(ibdev, NULL);
-	remove_from_cgroups(ibdev);
-	ib_sysfs_remove_ports(ibdev);
-	ib_gid_tables_destroy(ibdev);
-	ib_counters_stop(ibdev);
-	device_del(&ibdev->dev);
+	ib_sysfs_remove(ibdev);
 }
 
-static int expose(struct ib_device *ibdev)
+static int publish(struct ib_device *ibdev)
 {
 	const struct ib_client *client;
-	int err;
+	int err = ib_sysfs_add(ibdev);
 
-	ibdev->groups[0] = &ib_device_group;
-	ibdev->groups[1] = ibdev->driver_group;
-	/* udev hears of the device once it is whole. */
-	dev_set_uevent_suppress(&ibdev->dev, true);
-	err = device_add(&ibdev->dev);
-	if (err)
-		return err;
-
-	add_to_cgroups(ibdev);
-	err = ib_counters_start(ibdev) ?: ib_gid_tables_create(ibdev) ?: ib_sysfs_add_ports(ibdev);
 	list_for_each_entry(client, &clients, link)
 		err = err ?: attach(ibdev, client);
-	if (err)
+	if (err) {
 		withdraw(ibdev);
+		return err;
+	}
+	scoped_guard(rwsem_write, &ib_devices_rwsem)
+		xa_set_mark(&ib_devices, ibdev->index, PUBLISHED);
+	ib_sysfs_announce(ibdev);
+	ib_announce(ibdev, true);
+	return 0;
+}
+
+/* Its users lose it, as if it had been removed. After a failure it is in init_net. */
+int ib_device_move(struct ib_device *ibdev, struct net *net)
+{
+	int err;
+
+	lockdep_assert_held(&ib_registration_lock);
+	withdraw(ibdev);
+	WRITE_ONCE(ibdev->net, net);
+	err = publish(ibdev);
+	if (!err)
+		return 0;
+	WRITE_ONCE(ibdev->net, &init_net);
+	if (publish(ibdev))
+		ib_warn(ibdev, "cannot be shown again; bind its driver anew\n");
 	return err;
+}
+
+static void forget(struct ib_device *ibdev)
+{
+	remove_from_cgroups(ibdev);
+	ib_gid_tables_destroy(ibdev);
+	ib_counters_stop(ibdev);
+	scoped_guard(rwsem_write, &ib_devices_rwsem)
+		xa_erase(&ib_devices, ibdev->index);
 }
 
 /**
@@ -278,28 +368,21 @@ int ib_register_device(struct ib_device *ibdev, const char *prefix)
 {
 	int err;
 
-	guard(mutex)(&registration_lock);
+	guard(mutex)(&ib_registration_lock);
 	err = take_name(ibdev, prefix);
 	if (err)
 		return err;
 
-	err = xa_alloc_cyclic(&devices, &ibdev->index, ibdev, xa_limit_31b, &next_index,
+	err = xa_alloc_cyclic(&ib_devices, &ibdev->index, ibdev, xa_limit_31b, &next_index,
 			      GFP_KERNEL);
 	if (err < 0)
 		return err;
 
-	err = expose(ibdev);
-	if (err) {
-		xa_erase(&devices, ibdev->index);
-		return err;
-	}
-
-	scoped_guard(rwsem_write, &ib_devices_rwsem)
-		xa_set_mark(&devices, ibdev->index, PUBLISHED);
-	dev_set_uevent_suppress(&ibdev->dev, false);
-	kobject_uevent(&ibdev->dev.kobj, KOBJ_ADD);
-	ib_announce(ibdev, true);
-	return 0;
+	add_to_cgroups(ibdev);
+	err = ib_counters_start(ibdev) ?: ib_gid_tables_create(ibdev) ?: publish(ibdev);
+	if (err)
+		forget(ibdev);
+	return err;
 }
 EXPORT_SYMBOL_GPL(ib_register_device);
 
@@ -315,12 +398,9 @@ EXPORT_SYMBOL_GPL(ib_register_device);
  */
 void ib_unregister_device(struct ib_device *ibdev)
 {
-	guard(mutex)(&registration_lock);
-	scoped_guard(rwsem_write, &ib_devices_rwsem)
-		xa_clear_mark(&devices, ibdev->index, PUBLISHED);
-	ib_announce(ibdev, false);
+	guard(mutex)(&ib_registration_lock);
 	withdraw(ibdev);
-	xa_erase(&devices, ibdev->index);
+	forget(ibdev);
 	ib_ports_drop_netdevs(ibdev);
 }
 EXPORT_SYMBOL_GPL(ib_unregister_device);

@@ -97,7 +97,6 @@ void ib_gid_tables_destroy(struct ib_device *ibdev);
 void ib_gid_table_schedule(struct ib_gid_table *table);
 void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_device *netdev,
 		    const struct gid_address *address);
-struct net_device *ib_gid_get_netdev(const struct ib_gid *gid);
 int ib_gid_query_named(struct ib_device *ibdev, u32 port, u32 index, const struct net *net,
 		       struct ib_uverbs_gid_entry *entry, char *netdev_name);
 

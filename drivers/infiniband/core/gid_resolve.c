@@ -126,38 +126,6 @@ static int follow_route(struct net_device *netdev, const struct in6_addr *source
 	return err;
 }
 
-/* Nothing is held afterwards, so the wait between two tries keeps no netdev from going. */
-static int try_to_resolve(const struct ib_gid *source, const struct in6_addr *dest,
-			  struct ib_next_hop *hop)
-{
-	struct net_device *netdev = ib_gid_get_netdev(source);
-	int err = netdev ? follow_route(netdev, &source->addr, dest, hop) : -ENODEV;
-
-	dev_put(netdev);
-	return err;
-}
-
-static int wait_to_resolve(const struct ib_gid *source, const struct in6_addr *dest,
-			   struct ib_next_hop *hop)
-{
-	unsigned long deadline = jiffies + RESOLVE_TIMEOUT;
-	DEFINE_WAIT_FUNC(wait, woken_wake_function);
-	int err;
-
-	add_wait_queue(&neighbour_wait, &wait);
-	while ((err = try_to_resolve(source, dest, hop)) == -EAGAIN) {
-		long left = deadline - jiffies;
-
-		if (left <= 0 || fatal_signal_pending(current)) {
-			err = left <= 0 ? -ETIMEDOUT : -EINTR;
-			break;
-		}
-		wait_woken(&wait, TASK_KILLABLE, left);
-	}
-	remove_wait_queue(&neighbour_wait, &wait);
-	return err;
-}
-
 /* Some GIDs say what their MAC address is. */
 static bool derive_mac(const struct ib_gid *source, const struct in6_addr *dest, u8 *mac)
 {
@@ -181,6 +149,27 @@ static bool derive_mac(const struct ib_gid *source, const struct in6_addr *dest,
 	return true;
 }
 
+/* Nothing is held afterwards, so the wait between two tries keeps no netdev from going. */
+int ib_gid_try_resolve(const struct ib_gid *source, const struct in6_addr *dest,
+		       struct ib_next_hop *hop)
+{
+	struct net_device *netdev;
+	int err;
+
+	hop->hop_limit = IPDEFTTL;
+	if (derive_mac(source, dest, hop->mac))
+		return 0;
+	if (ipv6_addr_v4mapped(dest) != ipv6_addr_v4mapped(&source->addr) || ipv6_addr_any(dest) ||
+	    (ipv6_addr_v4mapped(dest) && !dest->s6_addr32[3]))
+		return -EINVAL;
+
+	netdev = ib_gid_get_netdev(source);
+	err = netdev ? follow_route(netdev, &source->addr, dest, hop) : -ENODEV;
+	dev_put(netdev);
+	return err;
+}
+EXPORT_SYMBOL_GPL(ib_gid_try_resolve);
+
 /**
  * ib_gid_resolve() - find where to send frames for a remote GID
  * @source: the entry that they are sent from, which the caller holds
@@ -195,13 +184,22 @@ static bool derive_mac(const struct ib_gid *source, const struct in6_addr *dest,
 int ib_gid_resolve(const struct ib_gid *source, const struct in6_addr *dest,
 		   struct ib_next_hop *hop)
 {
-	hop->hop_limit = IPDEFTTL;
-	if (derive_mac(source, dest, hop->mac))
-		return 0;
-	if (ipv6_addr_v4mapped(dest) != ipv6_addr_v4mapped(&source->addr) || ipv6_addr_any(dest) ||
-	    (ipv6_addr_v4mapped(dest) && !dest->s6_addr32[3]))
-		return -EINVAL;
-	return wait_to_resolve(source, dest, hop);
+	unsigned long deadline = jiffies + RESOLVE_TIMEOUT;
+	DEFINE_WAIT_FUNC(wait, woken_wake_function);
+	int err;
+
+	add_wait_queue(&neighbour_wait, &wait);
+	while ((err = ib_gid_try_resolve(source, dest, hop)) == -EAGAIN) {
+		long left = deadline - jiffies;
+
+		if (left <= 0 || fatal_signal_pending(current)) {
+			err = left <= 0 ? -ETIMEDOUT : -EINTR;
+			break;
+		}
+		wait_woken(&wait, TASK_KILLABLE, left);
+	}
+	remove_wait_queue(&neighbour_wait, &wait);
+	return err;
 }
 EXPORT_SYMBOL_GPL(ib_gid_resolve);
 

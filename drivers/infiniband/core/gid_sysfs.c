@@ -137,4 +137,5 @@ void ib_gid_sysfs_remove(struct ib_device *ibdev, u32 port)
 	kobject_del(gids->attrs_dir);
 	kobject_put(gids->attrs_dir);
 	kvfree(gids);
+	ibdev->ports[port - 1].gid_sysfs = NULL;
 }

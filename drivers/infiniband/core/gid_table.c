@@ -4,6 +4,7 @@
 #include <linux/nospec.h>
 #include <linux/rtnetlink.h>
 #include <linux/slab.h>
+#include <net/ipv6.h>
 
 #include "gid.h"
 
@@ -109,16 +110,15 @@ static void assign_rows(struct ib_gid_table *table)
 	rtnl_unlock();
 
 	if (!fits && !table->overflows)
-		dev_warn_ratelimited(&table->ibdev->dev, "port %u: the GID table is full\n",
-				     table->port);
+		ib_warn(table->ibdev, "port %u: the GID table is full\n", table->port);
 	table->overflows = !fits;
 }
 
 static void retry_later(struct ib_gid_table *table, int err)
 {
 	if (!table->retry_delay)
-		dev_warn_ratelimited(&table->ibdev->dev, "port %u: cannot set a GID: %pe\n",
-				     table->port, ERR_PTR(err));
+		ib_warn(table->ibdev, "port %u: cannot set a GID: %pe\n", table->port,
+			ERR_PTR(err));
 	table->retry_delay = clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY);
 	queue_delayed_work(system_unbound_wq, &table->work, table->retry_delay);
 }
@@ -350,3 +350,53 @@ struct net_device *ib_gid_get_netdev(const struct ib_gid *gid)
 	spin_unlock_bh(&table_of(gid)->lock);
 	return netdev;
 }
+EXPORT_SYMBOL_GPL(ib_gid_get_netdev);
+
+/* Take another reference to an entry that is held. */
+const struct ib_gid *ib_gid_hold(const struct ib_gid *gid)
+{
+	spin_lock_bh(&table_of(gid)->lock);
+	row_of(gid)->holders++;
+	spin_unlock_bh(&table_of(gid)->lock);
+	return gid;
+}
+EXPORT_SYMBOL_GPL(ib_gid_hold);
+
+static bool row_matches(const struct gid_row *row, const struct ib_gid_key *key)
+{
+	if (!is_visible(row) || !ipv6_addr_equal(&row->address.addr, &key->addr))
+		return false;
+	if (!key->net)
+		return row->address.vlan == key->vlan;
+	return net_eq(dev_net(row->netdev), key->net) &&
+	       (!key->ifindex || row->netdev->ifindex == key->ifindex);
+}
+
+/**
+ * ib_gid_find() - hold the first entry that fits a description
+ * @ibdev: a device to which the caller is attached
+ * @port: one of its ports
+ * @key: the description
+ *
+ * Return: the entry, for ib_gid_put(), or NULL.
+ */
+const struct ib_gid *ib_gid_find(struct ib_device *ibdev, u32 port, const struct ib_gid_key *key)
+{
+	struct ib_gid_table *table = ibdev->ports[port - 1].gids;
+	const struct ib_gid *found = NULL;
+
+	if (!table)
+		return NULL;
+	spin_lock_bh(&table->lock);
+	gid_for_each_row(row, table) {
+		for (u32 i = 0; i < table->num_types && !found; i++) {
+			if (row->entries[i].gid.type == key->type && row_matches(row, key)) {
+				found = &row->entries[i].gid;
+				row->holders++;
+			}
+		}
+	}
+	spin_unlock_bh(&table->lock);
+	return found;
+}
+EXPORT_SYMBOL_GPL(ib_gid_find);

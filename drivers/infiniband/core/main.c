@@ -4,24 +4,14 @@
 
 #include "gid.h"
 
-static int class_init(void)
-{
-	return class_register(&ib_class);
-}
-
-static void class_exit(void)
-{
-	class_unregister(&ib_class);
-}
-
 static const struct stage {
 	int (*init)(void);
 	void (*exit)(void);
 } stages[] = {
-	{ class_init, class_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
 	{ ib_gid_resolve_init, ib_gid_resolve_exit },
 	{ ib_netlink_init, ib_netlink_exit },
+	{ ib_netns_init, ib_netns_exit },
 };
 
 static void undo(size_t done)

@@ -11,6 +11,7 @@
 
 enum nldev_subject {
 	ABOUT_SYSTEM,
+	ABOUT_SYSTEM_OR_DEVICE,
 	ABOUT_DEVICE,
 	ABOUT_DEVICE_OR_PORT,
 	ABOUT_PORT,
@@ -34,8 +35,9 @@ struct nldev_command {
 static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
 	[RDMA_NLDEV_CMD_GET] = { ABOUT_DEVICE, nldev_fill_device, ABOUT_SYSTEM,
 				 nldev_dump_devices },
+	[RDMA_NLDEV_CMD_SET] = { ABOUT_DEVICE, .set = nldev_set_device, .admin = true },
 	[RDMA_NLDEV_CMD_PORT_GET] = { ABOUT_PORT, nldev_fill_port, ABOUT_DEVICE, nldev_dump_ports },
-	[RDMA_NLDEV_CMD_GET_CHARDEV] = { ABOUT_DEVICE, nldev_fill_chardev },
+	[RDMA_NLDEV_CMD_GET_CHARDEV] = { ABOUT_SYSTEM_OR_DEVICE, nldev_fill_chardev },
 	[RDMA_NLDEV_CMD_SYS_GET] = { ABOUT_SYSTEM, nldev_fill_system },
 	[RDMA_NLDEV_CMD_SYS_SET] = { ABOUT_SYSTEM, .set = nldev_set_system, .admin = true },
 	[RDMA_NLDEV_CMD_RES_GET] = { ABOUT_DEVICE, nldev_fill_summary, ABOUT_SYSTEM,
@@ -56,6 +58,8 @@ static const struct nldev_command nldev_commands[RDMA_NLDEV_NUM_OPS] = {
 
 static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
 	[RDMA_NLDEV_ATTR_DEV_INDEX] = { .type = NLA_U32 },
+	[RDMA_NLDEV_ATTR_DEV_NAME] = { .type = NLA_NUL_STRING },
+	[RDMA_NLDEV_NET_NS_FD] = { .type = NLA_U32 },
 	[RDMA_NLDEV_ATTR_PORT_INDEX] = { .type = NLA_U32 },
 	[RDMA_NLDEV_ATTR_CHARDEV_TYPE] = { .type = NLA_NUL_STRING },
 	[RDMA_NLDEV_SYS_ATTR_NETNS_MODE] = { .type = NLA_U8 },
@@ -88,18 +92,19 @@ static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 {
 	const struct nlattr *attr;
 
-	if (subject == ABOUT_SYSTEM)
+	if (subject == ABOUT_SYSTEM || (subject == ABOUT_SYSTEM_OR_DEVICE &&
+					!nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_DEV_INDEX)))
 		return 0;
 
 	attr = nldev_require(req, RDMA_NLDEV_ATTR_DEV_INDEX);
 	if (!attr)
 		return -EINVAL;
-	req->ibdev = ib_device_get(nla_get_u32(attr));
+	req->ibdev = ib_device_get(nla_get_u32(attr), nldev_net(req));
 	if (!req->ibdev) {
 		NL_SET_ERR_MSG_ATTR(req->extack, attr, "No RDMA device has this index");
 		return -EINVAL;
 	}
-	if (subject == ABOUT_DEVICE || (subject == ABOUT_DEVICE_OR_PORT &&
+	if (subject <= ABOUT_DEVICE || (subject == ABOUT_DEVICE_OR_PORT &&
 					!nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_PORT_INDEX)))
 		return 0;
 
@@ -123,9 +128,12 @@ static void forget_subject(struct nldev_request *req)
 
 int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev)
 {
-	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index))
-		return -EMSGSIZE;
-	return nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, dev_name(&ibdev->dev));
+	char name[IB_DEVICE_NAME_MAX];
+
+	/* The name may be changing, but its length must not. */
+	strscpy(name, ibdev->name);
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ?:
+		       nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, name);
 }
 
 /* Add a whole message, or nothing. */
@@ -149,7 +157,7 @@ int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_
 {
 	int err = 0;
 
-	while (!err && (req->ibdev = ib_device_get_from(*req->cursor))) {
+	while (!err && (req->ibdev = ib_device_get_from(*req->cursor, nldev_net(req)))) {
 		err = nldev_add_reply(msg, req, fill);
 		if (!err)
 			*req->cursor = req->ibdev->index + 1;

@@ -4,6 +4,7 @@
 #define _IB_CORE_NLDEV_H
 
 #include <net/netlink.h>
+#include <net/sock.h>
 #include <uapi/rdma/rdma_netlink.h>
 
 #include "core.h"
@@ -33,6 +34,11 @@ struct nldev_request {
  */
 typedef int nldev_fill_fn(struct sk_buff *msg, struct nldev_request *req);
 
+static inline struct net *nldev_net(const struct nldev_request *req)
+{
+	return sock_net(req->skb->sk);
+}
+
 static inline int nldev_put_u64(struct sk_buff *msg, int type, u64 value)
 {
 	return nla_put_u64_64bit(msg, type, value, RDMA_NLDEV_ATTR_PAD);
@@ -59,6 +65,7 @@ int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req);
 int nldev_dump_ports(struct sk_buff *msg, struct nldev_request *req);
 int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req);
 int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req);
+int nldev_set_device(struct nldev_request *req);
 int nldev_set_system(struct nldev_request *req);
 
 /* nldev_resource.c */

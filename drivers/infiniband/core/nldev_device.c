@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nldev's answers about devices, ports and the system: "rdma dev", "link" and "system". */
 #include <linux/cleanup.h>
-#include <net/sock.h>
+#include <linux/kmod.h>
 
 #include "nldev.h"
-
-#define NETNS_SHARED 1
 
 int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 {
@@ -45,7 +43,7 @@ static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
 	struct net_device *netdev = ib_port_get_netdev(req->ibdev, req->port);
 	int err = 0;
 
-	if (netdev && net_eq(dev_net(netdev), sock_net(req->skb->sk)))
+	if (netdev && net_eq(dev_net(netdev), nldev_net(req)))
 		err = nldev_put_netdev(msg, netdev);
 	dev_put(netdev);
 	return err;
@@ -77,32 +75,67 @@ int nldev_dump_ports(struct sk_buff *msg, struct nldev_request *req)
 	return 0;
 }
 
+static int put_chardev(struct sk_buff *msg, struct ib_device *ibdev, const char *client)
+{
+	struct ib_chardev chardev;
+
+	guard(rwsem_read)(&ib_devices_rwsem);
+	if (ib_device_get_chardev(ibdev, client, &chardev))
+		return -ENOENT;
+	if (nla_put_string(msg, RDMA_NLDEV_ATTR_CHARDEV_NAME, dev_name(chardev.dev)) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV, huge_encode_dev(chardev.dev->devt)) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV_ABI, chardev.abi_version))
+		return -EMSGSIZE;
+	return ibdev ? nla_put_u32(msg, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID, chardev.driver_id) : 0;
+}
+
 int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req)
 {
 	const struct nlattr *type = nldev_require(req, RDMA_NLDEV_ATTR_CHARDEV_TYPE);
-	struct ib_chardev chardev;
+	int err = type ? put_chardev(msg, req->ibdev, nla_data(type)) : -EINVAL;
 
-	if (!type)
-		return -EINVAL;
+	/* librdmacm relies on this to load its module. No other name is the user's to pick. */
+	if (err == -ENOENT && !req->ibdev && !nla_strcmp(type, "rdma_cm") &&
+	    !request_module("rdma-client-rdma_cm"))
+		err = put_chardev(msg, NULL, nla_data(type));
+	if (err == -ENOENT)
+		NL_SET_ERR_MSG_ATTR(req->extack, type, "There is no such character device");
+	return err;
+}
 
-	guard(rwsem_read)(&ib_devices_rwsem);
-	if (ib_device_get_chardev(req->ibdev, nla_data(type), &chardev)) {
-		NL_SET_ERR_MSG_ATTR(req->extack, type, "The device has no such character device");
-		return -ENOENT;
+static int move_device(struct nldev_request *req, const struct nlattr *fd)
+{
+	struct net *net = get_net_ns_by_fd(nla_get_u32(fd));
+	int err = -EPERM;
+
+	if (IS_ERR(net)) {
+		NL_SET_ERR_MSG_ATTR(req->extack, fd, "This is not a network namespace");
+		return PTR_ERR(net);
 	}
-	if (nla_put_string(msg, RDMA_NLDEV_ATTR_CHARDEV_NAME, dev_name(chardev.dev)) ||
-	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV, huge_encode_dev(chardev.dev->devt)) ||
-	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_CHARDEV_ABI, chardev.abi_version) ||
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID, chardev.driver_id))
-		return -EMSGSIZE;
-	return 0;
+	if (netlink_ns_capable(req->skb, net->user_ns, CAP_NET_ADMIN))
+		err = ib_device_set_netns(req->ibdev, net, req->extack);
+	put_net(net);
+	return err;
+}
+
+int nldev_set_device(struct nldev_request *req)
+{
+	const struct nlattr *name = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_DEV_NAME);
+	const struct nlattr *fd = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_NET_NS_FD);
+
+	if (!name == !fd) {
+		NL_SET_ERR_MSG(req->extack, "A request sets either the name or the namespace");
+		return name ? -EINVAL : -EOPNOTSUPP;
+	}
+	return fd ? move_device(req, fd) :
+		    ib_device_rename(req->ibdev, nla_data(name), req->extack);
 }
 
 int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req)
 {
 	/* Copying pinned pages on fork is the kernel's doing, in every version that we support. */
 	if (nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1) ||
-	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, NETNS_SHARED))
+	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, ib_devices_are_shared()))
 		return -EMSGSIZE;
 	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_MONITOR_MODE, 1);
 }
@@ -113,10 +146,9 @@ int nldev_set_system(struct nldev_request *req)
 
 	if (!mode)
 		return -EINVAL;
-	if (nla_get_u8(mode) != NETNS_SHARED) {
-		NL_SET_ERR_MSG_ATTR(req->extack, mode,
-				    "Only the shared namespace mode is supported");
-		return -EOPNOTSUPP;
+	if (nla_get_u8(mode) > 1) {
+		NL_SET_ERR_MSG_ATTR(req->extack, mode, "The mode is neither shared nor exclusive");
+		return -EINVAL;
 	}
-	return 0;
+	return ib_set_shared(nla_get_u8(mode), req->extack);
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* nldev's notifications: "rdma monitor". Devices are shared, so every namespace hears. */
+/* nldev's notifications: "rdma monitor". Each namespace that sees the device hears. */
 #include <linux/rtnetlink.h>
 
 #include "nldev.h"
 
-static int fill_event(struct sk_buff *msg, const struct ib_device *ibdev,
-		      enum rdma_nl_notify_event_type type, u32 port,
+/* From Linux 6.13 */
+#define RDMA_RENAME_EVENT 4
+
+static int fill_event(struct sk_buff *msg, const struct ib_device *ibdev, u8 type, u32 port,
 		      const struct net_device *netdev)
 {
 	struct nlmsghdr *nlh =
@@ -20,7 +22,7 @@ static int fill_event(struct sk_buff *msg, const struct ib_device *ibdev,
 	return 0;
 }
 
-static void notify(const struct ib_device *ibdev, enum rdma_nl_notify_event_type type, u32 port,
+static void notify(const struct ib_device *ibdev, u8 type, u32 port,
 		   const struct net_device *netdev)
 {
 	struct net *net;
@@ -31,7 +33,7 @@ static void notify(const struct ib_device *ibdev, enum rdma_nl_notify_event_type
 		struct sk_buff *msg;
 
 		if (!netlink_has_listeners(sock, RDMA_NL_GROUP_NOTIFY) ||
-		    (netdev && !net_eq(dev_net(netdev), net)))
+		    !ib_device_is_visible(ibdev, net) || (netdev && !net_eq(dev_net(netdev), net)))
 			continue;
 		msg = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
 		if (msg && !fill_event(msg, ibdev, type, port, netdev)) {
@@ -47,6 +49,11 @@ static void notify(const struct ib_device *ibdev, enum rdma_nl_notify_event_type
 void nldev_notify_device(const struct ib_device *ibdev, bool registered)
 {
 	notify(ibdev, registered ? RDMA_REGISTER_EVENT : RDMA_UNREGISTER_EVENT, 0, NULL);
+}
+
+void nldev_notify_rename(const struct ib_device *ibdev)
+{
+	notify(ibdev, RDMA_RENAME_EVENT, 0, NULL);
 }
 
 /* A port has a new netdev, which only that netdev's namespace is told; or with NULL, none. */

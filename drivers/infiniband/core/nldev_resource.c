@@ -27,7 +27,7 @@ struct resource_kind {
 	u16 number;
 	u16 table;
 	u16 entry;
-	int (*fill)(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object);
+	int (*fill)(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res);
 };
 
 /* A key is all that a peer needs to reach the memory. */
@@ -36,14 +36,16 @@ static bool may_see_keys(const struct nldev_request *req)
 	return netlink_capable(req->skb, CAP_NET_ADMIN);
 }
 
-static int put_users(struct sk_buff *msg, const struct ib_object *object)
+static int put_users(struct sk_buff *msg, const struct ib_resource *res)
 {
+	const struct ib_object *object = container_of(res, struct ib_object, res);
+
 	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_USECNT, max(atomic_read(&object->users), 0));
 }
 
-static int put_context(struct sk_buff *msg, const struct ib_object *object)
+static int put_context(struct sk_buff *msg, const struct ib_resource *res)
 {
-	const struct ib_resource *context = object->res.context;
+	const struct ib_resource *context = res->context;
 
 	return context ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CTXN, context->id) : 0;
 }
@@ -53,27 +55,27 @@ static int put_pd(struct sk_buff *msg, const struct ib_pd *pd)
 	return pd ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PDN, pd->object.res.id) : 0;
 }
 
-static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
 	/* No PD has a key to all memory, and upstream shows that as 0. */
 	if (may_see_keys(req) && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, 0))
 		return -EMSGSIZE;
-	return put_users(msg, object) ?: put_context(msg, object);
+	return put_users(msg, res) ?: put_context(msg, res);
 }
 
-static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
-	const struct ib_cq *cq = container_of(object, struct ib_cq, object);
+	const struct ib_cq *cq = container_of(res, struct ib_cq, object.res);
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CQE, READ_ONCE(cq->entries)) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, false))
 		return -EMSGSIZE;
-	return put_users(msg, object) ?: put_context(msg, object);
+	return put_users(msg, res) ?: put_context(msg, res);
 }
 
-static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
-	const struct ib_mr *mr = container_of(object, struct ib_mr, object);
+	const struct ib_mr *mr = container_of(res, struct ib_mr, object.res);
 
 	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, mr->key) ||
 				  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LKEY, mr->key)))
@@ -99,9 +101,9 @@ static int put_qp_status(struct sk_buff *msg, enum ib_uverbs_qp_type type,
 }
 
 /* A failed query costs neither the dump nor the QP's entry: its owner matters most then. */
-static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
-	struct ib_qp *qp = container_of(object, struct ib_qp, object);
+	struct ib_qp *qp = container_of(res, struct ib_qp, object.res);
 	struct ib_qp_status status = {};
 	bool known = !qp->query(qp, &status);
 
@@ -148,14 +150,40 @@ static int put_srq_qps(struct sk_buff *msg, const struct ib_srq *srq)
 	return 0;
 }
 
-static int fill_srq(struct sk_buff *msg, const struct nldev_request *req, struct ib_object *object)
+static int fill_srq(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
-	const struct ib_srq *srq = container_of(object, struct ib_srq, object);
+	const struct ib_srq *srq = container_of(res, struct ib_srq, object.res);
 
 	if (nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, srq->type) || put_pd(msg, srq->pd) ||
 	    (srq->cq && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CQN, srq->cq->object.res.id)))
 		return -EMSGSIZE;
 	return put_srq_qps(msg, srq);
+}
+
+static int put_address(struct sk_buff *msg, int type, const struct sockaddr_in6 *address)
+{
+	struct sockaddr_storage all = {};
+
+	memcpy(&all, address, sizeof(*address));
+	return all.ss_family ? nla_put(msg, type, sizeof(all), &all) : 0;
+}
+
+/* The host sees them all, but a container must not learn the addresses of another. */
+static int fill_cm_id(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
+{
+	const struct ib_cm_resource *id = container_of(res, struct ib_cm_resource, res);
+	const struct ib_cm_info *info = id->info;
+
+	if ((req->port && id->port != req->port) ||
+	    (!net_eq(nldev_net(req), &init_net) && !net_eq(nldev_net(req), info->net)))
+		return -ENOENT;
+	if ((id->port && nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, id->port)) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PS, info->port_space) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, info->qp_type) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_STATE, READ_ONCE(info->state)))
+		return -EMSGSIZE;
+	return put_address(msg, RDMA_NLDEV_ATTR_RES_SRC_ADDR, &info->source) ?:
+		       put_address(msg, RDMA_NLDEV_ATTR_RES_DST_ADDR, &info->dest);
 }
 
 static const struct resource_kind kinds[IB_RES_TYPES] = {
@@ -166,7 +194,7 @@ static const struct resource_kind kinds[IB_RES_TYPES] = {
 	[IB_RES_QP] = { "qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_LQPN,
 			RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY, fill_qp },
 	[IB_RES_CM_ID] = { "cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_IDN,
-			   RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY },
+			   RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY, fill_cm_id },
 	[IB_RES_MR] = { "mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MRN,
 			RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY, fill_mr },
 	[IB_RES_CTX] = { "ctx", RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTXN,
@@ -202,7 +230,7 @@ static int put_resource(struct sk_buff *msg, const struct nldev_request *req,
 
 	if (nla_put_u32(msg, kind->number, ib_resource_number(res)) || put_owner(msg, res))
 		return -EMSGSIZE;
-	return kind->fill ? kind->fill(msg, req, container_of(res, struct ib_object, res)) : 0;
+	return kind->fill ? kind->fill(msg, req, res) : 0;
 }
 
 int nldev_fill_resource(struct sk_buff *msg, struct nldev_request *req)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Port state, its translation into InfiniBand's terms, and its events. */
 #include <linux/cleanup.h>
+#include <net/bonding.h>
 
 #include "gid.h"
 
@@ -44,7 +45,7 @@ static void describe_link(struct ib_port_attr *attr, u32 mbps, u32 lanes)
 	attr->lane_name = lane->name;
 }
 
-static enum ib_mtu path_mtu(u32 ethernet_mtu)
+enum ib_mtu ib_path_mtu(u32 ethernet_mtu)
 {
 	enum ib_mtu mtu = IB_MTU_4096;
 
@@ -52,6 +53,7 @@ static enum ib_mtu path_mtu(u32 ethernet_mtu)
 		mtu--;
 	return mtu;
 }
+EXPORT_SYMBOL_GPL(ib_path_mtu);
 
 static u32 effective_speed(const struct ib_port_status *status)
 {
@@ -79,7 +81,7 @@ void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 	attr->vacant = !ib_port_has_queues(ibdev, port) && !status.netdev;
 	attr->gid_table_len = ib_port_has_queues(ibdev, port) ? ibdev->attr.gid_table_len : 0;
 	attr->cap_flags = attr->gid_table_len ? IB_UVERBS_PCF_IP_BASED_GIDS : 0;
-	attr->active_mtu = path_mtu(status.mtu);
+	attr->active_mtu = ib_path_mtu(status.mtu);
 	attr->speed = effective_speed(&status);
 	describe_link(attr, status.link_mbps, status.lanes);
 }
@@ -96,6 +98,30 @@ struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port)
 	spin_unlock(&ibdev->lock);
 	return netdev;
 }
+
+static bool bond_may_use(const struct net_device *netdev)
+{
+	struct slave *slave;
+
+	guard(rcu)();
+	/* The flag that says "slave" is set before this, and cleared after it. */
+	slave = bond_slave_get_rcu(netdev);
+	return slave && bond_is_active_slave(slave);
+}
+
+/* The ports of all of a bond's members have its addresses, but a standby must not be used. */
+bool ib_port_can_send(struct ib_device *ibdev, u32 port)
+{
+	const struct ib_port_status *status = &ibdev->ports[port - 1].status;
+	bool usable;
+
+	spin_lock(&ibdev->lock);
+	usable = status->active && status->netdev &&
+		 (!netif_is_bond_slave(status->netdev) || bond_may_use(status->netdev));
+	spin_unlock(&ibdev->lock);
+	return usable;
+}
+EXPORT_SYMBOL_GPL(ib_port_can_send);
 
 static void set_netdev(struct ib_port *port, struct net_device *netdev)
 {

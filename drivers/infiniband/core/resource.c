@@ -127,6 +127,13 @@ int ib_resource_add(struct ib_resource *res, struct ib_device *ibdev, enum ib_re
 }
 EXPORT_SYMBOL_GPL(ib_resource_add);
 
+void ib_resource_set_owner(struct ib_resource *res, struct pid *owner)
+{
+	put_pid(res->owner);
+	res->owner = get_pid(owner);
+}
+EXPORT_SYMBOL_GPL(ib_resource_set_owner);
+
 /**
  * ib_resource_remove() - undo ib_resource_add()
  * @res: a resource that is not shown

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /sys/class/infiniband, with upstream's names and formats. */
+/*
+ * /sys/class/infiniband, with upstream's names and formats.
+ *
+ * sysfs shows a class's devices either in all network namespaces or each in its
+ * own, and that is fixed when the class is registered. So there are two classes of
+ * that name, and what stands for an RDMA device here can be taken away and made anew.
+ */
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/sysfs.h>
@@ -7,9 +13,15 @@
 #include "counters.h"
 #include "gid.h"
 
+struct ib_sysfs_device {
+	struct device dev;
+	const struct net *net;
+};
+
+/* Deleting @dev waits for the readers of its files, so it needs no reference to the result. */
 static struct ib_device *to_ib_device(const struct device *dev)
 {
-	return container_of(dev, struct ib_device, dev);
+	return dev_get_drvdata(dev);
 }
 
 static ssize_t emit_guid(char *buf, __be64 guid)
@@ -76,18 +88,59 @@ static struct attribute *device_attrs[] = {
 	&dev_attr_fw_ver.attr,	  &dev_attr_node_desc.attr,	 NULL,
 };
 
-const struct attribute_group ib_device_group = { .attrs = device_attrs };
+static const struct attribute_group device_group = { .attrs = device_attrs };
 
 static int ib_uevent(const struct device *dev, struct kobj_uevent_env *env)
 {
 	return add_uevent_var(env, "NAME=%s", dev_name(dev));
 }
 
-const struct class ib_class = {
+static void release_device(struct device *dev)
+{
+	kfree(container_of(dev, struct ib_sysfs_device, dev));
+}
+
+static const void *namespace_of(const struct device *dev)
+{
+	return container_of(dev, struct ib_sysfs_device, dev)->net;
+}
+
+static const struct class shared_class = {
 	.name = "infiniband",
-	.dev_release = ib_device_release,
+	.dev_release = release_device,
 	.dev_uevent = ib_uevent,
 };
+
+static const struct class exclusive_class = {
+	.name = "infiniband",
+	.dev_release = release_device,
+	.dev_uevent = ib_uevent,
+	.ns_type = &net_ns_type_operations,
+	.namespace = namespace_of,
+};
+
+/* The one that is registered, under ib_registration_lock */
+static const struct class *class;
+
+void ib_sysfs_drop_class(void)
+{
+	if (class)
+		class_unregister(class);
+	class = NULL;
+}
+
+/* No device may be in sysfs. */
+int ib_sysfs_set_class(bool shared)
+{
+	const struct class *wanted = shared ? &shared_class : &exclusive_class;
+	int err;
+
+	ib_sysfs_drop_class();
+	err = class_register(wanted);
+	if (!err)
+		class = wanted;
+	return err;
+}
 
 /* Removing a directory waits for its readers, so it needs no reference to @ibdev. */
 struct port_dir {
@@ -177,10 +230,9 @@ static const struct kobj_type port_dir_type = {
 	.default_groups = port_groups,
 };
 
-/* After a failure, ib_sysfs_remove_ports() undoes what was done. */
-int ib_sysfs_add_ports(struct ib_device *ibdev)
+static int add_ports(struct ib_device *ibdev)
 {
-	ibdev->ports_dir = kobject_create_and_add("ports", &ibdev->dev.kobj);
+	ibdev->ports_dir = kobject_create_and_add("ports", &ibdev->sysfs->kobj);
 	if (!ibdev->ports_dir)
 		return -ENOMEM;
 
@@ -208,13 +260,52 @@ int ib_sysfs_add_ports(struct ib_device *ibdev)
 	return 0;
 }
 
-void ib_sysfs_remove_ports(struct ib_device *ibdev)
+/* This also undoes a failed ib_sysfs_add(). */
+void ib_sysfs_remove(struct ib_device *ibdev)
 {
+	if (!ibdev->sysfs)
+		return;
 	for (u32 i = 0; i < ibdev->num_ports; i++) {
 		ib_counters_sysfs_remove(ibdev, i + 1);
 		ib_gid_sysfs_remove(ibdev, i + 1);
 		kobject_del(ibdev->ports[i].dir);
 		kobject_put(ibdev->ports[i].dir);
+		ibdev->ports[i].dir = NULL;
 	}
 	kobject_put(ibdev->ports_dir);
+	ibdev->ports_dir = NULL;
+	device_unregister(ibdev->sysfs);
+	ibdev->sysfs = NULL;
+}
+
+/* udev hears nothing of the device before ib_sysfs_announce(). */
+int ib_sysfs_add(struct ib_device *ibdev)
+{
+	struct ib_sysfs_device *new = class ? kzalloc(sizeof(*new), GFP_KERNEL) : NULL;
+	int err;
+
+	if (!new)
+		return -ENOMEM;
+	ibdev->groups[0] = &device_group;
+	ibdev->groups[1] = ibdev->driver_group;
+	new->net = ibdev->net;
+	new->dev.class = class;
+	new->dev.parent = ibdev->parent;
+	new->dev.groups = ibdev->groups;
+	device_initialize(&new->dev);
+	dev_set_drvdata(&new->dev, ibdev);
+	dev_set_uevent_suppress(&new->dev, true);
+	err = dev_set_name(&new->dev, "%s", ibdev->name) ?: device_add(&new->dev);
+	if (err) {
+		put_device(&new->dev);
+		return err;
+	}
+	ibdev->sysfs = &new->dev;
+	return add_ports(ibdev);
+}
+
+void ib_sysfs_announce(struct ib_device *ibdev)
+{
+	dev_set_uevent_suppress(ibdev->sysfs, false);
+	kobject_uevent(&ibdev->sysfs->kobj, KOBJ_ADD);
 }

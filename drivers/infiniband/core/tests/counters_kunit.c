@@ -98,7 +98,7 @@ static ssize_t set_lifespan(struct kunit *test, struct counter_fake *fake, const
 	ssize_t len;
 
 	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/ports/%d/hw_counters/lifespan",
-		 dev_name(&fake->ibdev.dev), PORT);
+		 fake->ibdev.name, PORT);
 	file = filp_open(path, O_WRONLY, 0);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, file);
 	len = kernel_write(file, text, strlen(text), &pos);

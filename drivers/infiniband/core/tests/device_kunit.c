@@ -140,10 +140,10 @@ static void names_are_reused_and_indices_are_not(struct kunit *test)
 	struct fake *second = fake_add(test);
 	struct fake *third;
 
-	KUNIT_EXPECT_STREQ(test, dev_name(&second->ibdev.dev), "kunit_1");
+	KUNIT_EXPECT_STREQ(test, second->ibdev.name, "kunit_1");
 	fake_unregister(test, &first->ibdev);
 	third = fake_add(test);
-	KUNIT_EXPECT_STREQ(test, dev_name(&third->ibdev.dev), "kunit_0");
+	KUNIT_EXPECT_STREQ(test, third->ibdev.name, "kunit_0");
 	KUNIT_EXPECT_GT(test, third->ibdev.index, second->ibdev.index);
 }
 
@@ -155,7 +155,7 @@ static struct {
 
 static void *counter_add(struct ib_device *ibdev)
 {
-	if (!strstarts(dev_name(&ibdev->dev), "kunit_"))
+	if (!strstarts(ibdev->name, "kunit_"))
 		return NULL;
 	if (counter.attached == counter.room)
 		return ERR_PTR(-ENOSPC);

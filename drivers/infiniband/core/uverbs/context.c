@@ -3,6 +3,7 @@
 #include <linux/cleanup.h>
 #include <linux/cred.h>
 #include <linux/module.h>
+#include <linux/nsproxy.h>
 #include <linux/slab.h>
 #include <uapi/rdma/rdma_user_ioctl_cmds.h>
 
@@ -62,6 +63,8 @@ static int uverbs_open(struct inode *inode, struct file *file)
 	ctx->ibdev = rcu_dereference_check(udev->ibdev, lockdep_is_held(&udev->contexts_lock));
 	if (!ctx->ibdev)
 		return -EIO;
+	if (!ib_device_is_visible(ctx->ibdev, current->nsproxy->net_ns))
+		return -EPERM;
 
 	ctx->udev = udev;
 	get_device(&udev->dev);

@@ -25,7 +25,7 @@ static struct ib_device *registered_ibdev(const struct device *dev)
 
 static ssize_t ibdev_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", dev_name(&registered_ibdev(dev)->dev));
+	return sysfs_emit(buf, "%s\n", registered_ibdev(dev)->name);
 }
 static DEVICE_ATTR_RO(ibdev);
 
@@ -88,7 +88,7 @@ static struct uverbs_device *uverbs_device_alloc(struct ib_device *ibdev)
 
 	device_initialize(&udev->dev);
 	udev->dev.class = &uverbs_class;
-	udev->dev.parent = ibdev->dev.parent;
+	udev->dev.parent = ibdev->parent;
 	dev_set_drvdata(&udev->dev, ibdev);
 	cdev_init(&udev->cdev, &uverbs_fops);
 	udev->cdev.owner = THIS_MODULE;

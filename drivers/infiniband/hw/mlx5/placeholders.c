@@ -24,12 +24,14 @@ static int create_domains(struct mlx5_ib_dev *dev)
 					  sizeof(in));
 }
 
-/* A CQ for the driver. It lies in one page, and nobody listens for its events. */
+/* A CQ for the driver. It lies in one @page, as large as it needs and aligned to that. */
 int mlx5_ib_own_cq(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *cq, u32 log_entries, dma_addr_t page,
 		   dma_addr_t record)
 {
+	int log_page = log_entries + MLX5_IB_BLOCK_SHIFT - MLX5_IB_PAGE_SHIFT;
 	__be32 in[WITH_PAGE(create_cq_in)] = {};
 
+	mlx5_set(create_cq_in, in, cq_context.log_page_size, max(log_page, 0));
 	mlx5_set(create_cq_in, in, cq_context.log_cq_size, log_entries);
 	mlx5_set(create_cq_in, in, cq_context.uar_page, dev->spare.uar.index);
 	mlx5_set(create_cq_in, in, cq_context.c_eqn_or_apu_element, dev->spare.eq);

@@ -4,7 +4,7 @@
 
 static const struct mlx5_info *info_of(struct device *dev)
 {
-	return container_of(dev, struct mlx5_ib_dev, ibdev.dev)->info;
+	return to_mlx5_ib(dev_get_drvdata(dev))->info;
 }
 
 static ssize_t board_id_show(struct device *dev, struct device_attribute *attr, char *buf)

@@ -73,6 +73,6 @@ TEST(nldev_settings_need_privilege)
 	assert_int_equal(WEXITSTATUS(status), EPERM);
 
 	msg = nldev_message(RDMA_NLDEV_CMD_SYS_SET, 0);
-	nldev_put(&msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, "\0", 1);
-	expect_refusal(&msg, EOPNOTSUPP);
+	nldev_put(&msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, "\2", 1);
+	expect_refusal(&msg, EINVAL);
 }

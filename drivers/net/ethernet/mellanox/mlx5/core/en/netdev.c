@@ -8,7 +8,6 @@
 
 #define DEFAULT_RX_ENTRIES 512
 #define DEFAULT_TX_BLOCKS 1024
-#define NO_QP 0xffffff
 
 static int alloc_pd(struct mlx5e_priv *priv)
 {
@@ -22,18 +21,11 @@ static void free_pd(struct mlx5e_priv *priv)
 	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_PD, priv->pd);
 }
 
-/* With this key, our own queues can name any DMA address. */
 static int create_mkey(struct mlx5e_priv *priv)
 {
 	__be32 in[mlx5_words(create_mkey_in)] = {};
-	void *context = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
 
-	mlx5_set(mkc, context, access_mode_1_0, MLX5_MKC_ACCESS_MODE_PA);
-	mlx5_set(mkc, context, lr, 1);
-	mlx5_set(mkc, context, lw, 1);
-	mlx5_set(mkc, context, length64, 1);
-	mlx5_set(mkc, context, pd, priv->pd);
-	mlx5_set(mkc, context, qpn, NO_QP);
+	mlx5_dma_key_encode(in, priv->pd);
 	return mlx5_cmd_create(priv->dev, MLX5_CMD_OP_CREATE_MKEY, in, sizeof(in), &priv->mkey);
 }
 
