@@ -13,6 +13,9 @@
 
 struct mlx5_core_dev;
 
+/* Fill in a zeroed CREATE_MKEY for a key with which the kernel's queues can name any DMA address. */
+void mlx5_dma_key_encode(void *in, u32 pd);
+
 int __must_check mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain);
 
 /* In a LAG, @affinity is the port to send on, from 1, or 0 for the function's own. */

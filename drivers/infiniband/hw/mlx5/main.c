@@ -86,6 +86,7 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	ibdev->dma_device = &rdma->info->pdev->dev;
 	ibdev->num_representors = rdma->num_ports - 1;
 	ibdev->ops = &mlx5_ib_ops;
+	ibdev->mad = &mlx5_ib_mad_ops;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;
 

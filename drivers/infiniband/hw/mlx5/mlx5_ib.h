@@ -47,14 +47,10 @@ struct mlx5_ib_placeholders {
 	dma_addr_t dma;
 };
 
-/* See key_editor.c. The queues exist while @memory is set. */
+/* See key_editor.c. */
 struct mlx5_ib_editor {
-	struct mutex lock; /* protects all of this */
-	struct mlx5_ib_editor_memory *memory;
-	dma_addr_t dma;
-	void __iomem *doorbells;
-	struct mlx5_ib_fw cq, qp;
-	u32 count; /* of requests so far */
+	struct mutex lock; /* protects @qp */
+	struct mlx5_ib_own_qp *qp;
 };
 
 /* @page tells userspace how to turn a completion's timestamp into the time of day. */
@@ -209,6 +205,9 @@ void mlx5_ib_own_destroy(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw);
 void mlx5_ib_describe_gids(const struct mlx5_info *info, struct ib_device_attr *attr);
 int mlx5_ib_set_gid(struct ib_device *ibdev, const struct ib_gid *gid);
 void mlx5_ib_clear_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+
+/* gsi.c */
+extern const struct ib_mad_ops mlx5_ib_mad_ops;
 
 /* key_editor.c */
 int mlx5_ib_editor_init(struct mlx5_ib_dev *dev);

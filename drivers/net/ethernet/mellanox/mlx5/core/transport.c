@@ -5,6 +5,21 @@
 
 #include "dev.h"
 
+#define NO_QP 0xffffff
+
+void mlx5_dma_key_encode(void *in, u32 pd)
+{
+	void *context = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+
+	mlx5_set(mkc, context, access_mode_1_0, MLX5_MKC_ACCESS_MODE_PA);
+	mlx5_set(mkc, context, lr, 1);
+	mlx5_set(mkc, context, lw, 1);
+	mlx5_set(mkc, context, length64, 1);
+	mlx5_set(mkc, context, pd, pd);
+	mlx5_set(mkc, context, qpn, NO_QP);
+}
+EXPORT_SYMBOL_GPL(mlx5_dma_key_encode);
+
 int mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain)
 {
 	__be32 in[mlx5_words(alloc_transport_domain_in)] = {};
