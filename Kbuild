@@ -7,6 +7,7 @@ subdir-ccflags-y := -I$(src)/include
 
 obj-$(CONFIG_OOT_IB_CORE) += drivers/infiniband/core/
 obj-$(CONFIG_OOT_IB_UVERBS) += drivers/infiniband/core/uverbs/
+obj-$(CONFIG_OOT_RDMA_UCM) += drivers/infiniband/core/cm/
 obj-$(CONFIG_OOT_MLX5_CORE) += drivers/net/ethernet/mellanox/mlx5/core/
 obj-$(CONFIG_OOT_MLX5_IB) += drivers/infiniband/hw/mlx5/
 

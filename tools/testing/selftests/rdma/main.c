@@ -54,8 +54,8 @@ static bool names_are_in_order(void)
 /* Loading the driver again would not do: a rescan changes the order of probing. */
 static void put_names_in_order(void)
 {
-	if (!exists("/sys/module/mlx5_ib"))
-		run("modprobe mlx5_ib");
+	if (!exists("/sys/module/mlx5_ib") || !exists("/sys/module/rdma_ucm"))
+		run("modprobe -a mlx5_ib rdma_ucm");
 	if (names_are_in_order())
 		return;
 	for (int i = 0; i < NETDEVS; i++)

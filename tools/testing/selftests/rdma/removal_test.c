@@ -145,16 +145,17 @@ TEST(open_context_pins_only_ib_uverbs)
 	unload_driver();
 	assert_string_not_equal(read_text("/sys/module/ib_uverbs/refcnt"), "0");
 	close_device(ctx);
-	run("rmmod ib_uverbs ib_core");
+	run("rmmod rdma_ucm ib_uverbs ib_core");
 }
 
 TEST(modules_load_with_modprobe_and_with_insmod)
 {
-	run("modprobe -r mlx5_ib ib_uverbs mlx5_core ib_core");
+	run("modprobe -r rdma_ucm mlx5_ib ib_uverbs mlx5_core ib_core");
 	expect_empty_model();
 	assert_false(exists("/sys/class/infiniband"));
 
 	run("cd /lib/modules/*/updates && insmod ib_core.ko && insmod ib_uverbs.ko");
+	run("modprobe bridge");
 	run("cd /lib/modules/*/updates && insmod mlx5_core.ko && insmod mlx5_ib.ko");
 	assert_int_equal(speed_of(open_bond("balance-xor", 100, 2000)), 2000);
 	close_devices();
