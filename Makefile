@@ -3,28 +3,52 @@
 # Everything is built under build/. Kernels and other downloads go to a cache
 # outside the checkout; see tools/vm/setup --help.
 
+VERSION := 0.1.0
 KERNEL ?= distro
 CACHE := $(shell bash -c '. tools/vm/lib.sh && echo "$$cache"')
-KDIR := $(CACHE)/$(KERNEL)/kbuild
-OUT := $(CURDIR)/build/$(KERNEL)
 
-ifneq ($(words $(CURDIR) $(CACHE)),2)
-$(error kbuild cannot work in a path with spaces: $(CURDIR), $(CACHE))
-endif
 ifeq ($(filter $(KERNEL),distro debug),)
 $(error KERNEL is distro or debug, not '$(KERNEL)')
+endif
+
+# Without KDIR, the kernel is one of the two in the cache, which guests boot.
+ifneq ($(origin KDIR),command line)
+KDIR := $(CACHE)/$(KERNEL)/kbuild
+OUT := $(CURDIR)/build/$(KERNEL)
+else
+override KDIR := $(abspath $(KDIR))
+OUT = $(CURDIR)/build/$(RELEASE)
+endif
+RELEASE = $(shell cut -sd '"' -f 2 '$(KDIR)/include/generated/utsrelease.h' 2>/dev/null)
+
+ifneq ($(words $(CURDIR) $(CACHE) $(KDIR)),3)
+$(error kbuild cannot work in a path with spaces: $(CURDIR), $(CACHE), $(KDIR))
+endif
+ifeq ($(origin KDIR),override)
+ifeq ($(RELEASE),)
+$(error $(KDIR) has no kernel's headers; in a source tree, run "make modules_prepare" first)
+else ifeq ($(filter 6.12.%,$(RELEASE)),)
+$(error These modules are for Linux 6.12, but $(KDIR) is $(RELEASE))
+endif
 endif
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all help demo test test-long kunit lint format clean modules initramfs tools test-programs
 
+ifeq ($(origin KDIR),override)
+all: $(OUT)/built
+else
 all:
 	@tools/vm/setup build distro $(KERNEL)
 	@$(MAKE) modules tools
+endif
 
 help:
 	@echo 'make               build the modules and tools (KERNEL=debug for that kernel)'
+	@echo 'make KDIR=DIR      build only the modules, for the Linux 6.12 in DIR'
+	@echo 'make install       install the modules, not yet enabled, and the tools'
+	@echo 'make deb           build the same as two packages in build/deb'
 	@echo 'make demo          boot a guest and watch a busy bond lose and regain a cable'
 	@echo 'make test          run every test; T="NAME..." runs some suites or selftests'
 	@echo 'make test-long     the same, with the large cases run whole'
@@ -71,10 +95,13 @@ $(OUT)/src/config: Kconfig $(wildcard .config) $(KDIR)/.config . $(shell find $(
 		$(KDIR)/scripts/kconfig/conf -s --alldefconfig $(CURDIR)/Kconfig
 	@touch $@
 
-# The guest's /lib/modules: the kernel's own, overridden by ours in updates/.
-$(OUT)/root/stamp: $(OUT)/src/config $(shell find $(MODULE_TREE) -type f)
-	@echo '== Building the modules for the $(KERNEL) kernel'
+$(OUT)/built: $(OUT)/src/config $(shell find $(MODULE_TREE) -type f)
+	@echo '== Building the modules in $(OUT:$(CURDIR)/%=%)'
 	@$(MAKE) -C $(KDIR) M=$(OUT)/src CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	@touch $@
+
+# The guest's /lib/modules: the kernel's own, overridden by ours in updates/.
+$(OUT)/root/stamp: $(OUT)/built
 	@tools/vm/stage-modules $(KERNEL) $(OUT)/src/modules.order $(@D)
 	@touch $@
 
@@ -86,4 +113,5 @@ $(OUT)/initramfs: tools/vm/init tools/vm/mkinitramfs $(CACHE)/programs/.key $(CA
 
 initramfs: $(OUT)/initramfs
 
-include tools/Makefile.inc
+# An installed tree has neither.
+-include tools/Makefile.inc packaging/Makefile.inc

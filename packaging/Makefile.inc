@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make install and make deb. See Documentation/install.rst.
+
+PREFIX ?= /usr/local
+export DESTDIR PREFIX VERSION
+
+.PHONY: install deb
+
+install:
+	@tools/vm/setup build distro $(KERNEL)
+	@$(MAKE) tools $(if $(filter override,$(origin KDIR)),all,$(OUT)/built)
+	@$(MAKE) install-built
+
+.PHONY: install-built
+install-built:
+	@packaging/install tools switch modules $(OUT)/src/modules.order $(RELEASE)
+
+deb:
+	@tools/vm/setup build distro deb
+	@$(MAKE) tools
+	@packaging/build-debs build/deb
