@@ -7,7 +7,8 @@ static void expect_apart(void)
 	wait_until(!has_device("mlx5_bond_0"));
 	close_device(open_device("mlx5_0"));
 	close_device(open_device("mlx5_1"));
-	assert_int_equal(model_stat("port.0.0.sends_on"), -1);
+	/* The devices do not wait for a LAG that firmware is slow to destroy. */
+	wait_until(model_stat("port.0.0.sends_on") == -1);
 }
 
 /* Enslave two netdevs, and see mlx5_0 live through it. */
