@@ -59,7 +59,7 @@ build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HE
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 
 build/tests/selftests: $(call objects,obj,$(wildcard $(SELFTESTS)/*.c))
-	$(call link,-lcmocka -libverbs -lmlx5 -lnl-3 -lnl-genl-3 -lpthread)
+	$(call link,-lcmocka -libverbs -lmlx5 -lnl-3 -lnl-genl-3 -lpthread -lrdmacm)
 
 # The samples again, against the library that has ibv_query_port_speed().
 RDMA_CORE_65 := $(CACHE)/rdma-core-65/env
@@ -68,7 +68,13 @@ build/tests/rdma-core-65/%: samples/rdma/%.c
 	@$(CC) $(USER_FLAGS) $(CFLAGS) -I$(RDMA_CORE_65)/include -o $@ $< \
 		-L$(RDMA_CORE_65)/lib -Wl,-rpath,$(RDMA_CORE_65)/lib -libverbs
 
-test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests \
+# The libraries that libmpi needs are there only in the guest.
+APPLICATIONS := $(CACHE)/applications/usr/lib/x86_64-linux-gnu
+build/obj/tools/testing/all-reduce.o: USER_FLAGS += -isystem $(APPLICATIONS)/openmpi/include
+build/tests/all-reduce: build/obj/tools/testing/all-reduce.o
+	$(call link,$(APPLICATIONS)/libmpi.so.40 -Xlinker --allow-shlib-undefined -Xlinker -rpath-link=$(APPLICATIONS))
+
+test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/all-reduce \
 	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
 
 print-user-flags:

@@ -114,3 +114,34 @@ expect_well_formed() {
 	expect_equal "$(tshark -r "$1" -o ip.check_checksum:TRUE -T fields -e frame.number \
 		-Y 'udp.dstport == 4791 && (!infiniband || _ws.malformed || ip.checksum.status == 0)')" ''
 }
+
+# cm_is_listening NETNS: a program of that namespace, or without one of ours, waits for requests.
+cm_is_listening() {
+	[[ -e /proc/$server ]] || fail "the server ended early: $(<"$server_log")"
+	prints 'state LISTEN' ${1:+ip netns exec "$1"} rdma resource show cm_id
+}
+
+# start_cm_server NETNS COMMAND...
+start_cm_server() {
+	server_log=$(mktemp)
+	${1:+ip netns exec "$1"} "${@:2}" >"$server_log" 2>&1 &
+	server=$!
+	await cm_is_listening "$1"
+}
+
+# run_cm_client REGEX COMMAND...
+run_cm_client() {
+	expect_status 0 ${client_netns:+ip netns exec "$client_netns"} "${@:2}"
+	expect_match "$output" "$1"
+}
+
+finish_cm_server() {
+	wait "$server" || fail "the server failed: $(<"$server_log")"
+}
+
+# ping_peer ADDRESS [LISTEN]: rping sends, reads and writes, and compares what comes back.
+ping_peer() {
+	start_cm_server "$RDMA_PEER_NETNS" rping -s -a "${2-$1}" -C 5 -V
+	run_cm_client rdma-ping-4 rping -c -a "$1" -C 5 -V -v
+	finish_cm_server
+}

@@ -36,12 +36,26 @@ play() {
 	fi
 }
 
+# ping_from CLIENT
+ping_from() {
+	if [[ $side == "$1" ]]; then
+		await test -e "$scratch/rping_$1.ready"
+		run_cm_client rdma-ping-4 rping -c -a "${other_address[$side]}" -C 5 -V -v
+	else
+		start_cm_server '' rping -s -C 5 -V
+		: >"$scratch/rping_$1.ready"
+		finish_cm_server
+	fi
+}
+
 # Neither guest may leave while the other still needs it.
 run_side() {
 	side=$1
 	: >"$scratch/$side.up"
 	await test -e "$scratch/rxe.up" -a -e "$scratch/ours.up"
 	for_each_run play ''
+	add_case rping_from_ours ping_from ours
+	add_case rping_from_rxe ping_from rxe
 	run_cases
 	: >"$scratch/$side.done"
 	await test -e "$scratch/rxe.done" -a -e "$scratch/ours.done"
