@@ -56,8 +56,8 @@ void sim_destroy(struct sim *sim)
 		cable_detach(sim_pf(sim, n)->port);
 	}
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)
-		for_each_child(child, sim_pf(sim, n))
-			free(child);
+		for (int i = 0; i < MAX_VFS + MAX_SFS; i++)
+			free(sim_pf(sim, n)->children[i]);
 	free(sim);
 }
 
@@ -93,18 +93,23 @@ struct function *child_create(struct function *pf, u16 id)
 	return fn;
 }
 
+struct function *next_child(const struct function *pf, const struct function *fn)
+{
+	size_t i = fn == pf ? 0 : child_slot(fn->pf, fn->id) - pf->children + 1;
+
+	for (; i < ARRAY_SIZE(pf->children); i++)
+		if (pf->children[i])
+			return pf->children[i];
+	return NULL;
+}
+
 struct function *sim_next_function(struct sim *sim, const struct function *fn)
 {
 	unsigned int next_pf = fn ? fn->card->index * PORTS_PER_CARD + fn->index + 1 : 0;
+	struct function *child = fn ? next_child(fn->pf, fn) : NULL;
 
-	if (fn) {
-		struct function **children = fn->pf->children;
-		size_t i = fn->id ? child_slot(fn->pf, fn->id) - children + 1 : 0;
-
-		for (; i < ARRAY_SIZE(fn->children); i++)
-			if (children[i])
-				return children[i];
-	}
+	if (child)
+		return child;
 	return next_pf < sim_num_pfs(sim) ? sim_pf(sim, next_pf) : NULL;
 }
 

@@ -47,9 +47,11 @@ struct function {
 	struct function *children[MAX_VFS + MAX_SFS]; /* a PF's, where they exist */
 };
 
-#define for_each_child(child, parent)                                  \
-	for (size_t _i = 0; _i < ARRAY_SIZE((parent)->children); _i++) \
-		for (struct function *child = (parent)->children[_i]; child; child = NULL)
+/* The child of @pf that follows @fn. The first follows @pf itself. */
+struct function *next_child(const struct function *pf, const struct function *fn);
+
+#define for_each_child(child, pf) \
+	for (struct function * (child) = (pf); ((child) = next_child(pf, child));)
 
 /* Where PTYS gives the speed. The last two are faults. */
 enum speed_report {
@@ -117,7 +119,7 @@ static inline struct function *sim_pf(struct sim *sim, unsigned int n)
 struct function *sim_next_function(struct sim *sim, const struct function *fn);
 
 #define for_each_function(fn, sim) \
-	for (struct function *fn = NULL; (fn = sim_next_function(sim, fn));)
+	for (struct function * (fn) = NULL; ((fn) = sim_next_function(sim, fn));)
 
 /* The PCI function that does its DMA and sends its interrupts */
 #define pci_function(fn) ((fn)->kind == SF ? (fn)->pf : (fn))

@@ -22,7 +22,7 @@ struct ib_attachment {
 	void *data;
 };
 
-DEFINE_MUTEX(ib_registration_lock);
+DEFINE_MUTEX(ib_registration_lock); /* see core.h */
 DECLARE_RWSEM(ib_devices_rwsem);
 DEFINE_XARRAY_ALLOC(ib_devices);
 static u32 next_index;

@@ -72,10 +72,8 @@ static __always_inline void __mlx5_flow_match_header(struct mlx5_flow_match *mat
 /* The same for one of the miscellaneous fields */
 #define mlx5_flow_match_misc(match, field, wanted)                                \
 	do {                                                                      \
-		struct mlx5_flow_match *__match = (match);                        \
-                                                                                  \
-		mlx5_set(fte_match_set_misc, __match->mask.misc, field, U32_MAX); \
-		mlx5_set(fte_match_set_misc, __match->value.misc, field, wanted); \
+		mlx5_set(fte_match_set_misc, (match)->mask.misc, field, U32_MAX); \
+		mlx5_set(fte_match_set_misc, (match)->value.misc, field, wanted); \
 	} while (0)
 
 #define MLX5_VPORT_MANAGER 0

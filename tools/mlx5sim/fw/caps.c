@@ -204,8 +204,8 @@ int cmd_query_hca_cap(struct command *cmd)
 		flow_table_caps(caps);
 		return 0;
 	case CAP_SWITCH_TABLE:
-		table_type_caps(
-			AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
+		caps = AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb);
+		table_type_caps(caps);
 		return 0;
 	case CAP_SWITCH:
 		switch_caps(cmd->fn->card, caps);

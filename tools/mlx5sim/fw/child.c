@@ -92,8 +92,10 @@ u32 children_stop(struct function *pf)
 	u32 left = 0;
 
 	pf->managed.watched &= pf->kind != PF;
-	for_each_child(fn, pf) {
-		if (is_unmanaged(fn))
+	for (size_t i = 0; i < ARRAY_SIZE(pf->children); i++) {
+		struct function *fn = pf->children[i];
+
+		if (!fn || is_unmanaged(fn))
 			continue;
 		left += fn->managed.enabled || fn->kind == SF || fn->fw.pages.held;
 		pages_forget(&fn->fw.pages);

@@ -183,7 +183,7 @@ int cmd_manage_pages(struct command *cmd)
 
 	if (!fn)
 		return refusal(cmd);
-	if (pages_come_from_pf(fn) == (fn == cmd->fn))
+	if (fn == cmd->fn ? pages_come_from_pf(fn) : !pages_come_from_pf(fn))
 		return refuse(cmd, STATUS_BAD_PARAMETER, "another driver supplies those pages");
 
 	pages = &fn->fw.pages;

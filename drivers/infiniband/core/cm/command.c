@@ -325,20 +325,33 @@ static int migrate_id(struct call *call)
 	return PTR_ERR_OR_ZERO(id);
 }
 
+/* Older libraries know only the first @least bytes. */
+struct extent {
+	u16 size, least;
+};
+
 /* Offsets are within the request, and count from 1 so that 0 says "none". */
 struct command {
 	int (*run)(struct call *call);
-	u16 in_size, in_least;
+	struct extent in;
 	u16 id_at, response_at;
-	u16 out_size, out_least;
+	struct extent out;
 	int (*prepare)(struct call *call); /* runs first, without the lock */
 };
 
-#define REQUEST(type) sizeof(struct rdma_ucm_##type), sizeof(struct rdma_ucm_##type)
-#define GROWN(type, field) sizeof(struct rdma_ucm_##type), offsetof(struct rdma_ucm_##type, field)
+#define WHOLE(type)                                         \
+	{                                                   \
+		.size = sizeof(type), .least = sizeof(type) \
+	}
+#define REQUEST(type) WHOLE(struct rdma_ucm_##type)
+#define GROWN(type, end)                                                              \
+	{                                                                             \
+		sizeof(struct rdma_ucm_##type), offsetof(struct rdma_ucm_##type, end) \
+	}
 #define ID(type) .id_at = 1 + offsetof(struct rdma_ucm_##type, id)
 #define RESPONSE(type) .response_at = 1 + offsetof(struct rdma_ucm_##type, response)
-#define NUMBER sizeof(u32), sizeof(u32)
+#define NUMBER WHOLE(u32)
+#define QP_ATTR WHOLE(struct ib_uverbs_qp_attr)
 
 static const struct command commands[] = {
 	[RDMA_USER_CM_CMD_CREATE_ID] = { create_id, REQUEST(create_id), RESPONSE(create_id),
@@ -357,9 +370,7 @@ static const struct command commands[] = {
 	[RDMA_USER_CM_CMD_REJECT] = { reject, REQUEST(reject), ID(reject) },
 	[RDMA_USER_CM_CMD_DISCONNECT] = { disconnect, REQUEST(disconnect), ID(disconnect) },
 	[RDMA_USER_CM_CMD_INIT_QP_ATTR] = { init_qp_attr, REQUEST(init_qp_attr), ID(init_qp_attr),
-					    RESPONSE(init_qp_attr),
-					    sizeof(struct ib_uverbs_qp_attr),
-					    sizeof(struct ib_uverbs_qp_attr) },
+					    RESPONSE(init_qp_attr), QP_ATTR },
 	[RDMA_USER_CM_CMD_GET_EVENT] = { get_event, REQUEST(get_event), RESPONSE(get_event),
 					 GROWN(event_resp, reserved) },
 	[RDMA_USER_CM_CMD_SET_OPTION] = { set_option, REQUEST(set_option), ID(set_option),
@@ -402,9 +413,9 @@ int cm_execute(struct file *filp, const struct rdma_ucm_cmd_hdr *header, const v
 	command = &commands[array_index_nospec(header->cmd, ARRAY_SIZE(commands))];
 	if (!command->run)
 		return -ENOSYS;
-	if (header->in < command->in_least)
+	if (header->in < command->in.least)
 		return -EINVAL;
-	if (header->out < command->out_least)
+	if (header->out < command->out.least)
 		return -ENOSPC;
 
 	struct call *call __free(kfree) = kzalloc(sizeof(*call), GFP_KERNEL);
@@ -413,11 +424,11 @@ int cm_execute(struct file *filp, const struct rdma_ucm_cmd_hdr *header, const v
 		return -ENOMEM;
 	call->filp = filp;
 	call->file = filp->private_data;
-	if (copy_from_user(&call->in, in, min(header->in, command->in_size)))
+	if (copy_from_user(&call->in, in, min(header->in, command->in.size)))
 		return -EFAULT;
 
-	/* A bad pointer is refused before the command has had an effect that nobody would learn of. */
-	out_size = min(header->out, command->out_size);
+	/* Refuse a bad pointer before the command has an effect that nobody would learn of. */
+	out_size = min(header->out, command->out.size);
 	if (command->response_at)
 		response = u64_to_user_ptr(*(u64 *)((void *)&call->in + command->response_at - 1));
 	if (fault_in_safe_writeable(response, out_size))

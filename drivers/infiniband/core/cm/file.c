@@ -43,7 +43,7 @@ static ssize_t cm_write(struct file *filp, const char __user *buf, size_t len, l
 {
 	struct rdma_ucm_cmd_hdr header;
 
-	/* A command holds pointers, so a privileged program must not be tricked into writing one. */
+	/* Commands hold pointers, so no privileged program may be tricked into writing one. */
 	if (filp->f_cred != current_cred())
 		return -EACCES;
 	if (len < sizeof(header))

@@ -11,7 +11,7 @@ struct cm_view {
 	struct ib_cm_resource resource;
 };
 
-DEFINE_MUTEX(cm_lock);
+DEFINE_MUTEX(cm_lock); /* see cm.h */
 DEFINE_XARRAY_FLAGS(cm_ids, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 
 /* An id that is destroyed may still have its timer waiting for the lock, so this frees it. */

@@ -131,11 +131,8 @@ static struct cm_id *listener_for(const struct arrival *in, __be64 service, u8 i
 
 #define offer_private(param, body)                                                       \
 	do {                                                                             \
-		typeof(*(body)) *__body = (body);                                        \
-		typeof(*(param)) *__param = (param);                                     \
-                                                                                         \
-		memcpy(__param->private_data, __body->private, sizeof(__body->private)); \
-		__param->private_data_len = sizeof(__body->private);                     \
+		memcpy((param)->private_data, (body)->private, sizeof((body)->private)); \
+		(param)->private_data_len = sizeof((body)->private);                     \
 	} while (0)
 
 /* The kind of QP that a request calls for on our side, or 0 */

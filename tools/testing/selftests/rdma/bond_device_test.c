@@ -158,7 +158,7 @@ TEST(bond_that_firmware_refuses_keeps_the_ports_devices)
 		forget_kernel_log();
 		model("fault refuse %s", commands[i]);
 		bond_set("bond0", "slaves", "+eth1");
-		wait_until(kernel_log_count("cannot aggregate the ports"));
+		wait_until(kernel_log_count("cannot join the ports in a LAG"));
 		expect_apart();
 
 		/* A later change of link does not cost them their devices again. */

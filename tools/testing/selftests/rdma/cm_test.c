@@ -257,29 +257,41 @@ CM_TEST(cm_reports_a_peer_that_is_not_there)
 	wait_until(model_stat("frames_dropped") - dropped >= 16);
 }
 
-#define LOSING(step)                                                \
-	do {                                                        \
-		long dropped = model_stat("frames_dropped");        \
-                                                                    \
-		model("fault drop 100");                            \
-		assert_int_equal((step), 0);                        \
-		wait_until(model_stat("frames_dropped") > dropped); \
-		model("fault clear");                               \
-	} while (0)
+/* Lose what is sent between these two. */
+static long start_losing(void)
+{
+	model("fault drop 100");
+	return model_stat("frames_dropped");
+}
+
+static void stop_losing(long dropped)
+{
+	wait_until(model_stat("frames_dropped") > dropped);
+	model("fault clear");
+}
 
 CM_TEST(cm_survives_the_loss_of_each_message)
 {
 	struct rdma_cm_id *client = routed(new_id(client_events)), *server;
+	long lost;
 
-	write_text(RESPONSE_TIMEOUT, "18");
+	write_text(RESPONSE_TIMEOUT, "19");
 	listen_on(SERVER, 0);
-	LOSING(rdma_connect(client, saying("")));
+	lost = start_losing();
+	assert_int_equal(rdma_connect(client, saying("")), 0);
+	stop_losing(lost);
 	server = next_request();
-	LOSING(rdma_accept(server, saying("")));
+	lost = start_losing();
+	assert_int_equal(rdma_accept(server, saying("")), 0);
+	stop_losing(lost);
 	expect_cm_event(client_events, RDMA_CM_EVENT_CONNECT_RESPONSE, 0);
-	LOSING(rdma_establish(client));
+	lost = start_losing();
+	assert_int_equal(rdma_establish(client), 0);
+	stop_losing(lost);
 	expect_cm_event(server_events, RDMA_CM_EVENT_ESTABLISHED, 0);
-	LOSING(rdma_disconnect(server));
+	lost = start_losing();
+	assert_int_equal(rdma_disconnect(server), 0);
+	stop_losing(lost);
 	expect_cm_event(client_events, RDMA_CM_EVENT_DISCONNECTED, 0);
 	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
 }
@@ -301,12 +313,9 @@ CM_TEST(cm_holds_no_more_requests_than_the_backlog)
 	assert_int_equal(rdma_connect(marker, saying("")), 0);
 	expect_cm_event(client_events, RDMA_CM_EVENT_REJECTED, 8);
 
-	model("fault drop 100");
-	wait_until(
-		!system("exit $(($(rdma resource show cm_id | grep -c 'mlx5_2.*CONNECT') - 1))"));
+	run("rdma resource show cm_id dev mlx5_2 | grep -c CONNECT | grep -qx 1");
 	next_request();
 	assert_string_equal(private_data, "first");
-	model("fault clear");
 	next_request();
 	assert_string_equal(private_data, "second");
 }

@@ -133,9 +133,7 @@ static void add_bond(int card, const char *mode)
 		set_up(format("eth%d", 2 * card + port), false);
 		bond_set(bond, "slaves", format("+eth%d", 2 * card + port));
 	}
-	wait_until(
-		find_dir(format(PCI_DIR "%s/infiniband/mlx5_bond_*/node_guid", pf_name(2 * card)),
-			 NULL));
+	wait_until(find_dir(format(PCI_DIR "%s/*/mlx5_bond_*/node_guid", pf_name(2 * card)), NULL));
 }
 
 void aggregate(const char *mode)

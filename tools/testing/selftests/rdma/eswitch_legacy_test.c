@@ -99,8 +99,8 @@ ESWITCH_TEST(pf_sets_the_address_and_link_of_its_vf)
 {
 	struct function vf;
 
-	run("ip link set eth0 vf 0 mac 02:00:00:ab:cd:ef state disable && "
-	    "! ip link set eth0 vf 1 state auto 2>/dev/null");
+	run("ip link set eth0 vf 0 mac 02:00:00:ab:cd:ef state disable");
+	run("! ip link set eth0 vf 1 state auto 2>/dev/null");
 	set_up("eth0", true);
 	vf = start_vf(0);
 	assert_int_equal(address_of(vf.netdev), STRANGER);

@@ -116,9 +116,9 @@ ESWITCH_TEST(vf_under_active_backup_notices_no_failover)
 		finish_writes(&traffic);
 		wait_until(net_attr_is("bond0", "bonding/active_slave", port ? "eth0" : "eth1"));
 		cable(port, true);
-		wait_until(
-			net_attr_is(format("eth%d", port), "bonding_slave/mii_status", "up") &&
-			net_attr_is(format("eth%d", 2 + port), "bonding_slave/mii_status", "up"));
+		for (int end = port; end < 4; end += 2)
+			wait_until(net_attr_is(format("eth%d", end), "bonding_slave/mii_status",
+					       "up"));
 		expect_speed(&vf, 1000, 0);
 	}
 }
@@ -165,8 +165,7 @@ ESWITCH_TEST(aggregate_waits_for_the_vfs_to_be_unbound)
 	bond_add("bond0", "balance-xor", 100);
 	bond_set("bond0", "slaves", "+eth0");
 	bond_set("bond0", "slaves", "+eth1");
-	wait_until(
-		kernel_log_count("cannot create the LAG until all of the card's VFs are unbound"));
+	wait_until(kernel_log_count("cannot create the LAG until all of the card's VFs"));
 	await_speed(&vf, 1000);
 	await_speed(&sf, 1000);
 

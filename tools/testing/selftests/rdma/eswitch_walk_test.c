@@ -133,7 +133,7 @@ static void toggle_multiport(void)
 static int take_step(int number)
 {
 	static const int speeds[] = { 10, 25, 100 };
-	int kind = random() % 12, pf = random() % 2, choice = random() % 12;
+	int kind = random() % 12, pf = random() % 2, choice = random() % 12, changed = 0;
 
 	if (getenv("WALK_SEED"))
 		print_message("step %d: kind %d, PF %d, choice %d\n", number, kind, pf, choice);
@@ -147,17 +147,17 @@ static int take_step(int number)
 		toggle_function(choice % FUNCTIONS);
 	} else if (kind == 8 && (!walk.enslaved[pf] || choice < 6)) {
 		toggle_member(pf);
-		return 1 << pf;
+		changed = 1 << pf;
 	} else if (kind == 9 && (!walk.switchdev[pf] || choice < 4)) {
 		toggle_switchdev(pf);
-		return 1 << pf;
+		changed = 1 << pf;
 	} else if (kind == 10) {
 		change_bond_mode(choice < 10 ? choice % 2 : ROUND_ROBIN);
-		return 3;
+		changed = 3;
 	} else {
 		toggle_multiport();
 	}
-	return 0;
+	return changed;
 }
 
 static bool inputs_have_settled(void)

@@ -78,12 +78,14 @@ int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values
 {
 	size_t head = mlx5_bytes(query_nic_vport_context_out), len = head + room * sizeof(__be64);
 	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
-	void *out __free(kfree) = kmalloc(len, GFP_KERNEL);
-	const __be64 *entries = out + head;
+	const __be64 *entries;
 	int err;
+
+	void *out __free(kfree) = kmalloc(len, GFP_KERNEL);
 
 	if (!out)
 		return -ENOMEM;
+	entries = out + head;
 	name_vport(in, vport);
 	mlx5_set(modify_nic_vport_context_in, in, field_select.change_event, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.arm_change_event, 1);

@@ -66,7 +66,8 @@ int mlx5_eswitch_set_mode(struct devlink *devlink, u16 mode, struct netlink_ext_
 	}
 	if (mode > DEVLINK_ESWITCH_MODE_SWITCHDEV)
 		return -EINVAL;
-	if (mlx5_is_switchdev(dev) == (mode == DEVLINK_ESWITCH_MODE_SWITCHDEV))
+	if (mode ==
+	    (mlx5_is_switchdev(dev) ? DEVLINK_ESWITCH_MODE_SWITCHDEV : DEVLINK_ESWITCH_MODE_LEGACY))
 		return 0;
 	if (mode == DEVLINK_ESWITCH_MODE_SWITCHDEV)
 		return enter_switchdev(dev->eswitch);

@@ -73,9 +73,9 @@ struct mlx5_eswitch {
 	struct mlx5_vport vports[] __counted_by(num_vports); /* the PF's, the VFs', the SFs' */
 };
 
-#define mlx5_for_each_vport(vport, eswitch)                \
-	for (struct mlx5_vport *vport = (eswitch)->vports; \
-	     vport < (eswitch)->vports + (eswitch)->num_vports; vport++)
+#define mlx5_for_each_vport(vport, eswitch)                   \
+	for (struct mlx5_vport * (vport) = (eswitch)->vports; \
+	     (vport) < (eswitch)->vports + (eswitch)->num_vports; (vport)++)
 
 /* How a PF's functions reach the network */
 struct mlx5_way_out {

@@ -81,7 +81,7 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 	/* Each further try could take the ports' own devices from their users again. */
 	if (err) {
 		mlx5_err(mlx5_lag_leader(lag),
-			 "cannot aggregate the ports; each keeps its RDMA device\n");
+			 "cannot join the ports in a LAG; each keeps its RDMA device\n");
 		lag->refused = mode;
 		return dissolve(lag);
 	}
