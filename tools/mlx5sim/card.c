@@ -42,7 +42,7 @@ void sim_add_vfs(struct sim *sim, unsigned int count, bool unmanaged)
 	sim->num_vfs = count;
 	sim->unmanaged_vfs = unmanaged;
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)
-		for (u16 id = 1; id <= count; id++)
+		for (unsigned int id = 1; id <= count; id++)
 			child_create(sim_pf(sim, n), id);
 }
 
@@ -56,7 +56,7 @@ void sim_destroy(struct sim *sim)
 		cable_detach(sim_pf(sim, n)->port);
 	}
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)
-		for (int i = 0; i < MAX_VFS + MAX_SFS; i++)
+		for (int i = 0; i < MAX_CHILDREN; i++)
 			free(sim_pf(sim, n)->children[i]);
 	free(sim);
 }
@@ -97,7 +97,7 @@ struct function *next_child(const struct function *pf, const struct function *fn
 {
 	size_t i = fn == pf ? 0 : child_slot(fn->pf, fn->id) - pf->children + 1;
 
-	for (; i < ARRAY_SIZE(pf->children); i++)
+	for (; i < MAX_CHILDREN; i++)
 		if (pf->children[i])
 			return pf->children[i];
 	return NULL;

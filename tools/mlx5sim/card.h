@@ -24,6 +24,7 @@
 /* For each PF. A function's id is also the number of its vport. */
 #define MAX_VFS 32
 #define MAX_SFS 32
+#define MAX_CHILDREN (MAX_VFS + MAX_SFS)
 #define FIRST_SF_ID 0x8000
 #define UPLINK_VPORT 0xffff
 
@@ -44,7 +45,7 @@ struct function {
 	struct cmdq cmdq;
 	struct firmware fw;
 	struct managed managed;
-	struct function *children[MAX_VFS + MAX_SFS]; /* a PF's, where they exist */
+	struct function *children[MAX_CHILDREN]; /* a PF's, where they exist */
 };
 
 /* The child of @pf that follows @fn. The first follows @pf itself. */

@@ -75,7 +75,7 @@ static void switch_unmanaged(struct transit *transit)
 	u64 address = load_be(transit->frame, ETH_ALEN);
 	bool to_all = frame_cast(transit->frame) != UNICAST, known = false;
 
-	for (u16 id = 0; id <= transit->pf->card->sim->num_vfs; id++) {
+	for (unsigned int id = 0; id <= transit->pf->card->sim->num_vfs; id++) {
 		if (to_all || address == vport_mac(function_by_id(transit->pf, id))) {
 			output_to(transit, id);
 			known = true;

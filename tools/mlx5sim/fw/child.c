@@ -92,7 +92,7 @@ u32 children_stop(struct function *pf)
 	u32 left = 0;
 
 	pf->managed.watched &= pf->kind != PF;
-	for (size_t i = 0; i < ARRAY_SIZE(pf->children); i++) {
+	for (size_t i = 0; i < MAX_CHILDREN; i++) {
 		struct function *fn = pf->children[i];
 
 		if (!fn || is_unmanaged(fn))

@@ -8,6 +8,7 @@
 #include <linux/nospec.h>
 #include <linux/nsproxy.h>
 #include <linux/pagemap.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "cm.h"
@@ -209,19 +210,19 @@ static int init_qp_attr(struct call *call)
 	return cm_query_qp(call->id, call->in.init_qp_attr.qp_state, &call->out.qp);
 }
 
+static int await_event(struct call *call)
+{
+	if (call->filp->f_flags & O_NONBLOCK)
+		return 0;
+	return wait_event_interruptible(call->file->wait, !list_empty(&call->file->events));
+}
+
+/* Another thread may have taken the event that we waited for. */
 static int get_event(struct call *call)
 {
-	struct cm_file *file = call->file;
-	int err = 0;
-
-	while (!err && !cm_event_take(file, &call->out.event)) {
-		if (call->filp->f_flags & O_NONBLOCK)
-			return -EAGAIN;
-		mutex_unlock(&cm_lock);
-		err = wait_event_interruptible(file->wait, !list_empty(&file->events));
-		mutex_lock(&cm_lock);
-	}
-	return err;
+	if (cm_event_take(call->file, &call->out.event))
+		return 0;
+	return call->filp->f_flags & O_NONBLOCK ? -EAGAIN : restart_syscall();
 }
 
 static int fetch_option(struct call *call)
@@ -372,7 +373,7 @@ static const struct command commands[] = {
 	[RDMA_USER_CM_CMD_INIT_QP_ATTR] = { init_qp_attr, REQUEST(init_qp_attr), ID(init_qp_attr),
 					    RESPONSE(init_qp_attr), QP_ATTR },
 	[RDMA_USER_CM_CMD_GET_EVENT] = { get_event, REQUEST(get_event), RESPONSE(get_event),
-					 GROWN(event_resp, reserved) },
+					 GROWN(event_resp, reserved), await_event },
 	[RDMA_USER_CM_CMD_SET_OPTION] = { set_option, REQUEST(set_option), ID(set_option),
 					  .prepare = fetch_option },
 	[RDMA_USER_CM_CMD_NOTIFY] = { notify, REQUEST(notify), ID(notify) },

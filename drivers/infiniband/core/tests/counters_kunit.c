@@ -93,7 +93,7 @@ static const struct ib_counter_ops fake_ops = {
 static ssize_t set_lifespan(struct kunit *test, struct counter_fake *fake, const char *text)
 {
 	struct file *file;
-	char path[96];
+	char path[128];
 	loff_t pos = 0;
 	ssize_t len;
 

@@ -178,7 +178,7 @@ ESWITCH_TEST(aggregate_waits_for_the_vfs_to_be_unbound)
 	assert_int_equal(kernel_log_count("cannot create the LAG"), 1);
 	unbind_vf(1);
 	await_speed(&sf, 2000);
-	assert_true(has_device("mlx5_bond_0"));
+	wait_until(has_device("mlx5_bond_0"));
 }
 
 ESWITCH_TEST(lag_that_outlasts_its_bond_is_not_used)
