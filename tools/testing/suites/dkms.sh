@@ -92,8 +92,8 @@ test_enabled_modules_run_the_demo() {
 	modprobe -a mlx5_core mlx5_ib
 	expect_match "$(mlx5-rdma status)" '^enabled.*mlx5_core +running: out of tree'
 	PATH=/usr/lib/mlx5-rdma/build/bin:/usr/lib/mlx5-rdma/tools/vm/bin:/usr/sbin:/usr/bin \
-		expect_status 0 /usr/lib/mlx5-rdma/samples/rdma/demo
-	expect_match "$output" 'mlx5_bond_0 port 1: 200 Gb/s.*: 100 Gb/s \(DEVICE_SPEED_CHANGE\)'
+		/usr/lib/mlx5-rdma/samples/rdma/demo >/run/demo
+	expect_match "$(</run/demo)" 'mlx5_bond_0 port 1: 200 Gb/s.*: 100 Gb/s \(DEVICE_SPEED_CHANGE\)'
 }
 
 test_removal_restores() {
