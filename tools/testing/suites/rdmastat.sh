@@ -120,7 +120,7 @@ leave_watch() {
 		    while text not in seen:
 		        seen += os.read(terminal, 4096)
 		    return seen
-		assert b"mlx5_bond_0/1  ACTIVE" in read_to(b"RX [")
+		read_to(b"RX [", read_to(b"mlx5_bond_0/1  ACTIVE"))
 		assert not termios.tcgetattr(terminal)[3] & termios.ECHO
 		os.write(terminal, sys.argv[1].encode())
 		read_to(b"\033[?1049l")
