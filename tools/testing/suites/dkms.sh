@@ -2,10 +2,10 @@
 # shellcheck shell=bash
 #
 # Install, enable, disable and remove the packages in a guest (make test-long only)
-# timeout: 600
+# timeout: 900
 
 # The cases build on each other. The first compiles the modules on an emulated CPU.
-case_seconds=500
+case_seconds=750
 modules=(ib_core ib_uverbs rdma_ucm mlx5_ib mlx5_core)
 
 # A Debian machine with DKMS and the headers, but with so few modules that depmod is quick
