@@ -5,15 +5,13 @@
 PREFIX ?= /usr/local
 export DESTDIR PREFIX VERSION
 
-.PHONY: install deb
+.PHONY: install install-built deb
 
 install:
 	@tools/vm/setup build distro $(KERNEL)
-	@$(MAKE) tools $(if $(filter override,$(origin KDIR)),all,$(OUT)/built)
 	@$(MAKE) install-built
 
-.PHONY: install-built
-install-built:
+install-built: tools $(OUT)/built
 	@packaging/install tools switch modules $(OUT)/src/modules.order $(RELEASE)
 
 deb:

@@ -34,11 +34,20 @@ is_listening() {
 	[[ $(<"/proc/$1/net/tcp")$(<"/proc/$1/net/tcp6") =~ :4853\ 0+:0000\ 0A ]]
 }
 
-# start_server COMMAND...
-start_server() {
+# spawn_server COMMAND...: sets $server and $server_log.
+spawn_server() {
 	server_log=$(mktemp)
 	"$@" >"$server_log" 2>&1 &
 	server=$!
+}
+
+wait_for_server() {
+	wait "$server" || fail "the server failed: $(<"$server_log")"
+}
+
+# start_server COMMAND...
+start_server() {
+	spawn_server "$@"
 	await is_listening "$server"
 }
 
@@ -53,7 +62,7 @@ check_report() {
 }
 
 finish_server() {
-	wait "$server" || fail "the server failed: $(<"$server_log")"
+	wait_for_server
 	[[ $1 == ib_* ]] || check_report "$1" "$(<"$server_log")"
 }
 
@@ -123,9 +132,7 @@ cm_is_listening() {
 
 # start_cm_server NETNS COMMAND...
 start_cm_server() {
-	server_log=$(mktemp)
-	${1:+ip netns exec "$1"} "${@:2}" >"$server_log" 2>&1 &
-	server=$!
+	spawn_server ${1:+ip netns exec "$1"} "${@:2}"
 	await cm_is_listening "$1"
 }
 
@@ -135,13 +142,9 @@ run_cm_client() {
 	expect_match "$output" "$1"
 }
 
-finish_cm_server() {
-	wait "$server" || fail "the server failed: $(<"$server_log")"
-}
-
 # ping_peer ADDRESS [LISTEN]: rping sends, reads and writes, and compares what comes back.
 ping_peer() {
 	start_cm_server "$RDMA_PEER_NETNS" rping -s -a "${2-$1}" -C 5 -V
 	run_cm_client rdma-ping-4 rping -c -a "$1" -C 5 -V -v
-	finish_cm_server
+	wait_for_server
 }

@@ -30,7 +30,7 @@ run_ucx() {
 	start_server on-peer env "UCX_NET_DEVICES=$RDMA_PEER_DEV:1" "${command[@]}"
 	UCX_NET_DEVICES=$RDMA_DEV:1 expect_status 0 "${command[@]}" "$RDMA_PEER_ADDR"
 	expect_match "$output" 'Final: +20 '
-	finish_cm_server
+	wait_for_server
 }
 
 run_libfabric() {
@@ -39,7 +39,7 @@ run_libfabric() {
 	start_server on-peer "${command[@]}" -d "$RDMA_PEER_DEV" -B 18515
 	expect_status 0 "${command[@]}" -d "$RDMA_DEV" -P 18515 "$RDMA_PEER_ADDR"
 	expect_match "$output" '64k +20 +=20 '
-	finish_cm_server
+	wait_for_server
 }
 
 # The second rank finds mpirun at card 0's address.

@@ -72,6 +72,6 @@ test_unprivileged_user_does_rdma_over_a_macvlan() {
 
 	start_cm_server far rping -s -C 5 -V
 	run_cm_client rdma-ping-4 inside rping -c -a 192.0.2.2 -C 5 -V -v
-	finish_cm_server
+	wait_for_server
 	expect_match "$(inside cat /proc/self/uid_map)" '^ +0 +1000 +1$'
 }

@@ -17,7 +17,7 @@ serve_and_call() {
 	done
 	start_cm_server "$RDMA_PEER_NETNS" "${@:2:split-2}"
 	run_cm_client "$1" "${@:split+1}"
-	finish_cm_server
+	wait_for_server
 }
 
 test_rping() {

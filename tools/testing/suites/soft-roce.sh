@@ -44,7 +44,7 @@ ping_from() {
 	else
 		start_cm_server '' rping -s -C 5 -V
 		: >"$scratch/rping_$1.ready"
-		finish_cm_server
+		wait_for_server
 	fi
 }
 

@@ -55,7 +55,7 @@ answer_rping() {
 	await prints 192.0.2.2 ibv_devinfo -v -d "$RDMA_DEV"
 	start_cm_server '' rping -s -C 5 -V
 	: >"$scratch/listening"
-	finish_cm_server
+	wait_for_server
 }
 
 call_rping() {

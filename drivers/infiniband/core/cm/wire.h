@@ -73,7 +73,6 @@ struct cm_path {
 #define CM_TIME GENMASK(7, 3)
 #define CM_24_BITS GENMASK(31, 8)
 #define CM_FLOW_LABEL GENMASK(31, 12)
-#define CM_UPPER_HALF GENMASK(7, 4)
 #define CM_LOW_3_BITS GENMASK(2, 0)
 
 #define CM_REQUEST_TRANSPORT GENMASK(2, 1)
