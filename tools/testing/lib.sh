@@ -123,16 +123,17 @@ prints() {
 	[[ $("${@:2}" 2>&1) =~ $1 ]]
 }
 
+# Reading this is a pause that starts no program. Opening it sets $!, so that is done but once.
+exec {never}<> <(:)
+
 # await COMMAND...: repeat it until it succeeds, for at most a minute.
 await() {
-	local deadline=$((SECONDS + 60)) never
+	local deadline=$((SECONDS + 60))
 
-	exec {never}<> <(:)
 	until "$@"; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*"
 		read -r -t 0.05 -u "$never" || true
 	done
-	exec {never}>&-
 }
 
 require_rdma_core() {

@@ -24,6 +24,15 @@ test_a_pattern_picks_cases() {
 	verdict 0 '1 passed, 0 failed, 0 skipped' ':g*' <<<'add_case good true; add_case bad false'
 }
 
+test_waiting_leaves_the_last_job_alone() {
+	local job
+
+	true &
+	job=$!
+	await true
+	expect_equal "$!" "$job"
+}
+
 test_an_empty_suite_fails() {
 	verdict 1 '0 passed, 1 failed, 0 skipped' </dev/null
 }
