@@ -5,6 +5,7 @@
 
 VERSION := 0.1.0
 KERNEL ?= distro
+SECONDS := 1200
 CACHE := $(shell bash -c '. tools/vm/lib.sh && echo "$$cache"')
 
 ifeq ($(filter $(KERNEL),distro debug),)
@@ -34,7 +35,7 @@ endif
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all help demo test test-long kunit lint format clean modules initramfs tools test-programs
+.PHONY: all help demo test test-long fuzz soak kunit lint format clean modules initramfs tools test-programs
 
 ifeq ($(origin KDIR),override)
 all: $(OUT)/built
@@ -52,6 +53,8 @@ help:
 	@echo 'make demo          boot a guest and watch a busy bond lose and regain a cable'
 	@echo 'make test          run every test; T="NAME..." runs some suites or selftests'
 	@echo 'make test-long     the same, with the large cases run whole'
+	@echo 'make fuzz          run each fuzzer for 20 minutes, or for SECONDS=N'
+	@echo 'make soak          run the race mix likewise'
 	@echo 'make kunit         run the KUnit suites alone'
 	@echo 'make lint          run every static check; T="CHECK... FILE..." narrows it'
 	@echo 'make format        apply clang-format; T="FILE..." narrows it'
@@ -66,6 +69,12 @@ test:
 
 test-long:
 	@set -f; RDMA_TEST_LONG=1 tools/testing/run $(T)
+
+fuzz:
+	@set -f; RDMA_TEST_SECONDS=$(SECONDS) tools/testing/run $(or $(T),model-fuzz fuzz)
+
+soak:
+	@RDMA_TEST_SECONDS=$(SECONDS) tools/testing/run 'races_*'
 
 kunit:
 	@tools/testing/run kunit

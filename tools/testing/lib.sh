@@ -25,11 +25,18 @@ is_wanted() {
 	[[ $1 == $pattern ]]
 }
 
+# The settings that tools/testing/run lists, for env to pass into a guest
+settings=()
+for setting in "${!RDMA_TEST_@}"; do
+	settings+=("$setting=${!setting}")
+done
+
 # run_case COMMAND: sets $status. It ends, with all that it started, after $case_seconds.
 run_case() {
 	local output=$case_output limit=$case_seconds result pid
 
 	[[ -z ${RDMA_TEST_LONG-} ]] || limit=$((limit * 10))
+	limit=$((limit + ${RDMA_TEST_SECONDS:-0}))
 	exec {result}<> <(:)
 	set -m
 	{
@@ -82,6 +89,9 @@ run_cases() {
 			echo "not $line"
 			tail -n 100 "$case_output" | awk '{ print "# " $0 }'
 		fi
+		((status != 0)) || while read -r line; do
+			[[ $line != '# '* ]] || echo "$line"
+		done <"$case_output"
 	done
 }
 
@@ -172,7 +182,7 @@ call_through() {
 		split=$((split - 1))
 	done
 	# shellcheck disable=SC2016  # for that shell to expand
-	"${@:1:split-1}" env ${RDMA_TEST_LONG:+RDMA_TEST_LONG=1} bash -uo pipefail -c \
+	"${@:1:split-1}" env "${settings[@]}" bash -uo pipefail -c \
 		'. "$1" && suite=$2 pattern=$3 scratch=$4 && . "$suite" && set -e; "${@:5}"' call \
 		"$top/tools/testing/lib.sh" "$suite" "$pattern" "$scratch" "${@:split+1}"
 }

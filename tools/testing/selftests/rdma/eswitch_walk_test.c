@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A random walk over all that bears on a function's speed, against a statement of
- * the rule that shares nothing with the driver. WALK_SEED picks another walk.
+ * the rule that shares nothing with the driver. RDMA_TEST_SEED picks another walk.
  */
 #include "eswitch.h"
 
@@ -135,7 +135,7 @@ static int take_step(int number)
 	static const int speeds[] = { 10, 25, 100 };
 	int kind = random() % 12, pf = random() % 2, choice = random() % 12, changed = 0;
 
-	if (getenv("WALK_SEED"))
+	if (getenv("RDMA_TEST_SEED"))
 		print_message("step %d: kind %d, PF %d, choice %d\n", number, kind, pf, choice);
 	if (kind < 3) {
 		walk.plugged[pf] ^= 1;
@@ -208,7 +208,7 @@ ESWITCH_TEST(random_walk_agrees_with_the_rule)
 {
 	int steps = getenv("RDMA_TEST_LONG") ? 500 : 50;
 
-	srandom(atoi(getenv("WALK_SEED") ?: "1"));
+	srandom(atoi(getenv("RDMA_TEST_SEED") ?: "1"));
 	expect_model_complaints();
 	walk = (typeof(walk)){
 		{ true, true }, { true, true }, { true, true }, .gbps = { 100, 100 }
