@@ -14,6 +14,7 @@
 #define CMD_INTERFACE_REVISION 5
 
 #define HEALTH_TICK_NS (10 * NSEC_PER_MSEC)
+#define SYNDROME_INTERNAL_ERROR 1
 
 enum {
 	INIT_FW_REV = 0x0,
@@ -21,6 +22,7 @@ enum {
 	INIT_CMDQ_HIGH = 0x10,
 	INIT_CMDQ_LOW = 0x14,
 	INIT_CMD_DOORBELL = 0x18,
+	INIT_HEALTH_SYNDROME = 0x23c,
 	INIT_TIMER_HIGH = 0x1000,
 	INIT_TIMER_LOW = 0x1004,
 	INIT_HEALTH_COUNTER = 0x1010,
@@ -51,7 +53,9 @@ static u32 init_segment_read(const struct function *fn, u32 offset)
 	case INIT_TIMER_LOW:
 		return uptime;
 	case INIT_HEALTH_COUNTER:
-		return uptime / HEALTH_TICK_NS & 0xffffff;
+		return (fn->fw.stalled_at ?: time_now()) / HEALTH_TICK_NS & 0xffffff;
+	case INIT_HEALTH_SYNDROME:
+		return fn->fw.stalled_at ? SYNDROME_INTERNAL_ERROR << 16 : 0;
 	default:
 		return 0;
 	}

@@ -179,7 +179,7 @@ static void slot_fetch(struct timer *timer)
 
 	fault = fault_for_command(&sim->faults, opcode);
 	slot->refuse = fault.kind == FAULT_REFUSE;
-	if (fault.kind == FAULT_HOLD)
+	if (fault.kind == FAULT_HOLD || slot->fn->fw.stalled_at)
 		slot->state = SLOT_HELD;
 	else if (fault.kind == FAULT_LOSE)
 		slot->state = SLOT_LOST;

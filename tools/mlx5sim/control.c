@@ -3,12 +3,15 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "control.h"
 #include "eth/eth.h"
+#include "fw/queue.h"
 
 #define MAX_WORDS 8
 #define MAX_DELAY_MS 3600000
+#define MAX_BAD_EVENTS 100
 
 struct request {
 	struct sim *sim;
@@ -54,17 +57,59 @@ static struct port *parse_port(const struct request *req, char *word)
 	return card ? &card->ports[port] : NULL;
 }
 
+/* A card's name stands for all its functions. */
+static bool names_function(const char *word, const struct function *fn)
+{
+	const char *name = function_name(fn);
+
+	return !strcasecmp(word, name) ||
+	       (!strchr(word, '.') && strcspn(name, ".") == strlen(word) &&
+		!strncmp(word, name, strlen(word)));
+}
+
+static bool check_function(const struct request *req, const char *word)
+{
+	for_each_function(fn, req->sim)
+		if (names_function(word, fn))
+			return true;
+	return fail(req, "'%s' is neither a card nor a function such as 0.1 or 0.1.vf0", word);
+}
+
 static bool do_link(const struct request *req)
 {
 	struct port *port = parse_port(req, req->args[0]);
-	bool up = !strcmp(req->args[1], "up");
+	bool up = !strcasecmp(req->args[1], "up");
 
 	if (!port)
 		return false;
-	if (!up && strcmp(req->args[1], "down") != 0)
+	if (!up && strcasecmp(req->args[1], "down") != 0)
 		return fail(req, "a link is up or down, not '%s'", req->args[1]);
 	port_plug(port, up);
 	return true;
+}
+
+static bool is_one_of(const char *word, const char *const *choices)
+{
+	while (*choices && strcasecmp(word, *choices) != 0)
+		choices++;
+	return *choices;
+}
+
+/* 100, 100G, 100Gb/s, or 100000Mb/s as ethtool prints it */
+static bool parse_speed(const char *word, u64 *gbps)
+{
+	char *unit;
+
+	*gbps = strtoull(word, &unit, 10);
+	if (!strchr("0123456789", *word))
+		return false;
+	if (!*unit)
+		return true;
+	if (strchr("mM", *unit) && *gbps % 1000 == 0)
+		*gbps /= 1000;
+	else if (!strchr("gG", *unit))
+		return false;
+	return is_one_of(unit + 1, (const char *[]){ "", "b", "bps", "b/s", "bit", "bit/s", NULL });
 }
 
 static bool do_speed(const struct request *req)
@@ -74,8 +119,8 @@ static bool do_speed(const struct request *req)
 
 	if (!port)
 		return false;
-	if (!parse_number(req->args[1], UINT64_MAX, &gbps) || !port_renegotiate(port, gbps))
-		return fail(req, "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400, not '%s'",
+	if (!parse_speed(req->args[1], &gbps) || !port_renegotiate(port, gbps))
+		return fail(req, "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'",
 			    req->args[1]);
 	return true;
 }
@@ -104,7 +149,7 @@ static bool do_stats(const struct request *req)
 
 static bool parse_count(const struct request *req, const char *word, u64 *count)
 {
-	*count = word && !strcmp(word, "all") ? FAULT_ALWAYS : 1;
+	*count = word && !strcasecmp(word, "all") ? FAULT_ALWAYS : 1;
 	if (!word || *count == FAULT_ALWAYS || (parse_number(word, UINT32_MAX, count) && *count))
 		return true;
 	return fail(req, "a count is a positive number or 'all', not '%s'", word);
@@ -120,7 +165,7 @@ static bool add_fault(const struct request *req, struct fault fault, char **coun
 		fault.opcode = def->opcode;
 	else if (parse_number(req->args[0], UINT16_MAX, &opcode))
 		fault.opcode = (int)opcode;
-	else if (!strcmp(req->args[0], "any"))
+	else if (!strcasecmp(req->args[0], "any"))
 		fault.opcode = FAULT_ANY;
 	else
 		return fail(req, "the model has no command '%s'", req->args[0]);
@@ -191,17 +236,25 @@ static bool do_no_expiry(const struct request *req)
 	return true;
 }
 
+static bool parse_seed(const struct request *req, const char *word, u64 *seed)
+{
+	*seed = 1;
+	return !word || parse_number(word, UINT32_MAX, seed) ||
+	       fail(req, "a seed is 0 to %u, not '%s'", UINT32_MAX, word);
+}
+
 static bool set_odds(const struct request *req, enum frame_fault kind)
 {
 	const char *word = req->args[0];
 	char *end;
 	double percent = strtod(word, &end);
-	u64 seed = 1;
+	u64 seed;
 
-	if (word[strspn(word, "0123456789.")] || *end || percent > 100)
+	if (end == word || end != word + strspn(word, "0123456789.") || end[*end == '%'] ||
+	    percent > 100)
 		return fail(req, "a percentage is 0 to 100, not '%s'", word);
-	if (req->args[1] && !parse_number(req->args[1], UINT32_MAX, &seed))
-		return fail(req, "a seed is 0 to %u, not '%s'", UINT32_MAX, req->args[1]);
+	if (!parse_seed(req, req->args[1], &seed))
+		return false;
 	fault_set_odds(&req->sim->faults, kind, (u32)(percent * MILLION / 100 + 0.5), seed);
 	return true;
 }
@@ -252,9 +305,9 @@ static bool do_no_vport_speed(const struct request *req)
 static bool do_speed_only_as(const struct request *req)
 {
 	struct card *card = parse_card(req, req->args[0]);
-	bool legacy = !strcmp(req->args[1], "legacy");
+	bool legacy = !strcasecmp(req->args[1], "legacy");
 
-	if (card && !legacy && strcmp(req->args[1], "rate") != 0)
+	if (card && !legacy && strcasecmp(req->args[1], "rate") != 0)
 		return fail(req, "the ways are legacy and rate, not '%s'", req->args[1]);
 	if (card)
 		card->speed_report = legacy ? REPORT_LEGACY_MASK : REPORT_DATA_RATE;
@@ -270,6 +323,28 @@ static bool do_kill(const struct request *req)
 	return card;
 }
 
+static bool do_stall(const struct request *req)
+{
+	for_each_function(fn, req->sim)
+		if (names_function(req->args[0], fn) && !fn->fw.stalled_at)
+			fn->fw.stalled_at = time_now();
+	return check_function(req, req->args[0]);
+}
+
+static bool do_bad_events(const struct request *req)
+{
+	u64 count, seed;
+
+	if (!parse_number(req->args[1], MAX_BAD_EVENTS, &count))
+		return fail(req, "the count is 0 to %d, not '%s'", MAX_BAD_EVENTS, req->args[1]);
+	if (!parse_seed(req, req->args[2], &seed))
+		return false;
+	for_each_function(fn, req->sim)
+		if (names_function(req->args[0], fn))
+			eq_post_nonsense(fn, count, seed);
+	return check_function(req, req->args[0]);
+}
+
 static bool do_clear(const struct request *req)
 {
 	faults_clear(&req->sim->faults);
@@ -282,6 +357,7 @@ static bool do_clear(const struct request *req)
 		card->speed_report = REPORT_USUAL;
 	}
 	for_each_function(fn, req->sim) {
+		fn->fw.stalled_at = 0;
 		cmdq_resume(&fn->cmdq, SLOT_HELD);
 		sq_stall_all(fn, false);
 	}
@@ -314,6 +390,8 @@ static const struct control_def {
 	{ { "fault", "reorder" }, "fault reorder PERCENT [SEED]", 1, 2, do_reorder },
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },
 	{ { "fault", "bad-fcs" }, "fault bad-fcs PERCENT [SEED]", 1, 2, do_bad_fcs },
+	{ { "fault", "stall" }, "fault stall FUNCTION", 1, 1, do_stall },
+	{ { "fault", "bad-events" }, "fault bad-events FUNCTION COUNT [SEED]", 2, 3, do_bad_events },
 	{ { "fault", "kill" }, "fault kill CARD", 1, 1, do_kill },
 	{ { "fault", "clear" }, "fault clear", 0, 0, do_clear },
 };
@@ -324,8 +402,8 @@ static bool dispatch(struct request *req, char **words, int count)
 		const struct control_def *def = &controls[i];
 		int used = def->name[1] ? 2 : 1;
 
-		if (count < used || strcmp(words[0], def->name[0]) != 0 ||
-		    (def->name[1] && strcmp(words[1], def->name[1]) != 0))
+		if (count < used || strcasecmp(words[0], def->name[0]) != 0 ||
+		    (def->name[1] && strcasecmp(words[1], def->name[1]) != 0))
 			continue;
 		if (count - used < def->min_args || count - used > def->max_args)
 			return fail(req, "usage: %s", def->usage);
@@ -341,7 +419,7 @@ void control_execute(struct sim *sim, char *request, FILE *reply)
 	char *words[MAX_WORDS + 1] = {};
 	int count = 0;
 
-	while (count < MAX_WORDS && (words[count] = strtok_r(NULL, " ", &request)))
+	while (count < MAX_WORDS && (words[count] = strtok_r(NULL, " \t\r", &request)))
 		count++;
 	if (dispatch(&req, words, count))
 		fputs(CONTROL_OK, reply);

@@ -15,6 +15,7 @@
 
 #define GUEST_PORT "/dev/virtio-ports/" CONTROL_PORT_NAME
 #define GUEST_LOCK "/dev/virtio-ports"
+#define SPACE " \t\r\n"
 
 static const char usage[] =
 	"usage: mlx5simctl [--socket PATH] COMMAND...\n"
@@ -38,11 +39,14 @@ static const char usage[] =
 	"  fault reorder PERCENT [SEED]           let the next frame overtake\n"
 	"  fault corrupt PERCENT [SEED]           flip a bit under a good FCS\n"
 	"  fault bad-fcs PERCENT [SEED]           damage frames as a bad cable does\n"
+	"  fault stall FUNCTION                   stop its firmware until it is reset\n"
+	"  fault bad-events FUNCTION COUNT [SEED] put nonsense in each of its event queues\n"
 	"  fault kill CARD                        take the card off the bus\n"
 	"  fault clear                            cancel faults and put cards back\n"
 	"\n"
 	"Cards and ports count from 0. COMMAND is a name such as CREATE_LAG, an opcode\n"
 	"or 'any'. COUNT is 1 by default and may be 'all'; SKIP matches pass first.\n"
+	"FUNCTION is CARD.PORT, CARD.PORT.vfN, CARD.PORT.sfN, or a whole CARD.\n"
 	"On the host, --socket or MLX5SIM_SOCKET picks one of several running guests.\n";
 
 static int connect_to(const char *path)
@@ -120,13 +124,14 @@ static size_t build_request(char request[CONTROL_MAX_REQUEST], char **words)
 	size_t len = 0;
 
 	for (; *words; words++) {
-		size_t size = strlen(*words);
+		const char *word = *words + strspn(*words, SPACE);
+		size_t size = strcspn(word, SPACE);
 
-		if (!size || strpbrk(*words, "\n "))
-			die("an argument is empty or has white space in it");
+		if (!size || word[size + strspn(word + size, SPACE)])
+			die("the argument '%s' is empty or has white space in it", *words);
 		if (size >= CONTROL_MAX_REQUEST - len)
 			die("the command is too long");
-		memcpy(request + len, *words, size);
+		memcpy(request + len, word, size);
 		len += size;
 		request[len++] = words[1] ? ' ' : '\n';
 	}

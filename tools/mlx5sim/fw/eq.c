@@ -3,6 +3,7 @@
  * Event queues. An armed queue with an unread entry sends one interrupt and is
  * then silent until the driver arms it again.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
@@ -69,6 +70,29 @@ bool eq_post_async(struct function *fn, enum event_type type, u8 subtype,
 	struct eq *eq = fn->fw.subscriber[type];
 
 	return eq && eq_post(eq, type, subtype, data);
+}
+
+/* Most of the data is zero or small, so that it often names something that exists. */
+static void post_nonsense(struct eq *eq, unsigned short random[3])
+{
+	u8 type = nrand48(random) % (nrand48(random) % 8 ? EVENT_GENERAL + 1 : 256);
+	u8 data[EQE_DATA_SIZE];
+
+	for (int i = 0; i < EQE_DATA_SIZE; i++)
+		data[i] = nrand48(random) % (i % 4 == 3 ? 16 : nrand48(random) % 8 ? 1 : 256);
+	eq_post(eq, type, nrand48(random) % 8, data);
+}
+
+void eq_post_nonsense(struct function *fn, u32 count, u32 seed)
+{
+	unsigned short random[3] = { seed, seed >> 16 };
+
+	for (u32 number = 0; number <= UINT8_MAX; number++) {
+		struct eq *eq = object_find(fn, OBJ_EQ, number);
+
+		for (u32 i = 0; eq && i < count; i++)
+			post_nonsense(eq, random);
+	}
 }
 
 bool eq_doorbell(struct function *fn, u32 uar, u32 value, bool arm)

@@ -167,7 +167,7 @@ static const struct counter *counter_by_name(const char *name, int *group)
 		const struct counter *counters = groups[*group].counters;
 
 		for (size_t i = 0; i < groups[*group].count; i++)
-			if (counters[i].name && !strcmp(counters[i].name, name))
+			if (counters[i].name && !strcasecmp(counters[i].name, name))
 				return &counters[i];
 	}
 	return NULL;

@@ -58,6 +58,9 @@ bool eq_post(struct eq *eq, enum event_type type, u8 subtype, const u8 data[EQE_
 bool eq_post_async(struct function *fn, enum event_type type, u8 subtype,
 		   const u8 data[EQE_DATA_SIZE]);
 
+/* Put @count events of any type, with made-up data, in each of @fn's queues. */
+void eq_post_nonsense(struct function *fn, u32 count, u32 seed);
+
 /* cq.c. This fills in the time stamp and the ownership bit. It fails once the queue overruns. */
 bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 

@@ -91,6 +91,7 @@ struct managed {
 
 struct firmware {
 	enum hca_state state;
+	u64 stalled_at; /* by a fault, or 0 */
 	u16 issi;
 	u8 log_max_qp;
 	struct pages pages;
