@@ -238,6 +238,8 @@ static int take_name(struct ib_device *ibdev, const char *prefix)
 	char name[IB_DEVICE_NAME_MAX];
 	unsigned int number = 0;
 
+	if (*ibdev->name && !name_is_taken(ibdev->name))
+		return 0;
 	do {
 		if (snprintf(name, sizeof(name), "%s%u", prefix, number++) >= sizeof(name))
 			return -ENAMETOOLONG;
@@ -357,7 +359,8 @@ static void forget(struct ib_device *ibdev)
 /**
  * ib_register_device() - show a device to clients and to userspace
  * @ibdev: from ib_alloc_device(), and already given to ib_update_ports()
- * @prefix: the device's name is this and the lowest number that is free
+ * @prefix: the device's name is this and the lowest number that is free, unless
+ *	the driver has put a name there that is free
  *
  * The driver's operations are called from here on, first to fill the GID tables.
  *

@@ -5,6 +5,9 @@
 
 #include "gid.h"
 
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
 #define MBPS_PER_UNIT 100
 
 /* IPv6, UDP, the base, XRC and atomic transport headers, and the ICRC */
@@ -167,6 +170,7 @@ void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 {
 	struct ib_event event = { .type = type, .port = port };
 
+	trace_rdma_event(ibdev, type, port);
 	atomic_notifier_call_chain(&ibdev->events, type, &event);
 }
 
@@ -190,8 +194,12 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 	spin_lock(&ibdev->lock);
 	for (u32 i = 0; i < ibdev->num_ports; i++) {
 		struct ib_port *port = &ibdev->ports[i];
+		u32 old = effective_speed(&port->status), new = effective_speed(&status[i]);
 
-		speed_changed |= effective_speed(&port->status) != effective_speed(&status[i]);
+		if (old != new)
+			trace_rdma_port_speed(ibdev, i + 1, old * MBPS_PER_UNIT,
+					      new * MBPS_PER_UNIT);
+		speed_changed |= old != new;
 		port->toggled = port->status.active != status[i].active;
 		port->moved = port->status.netdev != status[i].netdev;
 		if (port->gids && port->moved)

@@ -16,7 +16,7 @@ struct mlx5_core_dev;
 struct net_device;
 
 /**
- * struct mlx5_info - what is known of a function once it runs; never changes
+ * struct mlx5_info - what is known of a function once it runs; only a reset changes it
  * @pdev: the PCI function; for a subfunction, its parent. All DMA is for this.
  * @fw_major: the firmware version's first part
  * @fw_minor: its second
@@ -95,6 +95,10 @@ typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *ports);
 
 #define MLX5_RDMA_ADEV_NAME "mlx5_core.rdma"
 
+struct mlx5_rdma_name {
+	char text[64];
+};
+
 /**
  * struct mlx5_rdma_adev - the auxiliary device that an RDMA driver binds to
  * @adev: on the auxiliary bus
@@ -103,6 +107,7 @@ typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *ports);
  * @partner: the other function of a LAG, or NULL
  * @num_ports: the uplink, and in switchdev mode one for each VF and SF there can be
  * @spreads: queues should choose among the ports of a LAG, should there be one
+ * @last_name: for the driver to keep from one such device to the next; empty at first
  *
  * Each function has one. While a card's ports are in a bond, the PFs' are replaced
  * by a single one on the first function.
@@ -114,6 +119,7 @@ struct mlx5_rdma_adev {
 	struct mlx5_core_dev *partner;
 	u32 num_ports;
 	bool spreads;
+	struct mlx5_rdma_name *last_name;
 };
 
 int __must_check mlx5_rdma_attach(struct mlx5_rdma_adev *rdma, mlx5_uplink_fn *notify, void *data);

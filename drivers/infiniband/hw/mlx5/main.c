@@ -35,14 +35,17 @@ static void detach(struct mlx5_ib_dev *dev)
 	mlx5_rdma_detach(dev->rdma);
 }
 
+/* Functions come back from a reset in any order, and should not swap names. */
 static int publish(struct mlx5_ib_dev *dev)
 {
+	strscpy(dev->ibdev.name, dev->rdma->last_name->text);
 	return ib_register_device(&dev->ibdev, dev->rdma->partner ? "mlx5_bond_" : "mlx5_");
 }
 
 static void withdraw(struct mlx5_ib_dev *dev)
 {
 	ib_unregister_device(&dev->ibdev);
+	strscpy(dev->rdma->last_name->text, dev->ibdev.name);
 }
 
 /* Walked backwards both when a stage fails and when the device goes */

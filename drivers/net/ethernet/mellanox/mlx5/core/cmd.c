@@ -18,6 +18,7 @@
 #include <linux/slab.h>
 
 #include "dev.h"
+#include "trace.h"
 
 #define CMD_INTERFACE_REV 5
 #define CMDQ_LOG_SLOTS GENMASK(7, 4)
@@ -30,6 +31,8 @@
 #define INLINE_SIZE 16
 #define MAILBOX_DATA_SIZE 512
 #define MAILBOX_ALIGN 1024
+
+#define MIN_LOST_MS (10U * MSEC_PER_SEC)
 
 #define POLL_MIN_US 20
 #define POLL_MAX_US 2000
@@ -75,6 +78,7 @@ struct mlx5_cmd_request {
 	struct mlx5_cmd_entry entry; /* our copy: as sent, and then as answered */
 	struct completion done;
 	struct rcu_head rcu;
+	unsigned long deadline;
 	u16 opcode;
 	u8 slot;
 	bool may_stall;
@@ -267,14 +271,28 @@ void mlx5_cmd_wake_all(struct mlx5_core_dev *dev)
 	wake_up(&cmd->slot_wait);
 }
 
-static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req,
-			    unsigned long deadline)
+/* A late answer gets as long again as the time-out. After that, only a reset frees the slot. */
+bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev)
+{
+	unsigned long patience = msecs_to_jiffies(max_t(u32, READ_ONCE(cmd_timeout_ms), MIN_LOST_MS));
+	struct mlx5_cmd *cmd = &dev->cmd;
+	unsigned long slot;
+	bool lost = false;
+
+	spin_lock_irq(&cmd->lock);
+	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
+		lost |= time_is_before_jiffies(cmd->slots[slot]->deadline + patience);
+	spin_unlock_irq(&cmd->lock);
+	return lost;
+}
+
+static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
 {
 	unsigned long next_check = jiffies + HZ;
 	unsigned int poll_us = POLL_MIN_US;
 
 	while (!READ_ONCE(req->answered) && !mlx5_is_fenced(dev)) {
-		long left = deadline - jiffies;
+		long left = req->deadline - jiffies;
 
 		if (READ_ONCE(dev->cmd.has_events) && left > 0) {
 			/* Look up now and then: the event queue may be on its way out. */
@@ -314,23 +332,25 @@ static int give_up(struct mlx5_core_dev *dev, u16 opcode, const char *what)
 	return -ETIMEDOUT;
 }
 
-static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-		   size_t out_len, bool quiet)
+static int transact(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		    size_t out_len, bool quiet)
 {
 	unsigned long timeout = msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
 	struct mlx5_cmd *cmd = &dev->cmd;
 	struct mlx5_cmd_request *req;
-	unsigned long deadline;
 	bool submitted = false;
 	int err;
 
+	/* The queue itself is gone while the function waits for its reset. */
+	if (mlx5_is_fenced(dev))
+		return -ENXIO;
 	req = request_alloc(cmd, opcode, in_len, out_len);
 	if (!req)
 		return -ENOMEM;
 	mlx5_set(nop_in, in, opcode, opcode);
 	request_encode(req, (u32)atomic_inc_return(&cmd->token) % U8_MAX + 1, in, in_len, out_len);
 
-	deadline = jiffies + timeout;
+	req->deadline = jiffies + timeout;
 	wait_event_timeout(cmd->slot_wait,
 			   mlx5_is_fenced(dev) || (submitted = submitted || try_submit(cmd, req)),
 			   timeout);
@@ -341,12 +361,24 @@ static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 
 	/* An I/O write comes after our earlier writes to the entry and the mailboxes. */
 	iowrite32be(BIT(req->slot), dev->regs + MLX5_REG_CMD_DOORBELL);
-	wait_for_answer(dev, req, deadline);
+	wait_for_answer(dev, req);
 	if (abandon_if_unanswered(cmd, req))
 		return give_up(dev, opcode, "firmware");
 
 	err = request_decode(dev, req, out, out_len, quiet);
 	request_free(cmd, req);
+	return err;
+}
+
+static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+		   size_t out_len, bool quiet)
+{
+	u64 start = trace_mlx5_command_enabled() ? ktime_get_ns() : 0;
+	int err = transact(dev, opcode, in, in_len, out, out_len, quiet);
+
+	if (start)
+		trace_mlx5_command(dev, mlx5_cmd_name(opcode), mlx5_get(nop_in, in, op_mod), err,
+				   ktime_get_ns() - start);
 	return err;
 }
 
@@ -425,7 +457,13 @@ static int read_queue_shape(struct mlx5_core_dev *dev)
 	return 0;
 }
 
-int mlx5_cmd_init(struct mlx5_core_dev *dev)
+void mlx5_cmd_init(struct mlx5_core_dev *dev)
+{
+	spin_lock_init(&dev->cmd.lock);
+	init_waitqueue_head(&dev->cmd.slot_wait);
+}
+
+int mlx5_cmd_start(struct mlx5_core_dev *dev)
 {
 	struct device *device = mlx5_dma_device(dev);
 	struct mlx5_cmd *cmd = &dev->cmd;
@@ -433,9 +471,6 @@ int mlx5_cmd_init(struct mlx5_core_dev *dev)
 
 	if (err)
 		return err;
-	spin_lock_init(&cmd->lock);
-	init_waitqueue_head(&cmd->slot_wait);
-
 	cmd->mailboxes = dma_pool_create("mlx5_cmd", device, sizeof(struct mlx5_mailbox),
 					 MAILBOX_ALIGN, 0);
 	if (!cmd->mailboxes)
@@ -450,11 +485,11 @@ int mlx5_cmd_init(struct mlx5_core_dev *dev)
 	iowrite32be(lower_32_bits(cmd->entries_dma), dev->regs + MLX5_REG_CMDQ_LOW);
 	err = mlx5_wait_for_firmware(dev);
 	if (err)
-		mlx5_cmd_exit(dev);
+		mlx5_cmd_stop(dev);
 	return err;
 }
 
-void mlx5_cmd_exit(struct mlx5_core_dev *dev)
+void mlx5_cmd_stop(struct mlx5_core_dev *dev)
 {
 	struct mlx5_cmd *cmd = &dev->cmd;
 	unsigned long slot;
@@ -464,6 +499,8 @@ void mlx5_cmd_exit(struct mlx5_core_dev *dev)
 		mlx5_fence(dev, "firmware left commands unanswered");
 	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
 		request_free(cmd, cmd->slots[slot]);
+	cmd->busy = 0;
+	cmd->may_stall = 0;
 
 	dma_free_coherent(mlx5_dma_device(dev), PAGE_SIZE, cmd->entries, cmd->entries_dma);
 	dma_pool_destroy(cmd->mailboxes);

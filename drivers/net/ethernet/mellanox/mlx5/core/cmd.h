@@ -26,8 +26,10 @@ struct mlx5_cmd {
 	u8 may_stall; /* busy slots whose command may be waiting for pages */
 };
 
-int mlx5_cmd_init(struct mlx5_core_dev *dev);
-void mlx5_cmd_exit(struct mlx5_core_dev *dev);
+void mlx5_cmd_init(struct mlx5_core_dev *dev);
+int mlx5_cmd_start(struct mlx5_core_dev *dev);
+void mlx5_cmd_stop(struct mlx5_core_dev *dev);
+bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev);
 
 /* Collect the answers in @slots. Harmless for a slot that has none. */
 void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots);

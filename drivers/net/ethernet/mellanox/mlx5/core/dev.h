@@ -2,7 +2,7 @@
 /*
  * Inside mlx5_core. The lock order is
  *
- *	a PF's devlink lock, under which its SFs are probed
+ *	a function's devlink lock, under which it is reset and its SFs are probed
  *	  the list of LAGs (lag/lag.c)
  *	    mlx5_lag.lock
  *	      an auxiliary device's own lock, and all that its driver takes
@@ -12,6 +12,7 @@
  *	          mlx5_steering.lock, mlx5_delay_drop.lock or mlx5_vectors.lock
  *	            mlx5_events.lock, or the lock of one vector
  *	              mlx5_cmd.lock
+ *	            mlx5_core_dev.fence_lock
  *
  * Commands may be sent under any of the sleeping locks, so the path that
  * answers firmware's page requests takes none of them.
@@ -68,6 +69,19 @@ struct mlx5_health {
 	unsigned int stalls;
 };
 
+struct mlx5_reporter {
+	struct devlink_health_reporter *devlink;
+	struct delayed_work work;
+
+	/* From when the function was last fenced */
+	char fault[64];
+	u32 syndrome;
+
+	/* Under the devlink lock */
+	bool reported;
+	unsigned long retry_delay; /* 0 unless a recovery has failed */
+};
+
 struct mlx5_delay_drop {
 	struct delayed_work work;
 	struct dentry *dir;
@@ -91,6 +105,9 @@ struct mlx5_core_dev {
 	u16 function;
 	struct resource bar; /* the init segment, and then the UARs */
 	void __iomem *regs;
+	struct pci_saved_state *pci_state;
+	unsigned long started; /* a bit for each stage in main.c */
+	struct mutex fence_lock; /* an SF's comes before its PF's */
 	bool fenced; /* see mlx5_fence() */
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
@@ -101,6 +118,7 @@ struct mlx5_core_dev {
 	struct mlx5_events events;
 	struct mlx5_vectors vectors;
 	struct mlx5_health health;
+	struct mlx5_reporter reporter;
 	struct mlx5_port port;
 	struct mlx5_delay_drop delay_drop;
 	struct mlx5_steering *steering;
@@ -109,6 +127,7 @@ struct mlx5_core_dev {
 	struct devlink_port devlink_port;
 	struct mlx5_eswitch *eswitch; /* NULL unless it manages one */
 	struct mlx5_lag *lag; /* under RTNL, or while devlink is registered */
+	struct mlx5_rdma_name rdma_names[2]; /* of its own device and of a bond's */
 };
 
 static inline struct device *mlx5_dma_device(const struct mlx5_core_dev *dev)
@@ -128,6 +147,8 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 				     enum mlx5_function_kind kind);
 int mlx5_dev_start(struct mlx5_core_dev *dev);
 void mlx5_dev_stop(struct mlx5_core_dev *dev);
+void mlx5_dev_suspend(struct mlx5_core_dev *dev);
+int mlx5_dev_resume(struct mlx5_core_dev *dev);
 
 /* devlink.c */
 extern const struct devlink_ops mlx5_devlink_ops;
@@ -143,7 +164,10 @@ void mlx5_pci_exit(struct mlx5_core_dev *dev);
 int mlx5_regs_map(struct mlx5_core_dev *dev);
 void mlx5_regs_unmap(struct mlx5_core_dev *dev);
 int mlx5_wait_for_firmware(struct mlx5_core_dev *dev);
+int mlx5_read_version(struct mlx5_core_dev *dev);
 void mlx5_check_presence(struct mlx5_core_dev *dev);
+void mlx5_stop_function(struct mlx5_core_dev *dev);
+int mlx5_reset(struct mlx5_core_dev *dev);
 
 /* uar.c */
 int mlx5_doorbells_map(struct mlx5_core_dev *dev);
@@ -182,6 +206,13 @@ void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe);
 /* health.c */
 int mlx5_health_start(struct mlx5_core_dev *dev);
 void mlx5_health_stop(struct mlx5_core_dev *dev);
+
+/* reporter.c */
+void mlx5_reporter_init(struct mlx5_core_dev *dev);
+int mlx5_reporter_add(struct mlx5_core_dev *dev);
+void mlx5_reporter_del(struct mlx5_core_dev *dev);
+void mlx5_reporter_enable(struct mlx5_core_dev *dev);
+void mlx5_reporter_disable(struct mlx5_core_dev *dev);
 
 /* vport.c */
 #define MLX5_SPEED_UNIT_MBPS 100
@@ -225,8 +256,14 @@ int mlx5_lag_demux_add(struct mlx5_core_dev *dev);
 int mlx5_lag_demux_del(struct mlx5_core_dev *dev);
 
 /* en/netdev.c */
-int mlx5e_add(struct mlx5_core_dev *dev);
-void mlx5e_remove(struct mlx5_core_dev *dev);
+int mlx5e_create(struct mlx5_core_dev *dev);
+void mlx5e_destroy(struct mlx5_core_dev *dev);
+int mlx5e_attach(struct mlx5_core_dev *dev);
+void mlx5e_detach(struct mlx5_core_dev *dev);
+int mlx5e_register(struct mlx5_core_dev *dev);
+void mlx5e_unregister(struct mlx5_core_dev *dev);
+int mlx5e_resume(struct net_device *netdev);
+void mlx5e_suspend(struct net_device *netdev);
 struct net_device *mlx5e_representor_add(struct mlx5_core_dev *dev, u16 vport,
 					 struct devlink_port *port);
 void mlx5e_representor_remove(struct net_device *netdev);
@@ -237,6 +274,9 @@ struct mlx5_core_dev *mlx5e_representor_owner(const struct net_device *netdev, u
 /* lag/lag.c */
 int mlx5_lag_join(struct mlx5_core_dev *dev);
 void mlx5_lag_leave(struct mlx5_core_dev *dev);
+int mlx5_lag_enter(struct mlx5_core_dev *dev);
+void mlx5_lag_withdraw(struct mlx5_core_dev *dev);
+void mlx5_lag_await_partner(struct mlx5_core_dev *dev);
 void mlx5_lag_link_changed(struct mlx5_core_dev *dev);
 void mlx5_lag_begin(struct mlx5_core_dev *dev);
 void mlx5_lag_commit(struct mlx5_core_dev *dev);

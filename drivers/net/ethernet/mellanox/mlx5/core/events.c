@@ -7,6 +7,7 @@
 #include <linux/interrupt.h>
 
 #include "eswitch/eswitch.h"
+#include "trace.h"
 
 enum {
 	EVENT_PORT_CHANGE = 0x09,
@@ -64,6 +65,7 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 	struct mlx5_core_dev *dev = data;
 	struct mlx5_queue_event event;
 
+	trace_mlx5_event(dev, eqe);
 	switch (eqe->type) {
 	case EVENT_COMMAND:
 		mlx5_cmd_collect(dev, be32_to_cpu(eqe->cmd.slots));

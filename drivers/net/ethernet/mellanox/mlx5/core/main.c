@@ -5,6 +5,9 @@
 
 #include "eswitch/eswitch.h"
 
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
 #define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
 #define PCI_DEVICE_ID_CONNECTX_VF 0x101e
 
@@ -21,18 +24,25 @@ static void remove_debugfs(struct mlx5_core_dev *dev)
 	debugfs_remove(dev->debugfs);
 }
 
+#define LASTING true
+
 /*
  * A start() that fails has undone its own work. A stop() cannot fail: if
  * firmware will not let go of memory, it calls mlx5_fence() before freeing it.
+ *
+ * A reset stops and starts all but the lasting stages. Those hold what users
+ * see and have set, and must cope with a function that is fenced.
  */
 static const struct mlx5_stage {
 	const char *name;
 	int (*start)(struct mlx5_core_dev *dev);
 	void (*stop)(struct mlx5_core_dev *dev);
+	bool lasting;
 } stages[] = {
-	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit },
-	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap },
-	{ "start the command queue", mlx5_cmd_init, mlx5_cmd_exit },
+	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, LASTING },
+	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, LASTING },
+	{ "wait for firmware", mlx5_read_version },
+	{ "start the command queue", mlx5_cmd_start, mlx5_cmd_stop },
 	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
 	{ "select the interface step", mlx5_hca_set_issi },
 	{ "track firmware's pages", mlx5_pages_init, mlx5_pages_exit },
@@ -42,28 +52,72 @@ static const struct mlx5_stage {
 	{ "initialise the function", mlx5_hca_init, mlx5_hca_teardown },
 	{ "serve page requests", NULL, mlx5_pages_stop },
 	{ "identify the function", mlx5_hca_identify },
-	{ "set up the port", mlx5_port_init },
+	{ "set up the port", mlx5_port_start },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
-	{ "add a debugfs directory", add_debugfs, remove_debugfs },
-	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit },
-	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit },
+	{ "add a debugfs directory", add_debugfs, remove_debugfs, LASTING },
+	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, LASTING },
+	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, LASTING },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
 	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
-	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del },
-	{ "add the netdev", mlx5e_add, mlx5e_remove },
-	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave },
-	{ "enable the VFs", mlx5_eswitch_start, mlx5_eswitch_stop },
-	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister },
+	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, LASTING },
+	{ "make the netdev", mlx5e_create, mlx5e_destroy, LASTING },
+	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
+	{ "register the netdev", mlx5e_register, mlx5e_unregister, LASTING },
+	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave, LASTING },
+	{ "add the RDMA device", mlx5_lag_enter, mlx5_lag_withdraw },
+	{ "enable the VFs", mlx5_eswitch_start, mlx5_eswitch_stop, LASTING },
+	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
+	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, LASTING },
+	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, LASTING },
 };
 
-static void mlx5_destroy(struct mlx5_core_dev *dev, size_t started)
+static_assert(ARRAY_SIZE(stages) <= BITS_PER_LONG);
+
+static int start_stages(struct mlx5_core_dev *dev)
 {
-	while (started--)
-		if (stages[started].stop)
-			stages[started].stop(dev);
-	devlink_free(priv_to_devlink(dev));
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
+		int err = stages[i].start && !test_bit(i, &dev->started) ? stages[i].start(dev) : 0;
+
+		if (err == -EPROBE_DEFER)
+			dev_err_probe(dev->device, err, "waiting for the PF's driver\n");
+		else if (err)
+			dev_err(dev->device, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
+		if (err)
+			return err;
+		__set_bit(i, &dev->started);
+	}
+	return 0;
+}
+
+static void stop_stages(struct mlx5_core_dev *dev, bool all)
+{
+	for (size_t i = ARRAY_SIZE(stages); i--;)
+		if ((all || !stages[i].lasting) && __test_and_clear_bit(i, &dev->started) &&
+		    stages[i].stop)
+			stages[i].stop(dev);
+}
+
+/* Let go of all that a fenced function had of firmware. Needs the devlink lock. */
+void mlx5_dev_suspend(struct mlx5_core_dev *dev)
+{
+	stop_stages(dev, false);
+}
+
+/* Reset a suspended function and bring it up. If that fails, it is suspended again. */
+int mlx5_dev_resume(struct mlx5_core_dev *dev)
+{
+	int err = mlx5_reset(dev);
+
+	if (err)
+		return err;
+	err = start_stages(dev);
+	if (err) {
+		mlx5_stop_function(dev);
+		mlx5_dev_suspend(dev);
+	}
+	return err;
 }
 
 struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev,
@@ -78,31 +132,33 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 	dev->device = device;
 	dev->info.pdev = pdev;
 	dev->kind = kind;
+	mutex_init(&dev->fence_lock);
+	lockdep_set_subclass(&dev->fence_lock, kind == MLX5_SF);
+	mlx5_cmd_init(dev);
+	mlx5_port_init(dev);
+	mlx5_reporter_init(dev);
 	return dev;
 }
 
 /* If this fails, @dev is freed. */
 int mlx5_dev_start(struct mlx5_core_dev *dev)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
-		int err = stages[i].start ? stages[i].start(dev) : 0;
+	int err = start_stages(dev);
 
-		if (err == -EPROBE_DEFER)
-			dev_err_probe(dev->device, err, "waiting for the PF's driver\n");
-		else if (err)
-			dev_err(dev->device, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
-		if (err) {
-			mlx5_destroy(dev, i);
-			return err;
-		}
+	if (err) {
+		mlx5_dev_stop(dev);
+		return err;
 	}
 	dev_set_drvdata(dev->device, dev);
+	mlx5_reporter_enable(dev);
 	return 0;
 }
 
 void mlx5_dev_stop(struct mlx5_core_dev *dev)
 {
-	mlx5_destroy(dev, ARRAY_SIZE(stages));
+	mlx5_reporter_disable(dev);
+	stop_stages(dev, true);
+	devlink_free(priv_to_devlink(dev));
 }
 
 static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -118,6 +174,26 @@ static void mlx5_remove(struct pci_dev *pdev)
 	mlx5_dev_stop(pci_get_drvdata(pdev));
 }
 
+/* Someone else resets the function. The lock keeps our own reset from starting meanwhile. */
+static void mlx5_reset_prepare(struct pci_dev *pdev)
+{
+	struct mlx5_core_dev *dev = pci_get_drvdata(pdev);
+
+	devl_lock(priv_to_devlink(dev));
+	mlx5_fence(dev, "the function is being reset");
+	mlx5_dev_suspend(dev);
+}
+
+static void mlx5_reset_done(struct pci_dev *pdev)
+{
+	devl_unlock(priv_to_devlink(pci_get_drvdata(pdev)));
+}
+
+static const struct pci_error_handlers mlx5_err_handler = {
+	.reset_prepare = mlx5_reset_prepare,
+	.reset_done = mlx5_reset_done,
+};
+
 static const struct pci_device_id mlx5_pci_ids[] = {
 	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX6_DX), MLX5_PF },
 	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX_VF), MLX5_VF },
@@ -130,6 +206,7 @@ static struct pci_driver mlx5_driver = {
 	.id_table = mlx5_pci_ids,
 	.probe = mlx5_probe,
 	.remove = mlx5_remove,
+	.err_handler = &mlx5_err_handler,
 	.sriov_configure = mlx5_sriov_configure,
 };
 

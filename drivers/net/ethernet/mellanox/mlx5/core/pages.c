@@ -199,8 +199,7 @@ int mlx5_pages_give_init(struct mlx5_core_dev *dev)
 
 static void open_account(struct mlx5_pages *pages, struct mlx5_core_dev *dev, u16 function)
 {
-	pages->dev = dev;
-	pages->function = function;
+	*pages = (struct mlx5_pages){ .dev = dev, .function = function };
 	/* No interrupt takes it, but lockdep has one class for all XArrays of a file. */
 	xa_init_flags(&pages->lent, XA_FLAGS_LOCK_IRQ);
 	INIT_WORK(&pages->work, serve_requests);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The function on the bus: claiming it, and cutting it off when it fails. */
+/* The function on the bus: claiming it, and cutting it off when it fails, and resetting it. */
+#include <linux/cleanup.h>
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
 #include <linux/sizes.h>
 
-#include "dev.h"
+#include "eswitch/eswitch.h"
+#include "trace.h"
 
 #define FW_INITIALIZING BIT(31)
 #define FW_INIT_POLL_US (2 * USEC_PER_MSEC)
@@ -27,26 +29,70 @@ static void stop_dma(struct pci_dev *pdev)
 		pci_wait_for_pending_transaction(pdev);
 }
 
-/*
- * Give up on a function. It can no longer reach memory, so all that it was
- * lent may be freed, and every command fails at once.
- *
- * Context: May sleep. Takes no sleeping lock of ours.
- */
-void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
+void mlx5_stop_function(struct mlx5_core_dev *dev)
 {
-	if (mlx5_is_fenced(dev))
-		return;
-
-	dev_err(dev->device, "%s; stopping the function\n", why);
 	if (!dev->parent)
 		stop_dma(dev->info.pdev);
-	else if (mlx5_cmd_simple(dev->parent, MLX5_CMD_OP_DISABLE_HCA, dev->function))
+	else if (!mlx5_is_fenced(dev) &&
+		 mlx5_cmd_simple(dev->parent, MLX5_CMD_OP_DISABLE_HCA, dev->function))
 		mlx5_fence(dev->parent, "a subfunction cannot be stopped");
 	WRITE_ONCE(dev->fenced, true);
 	mlx5_cmd_wake_all(dev);
 }
+
+/**
+ * mlx5_fence() - give up on a function until it has been reset
+ * @dev: the function
+ * @why: for the log and the health reporter
+ *
+ * Afterwards it cannot reach memory, so all that it was lent may be freed, and
+ * every command fails at once.
+ *
+ * Context: May sleep, and under any of the driver's other locks.
+ */
+void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
+{
+	guard(mutex)(&dev->fence_lock);
+	if (mlx5_is_fenced(dev))
+		return;
+
+	dev_err(dev->device, "%s; stopping the function\n", why);
+	trace_mlx5_fence(dev, why);
+	strscpy(dev->reporter.fault, why);
+	dev->reporter.syndrome = ioread32be(dev->regs + MLX5_REG_HEALTH_SYNDROME);
+	mlx5_stop_function(dev);
+	mod_delayed_work(system_unbound_wq, &dev->reporter.work, 0);
+}
 EXPORT_SYMBOL_GPL(mlx5_fence);
+
+/*
+ * pci_reset_function() would take the device's lock, under which removal waits for us.
+ * It would also restore the state that it finds, and a card that was away has lost that.
+ */
+static int reset_pci_function(struct mlx5_core_dev *dev)
+{
+	struct pci_dev *pdev = dev->info.pdev;
+	int err;
+
+	if (!pci_device_is_present(pdev))
+		return -ENODEV;
+	err = pcie_reset_flr(pdev, false) ?: pci_load_saved_state(pdev, dev->pci_state);
+	if (err)
+		dev_err(dev->device, "cannot reset the function: %pe\n", ERR_PTR(err));
+	else
+		pci_restore_state(pdev);
+	return err;
+}
+
+/* Make a fenced function forget all our addresses, and lift the fence. */
+int mlx5_reset(struct mlx5_core_dev *dev)
+{
+	int err = dev->parent ? mlx5_sf_reset(dev) : reset_pci_function(dev);
+
+	if (!err)
+		WRITE_ONCE(dev->fenced, false);
+	return err;
+}
 
 /* A VF also reads as all ones once its PF has taken it away. May sleep. */
 void mlx5_check_presence(struct mlx5_core_dev *dev)
@@ -66,28 +112,24 @@ u64 mlx5_read_clock(struct mlx5_core_dev *dev)
 }
 EXPORT_SYMBOL_GPL(mlx5_read_clock);
 
-int mlx5_regs_map(struct mlx5_core_dev *dev)
+int mlx5_read_version(struct mlx5_core_dev *dev)
 {
-	u32 revision;
-	int err;
+	int err = mlx5_wait_for_firmware(dev);
+	u32 revision = ioread32be(dev->regs + MLX5_REG_FW_REV);
 
-	if (!(dev->bar.flags & IORESOURCE_MEM) || resource_size(&dev->bar) < MLX5_INIT_SEGMENT_SIZE)
-		return -ENODEV;
-	dev->regs = ioremap(dev->bar.start, MLX5_INIT_SEGMENT_SIZE);
-	if (!dev->regs)
-		return -ENOMEM;
-	err = mlx5_wait_for_firmware(dev);
-	if (err) {
-		iounmap(dev->regs);
-		return err;
-	}
-
-	revision = ioread32be(dev->regs + MLX5_REG_FW_REV);
 	dev->info.fw_major = lower_16_bits(revision);
 	dev->info.fw_minor = upper_16_bits(revision);
 	dev->info.fw_subminor = lower_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
+	return err;
+}
+
+int mlx5_regs_map(struct mlx5_core_dev *dev)
+{
+	if (!(dev->bar.flags & IORESOURCE_MEM) || resource_size(&dev->bar) < MLX5_INIT_SEGMENT_SIZE)
+		return -ENODEV;
+	dev->regs = ioremap(dev->bar.start, MLX5_INIT_SEGMENT_SIZE);
 	dev->info.clock_page = dev->bar.start + (MLX5_REG_CLOCK_HIGH & PAGE_MASK);
-	return 0;
+	return dev->regs ? 0 : -ENOMEM;
 }
 
 void mlx5_regs_unmap(struct mlx5_core_dev *dev)
@@ -107,28 +149,32 @@ int mlx5_pci_init(struct mlx5_core_dev *dev)
 	if (err)
 		return err;
 	err = pci_request_regions(pdev, KBUILD_MODNAME);
-	if (err) {
-		pci_disable_device(pdev);
-		return err;
-	}
+	if (err)
+		goto disable;
 	dev->bar = pdev->resource[0];
 	dma_set_max_seg_size(&pdev->dev, SZ_2G);
 	pci_set_master(pdev);
-	return 0;
+
+	pci_save_state(pdev);
+	dev->pci_state = pci_store_saved_state(pdev);
+	if (dev->pci_state)
+		return 0;
+
+	err = -ENOMEM;
+	pci_release_regions(pdev);
+disable:
+	pci_disable_device(pdev);
+	return err;
 }
 
 /* A fenced function still has addresses of ours. It must forget them before the next probe. */
 void mlx5_pci_exit(struct mlx5_core_dev *dev)
 {
-	struct pci_dev *pdev = dev->info.pdev;
-
-	if (dev->parent) {
-		if (dev->fenced)
-			mlx5_cmd_simple(dev->parent, MLX5_CMD_OP_ENABLE_HCA, dev->function);
+	if (dev->fenced)
+		mlx5_reset(dev);
+	if (dev->parent)
 		return;
-	}
-	pci_release_regions(pdev);
-	pci_disable_device(pdev);
-	if (dev->fenced && pci_device_is_present(pdev) && pci_reset_function_locked(pdev))
-		pci_err(pdev, "cannot reset the function\n");
+	kfree(dev->pci_state);
+	pci_release_regions(dev->info.pdev);
+	pci_disable_device(dev->info.pdev);
 }

@@ -145,7 +145,8 @@ void mlx5_port_refresh(struct mlx5_core_dev *dev)
 	u32 old_mbps = link.mbps;
 
 	ASSERT_RTNL();
-	if (!netif_running(dev->netdev) || mlx5_is_fenced(dev)) {
+	if (!netif_running(dev->netdev) || !netif_device_present(dev->netdev) ||
+	    mlx5_is_fenced(dev)) {
 		link.up = false;
 	} else if (query_link(dev, &link)) {
 		/* A failed query says nothing about the link. Keep what we knew. */
@@ -177,16 +178,23 @@ static int query_features(struct mlx5_core_dev *dev)
 	return reg_read(dev, MLX5_ACCESS_PCAM, dev->port.pcam, sizeof(dev->port.pcam));
 }
 
-/* The port starts as a new netdev does: down, with the standard MTU. */
-int mlx5_port_init(struct mlx5_core_dev *dev)
+void mlx5_port_init(struct mlx5_core_dev *dev)
 {
-	int err;
-
 	INIT_DELAYED_WORK(&dev->port.work, port_work);
 	disable_delayed_work(&dev->port.work);
+}
 
-	err = query_features(dev) ?: query_max_mtu(dev) ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
-	err = err ?: query_link(dev, &dev->port.link) ?: mlx5_port_set_admin(dev, false);
-	dev->port.link.up = false;
+/* The port starts as a new netdev does: down, with the standard MTU. */
+int mlx5_port_start(struct mlx5_core_dev *dev)
+{
+	struct mlx5_link link = {};
+	int err = query_features(dev) ?: query_max_mtu(dev);
+
+	err = err ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
+	err = err ?: query_link(dev, &link) ?: mlx5_port_set_admin(dev, false);
+	link.up = false;
+	/* After a reset, the netdev reads the link for itself. */
+	if (!dev->netdev)
+		dev->port.link = link;
 	return err;
 }

@@ -47,7 +47,8 @@ int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, vo
 			  size_t size);
 int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
 
-int mlx5_port_init(struct mlx5_core_dev *dev);
+void mlx5_port_init(struct mlx5_core_dev *dev);
+int mlx5_port_start(struct mlx5_core_dev *dev);
 int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up);
 int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu);
 

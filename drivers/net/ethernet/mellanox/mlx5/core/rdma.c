@@ -117,6 +117,7 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 	rdma->pub.info = &dev->info;
 	rdma->pub.partner = partner;
 	rdma->pub.num_ports = num_ports;
+	rdma->pub.last_name = &dev->rdma_names[!!partner];
 	rdma->pub.spreads = partner || dev->kind != MLX5_PF;
 	mutex_init(&rdma->lock);
 	mlx5_rdma_update(rdma, uplink);

@@ -70,7 +70,7 @@ struct mlx5e_channel_stats {
 
 /* Under RTNL, except for @filter and @stats. @channels changes only while nothing sends. */
 struct mlx5e_priv {
-	struct mlx5e_channels *channels; /* NULL while the netdev is down */
+	struct mlx5e_channels *channels; /* NULL while the netdev is down or suspended */
 	struct mlx5_core_dev *dev;
 	struct net_device *netdev;
 	struct mlx5e_params params;

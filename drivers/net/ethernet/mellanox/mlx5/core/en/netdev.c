@@ -2,6 +2,7 @@
 /* A function's own netdev, and a PF's representors. */
 #include <linux/etherdevice.h>
 #include <linux/mlx5/counters.h>
+#include <linux/rtnetlink.h>
 
 #include "en.h"
 #include "eswitch/eswitch.h"
@@ -150,6 +151,9 @@ static int mlx5e_stop(struct net_device *netdev)
 {
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 
+	/* It may be up and yet suspended. */
+	if (!priv->channels)
+		return 0;
 	if (priv->vport)
 		netif_carrier_off(netdev);
 	stop_stages(priv, num_stages(priv));
@@ -312,51 +316,113 @@ static void priv_free(struct mlx5e_priv *priv)
 {
 	disable_delayed_work_sync(&priv->filter.work);
 	disable_delayed_work_sync(&priv->recovery);
-	if (!priv->vport)
-		mlx5_q_counters_free(priv->dev, priv->counter_set);
 	free_netdev(priv->netdev);
 }
 
-int mlx5e_add(struct mlx5_core_dev *dev)
+/* Take the netdev off the card. It keeps its name, its settings and its place in a bond. */
+void mlx5e_suspend(struct net_device *netdev)
 {
-	struct mlx5e_priv *priv = priv_alloc(dev, 0, &dev->devlink_port);
+	rtnl_lock();
+	netif_device_detach(netdev);
+	mlx5e_stop(netdev);
+	rtnl_unlock();
+}
+
+/* The card has too few for one each. */
+static void share_counter_set(struct mlx5e_priv *priv)
+{
+	const struct mlx5e_priv *uplink = netdev_priv(priv->dev->netdev);
+
+	priv->counter_set = uplink->counter_set;
+}
+
+static int reopen(struct mlx5e_priv *priv)
+{
+	int err = 0;
+
+	share_counter_set(priv);
+	if (!priv->vport && priv->params.mtu != ETH_DATA_LEN)
+		err = mlx5_port_set_mtu(priv->dev, priv->params.mtu);
+	return err || !netif_running(priv->netdev) ? err : mlx5e_open(priv->netdev);
+}
+
+int mlx5e_resume(struct net_device *netdev)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
 	int err;
 
-	if (!priv)
-		return -ENOMEM;
-	err = mlx5_q_counters_alloc(dev, &priv->counter_set);
-	if (err) {
-		free_netdev(priv->netdev);
-		return err;
-	}
-
-	dev->netdev = priv->netdev;
-	enable_delayed_work(&dev->port.work);
-	err = register_netdev(priv->netdev);
-	if (err) {
-		disable_delayed_work_sync(&dev->port.work);
-		priv_free(priv);
-	}
+	rtnl_lock();
+	err = netif_device_present(netdev) ? 0 : reopen(priv);
+	if (!err)
+		netif_device_attach(netdev);
+	rtnl_unlock();
 	return err;
 }
 
-void mlx5e_remove(struct mlx5_core_dev *dev)
+int mlx5e_create(struct mlx5_core_dev *dev)
+{
+	struct mlx5e_priv *priv = priv_alloc(dev, 0, &dev->devlink_port);
+
+	if (!priv)
+		return -ENOMEM;
+	dev->netdev = priv->netdev;
+	return 0;
+}
+
+void mlx5e_destroy(struct mlx5_core_dev *dev)
+{
+	priv_free(netdev_priv(dev->netdev));
+}
+
+int mlx5e_attach(struct mlx5_core_dev *dev)
+{
+	struct mlx5e_priv *priv = netdev_priv(dev->netdev);
+	int err = mlx5_q_counters_alloc(dev, &priv->counter_set);
+
+	if (err || dev->netdev->reg_state == NETREG_UNINITIALIZED)
+		return err;
+	err = mlx5e_resume(dev->netdev);
+	if (err)
+		mlx5_q_counters_free(dev, priv->counter_set);
+	else
+		mlx5_port_changed(dev);
+	return err;
+}
+
+void mlx5e_detach(struct mlx5_core_dev *dev)
+{
+	const struct mlx5e_priv *priv = netdev_priv(dev->netdev);
+
+	mlx5e_suspend(dev->netdev);
+	mlx5_q_counters_free(dev, priv->counter_set);
+}
+
+int mlx5e_register(struct mlx5_core_dev *dev)
+{
+	int err;
+
+	enable_delayed_work(&dev->port.work);
+	err = register_netdev(dev->netdev);
+	if (err)
+		disable_delayed_work_sync(&dev->port.work);
+	return err;
+}
+
+void mlx5e_unregister(struct mlx5_core_dev *dev)
 {
 	disable_delayed_work_sync(&dev->port.work);
 	unregister_netdev(dev->netdev);
-	priv_free(netdev_priv(dev->netdev));
 }
 
 struct net_device *mlx5e_representor_add(struct mlx5_core_dev *dev, u16 vport,
 					 struct devlink_port *port)
 {
-	struct mlx5e_priv *uplink = netdev_priv(dev->netdev), *priv = priv_alloc(dev, vport, port);
+	struct mlx5e_priv *priv = priv_alloc(dev, vport, port);
 	int err;
 
 	if (!priv)
 		return ERR_PTR(-ENOMEM);
-	/* The card has too few sets for one each. */
-	priv->counter_set = uplink->counter_set;
+	share_counter_set(priv);
 	err = register_netdev(priv->netdev);
 	if (err) {
 		priv_free(priv);

@@ -32,7 +32,7 @@ static void enter_legacy(struct mlx5_eswitch *eswitch)
 
 static int enter_switchdev(struct mlx5_eswitch *eswitch)
 {
-	int err = mlx5_bridge_watch(eswitch);
+	int err = mlx5_is_fenced(eswitch->dev) ? -ENXIO : mlx5_bridge_watch(eswitch);
 
 	if (err)
 		return err;
@@ -142,6 +142,35 @@ void mlx5_eswitch_stop(struct mlx5_core_dev *dev)
 	if (dev->eswitch->switchdev)
 		enter_legacy(dev->eswitch);
 	devl_unlock(priv_to_devlink(dev));
+}
+
+void mlx5_eswitch_suspend(struct mlx5_core_dev *dev)
+{
+	/* On an orderly way down, mlx5_eswitch_stop() does the work. */
+	if (!dev->eswitch || !mlx5_is_fenced(dev))
+		return;
+	mlx5_for_each_vport(vport, dev->eswitch)
+		mlx5_function_suspend(vport);
+}
+
+int mlx5_eswitch_resume(struct mlx5_core_dev *dev)
+{
+	if (!dev->eswitch)
+		return 0;
+	if (dev->eswitch->switchdev && dev->eswitch->num_vfs)
+		mlx5_lag_await_partner(dev);
+	atomic_set(&dev->eswitch->vports[0].list_changed, 1);
+
+	mlx5_for_each_vport(vport, dev->eswitch) {
+		int err = mlx5_function_resume(vport);
+
+		if (err) {
+			mlx5_fence(dev, "a VF or SF cannot be restored");
+			mlx5_eswitch_suspend(dev);
+			return err;
+		}
+	}
+	return 0;
 }
 
 /* VFs that another party has put on the bus, as the host of a BlueField does */

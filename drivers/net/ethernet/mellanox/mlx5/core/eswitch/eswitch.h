@@ -26,12 +26,15 @@ struct mlx5_vport {
 	struct devlink_port port;
 	struct mlx5_sf_device *sf_device;
 	bool sf_exists;
+	bool active; /* it should be enabled, which it is not during its PF's reset */
 
 	/* Written under the LAG's lock too */
 	bool enabled;
 	struct net_device *representor;
 
-	u8 link_state; /* IFLA_VF_LINK_STATE_*, under RTNL */
+	/* Under RTNL */
+	u8 link_state; /* IFLA_VF_LINK_STATE_* */
+	u8 mac[ETH_ALEN] __aligned(2); /* as the user has set it, or zeros */
 
 	/* Under the LAG's lock alone */
 	u8 wanted_state; /* of the same kind, from the last snapshot */
@@ -79,6 +82,7 @@ struct mlx5_eswitch {
 
 /* How a PF's functions reach the network */
 struct mlx5_way_out {
+	bool usable; /* the PF runs */
 	const struct mlx5_uplink *uplink; /* the aggregate, or else @own */
 	const struct mlx5_uplink *own;
 	bool bonded;
@@ -107,6 +111,8 @@ int mlx5_eswitch_init(struct mlx5_core_dev *dev);
 void mlx5_eswitch_exit(struct mlx5_core_dev *dev);
 int mlx5_eswitch_start(struct mlx5_core_dev *dev);
 void mlx5_eswitch_stop(struct mlx5_core_dev *dev);
+int mlx5_eswitch_resume(struct mlx5_core_dev *dev);
+void mlx5_eswitch_suspend(struct mlx5_core_dev *dev);
 int mlx5_eswitch_get_mode(struct devlink *devlink, u16 *mode);
 int mlx5_eswitch_set_mode(struct devlink *devlink, u16 mode, struct netlink_ext_ack *extack);
 int mlx5_eswitch_set_vfs(struct mlx5_eswitch *eswitch, u16 count);
@@ -117,6 +123,11 @@ int mlx5_function_enable(struct mlx5_vport *vport);
 void mlx5_function_disable(struct mlx5_vport *vport);
 int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum);
 void mlx5_function_hide(struct mlx5_vport *vport);
+int mlx5_function_resume(struct mlx5_vport *vport);
+void mlx5_function_suspend(struct mlx5_vport *vport);
+
+/* This one needs RTNL instead. */
+int mlx5_function_set_mac(struct mlx5_vport *vport, const u8 *mac);
 
 /* vf.c */
 int mlx5_sriov_configure(struct pci_dev *pdev, int count);
@@ -127,6 +138,9 @@ int mlx5_vf_get_config(struct mlx5_core_dev *dev, int vf, struct ifla_vf_info *i
 /* sf.c */
 extern struct auxiliary_driver mlx5_sf_driver;
 u16 mlx5_sf_limit(const struct mlx5_core_dev *dev);
+int mlx5_sf_device_add(struct mlx5_vport *vport);
+void mlx5_sf_device_del(struct mlx5_vport *vport);
+int mlx5_sf_reset(struct mlx5_core_dev *sf);
 int mlx5_sf_add(struct devlink *devlink, const struct devlink_port_new_attrs *attrs,
 		struct netlink_ext_ack *extack, struct devlink_port **port);
 int mlx5_sf_del(struct devlink *devlink, struct devlink_port *port, struct netlink_ext_ack *extack);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What VFs and SFs have in common: being enabled, and being shown by a port and a netdev. */
 #include <linux/etherdevice.h>
+#include <linux/rtnetlink.h>
 
 #include "eswitch.h"
 
@@ -18,6 +19,7 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 		return err;
 	}
 
+	vport->active = true;
 	mlx5_lag_begin(dev);
 	vport->enabled = true;
 	vport->link_is_written = false;
@@ -27,10 +29,11 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 }
 
 /* A driver that still has the function loses it. */
-void mlx5_function_disable(struct mlx5_vport *vport)
+static void take_away(struct mlx5_vport *vport)
 {
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
 
+	mlx5_sf_device_del(vport);
 	if (!vport->enabled)
 		return;
 	mlx5_lag_begin(dev);
@@ -39,6 +42,57 @@ void mlx5_function_disable(struct mlx5_vport *vport)
 
 	mlx5_cmd_simple(dev, MLX5_CMD_OP_DISABLE_HCA, vport->number);
 	mlx5_pages_del_borrower(dev, vport->number);
+}
+
+void mlx5_function_disable(struct mlx5_vport *vport)
+{
+	vport->active = false;
+	take_away(vport);
+}
+
+void mlx5_function_suspend(struct mlx5_vport *vport)
+{
+	take_away(vport);
+	if (vport->representor)
+		mlx5e_suspend(vport->representor);
+}
+
+int mlx5_function_set_mac(struct mlx5_vport *vport, const u8 *mac)
+{
+	int err = mlx5_vport_set_mac(vport->eswitch->dev, vport->number, mac);
+
+	ASSERT_RTNL();
+	if (!err)
+		memcpy(vport->mac, mac, ETH_ALEN);
+	return err;
+}
+
+static int restore_mac(struct mlx5_vport *vport)
+{
+	int err = 0;
+
+	rtnl_lock();
+	if (!is_zero_ether_addr(vport->mac))
+		err = mlx5_vport_set_mac(vport->eswitch->dev, vport->number, vport->mac);
+	rtnl_unlock();
+	return err;
+}
+
+/* Firmware has forgotten the function, unless it is still enabled. */
+int mlx5_function_resume(struct mlx5_vport *vport)
+{
+	int err = 0;
+
+	if (vport->enabled)
+		return 0;
+	if (vport->sf_exists)
+		err = mlx5_cmd_simple(vport->eswitch->dev, MLX5_CMD_OP_ALLOC_SF, vport->number);
+	err = err ?: restore_mac(vport);
+	if (!err && vport->representor)
+		err = mlx5e_resume(vport->representor);
+	if (err || !vport->active)
+		return err;
+	return mlx5_function_enable(vport) ?: vport->sf_exists ? mlx5_sf_device_add(vport) : 0;
 }
 
 static int get_hw_addr(struct devlink_port *port, u8 *addr, int *len,
@@ -54,9 +108,12 @@ static int get_hw_addr(struct devlink_port *port, u8 *addr, int *len,
 static int set_hw_addr(struct devlink_port *port, const u8 *addr, int len,
 		       struct netlink_ext_ack *extack)
 {
-	const struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
+	int err;
 
-	return mlx5_vport_set_mac(vport->eswitch->dev, vport->number, addr);
+	rtnl_lock();
+	err = mlx5_function_set_mac(container_of(port, struct mlx5_vport, port), addr);
+	rtnl_unlock();
+	return err;
 }
 
 static const struct devlink_port_ops vf_ops = {

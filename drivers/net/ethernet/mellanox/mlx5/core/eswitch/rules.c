@@ -218,7 +218,7 @@ int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_way_
 	int bucket;
 
 	/* A PF that is alone needs no rules. */
-	if ((eswitch->switchdev || eswitch->num_vfs) && !mlx5_is_fenced(eswitch->dev))
+	if ((eswitch->switchdev || eswitch->num_vfs) && way->usable)
 		want_all(&pass);
 
 	hash_for_each_safe(eswitch->rules, bucket, next, rule, node) {

@@ -3,7 +3,9 @@
  * Subfunctions. "devlink port add" allocates one in firmware. Activating it makes
  * an auxiliary device, to which this module then binds as it does to a VF.
  */
+#include <linux/etherdevice.h>
 #include <linux/idr.h>
+#include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
 #include "eswitch.h"
@@ -87,7 +89,7 @@ u16 mlx5_sf_limit(const struct mlx5_core_dev *dev)
 	return min_t(u64, slices, min(mlx5_cap(&dev->info, max_num_sf), MAX_SFS));
 }
 
-static int add_device(struct mlx5_vport *vport)
+int mlx5_sf_device_add(struct mlx5_vport *vport)
 {
 	struct mlx5_sf_device *sf = kzalloc(sizeof(*sf), GFP_KERNEL);
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
@@ -122,14 +124,29 @@ static int add_device(struct mlx5_vport *vport)
 	return err;
 }
 
-static void deactivate(struct mlx5_vport *vport)
+/* The vport need not have one. */
+void mlx5_sf_device_del(struct mlx5_vport *vport)
 {
-	if (vport->sf_device) {
-		auxiliary_device_delete(&vport->sf_device->adev);
-		auxiliary_device_uninit(&vport->sf_device->adev);
-		vport->sf_device = NULL;
-	}
-	mlx5_function_disable(vport);
+	if (!vport->sf_device)
+		return;
+	auxiliary_device_delete(&vport->sf_device->adev);
+	auxiliary_device_uninit(&vport->sf_device->adev);
+	vport->sf_device = NULL;
+}
+
+/* Fencing has disabled the SF, which also made firmware forget its link. */
+int mlx5_sf_reset(struct mlx5_core_dev *sf)
+{
+	struct mlx5_core_dev *dev = sf->parent;
+	int err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, sf->function);
+
+	if (err)
+		return err;
+	mlx5_lag_begin(dev);
+	mlx5_for_each_vport(vport, dev->eswitch)
+		vport->link_is_written &= vport->number != sf->function;
+	mlx5_lag_commit(dev);
+	return 0;
 }
 
 int mlx5_sf_get_state(struct devlink_port *port, enum devlink_port_fn_state *state,
@@ -138,7 +155,7 @@ int mlx5_sf_get_state(struct devlink_port *port, enum devlink_port_fn_state *sta
 	const struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
 	bool attached = vport->sf_device && READ_ONCE(vport->sf_device->adev.dev.driver);
 
-	*state = vport->enabled ? DEVLINK_PORT_FN_STATE_ACTIVE : DEVLINK_PORT_FN_STATE_INACTIVE;
+	*state = vport->active ? DEVLINK_PORT_FN_STATE_ACTIVE : DEVLINK_PORT_FN_STATE_INACTIVE;
 	*opstate = attached ? DEVLINK_PORT_FN_OPSTATE_ATTACHED : DEVLINK_PORT_FN_OPSTATE_DETACHED;
 	return 0;
 }
@@ -149,10 +166,10 @@ int mlx5_sf_set_state(struct devlink_port *port, enum devlink_port_fn_state stat
 	struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
 	int err = 0;
 
-	if (state == DEVLINK_PORT_FN_STATE_ACTIVE && !vport->enabled)
-		err = mlx5_function_enable(vport) ?: add_device(vport);
+	if (state == DEVLINK_PORT_FN_STATE_ACTIVE && !vport->active)
+		err = mlx5_function_enable(vport) ?: mlx5_sf_device_add(vport);
 	if (err || state != DEVLINK_PORT_FN_STATE_ACTIVE)
-		deactivate(vport);
+		mlx5_function_disable(vport);
 	return err;
 }
 
@@ -219,9 +236,12 @@ int mlx5_sf_del(struct devlink *devlink, struct devlink_port *port, struct netli
 {
 	struct mlx5_vport *vport = container_of(port, struct mlx5_vport, port);
 
-	deactivate(vport);
+	mlx5_function_disable(vport);
 	mlx5_function_hide(vport);
 	mlx5_cmd_simple(vport->eswitch->dev, MLX5_CMD_OP_DEALLOC_SF, vport->number);
 	vport->sf_exists = false;
+	rtnl_lock();
+	eth_zero_addr(vport->mac);
+	rtnl_unlock();
 	return 0;
 }

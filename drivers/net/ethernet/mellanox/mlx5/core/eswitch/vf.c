@@ -41,6 +41,8 @@ static struct mlx5_vport *find_vf(struct mlx5_core_dev *dev, int vf)
 	ASSERT_RTNL();
 	if (!dev->eswitch)
 		return ERR_PTR(-EOPNOTSUPP);
+	if (!netif_device_present(dev->netdev))
+		return ERR_PTR(-ENODEV);
 	if (vf < 0 || vf >= READ_ONCE(dev->eswitch->num_vfs))
 		return ERR_PTR(-EINVAL);
 	return &dev->eswitch->vports[vf + 1];
@@ -48,11 +50,11 @@ static struct mlx5_vport *find_vf(struct mlx5_core_dev *dev, int vf)
 
 int mlx5_vf_set_mac(struct mlx5_core_dev *dev, int vf, const u8 *mac)
 {
-	const struct mlx5_vport *vport = find_vf(dev, vf);
+	struct mlx5_vport *vport = find_vf(dev, vf);
 
 	if (IS_ERR(vport))
 		return PTR_ERR(vport);
-	return is_multicast_ether_addr(mac) ? -EINVAL : mlx5_vport_set_mac(dev, vport->number, mac);
+	return is_multicast_ether_addr(mac) ? -EINVAL : mlx5_function_set_mac(vport, mac);
 }
 
 /* In switchdev mode, the representor's state takes the place of this. */

@@ -66,7 +66,7 @@ static void view_port(const struct mlx5_lag_member *member, struct mlx5_lag_port
 {
 	const struct mlx5_core_dev *dev = member->dev;
 
-	port->usable = dev && !member->leaving && !mlx5_is_fenced(dev);
+	port->usable = member->present && !mlx5_is_fenced(dev);
 	if (!port->usable)
 		return;
 

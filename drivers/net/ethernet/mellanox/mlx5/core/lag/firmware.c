@@ -97,7 +97,7 @@ int mlx5_lag_destroy(struct mlx5_lag *lag)
 			err = send_unless_blocked(lag, MLX5_CMD_OP_DESTROY_LAG, in, sizeof(in));
 
 		/* The LAG goes anyway with a leader that is about to stop, or has. */
-		if (err && !lag->members[0].leaving && !mlx5_is_fenced(leader))
+		if (err && lag->members[0].present && !mlx5_is_fenced(leader))
 			return err;
 		lag->step--;
 	}

@@ -13,8 +13,10 @@
 
 #include "eswitch/eswitch.h"
 #include "lag.h"
+#include "trace.h"
 
 #define RETRY_DELAY HZ
+#define PARTNER_TIMEOUT (10 * HZ)
 
 static DEFINE_MUTEX(lags_lock);
 static LIST_HEAD(lags);
@@ -90,9 +92,11 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 }
 
 static int sync_eswitch(struct mlx5_lag *lag, struct mlx5_core_dev *dev,
-			const struct mlx5_uplink *own)
+			const struct mlx5_lag_port_view *port)
 {
+	const struct mlx5_uplink *own = &port->uplink;
 	struct mlx5_way_out way = {
+		.usable = port->usable,
 		.uplink = lag->mode == MLX5_LAG_APART ? own : &lag->plan.uplink,
 		.own = own,
 		.bonded = is_bond(lag->mode),
@@ -104,7 +108,7 @@ static int sync_eswitch(struct mlx5_lag *lag, struct mlx5_core_dev *dev,
 	if (!dev || !dev->eswitch)
 		return 0;
 	err = mlx5_eswitch_sync_rules(dev->eswitch, &way);
-	return mlx5_is_fenced(dev) ? 0 : mlx5_eswitch_sync_links(dev->eswitch, &way) ?: err;
+	return way.usable ? mlx5_eswitch_sync_links(dev->eswitch, &way) ?: err : 0;
 }
 
 static int sync_devices(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
@@ -126,6 +130,31 @@ static int sync_devices(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 	return err;
 }
 
+static bool awaits_reset(const struct mlx5_lag *lag)
+{
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		const struct mlx5_lag_member *member = &lag->members[i];
+
+		if (member->dev && (!member->present || mlx5_is_fenced(member->dev)))
+			return true;
+	}
+	return false;
+}
+
+static void trace_state(const struct mlx5_lag *lag, int err)
+{
+	static const char *const names[] = {
+		[MLX5_LAG_APART] = "apart",
+		[MLX5_LAG_ROCE] = "roce",
+		[MLX5_LAG_VF] = "vf",
+		[MLX5_LAG_MULTIPORT] = "multiport",
+	};
+
+	if (lag->guid && mlx5_lag_leader(lag))
+		trace_mlx5_lag(mlx5_lag_leader(lag), names[lag->mode], lag->plan.tx_port,
+			       lag->plan.uplink.speed_mbps, err);
+}
+
 /* Traffic moves first, then the functions learn of it, and our own users come last. */
 static void reconcile(struct mlx5_lag *lag)
 {
@@ -137,15 +166,17 @@ static void reconcile(struct mlx5_lag *lag)
 	wanted = mlx5_lag_choose(&view);
 	if (wanted != lag->refused)
 		lag->refused = MLX5_LAG_APART;
-	/* The wish ends with the switchdev mode that it needs. */
-	lag->multiport = wanted == MLX5_LAG_MULTIPORT;
-	view.multiport = lag->multiport;
+	/* The wish ends with the switchdev mode that it needs, but outlasts a reset. */
+	view.multiport = wanted == MLX5_LAG_MULTIPORT;
+	if (!awaits_reset(lag))
+		lag->multiport = view.multiport;
 
 	err = wanted == lag->refused ? dissolve(lag) : aggregate(lag, &view, wanted);
 	lag->blocked &= err == -EBUSY;
 	for (int i = 0; i < MLX5_LAG_PORTS; i++)
-		err = sync_eswitch(lag, lag->members[i].dev, &view.ports[i].uplink) ?: err;
+		err = sync_eswitch(lag, lag->members[i].dev, &view.ports[i]) ?: err;
 	err = sync_devices(lag, &view) ?: err;
+	trace_state(lag, err);
 	if (err)
 		queue_delayed_work(system_unbound_wq, &lag->work, RETRY_DELAY);
 }
@@ -193,6 +224,10 @@ int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ex
 		NL_SET_ERR_MSG_MOD(extack, "The ports are in a bond");
 		return -EBUSY;
 	}
+	if (on && awaits_reset(lag)) {
+		NL_SET_ERR_MSG_MOD(extack, "One of the card's PFs is stopped");
+		return -ENXIO;
+	}
 	lag->multiport = on;
 	reconcile(lag);
 	if (on && !lag->multiport) {
@@ -239,6 +274,7 @@ static struct mlx5_lag *find_or_create(const struct mlx5_core_dev *dev)
 		return ERR_PTR(-ENOMEM);
 	lag->guid = guid;
 	mutex_init(&lag->lock);
+	init_waitqueue_head(&lag->presence);
 	INIT_DELAYED_WORK(&lag->work, lag_work);
 	lag->netdev_nb.notifier_call = mlx5_lag_netdev_event;
 	err = register_netdevice_notifier(&lag->netdev_nb);
@@ -264,8 +300,46 @@ int mlx5_lag_join(struct mlx5_core_dev *dev)
 	dev->lag = lag;
 	mlx5_lag_member_init(&lag->members[member_index(dev)], dev);
 	rtnl_unlock();
-	reconcile(lag);
 	return 0;
+}
+
+static void set_present(struct mlx5_core_dev *dev, bool present)
+{
+	struct mlx5_lag *lag = dev->lag;
+
+	guard(mutex)(&lag->lock);
+	lag->members[member_index(dev)].present = present;
+	reconcile(lag);
+	wake_up(&lag->presence);
+}
+
+int mlx5_lag_enter(struct mlx5_core_dev *dev)
+{
+	set_present(dev, true);
+	return 0;
+}
+
+/* Afterwards the function has no RDMA device and no rules, and gets no command from here. */
+void mlx5_lag_withdraw(struct mlx5_core_dev *dev)
+{
+	set_present(dev, false);
+}
+
+/* When both PFs are reset, let the LAG form again before a VF's driver can stand in its way. */
+void mlx5_lag_await_partner(struct mlx5_core_dev *dev)
+{
+	struct mlx5_lag *lag = dev->lag;
+	DEFINE_WAIT_FUNC(wait, woken_wake_function);
+	long left = PARTNER_TIMEOUT;
+
+	add_wait_queue(&lag->presence, &wait);
+	while (left) {
+		scoped_guard(mutex, &lag->lock)
+			left = awaits_reset(lag) ? left : 0;
+		if (left)
+			left = wait_woken(&wait, TASK_UNINTERRUPTIBLE, left);
+	}
+	remove_wait_queue(&lag->presence, &wait);
 }
 
 void mlx5_lag_leave(struct mlx5_core_dev *dev)
@@ -275,9 +349,6 @@ void mlx5_lag_leave(struct mlx5_core_dev *dev)
 
 	guard(mutex)(&lags_lock);
 	scoped_guard(mutex, &lag->lock) {
-		member->leaving = true;
-		reconcile(lag);
-
 		rtnl_lock();
 		dev->lag = NULL;
 		memset(member, 0, sizeof(*member));

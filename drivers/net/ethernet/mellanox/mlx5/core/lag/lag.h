@@ -12,7 +12,7 @@ struct mlx5_lag_member {
 	struct mlx5_core_dev *dev; /* written under both mlx5_lag.lock and RTNL */
 	struct netdev_lag_lower_state_info bond_state; /* under RTNL */
 	struct mlx5_rdma *rdma;
-	bool leaving;
+	bool present; /* its function runs, and is not about to stop */
 };
 
 /* Each step depends on those before it. */
@@ -28,6 +28,7 @@ struct mlx5_lag {
 	u64 guid; /* 0 for a function that can be in no LAG */
 	struct notifier_block netdev_nb;
 	struct delayed_work work;
+	wait_queue_head_t presence;
 
 	struct mutex lock; /* protects what follows, unless it says otherwise */
 	struct mlx5_lag_member members[MLX5_LAG_PORTS];
