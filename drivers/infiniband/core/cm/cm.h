@@ -163,6 +163,7 @@ extern struct mutex cm_lock;
 extern struct list_head cm_ports;
 extern struct xarray cm_ids;
 extern struct workqueue_struct *cm_workqueue;
+extern u64 cm_kcov_handle; /* of the last to open a file, who is told what datagrams reach */
 
 static inline bool cm_is_datagram(const struct cm_id *id)
 {

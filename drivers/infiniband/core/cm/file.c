@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/infiniband/rdma_cm. Each open file is one of librdmacm's event channels. */
+#include <linux/kcov.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -8,6 +9,7 @@
 #include "cm.h"
 
 struct workqueue_struct *cm_workqueue;
+u64 cm_kcov_handle;
 
 static int cm_open(struct inode *inode, struct file *filp)
 {
@@ -19,6 +21,7 @@ static int cm_open(struct inode *inode, struct file *filp)
 	INIT_LIST_HEAD(&file->events);
 	init_waitqueue_head(&file->wait);
 	filp->private_data = file;
+	WRITE_ONCE(cm_kcov_handle, kcov_common_handle());
 	return stream_open(inode, filp);
 }
 

@@ -5,6 +5,7 @@
  */
 #include <linux/ip.h>
 #include <linux/ipv6.h>
+#include <linux/kcov.h>
 #include <linux/slab.h>
 #include <net/dsfield.h>
 #include <net/ipv6.h>
@@ -101,10 +102,10 @@ static bool is_for_us(const struct cm_message *message)
 	       message->class_version == MAD_CLASS_VERSION && message->method == MAD_METHOD_SEND;
 }
 
-static void receive(void *data, const struct ib_mad_in *in)
+static void deliver(struct cm_port *port, const struct ib_mad_in *in)
 {
 	const struct cm_message *message = (const void *)in->mad;
-	struct cm_link back = { .port = data };
+	struct cm_link back = { .port = port };
 	struct net_device *netdev;
 	struct ib_gid_key own = {};
 	struct net *net = NULL;
@@ -129,6 +130,13 @@ static void receive(void *data, const struct ib_mad_in *in)
 		put_net(net);
 	}
 	ib_gid_put(back.source);
+}
+
+static void receive(void *port, const struct ib_mad_in *in)
+{
+	kcov_remote_start_common(READ_ONCE(cm_kcov_handle));
+	deliver(port, in);
+	kcov_remote_stop();
 }
 
 /* Datagrams are dropped until the port is on the list. */

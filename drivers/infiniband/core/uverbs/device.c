@@ -79,7 +79,7 @@ static struct uverbs_device *uverbs_device_alloc(struct ib_device *ibdev)
 	INIT_LIST_HEAD(&udev->contexts);
 	mutex_init(&udev->shared_lock);
 	INIT_LIST_HEAD(&udev->xrcds);
-	xa_init(&udev->xrc_targets);
+	xa_init_flags(&udev->xrc_targets, XA_FLAGS_ACCOUNT);
 	mutex_init(&udev->memory_lock);
 	INIT_LIST_HEAD(&udev->quarantine);
 	spin_lock_init(&udev->event_lock);

@@ -70,7 +70,7 @@ void mlx5_ib_unlisten(struct ib_object *object, enum mlx5_queue_kind kind, u32 n
 
 int mlx5_ib_events_init(struct mlx5_ib_dev *dev)
 {
-	xa_init_flags(&dev->queues, XA_FLAGS_LOCK_IRQ);
+	xa_init_flags(&dev->queues, XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	dev->queue_nb.notifier_call = queue_event;
 	mlx5_queue_events_register(dev->core, &dev->queue_nb);
 	return 0;

@@ -146,7 +146,9 @@ static struct mlx5_cmd_request *request_alloc(struct mlx5_cmd *cmd, u16 opcode, 
 					      size_t out_len)
 {
 	u32 num_boxes = boxes_for(in_len) + boxes_for(out_len);
-	struct mlx5_cmd_request *req = kvzalloc(struct_size(req, boxes, num_boxes), GFP_KERNEL);
+	/* The commands that destroy things are all this small, and have no way back. */
+	gfp_t gfp = GFP_KERNEL | (num_boxes <= 1 ? __GFP_NOFAIL : 0);
+	struct mlx5_cmd_request *req = kvzalloc(struct_size(req, boxes, num_boxes), gfp);
 
 	if (!req)
 		return NULL;
@@ -159,7 +161,7 @@ static struct mlx5_cmd_request *request_alloc(struct mlx5_cmd *cmd, u16 opcode, 
 	for (u32 i = 0; i < num_boxes; i++) {
 		struct mlx5_box *box = &req->boxes[i];
 
-		box->mailbox = dma_pool_zalloc(cmd->mailboxes, GFP_KERNEL, &box->dma);
+		box->mailbox = dma_pool_zalloc(cmd->mailboxes, gfp, &box->dma);
 		if (!box->mailbox) {
 			request_free(cmd, req);
 			return NULL;

@@ -212,7 +212,7 @@ int mlx5_vectors_init(struct mlx5_core_dev *dev)
 	mutex_init(&vectors->lock);
 	for (u32 i = 0; i < dev->info.num_vectors; i++) {
 		vectors->all[i].dev = dev;
-		xa_init(&vectors->all[i].listeners);
+		xa_init_flags(&vectors->all[i].listeners, XA_FLAGS_ACCOUNT);
 		spin_lock_init(&vectors->all[i].lock);
 		INIT_LIST_HEAD(&vectors->all[i].eqs);
 	}
