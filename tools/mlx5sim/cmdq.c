@@ -217,13 +217,18 @@ void cmdq_resume(struct cmdq *cmdq, enum slot_state state)
 			slot_run_after(&cmdq->slots[i], 0);
 }
 
-unsigned int cmdq_in_flight(const struct cmdq *cmdq)
+unsigned int cmdq_count(const struct cmdq *cmdq, enum slot_state state)
 {
 	unsigned int count = 0;
 
 	for (int i = 0; i < CMDQ_SLOTS; i++)
-		count += cmdq->slots[i].state != SLOT_FREE;
+		count += cmdq->slots[i].state == state;
 	return count;
+}
+
+unsigned int cmdq_in_flight(const struct cmdq *cmdq)
+{
+	return CMDQ_SLOTS - cmdq_count(cmdq, SLOT_FREE);
 }
 
 void cmdq_reset(struct cmdq *cmdq)

@@ -44,6 +44,7 @@ void cmdq_doorbell(struct function *fn, u32 slots);
 
 /* Let every command that waits in @state run. */
 void cmdq_resume(struct cmdq *cmdq, enum slot_state state);
+unsigned int cmdq_count(const struct cmdq *cmdq, enum slot_state state);
 unsigned int cmdq_in_flight(const struct cmdq *cmdq);
 
 #endif

@@ -345,6 +345,14 @@ static bool do_bad_events(const struct request *req)
 	return check_function(req, req->args[0]);
 }
 
+static bool do_release(const struct request *req)
+{
+	for_each_function(fn, req->sim)
+		if (!fn->fw.stalled_at)
+			cmdq_resume(&fn->cmdq, SLOT_HELD);
+	return true;
+}
+
 static bool do_clear(const struct request *req)
 {
 	faults_clear(&req->sim->faults);
@@ -358,10 +366,9 @@ static bool do_clear(const struct request *req)
 	}
 	for_each_function(fn, req->sim) {
 		fn->fw.stalled_at = 0;
-		cmdq_resume(&fn->cmdq, SLOT_HELD);
 		sq_stall_all(fn, false);
 	}
-	return true;
+	return do_release(req);
 }
 
 static const struct control_def {
@@ -378,6 +385,7 @@ static const struct control_def {
 	{ { "fault", "refuse" }, "fault refuse COMMAND [COUNT [SKIP]]", 1, 3, do_refuse },
 	{ { "fault", "delay" }, "fault delay COMMAND MS [COUNT [SKIP]]", 2, 4, do_delay },
 	{ { "fault", "hold" }, "fault hold COMMAND [COUNT [SKIP]]", 1, 3, do_hold },
+	{ { "fault", "release" }, "fault release", 0, 0, do_release },
 	{ { "fault", "lose" }, "fault lose COMMAND [COUNT [SKIP]]", 1, 3, do_lose },
 	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },

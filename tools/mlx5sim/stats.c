@@ -11,7 +11,7 @@ static void print_stat(FILE *out, const char *name, u64 value)
 
 static void print_totals(struct sim *sim, FILE *out)
 {
-	u64 objects = 0, pages = 0, in_flight = 0, translations = 0;
+	u64 objects = 0, pages = 0, in_flight = 0, held = 0, translations = 0;
 
 	for_each_function(fn, sim) {
 		objects += objects_alive(fn) + fn->fw.vport.in_lag + (fn->kind == SF);
@@ -19,12 +19,14 @@ static void print_totals(struct sim *sim, FILE *out)
 		pages += fn->fw.pages.held;
 		translations += mkeys_count_translations(fn);
 		in_flight += cmdq_in_flight(&fn->cmdq);
+		held += cmdq_count(&fn->cmdq, SLOT_HELD);
 	}
 	print_stat(out, "commands", sim->stats.commands);
 	print_stat(out, "objects", objects);
 	print_stat(out, "pages", pages);
 	print_stat(out, "translations", translations);
 	print_stat(out, "commands_in_flight", in_flight);
+	print_stat(out, "commands_held", held);
 	print_stat(out, "most_commands_in_flight", sim->stats.most_commands_in_flight);
 	print_stat(out, "refused", sim->stats.refused);
 	print_stat(out, "leaked_objects", sim->stats.leaked_objects);
