@@ -7,6 +7,7 @@
 #define CMDQ_HIGH 0x10
 #define CMDQ_LOW 0x14
 #define DOORBELL 0x18
+#define HEALTH_COUNTER 0x1010
 #define MAILBOX_DATA 512
 #define MAILBOX_STRIDE 1024UL
 #define TOKEN 0x5a
@@ -239,6 +240,26 @@ static void late_held_and_lost_commands(void **state)
 	assert_int_equal(rig_stat("commands_in_flight"), 0);
 }
 
+static void stalled_firmware_neither_counts_nor_answers(void **state)
+{
+	const u8 *entry;
+	u32 counter;
+
+	start_queue();
+	rig_control("fault stall 0.0");
+	counter = bar_read(fn, HEALTH_COUNTER, 4);
+	entry = ring_nop(1);
+	rig_control("fault release");
+	rig_run(NSEC_PER_SEC);
+	assert_false(answered(entry));
+	assert_int_equal(rig_stat("commands_held"), 1);
+	assert_int_equal(bar_read(fn, HEALTH_COUNTER, 4), counter);
+	assert_int_not_equal(bar_read(rig_function(0, 1), HEALTH_COUNTER, 4), counter);
+
+	function_reset(fn);
+	assert_int_not_equal(bar_read(fn, HEALTH_COUNTER, 4), counter);
+}
+
 static void command_waits_for_pages(void **state)
 {
 	struct rig_queue eq;
@@ -283,6 +304,7 @@ int main(void)
 		RIG_TEST(event_names_the_slot),
 		COLD_TEST(refusal_skips_and_counts),
 		COLD_TEST(late_held_and_lost_commands),
+		COLD_TEST(stalled_firmware_neither_counts_nor_answers),
 		RIG_TEST(command_waits_for_pages),
 		COLD_TEST(no_dma_without_bus_mastering),
 	};

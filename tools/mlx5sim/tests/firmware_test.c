@@ -299,6 +299,23 @@ static void dead_card_reads_as_ones_and_returns_reset(void **state)
 	assert_true(vport_is_up(rig_function(1, 1)));
 }
 
+static void control_requests_are_read_as_typed(void **state)
+{
+	static const char *const speeds[] = { "25",	"25G",	     "25g",	  "25Gb/s",
+					      "25GBIT", "25000Mb/s", "\t25gbps\r" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++) {
+		rig_control("speed 0.0 100");
+		rig_control("Speed 0.0 %s", speeds[i]);
+		assert_int_equal(rig_stat("port.0.0.gbps"), 25);
+	}
+	rig_control("LINK 0.0 Down");
+	assert_int_equal(rig_stat("port.0.0.gbps"), 0);
+	rig_control("fault drop 5%%");
+	rig_control("Fault Refuse nop ALL");
+	assert_int_equal(fault_for_command(&rig.sim->faults, MLX5_CMD_OP_NOP).kind, FAULT_REFUSE);
+}
+
 static void bad_control_requests_say_why(void **state)
 {
 	static const char *const rows[][2] = {
@@ -310,6 +327,12 @@ static void bad_control_requests_say_why(void **state)
 		{ "link 0.2 down", "not CARD.PORT" },
 		{ "link 0.0 sideways", "up or down" },
 		{ "speed 0.0 99", "the speeds are" },
+		{ "speed 0.0 100T", "the speeds are" },
+		{ "speed 0.0 100500M", "the speeds are" },
+		{ "speed 0.0 100Gx", "the speeds are" },
+		{ "fault stall 0.2", "neither a card nor a function" },
+		{ "fault bad-events 0 101", "the count is" },
+		{ "fault drop 5%%", "a percentage is" },
 		{ "counter 0.0 bogus 1", "no counter 'bogus'" },
 		{ "counter 0.0 link_downed -1", "holds 0 to 255" },
 		{ "fault refuse BOGUS", "no command 'BOGUS'" },
@@ -402,6 +425,7 @@ int main(void)
 		RIG_TEST(vport_keeps_its_lists),
 		RIG_TEST(lag_has_its_rules),
 		RIG_TEST(dead_card_reads_as_ones_and_returns_reset),
+		RIG_TEST(control_requests_are_read_as_typed),
 		RIG_TEST(bad_control_requests_say_why),
 		RIG_TEST(refused_command_leaves_no_object),
 	};
