@@ -12,10 +12,12 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SIM := tools/mlx5sim
 SIM_MAINS := $(SIM)/mlx5sim.c $(SIM)/mlx5simctl.c
-SIM_MODEL := $(filter-out $(SIM_MAINS) $(SIM)/qemu/% $(SIM)/tests/%, \
+SIM_MODEL := $(filter-out $(SIM_MAINS) $(SIM)/qemu/% $(SIM)/tests/% $(SIM)/fuzz/%, \
 	$(sort $(shell find $(SIM) -name '*.c')))
 SIM_TESTS := $(wildcard $(SIM)/tests/*_test.c)
 SIM_TEST_HELPERS := $(filter-out $(SIM_TESTS),$(wildcard $(SIM)/tests/*.c))
+SIM_FUZZERS := $(wildcard $(SIM)/fuzz/*_fuzz.c)
+SIM_FUZZ_HELPERS := $(filter-out $(SIM_FUZZERS),$(wildcard $(SIM)/fuzz/*.c)) $(SIM_TEST_HELPERS)
 SIM_LIBS := -lisal -lpcap
 SAMPLES := $(wildcard samples/rdma/*.c)
 SELFTESTS := tools/testing/selftests/rdma
@@ -58,6 +60,20 @@ tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(BIN)/rdmastat $(SAMPLES:samples/rdma/%
 build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HELPERS) $(SIM_MODEL))
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 
+# Only the model's edges guide libFuzzer. Tracing comparisons or the stack's depth would let
+# addresses steer it, and a seed would not repeat its run.
+FUZZ_COVERAGE := -fsanitize-coverage=inline-8bit-counters,pc-table \
+	-fprofile-instr-generate -fcoverage-mapping
+build/fuzz/%.o build/tests/%_fuzz: override CC := clang
+$(call objects,fuzz,$(SIM_MODEL)): COVERAGE := $(FUZZ_COVERAGE)
+
+build/fuzz/%.o: %.c tools/Makefile.inc
+	$(call compile,$(SANITIZE) $(COVERAGE) -O1 -DRIG_SMALL)
+
+# Where addresses are very random, clang 14's ASan can fail to start a position-independent program.
+build/tests/%_fuzz: $(call objects,fuzz,$(SIM)/fuzz/%_fuzz.c $(SIM_FUZZ_HELPERS) $(SIM_MODEL))
+	$(call link,$(SANITIZE) -fsanitize=fuzzer -fprofile-instr-generate -no-pie $(SIM_LIBS) -lcmocka)
+
 build/tests/selftests: $(call objects,obj,$(wildcard $(SELFTESTS)/*.c))
 	$(call link,-lcmocka -libverbs -lmlx5 -lnl-3 -lnl-genl-3 -lpthread -lrdmacm)
 
@@ -75,9 +91,10 @@ build/tests/all-reduce: build/obj/tools/testing/all-reduce.o
 	$(call link,$(APPLICATIONS)/libmpi.so.40 -Xlinker --allow-shlib-undefined -Xlinker -rpath-link=$(APPLICATIONS))
 
 test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/all-reduce \
+	$(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
 	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
 
 print-user-flags:
 	@echo $(USER_FLAGS)
 
--include $(shell find build/obj build/sanitized -name '*.d' 2>/dev/null)
+-include $(shell find build/obj build/sanitized build/fuzz -name '*.d' 2>/dev/null)

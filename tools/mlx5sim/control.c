@@ -120,7 +120,8 @@ static bool do_speed(const struct request *req)
 	if (!port)
 		return false;
 	if (!parse_speed(req->args[1], &gbps) || !port_renegotiate(port, gbps))
-		return fail(req, "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'",
+		return fail(req,
+			    "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'",
 			    req->args[1]);
 	return true;
 }
@@ -399,7 +400,11 @@ static const struct control_def {
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },
 	{ { "fault", "bad-fcs" }, "fault bad-fcs PERCENT [SEED]", 1, 2, do_bad_fcs },
 	{ { "fault", "stall" }, "fault stall FUNCTION", 1, 1, do_stall },
-	{ { "fault", "bad-events" }, "fault bad-events FUNCTION COUNT [SEED]", 2, 3, do_bad_events },
+	{ { "fault", "bad-events" },
+	  "fault bad-events FUNCTION COUNT [SEED]",
+	  2,
+	  3,
+	  do_bad_events },
 	{ { "fault", "kill" }, "fault kill CARD", 1, 1, do_kill },
 	{ { "fault", "clear" }, "fault clear", 0, 0, do_clear },
 };

@@ -9,10 +9,8 @@
 #define MSIX_CONTROL 0x9e
 #define EQ_UPDATE 0x48
 
-/* Enough for 2,000 objects, so that no test has to answer a request for more. */
-#define FIRMWARE_PAGES 1200
-
 struct rig rig;
+static void (*command_watcher)(const struct function *fn);
 
 static void count_interrupt(struct host *host, u64 addr, u32 vector)
 {
@@ -73,7 +71,7 @@ static void bring_up(struct driver *drv)
 	rig_must(fn);
 	SET(set_issi_in, rig_command(MLX5_CMD_OP_SET_ISSI), current_issi, 1);
 	rig_must(fn);
-	assert_int_equal(rig_give_pages(fn, FIRMWARE_PAGES), 0);
+	assert_int_equal(rig_give_pages(fn, RIG_FIRMWARE_PAGES), 0);
 	rig_command(MLX5_CMD_OP_INIT_HCA);
 	rig_must(fn);
 
@@ -155,6 +153,11 @@ u8 *rig_command(u16 opcode)
 	return rig.in;
 }
 
+void rig_watch_commands(void (*watcher)(const struct function *fn))
+{
+	command_watcher = watcher;
+}
+
 /* Firmware gets buffers of the exact size, so that the sanitizer sees it stray. */
 int rig_execute_sized(struct function *fn, u32 in_len, u32 out_len)
 {
@@ -167,6 +170,8 @@ int rig_execute_sized(struct function *fn, u32 in_len, u32 out_len)
 	};
 	bool done = firmware_execute(&cmd, false);
 
+	if (command_watcher)
+		command_watcher(fn);
 	memcpy(rig.out, cmd.out, out_len);
 	free(cmd.in);
 	free(cmd.out);

@@ -21,8 +21,17 @@
 #define RIG_CARDS 2
 #define RIG_RAM_BASE 0x100000000ULL
 #define RIG_RAM_SIZE (256UL << 20)
-#define RIG_MESSAGE_SIZE (64 << 10)
 #define RIG_EQE_SIZE 64
+
+#ifdef RIG_SMALL
+/* A fuzzer sets the rig up for every input. */
+#define RIG_MESSAGE_SIZE (5 << 10)
+#define RIG_FIRMWARE_PAGES 132
+#else
+#define RIG_MESSAGE_SIZE (64 << 10)
+/* Enough for 2,000 objects, so that no test has to answer a request for more. */
+#define RIG_FIRMWARE_PAGES 1200
+#endif
 
 /* A queue of 64-byte entries that the card writes. */
 struct rig_queue {
@@ -95,6 +104,8 @@ u8 *rig_command(u16 opcode);
 int rig_execute(struct function *fn);
 int rig_execute_sized(struct function *fn, u32 in_len, u32 out_len);
 
+/* Have @watcher called after each command, which is still in rig.in. NULL ends that. */
+void rig_watch_commands(void (*watcher)(const struct function *fn));
 /* Execute a command that must work. Returns the number of the object, if it made one. */
 u32 rig_must(struct function *fn);
 
