@@ -71,7 +71,7 @@ test-long:
 	@set -f; RDMA_TEST_LONG=1 tools/testing/run $(T)
 
 fuzz:
-	@set -f; RDMA_TEST_SECONDS=$(SECONDS) tools/testing/run $(or $(T),model-fuzz fuzz)
+	@set -f; RDMA_TEST_SECONDS=$(SECONDS) tools/testing/run $(or $(T),model-fuzz fuzz_*)
 
 soak:
 	@RDMA_TEST_SECONDS=$(SECONDS) tools/testing/run 'races_*'

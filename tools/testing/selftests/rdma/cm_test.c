@@ -10,8 +10,6 @@
 #define CLIENT "203.0.113.1"
 #define SERVER "203.0.113.3"
 #define PORT 7471
-#define RESPONSE_TIMEOUT "/sys/module/rdma_ucm/parameters/response_timeout"
-#define GSI_QKEY 0x80010000
 
 /* Longer than a peer may ask to be waited for */
 #define EVENT_PATIENCE_MS 100000

@@ -5,7 +5,6 @@
 #include "harness.h"
 
 #define THREADS 40
-#define TIMEOUT_PARAMETER "/sys/module/mlx5_core/parameters/cmd_timeout_ms"
 
 struct job {
 	pthread_t thread;
@@ -135,9 +134,9 @@ static void time_out_a_destroy(struct ibv_context *ctx, const char *fault)
 
 	assert_int_equal(uar_alloc(ctx, &uar), 0);
 	model("fault %s DEALLOC_UAR", fault);
-	write_text(TIMEOUT_PARAMETER, "200");
+	set_command_timeout(200);
 	assert_int_equal(uar_destroy(ctx, uar.handle), 0);
-	write_text(TIMEOUT_PARAMETER, "60000");
+	set_command_timeout(60000);
 	assert_int_equal(kernel_log_count("DEALLOC_UAR timed out waiting for firmware"), 1);
 }
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Helpers: the requests that devlink(8) would make. */
 #include <linux/devlink.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
-#include "eswitch.h"
+#include "devlink.h"
 
 static const char *message = "";
 
@@ -35,25 +34,37 @@ static struct nl_sock *devlink_socket(int *family)
 	return sock;
 }
 
-static struct nl_msg *request(int pf, int command)
+static struct nl_msg *request_to(const char *device, int command)
 {
 	struct nl_msg *msg = nlmsg_alloc();
 	int family;
 
 	devlink_socket(&family);
 	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, 0, command, DEVLINK_GENL_VERSION);
-	nla_put_string(msg, DEVLINK_ATTR_BUS_NAME, "pci");
-	nla_put_string(msg, DEVLINK_ATTR_DEV_NAME, pf_name(pf));
+	nla_put_string(msg, DEVLINK_ATTR_BUS_NAME, strchr(device, ':') ? "pci" : "auxiliary");
+	nla_put_string(msg, DEVLINK_ATTR_DEV_NAME, device);
 	return msg;
 }
 
-/* A reply that comes before the acknowledgment describes a new port. */
-static int submit(struct nl_msg *msg, uint32_t *port)
+static struct nl_msg *request(int pf, int command)
 {
-	union {
-		struct nlmsghdr header;
-		char bytes[4096];
-	} reply;
+	return request_to(pf_name(pf), command);
+}
+
+/* What came before the last acknowledgment */
+static union reply {
+	struct nlmsghdr header;
+	char bytes[4096];
+} answer;
+
+static struct nlattr *answer_attr(int type)
+{
+	return nlmsg_find_attr(&answer.header, GENL_HDRLEN, type);
+}
+
+static int submit(struct nl_msg *msg)
+{
+	union reply reply;
 	int family;
 	struct nl_sock *sock = devlink_socket(&family);
 	struct nlattr *attr;
@@ -63,8 +74,7 @@ static int submit(struct nl_msg *msg, uint32_t *port)
 	do {
 		assert_true(recv(nl_socket_get_fd(sock), &reply, sizeof(reply), 0) > 0);
 		if (reply.header.nlmsg_type == family)
-			*port = nla_get_u32(nlmsg_find_attr(&reply.header, GENL_HDRLEN,
-							    DEVLINK_ATTR_PORT_INDEX));
+			answer = reply;
 	} while (reply.header.nlmsg_type != NLMSG_ERROR);
 
 	attr = nlmsg_find_attr(&reply.header, sizeof(struct nlmsgerr), NLMSGERR_ATTR_MSG);
@@ -78,7 +88,7 @@ int try_set_switchdev(int pf, bool on)
 
 	nla_put_u16(msg, DEVLINK_ATTR_ESWITCH_MODE,
 		    on ? DEVLINK_ESWITCH_MODE_SWITCHDEV : DEVLINK_ESWITCH_MODE_LEGACY);
-	return submit(msg, NULL);
+	return submit(msg);
 }
 
 int try_set_multiport(bool on)
@@ -90,30 +100,45 @@ int try_set_multiport(bool on)
 	nla_put_u8(msg, DEVLINK_ATTR_PARAM_VALUE_CMODE, DEVLINK_PARAM_CMODE_RUNTIME);
 	if (on)
 		nla_put_flag(msg, DEVLINK_ATTR_PARAM_VALUE_DATA);
-	return submit(msg, NULL);
+	return submit(msg);
 }
 
 int try_add_sf(int pf, int sfnum, uint32_t *port)
 {
 	struct nl_msg *msg = request(pf, DEVLINK_CMD_PORT_NEW);
+	int err;
 
 	nla_put_u16(msg, DEVLINK_ATTR_PORT_FLAVOUR, DEVLINK_PORT_FLAVOUR_PCI_SF);
 	nla_put_u16(msg, DEVLINK_ATTR_PORT_PCI_PF_NUMBER, pf % 2);
 	nla_put_u32(msg, DEVLINK_ATTR_PORT_PCI_SF_NUMBER, sfnum);
-	return submit(msg, port);
+	err = submit(msg);
+	if (!err)
+		*port = nla_get_u32(answer_attr(DEVLINK_ATTR_PORT_INDEX));
+	return err;
 }
 
-int try_set_sf_active(int pf, uint32_t port, bool active)
+static int set_function(int pf, uint32_t port, int type, const void *value, int len)
 {
 	struct nl_msg *msg = request(pf, DEVLINK_CMD_PORT_SET);
 	struct nlattr *function;
 
 	nla_put_u32(msg, DEVLINK_ATTR_PORT_INDEX, port);
 	function = nla_nest_start(msg, DEVLINK_ATTR_PORT_FUNCTION | NLA_F_NESTED);
-	nla_put_u8(msg, DEVLINK_PORT_FN_ATTR_STATE,
-		   active ? DEVLINK_PORT_FN_STATE_ACTIVE : DEVLINK_PORT_FN_STATE_INACTIVE);
+	nla_put(msg, type, len, value);
 	nla_nest_end(msg, function);
-	return submit(msg, NULL);
+	return submit(msg);
+}
+
+int try_set_sf_active(int pf, uint32_t port, bool active)
+{
+	uint8_t state = active ? DEVLINK_PORT_FN_STATE_ACTIVE : DEVLINK_PORT_FN_STATE_INACTIVE;
+
+	return set_function(pf, port, DEVLINK_PORT_FN_ATTR_STATE, &state, sizeof(state));
+}
+
+int try_set_port_address(int pf, uint32_t port, const uint8_t *mac)
+{
+	return set_function(pf, port, DEVLINK_PORT_FUNCTION_ATTR_HW_ADDR, mac, 6);
 }
 
 int try_del_sf(int pf, uint32_t port)
@@ -121,5 +146,50 @@ int try_del_sf(int pf, uint32_t port)
 	struct nl_msg *msg = request(pf, DEVLINK_CMD_PORT_DEL);
 
 	nla_put_u32(msg, DEVLINK_ATTR_PORT_INDEX, port);
-	return submit(msg, NULL);
+	return submit(msg);
+}
+
+static struct nl_msg *ask_reporter(const char *device, int command)
+{
+	struct nl_msg *msg = request_to(device, command);
+
+	nla_put_string(msg, DEVLINK_ATTR_HEALTH_REPORTER_NAME, "fw_fatal");
+	return msg;
+}
+
+static struct nlattr *health_attr(int type)
+{
+	struct nlattr *reporter = answer_attr(DEVLINK_ATTR_HEALTH_REPORTER);
+
+	return nla_find(nla_data(reporter), nla_len(reporter), type);
+}
+
+struct health health_of(const char *device)
+{
+	must(submit(ask_reporter(device, DEVLINK_CMD_HEALTH_REPORTER_GET)));
+	return (struct health){
+		nla_get_u8(health_attr(DEVLINK_ATTR_HEALTH_REPORTER_STATE)),
+		nla_get_u64(health_attr(DEVLINK_ATTR_HEALTH_REPORTER_ERR_COUNT)),
+		nla_get_u64(health_attr(DEVLINK_ATTR_HEALTH_REPORTER_RECOVER_COUNT)),
+	};
+}
+
+void set_recovery(const char *device, bool automatic, uint64_t grace_ms)
+{
+	struct nl_msg *msg = ask_reporter(device, DEVLINK_CMD_HEALTH_REPORTER_SET);
+
+	nla_put_u8(msg, DEVLINK_ATTR_HEALTH_REPORTER_AUTO_RECOVER, automatic);
+	nla_put_u64(msg, DEVLINK_ATTR_HEALTH_REPORTER_GRACEFUL_PERIOD, grace_ms);
+	must(submit(msg));
+}
+
+int try_recover(const char *device)
+{
+	return submit(ask_reporter(device, DEVLINK_CMD_HEALTH_REPORTER_RECOVER));
+}
+
+bool diagnosis_has(const char *device, const char *text)
+{
+	must(submit(ask_reporter(device, DEVLINK_CMD_HEALTH_REPORTER_DIAGNOSE)));
+	return memmem(&answer, answer.header.nlmsg_len, text, strlen(text));
 }

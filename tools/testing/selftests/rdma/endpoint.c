@@ -80,19 +80,26 @@ struct ibv_qp *make_qp(const struct endpoint *ep, enum ibv_qp_type type, struct 
 	return qp;
 }
 
-struct ibv_ah_attr path_to(const struct endpoint *from, const struct endpoint *to)
+static int find_path(const struct endpoint *from, const struct endpoint *to,
+		     struct ibv_ah_attr *path)
 {
-	struct ibv_ah_attr path = {
+	*path = (struct ibv_ah_attr){
 		.is_global = 1,
 		.port_num = 1,
 		.grh = { .sgid_index = from->gid_index, .hop_limit = 1 },
 	};
+	return ibv_query_gid(to->ctx, 1, to->gid_index, &path->grh.dgid);
+}
 
-	assert_int_equal(ibv_query_gid(to->ctx, 1, to->gid_index, &path.grh.dgid), 0);
+struct ibv_ah_attr path_to(const struct endpoint *from, const struct endpoint *to)
+{
+	struct ibv_ah_attr path;
+
+	assert_int_equal(find_path(from, to, &path), 0);
 	return path;
 }
 
-void connect_to(const struct endpoint *from, const struct endpoint *to)
+int try_to_connect(const struct endpoint *from, const struct endpoint *to)
 {
 	const int path = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
 	const int responder = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
@@ -100,7 +107,8 @@ void connect_to(const struct endpoint *from, const struct endpoint *to)
 			      IBV_QP_MAX_QP_RD_ATOMIC;
 	bool datagram = from->qp->qp_type == IBV_QPT_UD;
 	bool reliable = !datagram && from->qp->qp_type != IBV_QPT_UC;
-	const int masks[] = {
+	const int raw_masks[] = { IBV_QP_PORT, 0, 0 };
+	const int roce_masks[] = {
 		IBV_QP_PKEY_INDEX | IBV_QP_PORT | (datagram ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS),
 		(datagram ? 0 : path) | (reliable ? responder : 0),
 		IBV_QP_SQ_PSN | (reliable ? requester : 0),
@@ -110,7 +118,6 @@ void connect_to(const struct endpoint *from, const struct endpoint *to)
 		.port_num = 1,
 		.qkey = QKEY,
 		.qp_access_flags = ALL_ACCESS & ~IBV_ACCESS_MW_BIND,
-		.ah_attr = path_to(from, to),
 		.path_mtu = IBV_MTU_1024,
 		.dest_qp_num = to->qp->qp_num,
 		.rq_psn = 0xfffff0,
@@ -122,11 +129,19 @@ void connect_to(const struct endpoint *from, const struct endpoint *to)
 		.retry_cnt = 7,
 		.rnr_retry = from->rnr_retry,
 	};
+	const int *masks = from->qp->qp_type == IBV_QPT_RAW_PACKET ? raw_masks : roce_masks;
+	int err = find_path(from, to, &attr.ah_attr);
 
-	for (size_t i = 0; i < ARRAY_SIZE(masks); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(roce_masks) && !err; i++) {
 		attr.qp_state = IBV_QPS_INIT + i;
-		assert_int_equal(ibv_modify_qp(from->qp, &attr, IBV_QP_STATE | masks[i]), 0);
+		err = ibv_modify_qp(from->qp, &attr, IBV_QP_STATE | masks[i]);
 	}
+	return err;
+}
+
+void connect_to(const struct endpoint *from, const struct endpoint *to)
+{
+	assert_int_equal(try_to_connect(from, to), 0);
 }
 
 void connect_both(const struct endpoint *a, const struct endpoint *b)

@@ -11,6 +11,8 @@
 #define GID_V1 0 /* the default GID */
 #define GID_V2 3 /* of the IPv4 address */
 #define QKEY 0x1234
+#define GSI_QKEY 0x80010000
+#define RESPONSE_TIMEOUT "/sys/module/rdma_ucm/parameters/response_timeout"
 #define GRH_SIZE 40
 #define BUFFER_SIZE 65536
 #define QUEUE_DEPTH 64
@@ -46,6 +48,7 @@ struct ibv_qp *make_qp(const struct endpoint *ep, enum ibv_qp_type type, struct 
 struct ibv_ah_attr path_to(const struct endpoint *from, const struct endpoint *to);
 
 /* Take @from's QP from RESET to RTS. */
+int try_to_connect(const struct endpoint *from, const struct endpoint *to);
 void connect_to(const struct endpoint *from, const struct endpoint *to);
 void connect_both(const struct endpoint *a, const struct endpoint *b);
 

@@ -43,7 +43,7 @@ const char *find_representor(int pf, const char *port_name)
 	return dir ? basename(dir) : NULL;
 }
 
-static struct ibv_context *open_under(const char *dir)
+struct ibv_context *open_under(const char *dir)
 {
 	char *device;
 

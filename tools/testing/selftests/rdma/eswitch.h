@@ -7,6 +7,7 @@
 #ifndef SELFTESTS_ESWITCH_H
 #define SELFTESTS_ESWITCH_H
 
+#include "devlink.h"
 #include "endpoint.h"
 
 extern const struct fixture cards_with_vfs;
@@ -19,19 +20,6 @@ extern const struct fixture cards_with_vfs;
 #define VF_PORT 2
 #define FIRST_SF_PORT 3
 #define PORTS_PER_ESWITCH (1 + SFS_PER_PF)
-
-/* devlink.c. @pf counts over both cards. All return 0 or the errno. */
-const char *pf_name(int pf);
-int try_set_switchdev(int pf, bool on);
-int try_set_multiport(bool on);
-int try_add_sf(int pf, int sfnum, uint32_t *port);
-int try_set_sf_active(int pf, uint32_t port, bool active);
-int try_del_sf(int pf, uint32_t port);
-
-/* What the kernel said about the last request, or "" */
-const char *devlink_message(void);
-
-#define must(call) assert_int_equal(call, 0)
 
 /* eswitch.c. A VF or SF, with its netdev up. */
 struct function {
@@ -54,7 +42,8 @@ struct function open_sf(int pf, int sfnum, uint32_t port);
 
 const char *find_representor(int pf, const char *port_name);
 
-/* The RDMA device of a PF, whatever it is called now */
+/* The RDMA device of a function or a PF, whatever it is called now */
+struct ibv_context *open_under(const char *dir);
 struct ibv_context *open_pf(int pf);
 
 /* Wait until the speed is @speed, and return how many changes led there. */

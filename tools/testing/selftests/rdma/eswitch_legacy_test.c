@@ -142,6 +142,7 @@ ESWITCH_TEST(pf_can_leave_from_under_a_bound_vf)
 	long leaked = model_stat("leaked_objects") + model_stat("leaked_pages");
 	struct ibv_async_event event;
 
+	set_recovery(VF0, true, 0);
 	/* The VF's driver may still have sent a command that nobody answers. */
 	expect_model_complaints();
 	write_text(DRIVER_DIR "unbind", PF0);
@@ -152,6 +153,11 @@ ESWITCH_TEST(pf_can_leave_from_under_a_bound_vf)
 		ibv_ack_async_event(&event);
 	} while (event.event_type != IBV_EVENT_DEVICE_FATAL);
 
+	write_text(DRIVER_DIR "bind", PF0);
+	wait_until(health_of(VF0).recoveries);
+	assert_int_equal(speed_of(open_under(vf.dir)), 0);
+
+	write_text(DRIVER_DIR "unbind", PF0);
 	unbind_vf(0);
 	write_text(DRIVER_DIR "bind", PF0);
 	start_linked_vf(0);

@@ -59,6 +59,9 @@ void add_test(const char *name, CMUnitTestFunction run, const struct fixture *fi
 
 #define TEST(name) TEST_WITH(plain_cards, name)
 
+/* Unbind every PF. The next test binds them afresh. */
+void unbind_all(void);
+
 /* Undo the faults and cables of a test, and close what it opened. */
 void reset_model(void);
 
@@ -67,6 +70,16 @@ void expect_model_complaints(void);
 
 /* system.c */
 #define PATIENCE_MS 60000
+
+#define must(call) assert_int_equal(call, 0)
+
+/* The stride of a sweep: 1 in make test-long, and otherwise @sampled */
+int stride(int sampled);
+
+/* The value of RDMA_TEST_@name, or @otherwise */
+long setting(const char *name, long otherwise);
+
+long now_ms(void);
 
 /* Pauses briefly, and fails the test once it has waited too long for @what. */
 void keep_waiting(long *deadline, const char *what);
@@ -84,6 +97,7 @@ const char *read_text(const char *path);
 int try_write_text(const char *path, const char *text);
 void write_text(const char *path, const char *text);
 void run(const char *command);
+void set_command_timeout(int ms);
 void forget_kernel_log(void);
 int kernel_log_count(const char *text);
 
@@ -95,9 +109,16 @@ void prepare_failures(void);
 void fail_allocation(int nth);
 bool allocation_has_failed(void);
 
+/* The same for allocations in any thread. A sweep ends with one that has not failed. */
+void fail_allocation_anywhere(int nth);
+bool allocation_has_failed_anywhere(void);
+
 /* Give the model a command, or read one of its statistics (-1 if it has none such). */
 __printf(1, 2) void model(const char *fmt, ...);
 long model_stat(const char *name);
+
+/* Objects, pages and LAGs that drivers have left behind, since the start */
+long model_leaks(void);
 
 /* gid_test.c */
 void reset_addresses(void);
@@ -157,6 +178,9 @@ union request {
 
 void request_init(union request *req, uint16_t object, uint16_t method);
 struct ib_uverbs_attr *request_add(union request *req, uint16_t id, uint16_t len, uint64_t data);
+
+/* If it is set, it sees each ioctl first, and returns false to have it seem absent. */
+extern bool (*intercept_verb)(int fd, struct ib_uverbs_ioctl_hdr *hdr);
 
 /* Returns 0 or the errno. */
 int request_send(int fd, union request *req);

@@ -15,22 +15,33 @@ static size_t num_tests;
 static bool complaints_expected;
 static long complaints_before;
 
+/* The driver logs ten refusals in five seconds. A test may count on half of those. */
+#define LOG_WINDOW_MS 5100
+#define LOG_SHARE 5
+
+static long refused_before, recent_refusals, last_refusal_ms;
+
+static void note_refusals(void)
+{
+	long count = model_stat("refused") - refused_before;
+
+	if (now_ms() > last_refusal_ms + LOG_WINDOW_MS)
+		recent_refusals = 0;
+	recent_refusals += count;
+	if (count)
+		last_refusal_ms = now_ms();
+}
+
 void expect_model_complaints(void)
 {
 	complaints_expected = true;
+	wait_until(recent_refusals <= LOG_SHARE || now_ms() > last_refusal_ms + LOG_WINDOW_MS);
 }
 
 static long model_complaints(void)
 {
-	static const char *const names[] = {
-		"refused",     "leaked_objects", "leaked_pages",
-		"leaked_lags", "bad_doorbells",	 "queue_overruns",
-	};
-	long sum = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		sum += model_stat(names[i]);
-	return sum;
+	return model_leaks() + model_stat("refused") + model_stat("bad_doorbells") +
+	       model_stat("queue_overruns");
 }
 
 static const char *function_name(int i)
@@ -51,6 +62,12 @@ static bool names_are_in_order(void)
 	return true;
 }
 
+void unbind_all(void)
+{
+	for (int i = 0; i < NETDEVS; i++)
+		try_write_text(DRIVER_DIR "unbind", function_name(i));
+}
+
 /* Loading the driver again would not do: a rescan changes the order of probing. */
 static void put_names_in_order(void)
 {
@@ -58,8 +75,7 @@ static void put_names_in_order(void)
 		run("modprobe -a mlx5_ib rdma_ucm");
 	if (names_are_in_order())
 		return;
-	for (int i = 0; i < NETDEVS; i++)
-		try_write_text(DRIVER_DIR "unbind", function_name(i));
+	unbind_all();
 	for (int i = 0; i < NETDEVS; i++)
 		write_text(DRIVER_DIR "bind", function_name(i));
 }
@@ -79,6 +95,7 @@ static int set_up_test(void **state)
 	forget_kernel_log();
 	complaints_expected = false;
 	complaints_before = model_complaints();
+	refused_before = model_stat("refused");
 	return 0;
 }
 
@@ -100,7 +117,7 @@ static bool ports_have_devices(void)
 void reset_model(void)
 {
 	model("fault clear");
-	try_write_text("/sys/module/mlx5_core/parameters/cmd_timeout_ms", "60000");
+	set_command_timeout(60000);
 	close_devices();
 	for (int i = 0; i < NETDEVS; i++) {
 		model("link %d.%d up", i / 2, i % 2);
@@ -137,6 +154,7 @@ const struct fixture plain_cards = { false, set_up_plain, tear_down_plain };
 static int tear_down_test(void **state)
 {
 	fixture->tear_down();
+	note_refusals();
 	if (!complaints_expected)
 		assert_int_equal(model_complaints(), complaints_before);
 	return 0;

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory regions and windows. The peer checks each by reading and writing it. */
 #include <fcntl.h>
-#include <linux/udmabuf.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "endpoint.h"
+#include "objects.h"
 
 #define PAGE 4096UL
 #define HUGE_PAGE (2UL << 20)
@@ -290,24 +289,6 @@ TEST(region_gets_a_new_key_if_the_old_cannot_be_changed)
 	assert_int_equal(model_stat("objects.cq") + model_stat("objects.qp"), objects);
 }
 
-static int make_dmabuf(uint8_t **view)
-{
-	struct udmabuf_create create = { .size = BUFFER_SIZE };
-	int device = open("/dev/udmabuf", O_RDWR), fd;
-
-	if (device < 0)
-		skip();
-	create.memfd = memfd_create("dmabuf", MFD_ALLOW_SEALING);
-	assert_int_equal(ftruncate(create.memfd, BUFFER_SIZE), 0);
-	assert_int_equal(fcntl(create.memfd, F_ADD_SEALS, F_SEAL_SHRINK), 0);
-	*view = mmap(NULL, BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, create.memfd, 0);
-	fd = ioctl(device, UDMABUF_CREATE, &create);
-	assert_true(fd >= 0);
-	close(create.memfd);
-	close(device);
-	return fd;
-}
-
 TEST(dmabuf_can_be_a_region)
 {
 	const size_t offset = 2 * PAGE + 40, len = 5 * PAGE;
@@ -315,6 +296,8 @@ TEST(dmabuf_can_be_a_region)
 	uint8_t *view;
 	int fd = make_dmabuf(&view);
 
+	if (fd < 0)
+		skip();
 	open_pair(&a, &b, IBV_QPT_RC);
 	assert_null(ibv_reg_dmabuf_mr(b.pd, PAGE, BUFFER_SIZE, 0, fd, READ_WRITE));
 	assert_int_equal(errno, EINVAL);

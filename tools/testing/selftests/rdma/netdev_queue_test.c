@@ -148,12 +148,6 @@ static int try_to_set_up(const char *netdev)
 	return try_write_text(format("/sys/class/net/%s/flags", netdev), "0x1003");
 }
 
-/* The debug kernel takes long over each try, so it normally makes only some. */
-static int next_step(int step)
-{
-	return step + (getenv("RDMA_TEST_LONG") ? 1 : 7);
-}
-
 TEST(netdev_open_unwinds_from_refused_commands)
 {
 	long objects;
@@ -163,7 +157,7 @@ TEST(netdev_open_unwinds_from_refused_commands)
 	set_up(NEAR, false);
 	objects = model_stat("objects");
 	expect_model_complaints();
-	for (step = 0;; step = next_step(step)) {
+	for (step = 0;; step += stride(7)) {
 		model("fault refuse any 1 %d", step);
 		if (!try_to_set_up(NEAR))
 			break;
@@ -207,24 +201,6 @@ TEST(netdev_change_that_fails_leaves_it_working)
 		send_frame(near, test_frame(BROADCAST, NO_VLAN, 1600));
 		cross(1514);
 	}
-}
-
-TEST(netdev_of_a_dead_card_can_be_closed)
-{
-	open_ends();
-	expect_model_complaints();
-	model("fault kill 0");
-	send_frame(near, test_frame(BROADCAST, NO_VLAN, 100));
-	wait_until(kernel_log_count("the card has gone from the bus") == 2);
-	set_up(NEAR, false);
-	assert_int_equal(try_to_set_up(NEAR), ENXIO);
-
-	write_text(DRIVER_DIR "unbind", PF0);
-	write_text(DRIVER_DIR "unbind", PF1);
-	model("fault clear");
-	write_text("/sys/bus/pci/devices/" PF0 "/remove", "1");
-	write_text("/sys/bus/pci/devices/" PF1 "/remove", "1");
-	write_text("/sys/bus/pci/rescan", "1");
 }
 
 TEST(netdev_counters_of_the_card_match_the_traffic)

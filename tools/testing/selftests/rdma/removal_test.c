@@ -1,52 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and unloading, and devices that go away under their users. */
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "harness.h"
+#include "endpoint.h"
 
-static void *read_one_event(void *ctx)
+/* A bond's addresses and link may go before its device does. */
+static void *await_fatal_event(void *ctx)
 {
-	static struct ibv_async_event event;
+	struct ibv_async_event event;
 
-	/* A bond's addresses may go before its device does. */
-	do {
-		if (ibv_get_async_event(ctx, &event))
-			return NULL;
-	} while (event.event_type == IBV_EVENT_GID_CHANGE);
-	return &event;
+	while (!ibv_get_async_event(ctx, &event)) {
+		ibv_ack_async_event(&event);
+		if (event.event_type == IBV_EVENT_DEVICE_FATAL)
+			return ctx;
+	}
+	return NULL;
 }
 
-/* Hold a context, a mapped doorbell and a blocked reader while @removal runs. */
-static void survive(struct ibv_context *ctx, void (*removal)(void))
+/* Keep a few writes on their way until the channel fails. */
+static void *write_for_ever(void *ends)
 {
-	struct ibv_async_event *last, event;
+	const struct endpoint *ep = ends, *peer = ep + 1;
+	struct ibv_send_wr *bad,
+		wr = rdma_wr(IBV_WR_RDMA_WRITE, (uintptr_t)peer->buf, peer->mr->rkey);
+	struct ibv_sge sge = part_of(ep, 0, BUFFER_SIZE);
+	struct ibv_wc wc = {};
+	struct ibv_cq *cq;
+	void *context;
+
+	wr.sg_list = &sge;
+	wr.num_sge = 1;
+	wr.send_flags = IBV_SEND_SIGNALED;
+	do {
+		while (ibv_poll_cq(ep->cq, 1, &wc) > 0)
+			;
+		ibv_req_notify_cq(ep->cq, 0);
+		if (!wc.status)
+			ibv_post_send(ep->qp, &wr, &bad);
+		usleep(10000);
+	} while (!ibv_get_cq_event(ep->channel, &cq, &context));
+	return errno == EIO ? ends : NULL;
+}
+
+/* All of its traffic takes the first cable. */
+static struct ibv_context *open_backup_bond(void)
+{
+	struct ibv_context *ctx = open_bond("active-backup", 100, 1000);
+
+	bond_set("bond0", "primary", "eth0");
+	activate(ctx, "bond0", 1);
+	return ctx;
+}
+
+static void expect_only_errors(struct ibv_context *ctx)
+{
 	struct ibv_device_attr device;
+	struct ibv_async_event event;
 	struct ibv_port_attr port;
-	uint32_t *doorbell;
-	pthread_t reader;
-	struct uar uar;
 	uint64_t speed;
 
-	assert_int_equal(uar_alloc(ctx, &uar), 0);
-	doorbell = uar_map(ctx, &uar);
-	assert_true(reaches_card(doorbell));
-	assert_int_equal(pthread_create(&reader, NULL, read_one_event, ctx), 0);
-
-	removal();
-
-	assert_int_equal(pthread_join(reader, (void **)&last), 0);
-	assert_non_null(last);
-	assert_int_equal(last->event_type, IBV_EVENT_DEVICE_FATAL);
 	assert_int_equal(ibv_get_async_event(ctx, &event), -1);
 	assert_int_equal(errno, EIO);
-
 	assert_int_equal(query_speed(ctx, 1, &speed), EIO);
 	assert_int_equal(ibv_query_port(ctx, 1, &port), EIO);
 	assert_int_equal(ibv_query_device(ctx, &device), EIO);
+}
+
+/* Hold a context, a mapped doorbell, live traffic and two blocked readers while @removal runs. */
+static void survive(struct ibv_context *ctx, void (*removal)(void))
+{
+	long pinned = pinned_pages(), start;
+	struct endpoint ends[2] = { endpoint_on(ctx), endpoint_on(open_active(2)) };
+	pthread_t reader, writer;
+	uint32_t *doorbell;
+	void *read, *written;
+	struct uar uar;
+
+	must(uar_alloc(ctx, &uar));
+	doorbell = uar_map(ctx, &uar);
+	assert_true(reaches_card(doorbell));
+	ends[0].qp = make_qp(&ends[0], IBV_QPT_RC, NULL);
+	ends[1].qp = make_qp(&ends[1], IBV_QPT_RC, NULL);
+	connect_both(&ends[0], &ends[1]);
+	ends[0].buf[0] = 1;
+	must(pthread_create(&reader, NULL, await_fatal_event, ctx));
+	must(pthread_create(&writer, NULL, write_for_ever, ends));
+	wait_until(__atomic_load_n(ends[1].buf, __ATOMIC_RELAXED));
+
+	start = now_ms();
+	removal();
+	must(pthread_join(reader, &read));
+	must(pthread_join(writer, &written));
+	print_message("# the removal took %ld ms\n", now_ms() - start);
+
+	assert_true(read && written);
+	expect_only_errors(ctx);
 	assert_int_equal(uar_destroy(ctx, uar.handle), EIO);
 	assert_false(reaches_card(doorbell));
+	close_device(ends[1].ctx);
+	assert_int_equal(pinned_pages(), pinned);
 	munmap(doorbell, uar.length);
 	close_device(ctx);
 }
@@ -55,12 +108,6 @@ static void expect_empty_model(void)
 {
 	assert_int_equal(model_stat("objects"), 0);
 	assert_int_equal(model_stat("pages"), 0);
-}
-
-static long leaks(void)
-{
-	return model_stat("leaked_objects") + model_stat("leaked_pages") +
-	       model_stat("leaked_lags");
 }
 
 static void unbond(void)
@@ -72,7 +119,7 @@ TEST(context_outlives_unbonding)
 {
 	long uars = model_stat("objects.uar");
 
-	survive(open_bond("balance-xor", 100, 2000), unbond);
+	survive(open_backup_bond(), unbond);
 	wait_until(has_device("mlx5_0") && has_device("mlx5_1"));
 	assert_int_equal(model_stat("objects.uar"), uars);
 }
@@ -84,11 +131,11 @@ static void unload_driver(void)
 
 TEST(context_outlives_rmmod_of_the_driver)
 {
-	long before = leaks();
+	long before = model_leaks();
 
-	survive(open_bond("balance-xor", 100, 2000), unload_driver);
+	survive(open_backup_bond(), unload_driver);
 	expect_empty_model();
-	assert_int_equal(leaks(), before);
+	assert_int_equal(model_leaks(), before);
 }
 
 static void unbind_first(void)
@@ -103,19 +150,19 @@ static void remove_second(void)
 
 TEST(context_outlives_either_member_of_its_bond)
 {
-	long before = leaks();
+	long before = model_leaks();
 
-	survive(open_bond("balance-xor", 100, 2000), unbind_first);
-	assert_true(exists(DRIVER_DIR PF1 "/infiniband/mlx5_0"));
-	assert_int_equal(speed_of(open_device("mlx5_0")), 1000);
+	survive(open_backup_bond(), unbind_first);
+	assert_true(exists(DRIVER_DIR PF1 "/infiniband/mlx5_1"));
+	assert_int_equal(speed_of(open_device("mlx5_1")), 1000);
 	write_text(DRIVER_DIR "bind", PF0);
 	bond_delete("bond0");
 
-	survive(open_bond("active-backup", 100, 1000), remove_second);
+	survive(open_backup_bond(), remove_second);
 	assert_true(exists(DRIVER_DIR PF0 "/infiniband/mlx5_0"));
 	write_text("/sys/bus/pci/rescan", "1");
 	assert_true(exists(DRIVER_DIR PF1 "/infiniband/mlx5_1"));
-	assert_int_equal(leaks(), before);
+	assert_int_equal(model_leaks(), before);
 }
 
 static void kill_card(void)
@@ -125,16 +172,14 @@ static void kill_card(void)
 
 TEST(context_outlives_a_dead_card)
 {
-	struct ibv_context *ctx = open_device("mlx5_0");
-
-	discard_events(ctx, "eth0");
-	survive(ctx, kill_card);
+	survive(open_backup_bond(), kill_card);
 	assert_true(kernel_log_count("the card has gone from the bus"));
 
 	write_text(DRIVER_DIR PF0 "/remove", "1");
 	write_text(DRIVER_DIR PF1 "/remove", "1");
 	model("fault clear");
 	write_text("/sys/bus/pci/rescan", "1");
+	bond_delete("bond0");
 	assert_int_equal(speed_of(open_bond("balance-xor", 100, 2000)), 2000);
 }
 
@@ -166,83 +211,4 @@ TEST(modules_load_with_modprobe_and_with_insmod)
 	run("modprobe $(cat /sys/bus/pci/devices/" PF0 "/modalias)");
 	run("modprobe $(sed -n 's/^MODALIAS=//p' " DRIVER_DIR PF0 "/*.rdma.*/uevent)");
 	assert_int_equal(speed_of(open_device("mlx5_0")), 0);
-}
-
-/* Refuse each command of a bring-up in turn, until there is none left to refuse. */
-TEST(probe_unwinds_from_every_refused_command)
-{
-	long objects, pages, before = leaks();
-	int step;
-
-	expect_model_complaints();
-	unbind_first();
-	objects = model_stat("objects");
-	pages = model_stat("pages");
-
-	for (step = 0;; step++) {
-		long refused = model_stat("refused");
-
-		forget_kernel_log();
-		model("fault refuse any 1 %d", step);
-		if (!try_write_text(DRIVER_DIR "bind", PF0)) {
-			if (model_stat("refused") == refused)
-				break;
-			/* Only the RDMA device is missing, or one of its GIDs. */
-			assert_true(!exists(DRIVER_DIR PF0 "/infiniband") ||
-				    kernel_log_count("cannot set a GID"));
-			unbind_first();
-		}
-		assert_int_equal(model_stat("objects"), objects);
-		assert_int_equal(model_stat("pages"), pages);
-		assert_int_equal(leaks(), before);
-	}
-	assert_true(step > 20);
-}
-
-/* Whatever firmware refuses on the way down, the function must come up again. */
-TEST(remove_survives_every_refused_command)
-{
-	long refused;
-	int step = 0;
-
-	expect_model_complaints();
-	do {
-		refused = model_stat("refused");
-		model("fault refuse any 1 %d", step++);
-		unbind_first();
-		model("fault clear");
-		write_text(DRIVER_DIR "bind", PF0);
-		assert_true(has_device("mlx5_0"));
-	} while (model_stat("refused") > refused);
-	assert_true(step > 8);
-}
-
-/* Fail each allocation of a bring-up in turn. kmemleak has the last word on this. */
-TEST(probe_unwinds_from_failed_allocations)
-{
-	long objects, before = leaks();
-	int stride = getenv("RDMA_TEST_LONG") ? 1 : 13, failures = 0;
-
-	prepare_failures();
-	unbind_first();
-	objects = model_stat("objects");
-
-	for (int nth = 1, bind = open(DRIVER_DIR "bind", O_WRONLY);; nth += stride) {
-		bool bound, injected;
-
-		fail_allocation(nth);
-		bound = write(bind, PF0, strlen(PF0)) > 0;
-		injected = allocation_has_failed();
-
-		failures += !bound;
-		if (!injected) {
-			close(bind);
-			break;
-		}
-		if (bound)
-			unbind_first();
-		assert_int_equal(model_stat("objects"), objects);
-	}
-	assert_true(failures > 1);
-	assert_int_equal(leaks(), before);
 }

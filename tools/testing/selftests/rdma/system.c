@@ -10,13 +10,30 @@
 #define KLOG_READ_ALL 3
 #define KLOG_CLEAR 5
 
-void keep_waiting(long *deadline, const char *what)
+long setting(const char *name, long otherwise)
+{
+	const char *value = getenv(format("RDMA_TEST_%s", name));
+
+	return value ? atol(value) : otherwise;
+}
+
+int stride(int sampled)
+{
+	return setting("LONG", 0) ? 1 : sampled;
+}
+
+long now_ms(void)
 {
 	struct timespec time;
-	long now;
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
-	now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+void keep_waiting(long *deadline, const char *what)
+{
+	long now = now_ms();
+
 	if (!*deadline)
 		*deadline = now + PATIENCE_MS;
 	if (now > *deadline)
@@ -82,6 +99,12 @@ void run(const char *command)
 	_assert_true(!system(command), command, __FILE__, __LINE__);
 }
 
+/* The driver need not be loaded. */
+void set_command_timeout(int ms)
+{
+	try_write_text("/sys/module/mlx5_core/parameters/cmd_timeout_ms", format("%d", ms));
+}
+
 void forget_kernel_log(void)
 {
 	klogctl(KLOG_CLEAR, NULL, 0);
@@ -136,6 +159,12 @@ long model_stat(const char *name)
 	return ask_model("stats", name);
 }
 
+long model_leaks(void)
+{
+	return model_stat("leaked_objects") + model_stat("leaked_pages") +
+	       model_stat("leaked_lags");
+}
+
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 
 /* Where modules are mapped on x86-64 */
@@ -175,5 +204,28 @@ bool allocation_has_failed(void)
 	while (dprintf(fail_nth, "0") < 0)
 		;
 	close(fail_nth);
+	return failed;
+}
+
+/* An allocation fails if its number is a multiple of the interval. The count never restarts. */
+static long allocations_counted;
+
+void fail_allocation_anywhere(int nth)
+{
+	/* An interval of 1 would count nothing. */
+	allocations_counted += allocations_counted ? nth : nth + 1;
+	write_text(FAILSLAB "interval", format("%ld", allocations_counted));
+	write_text(FAILSLAB "times", "1");
+	write_text(FAILSLAB "probability", "100");
+}
+
+bool allocation_has_failed_anywhere(void)
+{
+	bool failed = !strcmp(read_text(FAILSLAB "times"), "0");
+
+	/* Bring the count to where we know it. */
+	while (strcmp(read_text(FAILSLAB "times"), "0") != 0)
+		close(open("/dev/infiniband/rdma_cm", O_RDWR));
+	write_text(FAILSLAB "probability", "0");
 	return failed;
 }

@@ -4,6 +4,7 @@
 #include <rdma/mlx5_user_ioctl_verbs.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "harness.h"
 
@@ -16,7 +17,7 @@ bool has_device(const char *name)
 	return exists(format("/sys/class/infiniband/%s", name));
 }
 
-static struct ibv_context *try_open(const char *name)
+static struct ibv_context *open_if_listed(const char *name)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL);
 	struct ibv_context *ctx = NULL;
@@ -39,7 +40,7 @@ struct ibv_context *open_device(const char *name)
 
 	while (contexts[i])
 		assert_true(++i < ARRAY_SIZE(contexts));
-	wait_until((contexts[i] = try_open(name)));
+	wait_until((contexts[i] = open_if_listed(name)));
 	return contexts[i];
 }
 
@@ -95,6 +96,23 @@ struct ib_uverbs_attr *request_add(union request *req, uint16_t id, uint16_t len
 		.data = data,
 	};
 	return attr;
+}
+
+bool (*intercept_verb)(int fd, struct ib_uverbs_ioctl_hdr *hdr);
+
+/* The libraries call this in place of libc's. */
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list args;
+	void *data;
+
+	va_start(args, request);
+	data = va_arg(args, void *);
+	va_end(args);
+	if (!intercept_verb || request != RDMA_VERBS_IOCTL || intercept_verb(fd, data))
+		return syscall(SYS_ioctl, fd, request, data);
+	errno = EPROTONOSUPPORT;
+	return -1;
 }
 
 int request_send(int fd, union request *req)
