@@ -194,12 +194,12 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 	spin_lock(&ibdev->lock);
 	for (u32 i = 0; i < ibdev->num_ports; i++) {
 		struct ib_port *port = &ibdev->ports[i];
-		u32 old = effective_speed(&port->status), new = effective_speed(&status[i]);
+		u32 was = effective_speed(&port->status), now = effective_speed(&status[i]);
 
-		if (old != new)
-			trace_rdma_port_speed(ibdev, i + 1, old * MBPS_PER_UNIT,
-					      new * MBPS_PER_UNIT);
-		speed_changed |= old != new;
+		if (was != now)
+			trace_rdma_port_speed(ibdev, i + 1, was * MBPS_PER_UNIT,
+					      now * MBPS_PER_UNIT);
+		speed_changed |= was != now;
 		port->toggled = port->status.active != status[i].active;
 		port->moved = port->status.netdev != status[i].netdev;
 		if (port->gids && port->moved)

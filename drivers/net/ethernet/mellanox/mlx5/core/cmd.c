@@ -276,7 +276,8 @@ void mlx5_cmd_wake_all(struct mlx5_core_dev *dev)
 /* A late answer gets as long again as the time-out. After that, only a reset frees the slot. */
 bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev)
 {
-	unsigned long patience = msecs_to_jiffies(max_t(u32, READ_ONCE(cmd_timeout_ms), MIN_LOST_MS));
+	unsigned long patience =
+		msecs_to_jiffies(max_t(u32, READ_ONCE(cmd_timeout_ms), MIN_LOST_MS));
 	struct mlx5_cmd *cmd = &dev->cmd;
 	unsigned long slot;
 	bool lost = false;

@@ -59,9 +59,9 @@ static int recover(struct devlink_health_reporter *devlink, void *unused,
 	}
 
 	/* Looking for a card that is away costs little, and logs nothing. */
-	reporter->retry_delay =
-		err == -ENODEV ? FIRST_RETRY :
-				 clamp(2 * reporter->retry_delay, FIRST_RETRY, SLOWEST_RETRY);
+	reporter->retry_delay = err == -ENODEV ? FIRST_RETRY :
+						 clamp(2 * reporter->retry_delay, FIRST_RETRY,
+						       SLOWEST_RETRY);
 	mod_delayed_work(system_unbound_wq, &reporter->work, reporter->retry_delay);
 	NL_SET_ERR_MSG_MOD(extack, "The function did not come up; the driver will try again");
 	return err == -EPROBE_DEFER ? -EAGAIN : err;
