@@ -18,7 +18,7 @@ test_command_runs_as_if_on_the_host() {
 	echo host >file
 	head -c 300000 /dev/urandom >input
 	# shellcheck disable=SC2016  # for the guest to expand
-	"${bare[@]}" --out out -- bash -c 'printf "[%s]" "$PWD" "$UID" "$(<file)" "$@"
+	"${bare[@]}" --kernel $'Distro\n' --mem ' 1GB' --timeout 100s --out out -- bash -c 'printf "[%s]" "$PWD" "$UID" "$(<file)" "$@"
 		cat >out/copy; echo guest >file; echo complaint >&2; sleep 999 & exit 42' \
 		guest "${arguments[@]}" <input >stdout 2>stderr || status=$?
 
@@ -44,6 +44,61 @@ test_warning_fails_a_command_that_succeeded() {
 	expect_match "$output" 'reported a bug: .*WARNING: on purpose'
 }
 
+# start_waiting DIRECTORY: a run that keeps its files there and waits for a line on $DIRECTORY.in.
+# Its process group is $!.
+start_waiting() {
+	mkdir "$1"
+	mkfifo "$1.in"
+	set -m
+	# shellcheck disable=SC2016  # for the guest to expand
+	TMPDIR=$1 "$run" --drivers none --timeout 100 --cable "0.0=socket:$1/cable" -- \
+		sh -c 'echo ready; read -r line; echo "$line"' <>"$1.in" >"$1.log" 2>&1 &
+	set +m
+	# shellcheck disable=SC2064  # this run's group, which the case's end would miss
+	trap "kill -- -$! 2>/dev/null || true" EXIT
+}
+
+is_empty_group() {
+	! pgrep -g "$1" -r D,R,S,T
+}
+
+# is_ended_by SIGNAL PROGRAM|all STATUS MESSAGE
+is_ended_by() {
+	local work="$scratch/$1 $2" status=0 group victim
+
+	start_waiting "$work"
+	group=$!
+	await grep -q ready "$work.log"
+	[[ -S $work/cable ]]
+	victim=-$group
+	[[ $2 == all ]] || victim=$(pgrep -g "$group" "^$2")
+	kill -s "$1" -- "$victim"
+	wait "$group" || status=$?
+	expect_equal "$status" "$3"
+	expect_match "$(<"$work.log")" "$4"
+	await is_empty_group "$group"
+	expect_equal "$(ls -A "$work")" ''
+}
+
+add_case ctrl_c_leaves_nothing is_ended_by INT all 130 ready
+add_case crash_of_qemu_leaves_nothing is_ended_by KILL qemu 125 'QEMU died: Killed'
+add_case crash_of_the_model_leaves_nothing is_ended_by KILL mlx5sim 125 'failed with status 137'
+
+test_two_runs_keep_apart() {
+	local work="$scratch/two runs" first
+
+	start_waiting "$work"
+	first=$!
+	await grep -q ready "$work.log"
+	TMPDIR=$work "$build/bin/mlx5simctl" speed 0.1 $'25G\n'
+	expect_match "$(TMPDIR=$work "$run" --drivers none --timeout 100 -- mlx5simctl stats)" \
+		'port.0.1.gbps 100'
+	expect_match "$(TMPDIR=$work "$build/bin/mlx5simctl" stats)" 'port.0.1.gbps 25'
+	echo 'still here' >"$work.in"
+	wait "$first"
+	expect_match "$(<"$work.log")" 'still here'
+}
+
 # refused MESSAGE OPTION...
 refused() {
 	expect_status 125 "$run" "${@:2}" -- true
@@ -58,7 +113,7 @@ test_bad_options_are_refused() {
 	refused "not 'theirs'" --drivers theirs
 	refused "not 'rr'" --net rr
 	refused "not '0.2=tap:x'" --cable 0.2=tap:x
-	refused "not '1T'" --mem 1T
+	refused "not '1t'" --mem 1T
 	refused 'needs --mem 1024M' --kernel debug --mem 512M
 	refused "only Debian's kernel" --kernel debug --drivers stock
 	refused 'needs drivers' --net plain --drivers none
