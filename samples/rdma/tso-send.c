@@ -132,8 +132,14 @@ int main(int argc, char **argv)
 	struct ibv_qp *qp;
 	struct ibv_mr *mr;
 
-	if (argc < 2 || argc > 3 || *argv[1] == '-' || *end || mss < 1 || mss > UINT16_MAX) {
+	if (argc < 2 || argc > 3 || *argv[1] == '-') {
 		fputs("usage: tso-send DEVICE [MSS]\n", stderr);
+		return EXIT_FAILURE;
+	}
+	if (*end || mss < 1 || mss > UINT16_MAX) {
+		fprintf(stderr,
+			"tso-send: the MSS is a number of bytes from 1 to 65535, not '%s'\n",
+			argv[2]);
 		return EXIT_FAILURE;
 	}
 	context = open_device(argv[1]);

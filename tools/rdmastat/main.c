@@ -93,12 +93,18 @@ static __noreturn void misused(const char *how)
 	exit(EXIT_USAGE);
 }
 
+static const char *skip_space(const char *text)
+{
+	return text + strspn(text, " \t\r\n");
+}
+
 static double parse_interval(const char *text)
 {
 	char *end;
 	double seconds = strtod(text, &end);
 
-	if (end == text || *end || !(seconds >= 0 && seconds <= MAX_INTERVAL))
+	if (end == text || *skip_space(end + (tolower((unsigned char)*end) == 's')) ||
+	    !(seconds >= 0 && seconds <= MAX_INTERVAL))
 		misused(text_of("the interval is 0 to %d seconds, not '%s'", MAX_INTERVAL,
 				printable(text)));
 	return seconds;
@@ -111,7 +117,7 @@ static unsigned long parse_count(const char *text)
 
 	errno = 0;
 	count = strtoul(text, &end, 10);
-	if (!isdigit((unsigned char)*text) || *end || errno || !count)
+	if (!isdigit((unsigned char)*skip_space(text)) || *skip_space(end) || errno || !count)
 		misused(text_of("the count is a number from 1 up, not '%s'", printable(text)));
 	return count;
 }

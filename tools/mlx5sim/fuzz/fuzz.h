@@ -29,7 +29,8 @@ u32 below(u32 limit);
 bool one_in(u32 odds);
 /* Up to about 2^@log_max, with a liking for small numbers and for powers of two. */
 u32 any_size(u8 log_max);
-#define ONE_OF(...) ((const u64[]){ __VA_ARGS__ }[below(sizeof((u64[]){ __VA_ARGS__ }) / 8)])
+#define CHOICES(...) ((const u64[]){ __VA_ARGS__ })
+#define ONE_OF(...) (CHOICES(__VA_ARGS__)[below(sizeof(CHOICES(__VA_ARGS__)) / sizeof(u64))])
 void damage(u8 *bytes, size_t len);
 
 /* world.c. Alice and the Ethernet queues are on this function. Bob may be there too. */

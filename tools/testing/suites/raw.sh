@@ -50,7 +50,7 @@ test_burst_is_lost_without_delay_drop() {
 
 test_samples_explain_their_errors() {
 	expect_status 1 tso-send "$RDMA_DEV" 0
-	expect_match "$output" usage:
+	expect_match "$output" "the MSS is .* not '0'"
 	expect_status 1 tso-send "$RDMA_DEV" 20000
 	expect_match "$output" 'the card says: local QP operation error'
 	expect_status 1 delay-drop-recv none

@@ -42,7 +42,7 @@ test_traffic_has_a_rate_and_a_share() {
 	at_exit "kill -KILL $! $server && wait"
 
 	await prints '[0-9] [kMG]b/s +[0-9.]+ [kMG]?b/s +[0-9.]+% +1 +[12] +1 ' rdmastat -i 0.1 mlx5_bond_0
-	expect_match "$(rdmastat watch -n 1 -i 0.5 mlx5_bond_0)" 'TX \[\|+ +\] +[0-9.]+% +[0-9.]+ [kMG]b/s'
+	expect_match "$(rdmastat watch -n $'1\n' -i ' 0.5s' mlx5_bond_0)" 'TX \[\|+ +\] +[0-9.]+% +[0-9.]+ [kMG]b/s'
 	# Whatever the time between two frames was, it was at least the interval.
 	expect_equal "$(rdmastat watch -j -n 2 -i 0.2 mlx5_bond_0 | sed '1s/.*/[&,/; 2s/$/]/' | json '[
 		(0 < b["tx_bps"] * 0.2 <= 8 * (b["tx_bytes"] - a["tx_bytes"]) < b["tx_bps"] * 60,
