@@ -72,17 +72,12 @@ static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 	struct faults *faults = &lane->port->fn->card->sim->faults;
 	u8 copy[PORT_MAX_MTU];
 
-	if (len < ETH_ZLEN) {
-		memset(copy, 0, ETH_ZLEN);
-		frame = memcpy(copy, frame, len);
-		len = ETH_ZLEN;
-	}
 	if (fault_hits_frame(faults, FRAME_DROP))
 		return;
 	if (fault_hits_frame(faults, FRAME_CORRUPT)) {
 		u64 bit = fault_random(faults, FRAME_CORRUPT) % (8 * (len - ETH_HLEN));
 
-		frame = memmove(copy, frame, len);
+		frame = memcpy(copy, frame, len);
 		copy[ETH_HLEN + bit / 8] ^= BIT(bit % 8);
 	}
 	if (!lane->timer.pending && fault_hits_frame(faults, FRAME_REORDER)) {
@@ -96,23 +91,36 @@ static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 		lane_release(&lane->timer);
 }
 
+/* Returns @frame if it is long enough, and otherwise a copy in @room. */
+static const u8 *pad(const u8 *frame, size_t len, u8 room[ETH_ZLEN])
+{
+	if (len >= ETH_ZLEN)
+		return frame;
+	memset(room, 0, ETH_ZLEN);
+	return memcpy(room, frame, len);
+}
+
 void wire_transmit(struct port *port, const u8 *frame, size_t len)
 {
+	u8 room[ETH_ZLEN];
+	const u8 *padded = pad(frame, len, room);
+
 	if (!port->up || len + ETH_FCS_LEN > port->mtu) {
 		port->counters.now.good[TX].discards++;
 		return;
 	}
-	count_good(port, TX, frame, MAX(len, ETH_ZLEN));
+	count_good(port, TX, padded, MAX(len, ETH_ZLEN));
 	ethernet_sniff(lag_rdma_function(port->fn), TX, frame, len);
-	lane_enter(&port->lanes[TX], frame, len);
+	lane_enter(&port->lanes[TX], padded, MAX(len, ETH_ZLEN));
 }
 
 void wire_arrive(struct port *port, const u8 *frame, size_t len)
 {
 	struct port_counts *counts = &port->counters.now;
+	u8 room[ETH_ZLEN];
 
 	if (len >= ETH_HLEN && len <= PORT_MAX_MTU) {
-		lane_enter(&port->lanes[RX], frame, len);
+		lane_enter(&port->lanes[RX], pad(frame, len, room), MAX(len, ETH_ZLEN));
 	} else if (port->up) {
 		count_seen(port, len);
 		rx_error(port, len < ETH_HLEN ? &counts->too_short : &counts->too_long);

@@ -207,6 +207,17 @@ static void priorities_are_counted_apart(void **state)
 	assert_int_equal(query_group(far, 0x10, 8, false), STATUS_BAD_PARAMETER);
 }
 
+static void frame_that_ends_within_its_tag_is_padded(void **state)
+{
+	const u8 frame[ETH_HLEN] = { [ETH_HLEN - ETH_TLEN] = ETH_P_8021Q >> 8 };
+	struct bits octets = { IFC_BIT(eth_per_prio_grp_data_layout, tx_octets_high), 64 };
+
+	listen_at_far_end();
+	port_send(near->port, frame, sizeof(frame));
+	rig_settle();
+	assert_int_equal(read_counter(near, 0x10, 0, octets), ETH_ZLEN + ETH_FCS_LEN);
+}
+
 static void vport_counts_and_clears(void **state)
 {
 	struct nic_sq sq;
@@ -349,6 +360,7 @@ int main(void)
 		RIG_TEST(corruption_flips_one_bit_past_the_header),
 		RIG_TEST(traffic_is_counted_at_both_ends),
 		RIG_TEST(priorities_are_counted_apart),
+		RIG_TEST(frame_that_ends_within_its_tag_is_padded),
 		RIG_TEST(vport_counts_and_clears),
 		RIG_TEST(mtu_applies_at_each_end),
 		RIG_TEST(pulled_cable_discards),
