@@ -54,7 +54,6 @@ struct endpoint endpoint_on(struct ibv_context *ctx)
 
 	assert_non_null(ep.pd);
 	assert_non_null(ep.channel);
-	close_later(ep.channel->fd);
 	ep.cq = ibv_create_cq(ctx, 16 * QUEUE_DEPTH - 1, NULL, ep.channel, 0);
 	assert_non_null(ep.cq);
 	ep.mr = ibv_reg_mr(ep.pd, ep.buf, BUFFER_SIZE, ALL_ACCESS);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Helpers: devices, events and the raw ioctl. */
+#include <glob.h>
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 #include <sys/ioctl.h>
@@ -66,6 +67,22 @@ void close_later(int fd)
 	fds[num_fds++] = fd;
 }
 
+/* A completion channel outlives its context, and holds ib_uverbs as that did. */
+static void close_channels(void)
+{
+	glob_t files = {};
+
+	glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		char target[64] = {};
+
+		if (readlink(files.gl_pathv[i], target, sizeof(target) - 1) > 0 &&
+		    strstr(target, "[infinibandevent]"))
+			close(atoi(strrchr(files.gl_pathv[i], '/') + 1));
+	}
+	globfree(&files);
+}
+
 void close_devices(void)
 {
 	while (num_fds)
@@ -73,6 +90,7 @@ void close_devices(void)
 	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
 		if (contexts[i])
 			close_device(contexts[i]);
+	close_channels();
 }
 
 void request_init(union request *req, uint16_t object, uint16_t method)
