@@ -97,7 +97,6 @@ struct test_frame any_frame(u8 log_payload)
 	struct frame_shape shape = {
 		.destination = ONE_OF(0, 0, 0x01005e000001, 0xffffffffffff),
 		.ipv6 = one_in(2),
-		.extension_units = one_in(4) ? below(11) : 0,
 		.protocol = ONE_OF(IPPROTO_TCP, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_UDP, IPPROTO_UDP,
 				   IPPROTO_ESP, IPPROTO_AH, IPPROTO_FRAGMENT, IPPROTO_ROUTING),
 		.tcp_option_words = below(11),
@@ -107,6 +106,8 @@ struct test_frame any_frame(u8 log_payload)
 	};
 	struct test_frame frame;
 
+	if (one_in(4))
+		shape.extension_units = below(11);
 	for (u32 i = 0, tags = below(MAX_VLAN_TAGS + 1); i < tags; i++)
 		shape.tags[i] = (struct vlan_tag){ ONE_OF(ETH_P_8021Q, ETH_P_8021AD), 7 };
 	frame = make_frame(shape);
@@ -164,11 +165,11 @@ void arrive(const u8 *frame, size_t len)
 
 void poll_queues(void)
 {
-	struct rig_queue *cqs[] = { &alice.send_cq, &alice.receive_cq, &bob.send_cq,
-				    &bob.receive_cq, &world.sq.cq };
+	struct rig_queue *cqs[] = { &alice.send_cq,  &alice.receive_cq, &bob.send_cq,
+				    &bob.receive_cq, &world.sq.cq,	NULL };
 	u64 uar = HOME->uar * ADAPTER_PAGE_SIZE;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cqs); i++) {
+	for (size_t i = 0; cqs[i]; i++) {
 		while (rig_next_cqe(cqs[i]))
 			;
 		rig_write64(cqs[i]->fn, uar + UAR_CQ_ARM,

@@ -90,7 +90,7 @@ void reconnect(struct end *end)
 	end->sends = 0;
 	end->receives = 0;
 	store_be(end->record, 8, 0);
-	for (u16 step = MLX5_CMD_OP_RST2INIT_QP; step <= MLX5_CMD_OP_RTR2RTS_QP; step++) {
+	for (int step = MLX5_CMD_OP_RST2INIT_QP; step <= MLX5_CMD_OP_RTR2RTS_QP; step++) {
 		u8 *qpc = end_modify_command(end, step, end == &bob ? &alice : &bob);
 
 		if (end->options.psn % 2)
