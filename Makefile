@@ -35,7 +35,7 @@ endif
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 .DELETE_ON_ERROR:
-.PHONY: all help demo test test-long fuzz soak kunit lint format clean modules initramfs tools test-programs
+.PHONY: all help demo test test-long fuzz soak kunit bench lint format clean modules initramfs tools test-programs
 
 ifeq ($(origin KDIR),override)
 all: $(OUT)/built
@@ -56,6 +56,7 @@ help:
 	@echo 'make fuzz          run each fuzzer for 20 minutes, or for SECONDS=N'
 	@echo 'make soak          run the race mix likewise'
 	@echo 'make kunit         run the KUnit suites alone'
+	@echo 'make bench         measure these modules beside Debian'\''s; T="PART..." narrows it'
 	@echo 'make lint          run every static check; T="CHECK... FILE..." narrows it'
 	@echo 'make format        apply clang-format; T="FILE..." narrows it'
 	@echo 'make clean         remove build/'
@@ -78,6 +79,9 @@ soak:
 
 kunit:
 	@tools/testing/run kunit
+
+bench:
+	@tools/bench/run $(T)
 
 lint:
 	@tools/lint/run $(T)

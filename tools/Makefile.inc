@@ -57,6 +57,9 @@ $(BIN)/%: build/obj/samples/rdma/%.o
 
 tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(BIN)/rdmastat $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
 
+build/bench/rdma-bench: $(call objects,obj,$(wildcard tools/bench/*.c))
+	$(call link,-libverbs -lmlx5 -lnl-3)
+
 build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HELPERS) $(SIM_MODEL))
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 

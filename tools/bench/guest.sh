@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The guest's half of tools/bench/run. Each function may print samples.
+
+modules=(rdma_rxe mlx5_ib ib_uverbs mlx5_core ib_core)
+functions=4
+
+# The same sum as in scale.c
+kib_outside_kernel() {
+	echo 3 >/proc/sys/vm/drop_caches
+	echo 1 >/proc/sys/vm/stat_refresh
+	awk '$1 ~ /^(nr_free_pages|nr_zone_(in)?active_(anon|file)|count:)$/ { pages += $2 }
+		END { print 4 * pages }' /proc/zoneinfo
+}
+
+commands() {
+	mlx5simctl stats | sed -n 's/^commands //p'
+}
+
+# module_root SIDE: a copy in memory, so that reading files from the host is no part of a load
+module_root() {
+	local from=/ file
+
+	root=/dev/shm/$1
+	[[ ! -e $root ]] || return 0
+	[[ $1 == ours ]] || from=$MLX5_RDMA_CACHE/distro
+	mkdir -p "$root/lib/modules/$(uname -r)"
+	modprobe -d "$from" --show-depends -a mlx5_ib | while read -r _ file _; do
+		if [[ $file == *.xz ]]; then xz -dc "$file"; else cat "$file"; fi \
+			>"$root/lib/modules/$(uname -r)/$(basename "$file" .xz)"
+	done
+	depmod -b "$root" 2>/dev/null
+}
+
+is_usable() {
+	[[ -e /dev/infiniband/uverbs$((functions - 1)) ]]
+}
+
+is_active() {
+	[[ $(<"/sys/class/infiniband/$1/ports/1/state") == *ACTIVE ]] &&
+		grep -qs 'RoCE v2' "/sys/class/infiniband/$1/ports/1/gid_attrs/types/1"
+}
+
+# Debian's modules go on making memory keys for a while.
+is_quiet() {
+	local before
+
+	before=$(commands)
+	sleep 0.3
+	(($(commands) - before < 20))
+}
+
+# use SIDE: load ours or Debian's modules in place of the others.
+use() {
+	local module root free before start
+
+	for module in "${modules[@]}"; do
+		[[ ! -e /sys/module/$module ]] || rmmod "$module"
+	done
+	module_root "$1"
+	free=$(kib_outside_kernel) before=$(commands) start=${EPOCHREALTIME/./}
+	modprobe -d "$root" -a mlx5_core ib_uverbs mlx5_ib
+	await is_usable
+	echo "load $((${EPOCHREALTIME/./} - start)) $(($(commands) - before))"
+	await is_quiet
+	echo "device_kib $(((free - $(kib_outside_kernel)) / functions)) -"
+
+	ip link set eth0 mtu 4200 up
+	ip link set eth2 mtu 4200 up
+	await is_active mlx5_0
+	await is_active mlx5_2
+}
+
+register() {
+	echo 512 >/proc/sys/vm/nr_hugepages
+	rdma-bench register mlx5_0
+}
+
+# As it comes, but for the GID and a check of the CPU's frequency that a guest fails
+perftest() {
+	local options=(-s 65536 -x 1 -F)
+
+	start_server ib_write_bw -d mlx5_2 "${options[@]}"
+	ib_write_bw -d mlx5_0 "${options[@]}" localhost |
+		awk '$1 == 65536 { print "ib_write_bw", 1e6 / 16 / $4, "-" }'
+	wait_for_server
+}
+
+# It needs Debian's modules. Both queue pairs are on one device, so no frame meets a driver.
+soft_roce() {
+	modprobe -d "$MLX5_RDMA_CACHE/distro" rdma_rxe
+	ip address add 192.0.2.1/24 dev eth0
+	rdma link add rxe0 type rxe netdev eth0
+	await grep -qs 'RoCE v2' /sys/class/infiniband/rxe0/ports/1/gid_attrs/types/1
+	rdma-bench traffic rxe0 rxe0 0
+	rdma link delete rxe0
+}
+
+# Run each line of the input, and say when it is done.
+serve() {
+	local words
+
+	while read -ra words; do
+		(set -e && "${words[@]}")
+		echo "@done $?"
+	done
+}
