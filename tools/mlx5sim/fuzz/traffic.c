@@ -97,6 +97,7 @@ struct test_frame any_frame(u8 log_payload)
 	struct frame_shape shape = {
 		.destination = ONE_OF(0, 0, 0x01005e000001, 0xffffffffffff),
 		.ipv6 = one_in(2),
+		.extension_units = one_in(4) ? below(11) : 0,
 		.protocol = ONE_OF(IPPROTO_TCP, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_UDP, IPPROTO_UDP,
 				   IPPROTO_ESP, IPPROTO_AH, IPPROTO_FRAGMENT, IPPROTO_ROUTING),
 		.tcp_option_words = below(11),
@@ -106,9 +107,7 @@ struct test_frame any_frame(u8 log_payload)
 	};
 	struct test_frame frame;
 
-	if (one_in(4))
-		shape.extension_units = below(11);
-	for (u32 i = 0, tags = below(MAX_VLAN_TAGS + 1); i < tags; i++)
+	for (u32 i = 0, tags = below(MAX_VLAN_TAGS + 1); i < tags && i < MAX_VLAN_TAGS; i++)
 		shape.tags[i] = (struct vlan_tag){ ONE_OF(ETH_P_8021Q, ETH_P_8021AD), 7 };
 	frame = make_frame(shape);
 	if (one_in(3))
