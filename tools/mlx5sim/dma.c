@@ -22,7 +22,7 @@ static u8 *dma_map(const struct function *fn, u64 addr, u64 len)
 	return NULL;
 }
 
-bool dma_reachable(const struct function *fn, u64 addr, u64 len)
+const u8 *dma_view(const struct function *fn, u64 addr, u64 len)
 {
 	return dma_map(fn, addr, len);
 }

@@ -11,7 +11,7 @@
 struct function;
 
 /* These fail if bus mastering is off or the range is not all RAM. */
-bool dma_reachable(const struct function *fn, u64 addr, u64 len);
+const u8 *dma_view(const struct function *fn, u64 addr, u64 len);
 bool dma_read(const struct function *fn, u64 addr, void *to, size_t len);
 bool dma_write(const struct function *fn, u64 addr, const void *from, size_t len);
 

@@ -73,7 +73,8 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 		port->counters.now.good[TX].discards++;
 		return;
 	}
-	tx->idle_at = MAX(tx->idle_at, time_now());
+	if (STAILQ_EMPTY(&tx->frames))
+		tx->idle_at = MAX(tx->idle_at, time_now());
 	if (!target)
 		tx->idle_at += howmany((MAX(len, ETH_ZLEN) + LINE_OVERHEAD) * 8, port->mode->gbps);
 	frame = resize_array(NULL, 1, sizeof(*frame) + len);

@@ -61,21 +61,3 @@ bool parse_number(const char *text, u64 max, u64 *value)
 	*value = strtoull(text, &end, strncmp(text, "0x", 2) ? 10 : 16);
 	return !errno && !*end && *value <= max;
 }
-
-u64 load_be(const void *from, size_t bytes)
-{
-	const u8 *byte = from;
-	u64 value = 0;
-
-	while (bytes--)
-		value = value << 8 | *byte++;
-	return value;
-}
-
-void store_be(void *to, size_t bytes, u64 value)
-{
-	u8 *byte = to;
-
-	for (; bytes--; value >>= 8)
-		byte[bytes] = value;
-}

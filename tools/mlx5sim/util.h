@@ -30,7 +30,24 @@ __printf(1, 2) __noreturn void die(const char *fmt, ...);
 /* Parse a whole decimal or 0x string that is at most @max. */
 bool parse_number(const char *text, u64 max, u64 *value);
 
-u64 load_be(const void *from, size_t bytes);
-void store_be(void *to, size_t bytes, u64 value);
+static inline u64 load_be(const void *from, size_t bytes)
+{
+	const u8 *byte = from;
+	u64 value = 0;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < bytes; i++)
+		value = value << 8 | byte[i];
+	return value;
+}
+
+static inline void store_be(void *to, size_t bytes, u64 value)
+{
+	u8 *byte = to;
+
+#pragma GCC unroll 8
+	for (size_t i = bytes; i; i--, value >>= 8)
+		byte[i - 1] = value;
+}
 
 #endif

@@ -82,6 +82,9 @@ bool mkey_allows(const struct accessor *who, struct span span, enum right right)
 bool mkey_read(const struct accessor *who, struct span span, enum right right, void *to);
 bool mkey_write(const struct accessor *who, struct span span, enum right right, const void *from);
 
+/* As mkey_read(), but bytes that lie in one piece stay in the guest's memory. NULL on failure. */
+const u8 *mkey_view(const struct accessor *who, struct span span, enum right right, u8 *room);
+
 /* What a send with invalidate does. */
 bool mkey_invalidate(const struct accessor *who, u32 key);
 

@@ -120,7 +120,7 @@ void pages_forget(struct pages *pages)
 
 static bool page_insert(struct command *cmd, struct pages *pages, u64 addr)
 {
-	if (addr % ADAPTER_PAGE_SIZE || !dma_reachable(cmd->fn, addr, ADAPTER_PAGE_SIZE) ||
+	if (addr % ADAPTER_PAGE_SIZE || !dma_view(cmd->fn, addr, ADAPTER_PAGE_SIZE) ||
 	    tfind(page_key(addr), &pages->tree, compare_keys))
 		return false;
 	if (!tsearch(page_key(addr), &pages->tree, compare_keys))

@@ -12,6 +12,8 @@ struct copy {
 	const struct accessor *who;
 	u8 *to;
 	const u8 *from;
+	u64 view_len; /* a piece of this length is not copied, but pointed at by @view */
+	const u8 *view;
 };
 
 static struct mkey *find_valid(const struct accessor *who, u32 key)
@@ -43,6 +45,10 @@ static const struct mkey *find_covering(const struct accessor *who, struct span 
 
 static bool copy_physical(struct copy *copy, u64 addr, u64 len)
 {
+	if (len && len == copy->view_len) {
+		copy->view = dma_view(copy->who->fn, addr, len);
+		return copy->view;
+	}
 	if (copy->to) {
 		copy->to += len;
 		return dma_read(copy->who->fn, addr, copy->to - len, len);
@@ -110,6 +116,13 @@ bool mkey_allows(const struct accessor *who, struct span span, enum right right)
 bool mkey_read(const struct accessor *who, struct span span, enum right right, void *to)
 {
 	return !span.len || copy_span(&(struct copy){ who, .to = to }, span, right, 0);
+}
+
+const u8 *mkey_view(const struct accessor *who, struct span span, enum right right, u8 *room)
+{
+	struct copy copy = { who, .to = room, .view_len = span.len, .view = room };
+
+	return !span.len || copy_span(&copy, span, right, 0) ? copy.view : NULL;
 }
 
 bool mkey_write(const struct accessor *who, struct span span, enum right right, const void *from)

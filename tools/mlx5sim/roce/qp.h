@@ -223,6 +223,8 @@ struct scatter_list scatter_list_from(const u8 *segments, u32 max);
 bool scatter_allowed(const struct accessor *who, const struct scatter_list *list, enum right right);
 bool gather(const struct accessor *who, const struct scatter_list *list, u64 offset, u8 *to,
 	    u32 len);
+const u8 *gather_view(const struct accessor *who, const struct scatter_list *list, u64 offset,
+		      u8 *room, u32 len);
 bool scatter(const struct accessor *who, const struct scatter_list *list, u64 offset,
 	     const u8 *from, u32 len);
 

@@ -73,9 +73,10 @@ static bool fill_packet(struct qp *qp, const struct wqe *wqe, struct roce_packet
 		return true;
 
 	pkt->payload_len = MIN(pkt->length, qp->mtu);
-	pkt->payload = wqe->inline_data ? wqe->inline_data + offset : buffer;
-	return wqe->inline_data ||
-	       gather(&qp->accessor, &wqe->data, offset, buffer, pkt->payload_len);
+	pkt->payload = wqe->inline_data ? wqe->inline_data + offset :
+					  gather_view(&qp->accessor, &wqe->data, offset, buffer,
+						      pkt->payload_len);
+	return pkt->payload;
 }
 
 static enum syndrome send_packet(struct qp *qp, struct wqe *wqe)

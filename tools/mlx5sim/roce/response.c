@@ -83,11 +83,13 @@ bool response_step(struct qp *qp)
 	struct span part = response->span;
 	u8 buffer[MAX_PAYLOAD];
 	struct roce_packet pkt;
+	const u8 *payload;
 
 	if (!qp->resp.num_responses)
 		return false;
 	part.len = MIN(part.len, qp->mtu);
-	if (!mkey_read(&response->accessor, part, REMOTE_READ, buffer)) {
+	payload = mkey_view(&response->accessor, part, REMOTE_READ, buffer);
+	if (!payload) {
 		response_abort(qp);
 		return true;
 	}
@@ -100,7 +102,7 @@ bool response_step(struct qp *qp)
 		.syndrome = AETH_ACK,
 		.msn = response->msn,
 		.original = response->original,
-		.payload = buffer,
+		.payload = payload,
 		.payload_len = part.len,
 	};
 	qp_send(qp, &pkt);

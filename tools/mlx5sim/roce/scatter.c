@@ -58,6 +58,16 @@ bool gather(const struct accessor *who, const struct scatter_list *list, u64 off
 	return true;
 }
 
+const u8 *gather_view(const struct accessor *who, const struct scatter_list *list, u64 offset,
+		      u8 *room, u32 len)
+{
+	struct span first = len ? span_at(list, offset, len) : (struct span){};
+
+	if (first.len == len)
+		return mkey_view(who, first, LOCAL_READ, room);
+	return gather(who, list, offset, room, len) ? room : NULL;
+}
+
 bool scatter(const struct accessor *who, const struct scatter_list *list, u64 offset,
 	     const u8 *from, u32 len)
 {
