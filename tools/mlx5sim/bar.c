@@ -88,6 +88,11 @@ static bool uar_write(struct function *fn, u32 uar, u32 offset, u32 len, u64 val
 	return false;
 }
 
+bool bar_is_send_doorbell(u64 offset)
+{
+	return offset / ADAPTER_PAGE_SIZE >= FIRST_UAR && offset % ADAPTER_PAGE_SIZE >= UAR_SEND;
+}
+
 u32 bar_size(const struct function *fn)
 {
 	return fn->kind == PF ? PF_BAR_SIZE : fn->kind == VF ? VF_BAR_SIZE : SF_BAR_SIZE;

@@ -148,5 +148,6 @@ u32 bar_size(const struct function *fn);
 /* Values are as the little-endian CPU sees them. */
 u64 bar_read(struct function *fn, u64 offset, u32 len);
 void bar_write(struct function *fn, u64 offset, u32 len, u64 value);
+bool bar_is_send_doorbell(u64 offset);
 
 #endif

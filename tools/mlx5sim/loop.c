@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -10,8 +11,20 @@
 #include "loop.h"
 #include "timer.h"
 
+/* A guest that has just reached a card tends to do so again, and waking us would cost more. */
+#define SPIN_NS (200 * NSEC_PER_USEC)
+
+/* A yield that takes this long gave the core to another program. We then sleep for a while. */
+#define CROWDED_NS NSEC_PER_MSEC
+#define NO_SPIN_NS (200 * NSEC_PER_MSEC)
+
+/* How long we work between two looks at the guest, and wait on the spot for more work */
+#define WORK_NS (100 * NSEC_PER_USEC)
+#define SOON_NS (3 * NSEC_PER_USEC)
+
 static int epoll_fd = -1;
 static bool stopped;
+static u64 spin_until, crowded_until;
 
 void loop_add(struct watch *watch, int fd, void (*readable)(struct watch *watch))
 {
@@ -62,16 +75,46 @@ void loop_poll(int timeout_ms)
 	}
 }
 
+u64 loop_work(void)
+{
+	u64 now = time_now(), end = now + WORK_NS, next;
+
+	do {
+		next = timers_run(now);
+		now = time_now();
+	} while (next < now + SOON_NS && now < end);
+	return next;
+}
+
+void loop_expect_more(void)
+{
+	spin_until = time_now() + SPIN_NS;
+}
+
+/* QEMU may be on this core too, so each turn gives way. Returns false if it is time to sleep. */
+static bool spin_once(void)
+{
+	u64 now = time_now();
+
+	if (now >= spin_until || now < crowded_until)
+		return false;
+	sched_yield();
+	if (time_now() - now > CROWDED_NS)
+		crowded_until = now + NO_SPIN_NS;
+	return true;
+}
+
 void loop_run(void)
 {
 	prctl(PR_SET_TIMERSLACK, 1);
 
 	while (!stopped) {
-		u64 deadline = timers_run(time_now());
+		u64 deadline = loop_work();
+		bool spinning = deadline < time_now() + SOON_NS || spin_once();
 
-		if (deadline != TIME_NEVER)
+		if (!spinning && deadline != TIME_NEVER)
 			sleep_until(deadline);
-		loop_poll(deadline == TIME_NEVER ? -1 : 0);
+		loop_poll(!spinning && deadline == TIME_NEVER ? -1 : 0);
 	}
 }
 

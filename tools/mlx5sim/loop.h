@@ -3,6 +3,8 @@
 #ifndef MLX5SIM_LOOP_H
 #define MLX5SIM_LOOP_H
 
+#include "util.h"
+
 struct watch {
 	int fd;
 	void (*readable)(struct watch *watch);
@@ -18,5 +20,11 @@ void loop_poll(int timeout_ms);
 
 void loop_run(void);
 void loop_stop(void);
+
+/* Run the timers that are due or nearly so, for a bounded time. Returns the next deadline. */
+u64 loop_work(void);
+
+/* Stay awake for a moment, unless another program wants the core. */
+void loop_expect_more(void);
 
 #endif

@@ -140,6 +140,9 @@ static void handle(const struct proxy *proxy, const struct message *msg)
 		break;
 	case MSG_BAR_WRITE:
 		bar_write(owner, bar_offset, msg->body.bar.len, msg->body.bar.value);
+		/* What is left until after the reply may wait for a core, while the guest polls. */
+		if (bar_is_send_doorbell(bar_offset))
+			loop_work();
 		break;
 	case MSG_BAR_READ:
 		value = bar_read(owner, bar_offset, msg->body.bar.len);
@@ -151,6 +154,7 @@ static void handle(const struct proxy *proxy, const struct message *msg)
 		die("QEMU sent a message of unknown type %d", msg->type);
 	}
 	reply(proxy, value);
+	loop_expect_more();
 }
 
 static void proxy_readable(struct watch *watch)
