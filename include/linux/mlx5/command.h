@@ -17,6 +17,14 @@ int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 /* For one that also takes nothing, or only the number of an object. */
 int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object);
 
+struct mlx5_simple_cmd {
+	u16 opcode;
+	u32 object;
+	int err;
+};
+
+void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count);
+
 /* For one that answers with the number of a new object. */
 int __must_check mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
 				 u32 *object);
@@ -28,5 +36,6 @@ static inline bool mlx5_cmd_outcome_unknown(int err)
 }
 
 void mlx5_fence(struct mlx5_core_dev *dev, const char *why);
+bool mlx5_is_fenced(const struct mlx5_core_dev *dev);
 
 #endif

@@ -7,6 +7,9 @@
  * from the doorbell until it clears the ownership bit. That bit alone says
  * that a command is done: an event only tells us where to look.
  *
+ * An interrupt can take longer than the command, so a caller first spins for a
+ * moment. Only one that goes to sleep has the card interrupt.
+ *
  * A caller that times out abandons its request. The slot and the mailboxes
  * stay the card's until it answers after all, or is fenced.
  */
@@ -34,6 +37,7 @@
 
 #define MIN_LOST_MS (10U * MSEC_PER_SEC)
 
+#define SPIN_US 50
 #define POLL_MIN_US 20
 #define POLL_MAX_US 2000
 
@@ -237,6 +241,7 @@ static void collect_one(struct mlx5_core_dev *dev, unsigned int slot)
 	req->entry = *entry;
 
 	__clear_bit(slot, &cmd->busy);
+	clear_bit(slot, &cmd->awaited);
 	cmd->may_stall -= req->may_stall;
 	if (req->abandoned) {
 		mlx5_err(dev, "%s was answered after its time-out\n", mlx5_cmd_name(req->opcode));
@@ -289,11 +294,41 @@ bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev)
 	return lost;
 }
 
+/* With other commands under way, the CPU is better spent on their callers. */
+static void spin_briefly(const struct mlx5_cmd *cmd, unsigned int slot)
+{
+	ktime_t end = ktime_add_us(ktime_get(), SPIN_US);
+
+	while (READ_ONCE(slot_entry(cmd, slot)->status) & OWNER_CARD &&
+	       READ_ONCE(cmd->busy) == BIT(slot) && !need_resched() &&
+	       ktime_before(ktime_get(), end))
+		cpu_relax();
+}
+
+/* Collect the answer, or else ask for an interrupt when it comes. */
+static void await(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+
+	spin_lock_irq(&cmd->lock);
+	if (!req->answered) {
+		set_bit(req->slot, &cmd->awaited);
+		collect_one(dev, req->slot);
+	}
+	spin_unlock_irq(&cmd->lock);
+	if (READ_ONCE(cmd->has_events))
+		mlx5_events_poll_commands(dev);
+}
+
 static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
 {
 	unsigned long next_check = jiffies + HZ;
 	unsigned int poll_us = POLL_MIN_US;
 
+	if (READ_ONCE(req->answered))
+		return;
+	spin_briefly(&dev->cmd, req->slot);
+	await(dev, req);
 	while (!READ_ONCE(req->answered) && !mlx5_is_fenced(dev)) {
 		long left = req->deadline - jiffies;
 
@@ -335,53 +370,84 @@ static int give_up(struct mlx5_core_dev *dev, u16 opcode, const char *what)
 	return -ETIMEDOUT;
 }
 
-static int transact(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-		    size_t out_len, bool quiet)
+static struct mlx5_cmd_request *prepare(struct mlx5_core_dev *dev, u16 opcode, void *in,
+					size_t in_len, size_t out_len)
 {
-	unsigned long timeout = msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
 	struct mlx5_cmd *cmd = &dev->cmd;
 	struct mlx5_cmd_request *req;
-	bool submitted = false;
-	int err;
 
 	/* The queue itself is gone while the function waits for its reset. */
 	if (mlx5_is_fenced(dev))
-		return -ENXIO;
+		return ERR_PTR(-ENXIO);
 	req = request_alloc(cmd, opcode, in_len, out_len);
 	if (!req)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 	mlx5_set(nop_in, in, opcode, opcode);
 	request_encode(req, (u32)atomic_inc_return(&cmd->token) % U8_MAX + 1, in, in_len, out_len);
+	req->deadline = jiffies + msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
+	return req;
+}
 
-	req->deadline = jiffies + timeout;
+/* If this fails, @req is freed. */
+static int submit(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
+{
+	struct mlx5_cmd *cmd = &dev->cmd;
+	u16 opcode = req->opcode;
+	bool submitted = false;
+
 	wait_event_timeout(cmd->slot_wait,
 			   mlx5_is_fenced(dev) || (submitted = submitted || try_submit(cmd, req)),
-			   timeout);
-	if (!submitted) {
-		request_free(cmd, req);
-		return give_up(dev, opcode, "a free slot");
-	}
-
-	/* An I/O write comes after our earlier writes to the entry and the mailboxes. */
-	iowrite32be(BIT(req->slot), dev->regs + MLX5_REG_CMD_DOORBELL);
-	wait_for_answer(dev, req);
-	if (abandon_if_unanswered(cmd, req))
-		return give_up(dev, opcode, "firmware");
-
-	err = request_decode(dev, req, out, out_len, quiet);
+			   max_t(long, req->deadline - jiffies, 0));
+	if (submitted)
+		return 0;
 	request_free(cmd, req);
+	return give_up(dev, opcode, "a free slot");
+}
+
+/* An I/O write comes after our earlier writes to the entries and the mailboxes. */
+static void ring(struct mlx5_core_dev *dev, u32 slots)
+{
+	iowrite32be(slots, dev->regs + MLX5_REG_CMD_DOORBELL);
+}
+
+/* This ends the caller's use of @req. */
+static int finish(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req, void *out,
+		  size_t out_len, bool quiet)
+{
+	u16 opcode = req->opcode;
+	int err;
+
+	wait_for_answer(dev, req);
+	if (abandon_if_unanswered(&dev->cmd, req))
+		return give_up(dev, opcode, "firmware");
+	err = request_decode(dev, req, out, out_len, quiet);
+	request_free(&dev->cmd, req);
 	return err;
+}
+
+static u64 trace_start(void)
+{
+	return trace_mlx5_command_enabled() ? ktime_get_ns() : 0;
+}
+
+static void trace_end(struct mlx5_core_dev *dev, u64 start, u16 opcode, u16 op_mod, int err)
+{
+	if (start)
+		trace_mlx5_command(dev, mlx5_cmd_name(opcode), op_mod, err, ktime_get_ns() - start);
 }
 
 static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
 		   size_t out_len, bool quiet)
 {
-	u64 start = trace_mlx5_command_enabled() ? ktime_get_ns() : 0;
-	int err = transact(dev, opcode, in, in_len, out, out_len, quiet);
+	u64 start = trace_start();
+	struct mlx5_cmd_request *req = prepare(dev, opcode, in, in_len, out_len);
+	int err = PTR_ERR_OR_ZERO(req) ?: submit(dev, req);
 
-	if (start)
-		trace_mlx5_command(dev, mlx5_cmd_name(opcode), mlx5_get(nop_in, in, op_mod), err,
-				   ktime_get_ns() - start);
+	if (!err) {
+		ring(dev, BIT(req->slot));
+		err = finish(dev, req, out, out_len, quiet);
+	}
+	trace_end(dev, start, opcode, mlx5_get(nop_in, in, op_mod), err);
 	return err;
 }
 
@@ -430,6 +496,59 @@ int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object)
 	return mlx5_cmd_write(dev, opcode, in, sizeof(in));
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_simple);
+
+static struct mlx5_cmd_request *prepare_simple(struct mlx5_core_dev *dev,
+					       const struct mlx5_simple_cmd *simple)
+{
+	__be32 in[mlx5_words(dealloc_uar_in)] = {};
+
+	mlx5_set(dealloc_uar_in, in, uar, simple->object);
+	return prepare(dev, simple->opcode, in, sizeof(in), mlx5_bytes(nop_out));
+}
+
+/* Only the first command waits for a slot: we would be holding the others' meanwhile. */
+static u32 run_some(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 most)
+{
+	struct mlx5_cmd_request *reqs[MLX5_CMD_MAX_SLOTS] = { prepare_simple(dev, cmds) };
+	__be32 out[mlx5_words(nop_out)];
+	u64 start = trace_start();
+	u32 count, slots;
+
+	cmds->err = PTR_ERR_OR_ZERO(reqs[0]) ?: submit(dev, reqs[0]);
+	if (cmds->err)
+		return 1;
+	slots = BIT(reqs[0]->slot);
+	for (count = 1; count < min(most, MLX5_CMD_MAX_SLOTS); count++) {
+		reqs[count] = prepare_simple(dev, &cmds[count]);
+		if (IS_ERR(reqs[count]))
+			break;
+		if (!try_submit(&dev->cmd, reqs[count])) {
+			request_free(&dev->cmd, reqs[count]);
+			break;
+		}
+		slots |= BIT(reqs[count]->slot);
+	}
+
+	ring(dev, slots);
+	for (u32 i = 0; i < count; i++) {
+		cmds[i].err = finish(dev, reqs[i], out, sizeof(out), false);
+		trace_end(dev, start, cmds[i].opcode, 0, cmds[i].err);
+	}
+	return count;
+}
+
+/**
+ * mlx5_cmd_simple_many() - as mlx5_cmd_simple(), for commands that may run at once
+ * @dev: the function
+ * @cmds: the commands, each of which gets its result
+ * @count: how many
+ */
+void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count)
+{
+	for (u32 done = 0; done < count;)
+		done += run_some(dev, cmds + done, count - done);
+}
+EXPORT_SYMBOL_GPL(mlx5_cmd_simple_many);
 
 int mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, u32 *object)
 {
@@ -503,6 +622,7 @@ void mlx5_cmd_stop(struct mlx5_core_dev *dev)
 	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS)
 		request_free(cmd, cmd->slots[slot]);
 	cmd->busy = 0;
+	cmd->awaited = 0;
 	cmd->may_stall = 0;
 
 	dma_free_coherent(mlx5_dma_device(dev), PAGE_SIZE, cmd->entries, cmd->entries_dma);

@@ -23,6 +23,7 @@ struct mlx5_cmd {
 	spinlock_t lock; /* protects what follows, and the state of requests in slots */
 	struct mlx5_cmd_request *slots[MLX5_CMD_MAX_SLOTS];
 	unsigned long busy;
+	unsigned long awaited; /* busy slots whose answer needs an interrupt */
 	u8 may_stall; /* busy slots whose command may be waiting for pages */
 };
 

@@ -135,11 +135,6 @@ static inline struct device *mlx5_dma_device(const struct mlx5_core_dev *dev)
 	return &dev->info.pdev->dev;
 }
 
-static inline bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
-{
-	return READ_ONCE(dev->fenced) || (dev->parent && READ_ONCE(dev->parent->fenced));
-}
-
 #define mlx5_err(dev, ...) dev_err_ratelimited((dev)->device, __VA_ARGS__)
 
 /* main.c */

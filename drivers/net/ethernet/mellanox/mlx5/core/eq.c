@@ -3,34 +3,40 @@
 #include "dev.h"
 
 #define EQ_ARM_DOORBELL 0x40
+#define EQ_UPDATE_DOORBELL 0x48
 #define EQ_INDEX_MASK GENMASK(23, 0)
 
-/* The card interrupts again if it has got beyond what we report. */
-static void eq_arm(struct mlx5_core_dev *dev, const struct mlx5_eq *eq)
+/* Once armed, the card interrupts as soon as it has got beyond what we report. */
+static void eq_report(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm)
 {
 	iowrite32be(eq->ring.number << 24 | (eq->consumed & EQ_INDEX_MASK),
-		    dev->doorbells + EQ_ARM_DOORBELL);
+		    dev->doorbells + (arm ? EQ_ARM_DOORBELL : EQ_UPDATE_DOORBELL));
+	eq->reported = eq->consumed;
+	eq->armed = arm;
 }
 
 /* Handle up to MLX5_EQ_BUDGET events. Returns true if there may be more. */
-bool mlx5_eq_poll(struct mlx5_core_dev *dev, struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
+bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
 {
-	unsigned int done;
-
-	for (done = 0; done < MLX5_EQ_BUDGET; done++, eq->consumed++) {
+	for (unsigned int done = 0; done < MLX5_EQ_BUDGET; done++, eq->consumed++) {
 		struct mlx5_eqe eqe, *entry = mlx5_ring_entry(&eq->ring, eq->consumed, sizeof(eqe));
 
 		if (!mlx5_entry_is_new(READ_ONCE(entry->owner), eq->consumed, mlx5_eq_entries(eq)))
-			break;
+			return false;
 		/* Read the event only after the bit that says it is complete. */
 		dma_rmb();
 		eqe = *entry;
+		eq->armed = false;
 		handle(data, &eqe);
 	}
-	/* A queue that had nothing new is still armed. */
-	if (done)
-		eq_arm(dev, eq);
-	return done == MLX5_EQ_BUDGET;
+	return true;
+}
+
+/* This follows mlx5_eq_take(). A queue that need not interrupt seldom costs a doorbell. */
+void mlx5_eq_settle(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool interrupt)
+{
+	if (interrupt ? !eq->armed : eq->consumed - eq->reported >= MLX5_EQ_BUDGET / 2)
+		eq_report(dev, eq, interrupt);
 }
 
 /*
@@ -54,7 +60,7 @@ int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entrie
 	err = mlx5_ring_create(dev, &eq->ring, sizeof(struct mlx5_eqe) << log_entries, U8_MAX,
 			       MLX5_CMD_OP_CREATE_EQ, in, sizeof(in));
 	if (!err)
-		eq_arm(dev, eq);
+		eq_report(dev, eq, true);
 	return err;
 }
 

@@ -64,6 +64,8 @@ enum {
 struct mlx5_eq {
 	struct mlx5_ring ring;
 	u32 consumed;
+	u32 reported; /* to the card, of those consumed */
+	bool armed;
 };
 
 static inline u32 mlx5_eq_entries(const struct mlx5_eq *eq)
@@ -91,11 +93,13 @@ typedef void mlx5_eqe_fn(void *data, const struct mlx5_eqe *eqe);
 int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entries, u32 msix,
 		   u64 events);
 void mlx5_eq_destroy(struct mlx5_core_dev *dev, struct mlx5_eq *eq);
-bool mlx5_eq_poll(struct mlx5_core_dev *dev, struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
+bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
+void mlx5_eq_settle(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool interrupt);
 
 /* events.c */
 int mlx5_events_init(struct mlx5_core_dev *dev);
 void mlx5_events_exit(struct mlx5_core_dev *dev);
+void mlx5_events_poll_commands(struct mlx5_core_dev *dev);
 bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event);
 
 /* vector.c */

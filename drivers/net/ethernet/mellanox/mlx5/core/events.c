@@ -91,18 +91,31 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 	}
 }
 
-/* Returns true if there may be more. */
-static bool poll_once(struct mlx5_core_dev *dev)
+/* Poll the first @count queues. Returns true if there may be more. */
+static bool poll_first(struct mlx5_core_dev *dev, unsigned int count)
 {
 	struct mlx5_events *events = &dev->events;
 	unsigned long flags;
 	bool more = false;
 
 	spin_lock_irqsave(&events->lock, flags);
-	for (unsigned int i = 0; i < events->count; i++)
-		more |= mlx5_eq_poll(dev, &events->queues[i], handle_event, dev);
+	for (unsigned int i = 0; i < min(count, events->count); i++) {
+		more |= mlx5_eq_take(&events->queues[i], handle_event, dev);
+		mlx5_eq_settle(dev, &events->queues[i],
+			       i != MLX5_EQ_COMMANDS || READ_ONCE(dev->cmd.awaited));
+	}
 	spin_unlock_irqrestore(&events->lock, flags);
 	return more;
+}
+
+static bool poll_once(struct mlx5_core_dev *dev)
+{
+	return poll_first(dev, MLX5_NUM_EQS);
+}
+
+void mlx5_events_poll_commands(struct mlx5_core_dev *dev)
+{
+	poll_first(dev, MLX5_EQ_COMMANDS + 1);
 }
 
 void mlx5_queue_events_flush(struct mlx5_core_dev *dev)

@@ -65,6 +65,12 @@ void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
 }
 EXPORT_SYMBOL_GPL(mlx5_fence);
 
+bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
+{
+	return READ_ONCE(dev->fenced) || (dev->parent && READ_ONCE(dev->parent->fenced));
+}
+EXPORT_SYMBOL_GPL(mlx5_is_fenced);
+
 /*
  * pci_reset_function() would take the device's lock, under which removal waits for us.
  * It would also restore the state that it finds, and a card that was away has lost that.

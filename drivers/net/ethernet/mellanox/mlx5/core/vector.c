@@ -54,8 +54,10 @@ static irqreturn_t poll_vector(int irq, void *data)
 	unsigned long flags;
 
 	spin_lock_irqsave(&vector->lock, flags);
-	list_for_each_entry(queue, &vector->eqs, link)
-		mlx5_eq_poll(vector->dev, &queue->eq, handle_completion, vector);
+	list_for_each_entry(queue, &vector->eqs, link) {
+		mlx5_eq_take(&queue->eq, handle_completion, vector);
+		mlx5_eq_settle(vector->dev, &queue->eq, true);
+	}
 	spin_unlock_irqrestore(&vector->lock, flags);
 	return IRQ_HANDLED;
 }
