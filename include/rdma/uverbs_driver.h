@@ -17,6 +17,8 @@
 #include <rdma/uverbs_call.h>
 #include <uapi/rdma/ib_user_verbs.h>
 
+#define UVERBS_STOP_BATCH 32
+
 /**
  * struct uverbs_object_ops - a driver's side of one kind of object
  * @size: of the driver's structure, which starts with the core's; 0 if it has none
@@ -64,6 +66,8 @@ struct uverbs_page {
  * @query_device: Add the limits of objects to the reply.
  * @find_page: Say what an mmap() offset below 65536 pages stands for.
  * @fence: Stop all of the card's DMA for good.
+ * @stop_many: Begin to stop up to %UVERBS_STOP_BATCH objects that have no users, all at once.
+ *	Each gets its own stop() afterwards.
  * @create_context: Check the provider's request.
  * @describe_context: Answer it, or a provider that imports the context.
  * @create_pd: Make a protection domain.
@@ -97,6 +101,7 @@ struct uverbs_driver {
 			    const struct uverbs_udata *udata);
 	int (*find_page)(struct ib_device *ibdev, u32 pgoff, struct uverbs_page *page);
 	void (*fence)(struct ib_device *ibdev);
+	void (*stop_many)(struct ib_object **objects, u32 count);
 
 	int (*create_context)(struct ib_object *context, const struct uverbs_arg *in);
 	int (*describe_context)(struct ib_object *context, const struct uverbs_arg *out);

@@ -398,15 +398,47 @@ int uverbs_object_replace(struct ib_object *old, struct ib_object *new, int err)
 	return uverbs_object_finish(new, err);
 }
 
-/* No call may be running on @ctx. */
+static void discard_many(struct ib_object **objects, u32 count)
+{
+	if (count)
+		objects[0]->ibdev->uverbs->stop_many(objects, count);
+	for (u32 i = 0; i < count; i++)
+		discard(objects[i]);
+	cond_resched();
+}
+
+/* Returns false if there was none. */
+static bool discard_unused(struct uverbs_context *ctx)
+{
+	struct ib_object *batch[UVERBS_STOP_BATCH], *object, *next;
+	bool found = false;
+	u32 count = 0;
+
+	list_for_each_entry_safe(object, next, &ctx->objects, link) {
+		if (object == ctx->object || atomic_read(&object->users))
+			continue;
+		found = true;
+		hide(object);
+		batch[count++] = object;
+		if (count == ARRAY_SIZE(batch)) {
+			discard_many(batch, count);
+			count = 0;
+		}
+	}
+	discard_many(batch, count);
+	return found;
+}
+
+/* No call may be running on @ctx. Each pass frees the next generation of parents. */
 void uverbs_objects_destroy_all(struct uverbs_context *ctx)
 {
 	struct ib_object *object, *next;
 
+	while (discard_unused(ctx))
+		;
 	list_for_each_entry_safe(object, next, &ctx->objects, link) {
 		hide(object);
 		discard(object);
-		cond_resched();
 	}
 	xa_destroy(&ctx->handles);
 }

@@ -23,6 +23,7 @@ int mlx5_ib_create_context(struct ib_object *object, const struct uverbs_arg *in
 
 	xa_init_flags(&context->uars, XA_FLAGS_ACCOUNT);
 	mutex_init(&context->domain_lock);
+	mutex_init(&context->spare_keys.lock);
 	if (in->len < sizeof(struct mlx5_ib_alloc_ucontext_req))
 		return -EINVAL;
 	err = uverbs_copy_in(&req, sizeof(req), in);
@@ -85,6 +86,7 @@ int mlx5_ib_user_index(const struct ib_object *queue, u32 given, u32 *index)
 
 static int stop_context(struct ib_object *object)
 {
+	mlx5_ib_destroy_spare_keys(to_mlx5_context(object));
 	return mlx5_ib_fw_destroy(object, &to_mlx5_context(object)->transport_domain);
 }
 

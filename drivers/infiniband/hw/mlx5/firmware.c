@@ -99,22 +99,27 @@ int mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode
 }
 
 /*
- * After a time-out the command is never sent again: if the first one went
- * through, the number may be another process's by now.
+ * Note how a command to destroy @fw ended. After a time-out it is never sent again:
+ * if the first one went through, the number may be another process's by now.
  */
-int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
+int mlx5_ib_fw_destroyed(struct ib_object *owner, struct mlx5_ib_fw *fw, int err)
 {
-	int err;
-
-	if (!fw->destroy_opcode)
-		return 0;
-	err = mlx5_cmd_simple(mlx5_ib_dev_of(owner)->core, fw->destroy_opcode, fw->number);
 	if (err == -ETIMEDOUT)
 		owner->in_doubt = true;
 	if (!err || mlx5_cmd_outcome_unknown(err))
 		fw->destroy_opcode = 0;
 	/* A fenced card can reach nothing. */
 	return err == -ENXIO ? 0 : err;
+}
+
+int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
+{
+	struct mlx5_core_dev *core = mlx5_ib_dev_of(owner)->core;
+
+	if (!fw->destroy_opcode)
+		return 0;
+	return mlx5_ib_fw_destroyed(owner, fw,
+				    mlx5_cmd_simple(core, fw->destroy_opcode, fw->number));
 }
 
 /* The driver's own memory has no quarantine to wait in, so any doubt fences the function. */

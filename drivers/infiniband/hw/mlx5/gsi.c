@@ -49,7 +49,7 @@ struct gsi_memory {
 struct gsi {
 	struct mutex send_lock; /* serialises the use of @qp and of the outgoing buffer */
 	struct mlx5_ib_own_qp qp;
-	struct mlx5_ib_fw key, cq;
+	struct mlx5_ib_fw cq;
 	struct mlx5_cq_listener listener;
 	struct gsi_memory *memory;
 	dma_addr_t dma;
@@ -62,12 +62,6 @@ struct gsi {
 };
 
 #define dma_of(gsi, member) ((gsi)->dma + offsetof(struct gsi_memory, member))
-
-static struct mlx5_ib_segment segment(const struct gsi *gsi, dma_addr_t addr, u32 length)
-{
-	return (struct mlx5_ib_segment){ cpu_to_be32(length), cpu_to_be32(gsi->key.number << 8),
-					 cpu_to_be64(addr) };
-}
 
 /* Every entry keeps its buffer, so giving one back is only a matter of counting. */
 static void replenish(struct gsi *gsi)
@@ -157,7 +151,7 @@ static int gsi_send(void *qp, const struct ib_mad_path *path, const void *mad)
 		.index_flow = cpu_to_be32(AV_HAS_GRH |
 					  FIELD_PREP(AV_SOURCE_INDEX, path->source->index)),
 		.dest = path->dest,
-		.data = segment(gsi, dma_of(gsi, outgoing), IB_MAD_SIZE),
+		.data = mlx5_ib_own_segment(&gsi->qp, dma_of(gsi, outgoing), IB_MAD_SIZE),
 	};
 
 	memcpy(request.mac, path->hop.mac, ETH_ALEN);
@@ -179,7 +173,6 @@ static void gsi_close(void *qp)
 	disable_work_sync(&gsi->work);
 	mlx5_ib_own_qp_stop(&gsi->qp);
 	mlx5_ib_own_destroy(dev, &gsi->cq);
-	mlx5_ib_own_destroy(dev, &gsi->key);
 	if (gsi->memory)
 		dma_free_coherent(dev->ibdev.dma_device, sizeof(*gsi->memory), gsi->memory,
 				  gsi->dma);
@@ -189,7 +182,6 @@ static void gsi_close(void *qp)
 static int start(struct gsi *gsi)
 {
 	struct mlx5_ib_dev *dev = gsi->qp.dev;
-	__be32 in[mlx5_words(create_mkey_in)] = {};
 	int err;
 
 	gsi->memory = dma_alloc_coherent(dev->ibdev.dma_device, sizeof(*gsi->memory), &gsi->dma,
@@ -199,11 +191,8 @@ static int start(struct gsi *gsi)
 	for (u32 i = 0; i < ENTRIES; i++)
 		gsi->memory->completions[i].opcode_owner = MLX5_IB_CQE_OPCODE | MLX5_IB_CQE_OWNER;
 
-	mlx5_dma_key_encode(in, dev->spare.pd.number);
-	err = mlx5_ib_own_create(dev, &gsi->key, MLX5_CMD_OP_CREATE_MKEY, in, sizeof(in));
-	err = err   ?:
-		      mlx5_ib_own_cq(dev, &gsi->cq, ilog2(ENTRIES), dma_of(gsi, completions),
-				     dma_of(gsi, consumed));
+	err = mlx5_ib_own_cq(dev, &gsi->cq, ilog2(ENTRIES), dma_of(gsi, completions),
+			     dma_of(gsi, consumed));
 	err = err ?: mlx5_ib_own_qp_start(&gsi->qp);
 	gsi->listener.number = gsi->cq.number;
 	err = err ?: mlx5_cq_listen(dev->core, &gsi->listener);
@@ -211,8 +200,9 @@ static int start(struct gsi *gsi)
 		return err;
 
 	for (u32 i = 0; i < ENTRIES; i++)
-		gsi->qp.memory->receives[i] = segment(gsi, dma_of(gsi, incoming[i]),
-						      sizeof(gsi->memory->incoming[i]));
+		gsi->qp.memory->receives[i] = mlx5_ib_own_segment(&gsi->qp,
+								  dma_of(gsi, incoming[i]),
+								  sizeof(gsi->memory->incoming[i]));
 	replenish(gsi);
 	arm(gsi);
 	return 0;

@@ -49,8 +49,24 @@ struct mlx5_ib_placeholders {
 
 /* See key_editor.c. */
 struct mlx5_ib_editor {
-	struct mutex lock; /* protects @qp */
+	struct mutex lock; /* protects what follows */
 	struct mlx5_ib_own_qp *qp;
+	__be64 *pages; /* MLX5_IB_MAX_ROOM of them */
+	dma_addr_t pages_dma;
+};
+
+/* See spare_keys.c. A key's room is a power of two, and counts pages. */
+#define MLX5_IB_MIN_ROOM 8U
+#define MLX5_IB_MAX_ROOM 1024U
+#define MLX5_IB_SPARE_KEYS 32
+
+struct mlx5_ib_spare_keys {
+	struct mutex lock; /* protects what follows */
+	u32 offers;
+	struct mlx5_ib_key_shelf {
+		u32 count;
+		u32 keys[MLX5_IB_SPARE_KEYS];
+	} shelves[const_ilog2(MLX5_IB_MAX_ROOM / MLX5_IB_MIN_ROOM) + 1];
 };
 
 /* @page tells userspace how to turn a completion's timestamp into the time of day. */
@@ -87,6 +103,7 @@ struct mlx5_ib_context {
 	struct xarray uars; /* their handles, by firmware's numbers */
 	struct mutex domain_lock; /* serialises making the next */
 	struct mlx5_ib_fw transport_domain;
+	struct mlx5_ib_spare_keys spare_keys;
 };
 
 struct mlx5_ib_pd {
@@ -96,6 +113,18 @@ struct mlx5_ib_pd {
 
 struct mlx5_ib_xrcd {
 	struct ib_xrcd base;
+	struct mlx5_ib_fw fw;
+};
+
+struct mlx5_ib_mr {
+	struct ib_mr base;
+	struct mlx5_ib_fw direct;
+	struct mlx5_ib_fw indirect;
+	u32 room; /* for pages in the direct key, if that can serve another region; or 0 */
+};
+
+struct mlx5_ib_mw {
+	struct ib_mw base;
 	struct mlx5_ib_fw fw;
 };
 
@@ -196,6 +225,7 @@ int __must_check mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_add
 int __must_check mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode,
 				   void *in, size_t length);
 int mlx5_ib_fw_created(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err);
+int mlx5_ib_fw_destroyed(struct ib_object *owner, struct mlx5_ib_fw *fw, int err);
 int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw);
 int __must_check mlx5_ib_own_create(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw, u16 opcode,
 				    void *in, size_t length);
@@ -213,6 +243,8 @@ extern const struct ib_mad_ops mlx5_ib_mad_ops;
 int mlx5_ib_editor_init(struct mlx5_ib_dev *dev);
 void mlx5_ib_editor_exit(struct mlx5_ib_dev *dev);
 int mlx5_ib_edit_key(struct mlx5_ib_dev *dev, u32 key, u32 access);
+int mlx5_ib_empty_key(struct mlx5_ib_dev *dev, u32 key);
+int mlx5_ib_fill_key(struct mlx5_ib_mr *mr, u32 shift);
 
 /* limits.c */
 #define MLX5_IB_MAX_CQ_PERIOD 4095
@@ -238,6 +270,12 @@ void mlx5_ib_placeholders_exit(struct mlx5_ib_dev *dev);
 int __must_check mlx5_ib_own_cq(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *cq, u32 log_entries,
 				dma_addr_t page, dma_addr_t record);
 
+/* spare_keys.c */
+u32 mlx5_ib_room_for(const struct ib_mr *mr, u32 shift);
+bool mlx5_ib_use_spare_key(struct mlx5_ib_mr *mr, u32 shift);
+void mlx5_ib_offer_key(struct mlx5_ib_mr *mr);
+void mlx5_ib_destroy_spare_keys(struct mlx5_ib_context *context);
+
 /* srq.c */
 extern const struct uverbs_object_ops mlx5_ib_srq_ops;
 int mlx5_ib_create_srq(struct ib_srq *base, const struct uverbs_udata *udata);
@@ -246,6 +284,9 @@ int mlx5_ib_query_srq(struct ib_srq *base, u32 *limit);
 
 /* sysfs.c */
 extern const struct attribute_group mlx5_ib_sysfs_group;
+
+/* teardown.c */
+void mlx5_ib_stop_many(struct ib_object **objects, u32 count);
 
 /* uar.c */
 extern const struct uverbs_object_ops mlx5_ib_uar_ops;

@@ -24,17 +24,6 @@ struct mlx5_range {
 #define RANGE_ALIGN 4
 #define MAX_RANGE SZ_1G
 
-struct mlx5_ib_mr {
-	struct ib_mr base;
-	struct mlx5_ib_fw direct;
-	struct mlx5_ib_fw indirect;
-};
-
-struct mlx5_ib_mw {
-	struct ib_mw base;
-	struct mlx5_ib_fw fw;
-};
-
 /* Fill in what all keys have, and create it. Its low byte is ours to choose. */
 static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
 		      void *in, size_t length, u32 *key)
@@ -67,10 +56,11 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 {
 	const struct mlx5_info *info = mlx5_ib_dev_of(&mr->object)->info;
 	void *mkc = mlx5_addr(create_mkey_in, cmd->in, memory_key_mkey_entry);
+	u32 room = container_of(mr, struct mlx5_ib_mr, base)->room;
 	u32 list_size = (cmd->length - mlx5_bytes(create_mkey_in)) / 16;
 
 	mlx5_set(create_mkey_in, cmd->in, translations_octword_actual_size, list_size);
-	mlx5_set(mkc, mkc, translations_octword_size, list_size);
+	mlx5_set(mkc, mkc, translations_octword_size, max(list_size, room / 2));
 	mlx5_set64(mkc, mkc, start_addr, iova);
 	mlx5_set64(mkc, mkc, len, mr->length);
 	mlx5_ib_encode_access(mkc, access);
@@ -81,14 +71,10 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 	return create_key(&mr->object, mr->pd, fw, cmd->in, cmd->length, &mr->key);
 }
 
-static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 access)
+static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 shift, u32 access)
 {
-	u32 shift = ib_umem_page_shift(mr->base.memory, iova, MLX5_IB_MAX_PAGE_SHIFT);
 	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
 
-	/* Only a dma-buf can be in such small pieces. */
-	if (shift < MLX5_IB_PAGE_SHIFT)
-		return -EINVAL;
 	cmd = mlx5_ib_command_alloc(mlx5_bytes(create_mkey_in), mr->base.memory, shift);
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
@@ -125,10 +111,22 @@ int mlx5_ib_create_mr(struct ib_mr *base)
 	const u32 local = IB_UVERBS_ACCESS_LOCAL_WRITE | IB_UVERBS_ACCESS_RELAXED_ORDERING;
 	struct mlx5_ib_mr *mr = container_of(base, struct mlx5_ib_mr, base);
 	u64 start = ib_umem_start(base->memory);
+	bool direct = IS_ALIGNED(start ^ base->iova, BIT(MLX5_IB_PAGE_SHIFT));
+	u32 shift = ib_umem_page_shift(base->memory, direct ? base->iova : start,
+				       MLX5_IB_MAX_PAGE_SHIFT);
 
-	if (IS_ALIGNED(start ^ base->iova, BIT(MLX5_IB_PAGE_SHIFT)))
-		return create_direct(mr, base->iova, base->access);
-	return create_direct(mr, start, base->access & local) ?: create_indirect(mr, start);
+	/* Only a dma-buf can be in such small pieces. */
+	if (shift < MLX5_IB_PAGE_SHIFT)
+		return -EINVAL;
+	if (!direct)
+		return create_direct(mr, start, shift, base->access & local) ?:
+			       create_indirect(mr, start);
+
+	mr->room = mlx5_ib_room_for(base, shift);
+	if (mr->room && mlx5_ib_use_spare_key(mr, shift))
+		return 0;
+	return mlx5_ib_fw_destroy(&base->object, &mr->direct) ?:
+		       create_direct(mr, base->iova, shift, base->access);
 }
 
 /* An indirect key is not open to changes, since userspace could make them too. */
@@ -147,6 +145,8 @@ static int stop_mr(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
 
+	if (mr->room && mr->direct.destroy_opcode && !object->in_doubt)
+		mlx5_ib_offer_key(mr);
 	return mlx5_ib_fw_destroy(object, &mr->indirect) ?: mlx5_ib_fw_destroy(object, &mr->direct);
 }
 

@@ -8,8 +8,17 @@
 #define POLL_US 20
 #define WANTS_COMPLETION BIT(3)
 
-#define ENTRIES ARRAY_SIZE(((struct mlx5_ib_own_memory *)NULL)->requests)
-#define BLOCKS_PER_REQUEST (sizeof(struct mlx5_ib_own_request) >> MLX5_IB_BLOCK_SHIFT)
+#define ENTRIES ARRAY_SIZE(((struct mlx5_ib_own_memory *)NULL)->completions)
+#define BLOCK_BYTES BIT(MLX5_IB_BLOCK_SHIFT)
+
+struct request {
+	__be32 index_opcode;
+	__be32 qp_segments;
+	u8 reserved[3];
+	u8 flags;
+	__be32 immediate;
+	u8 body[MLX5_IB_OWN_BLOCKS * BLOCK_BYTES - 16];
+};
 
 #define dma_of(qp, member) ((qp)->dma + offsetof(struct mlx5_ib_own_memory, member))
 
@@ -38,7 +47,7 @@ static int create_qp(struct mlx5_ib_own_qp *qp)
 		mlx5_set(qpc, qpc, rq_type, MLX5_IB_RECEIVES_NOTHING);
 	}
 	put_unaligned_be64(dma_of(qp, requests), pages);
-	mlx5_set(qpc, qpc, log_sq_size, ilog2(ENTRIES * BLOCKS_PER_REQUEST));
+	mlx5_set(qpc, qpc, log_sq_size, ilog2(MLX5_IB_OWN_BLOCKS));
 	mlx5_set(qpc, qpc, uar_page, spare->uar.index);
 	mlx5_set(qpc, qpc, xrcd, spare->xrcd.number);
 	mlx5_set(qpc, qpc, srqn_rmpn_xrqn, spare->srq.number);
@@ -62,6 +71,7 @@ int mlx5_ib_own_qp_move(struct mlx5_ib_own_qp *qp, u16 opcode)
 
 int mlx5_ib_own_qp_start(struct mlx5_ib_own_qp *qp)
 {
+	__be32 in[mlx5_words(create_mkey_in)] = {};
 	int err;
 
 	qp->memory = dma_alloc_coherent(qp->dev->ibdev.dma_device, sizeof(*qp->memory), &qp->dma,
@@ -74,6 +84,8 @@ int mlx5_ib_own_qp_start(struct mlx5_ib_own_qp *qp)
 
 	err = mlx5_ib_own_cq(qp->dev, &qp->cq, ilog2(ENTRIES), dma_of(qp, completions),
 			     dma_of(qp, consumed));
+	mlx5_dma_key_encode(in, qp->dev->spare.pd.number);
+	err = err ?: mlx5_ib_own_create(qp->dev, &qp->key, MLX5_CMD_OP_CREATE_MKEY, in, sizeof(in));
 	err = err ?: create_qp(qp);
 	err = err ?: mlx5_ib_own_qp_move(qp, MLX5_CMD_OP_RST2INIT_QP);
 	err = err ?: mlx5_ib_own_qp_move(qp, MLX5_CMD_OP_INIT2RTR_QP);
@@ -83,6 +95,7 @@ int mlx5_ib_own_qp_start(struct mlx5_ib_own_qp *qp)
 void mlx5_ib_own_qp_stop(struct mlx5_ib_own_qp *qp)
 {
 	mlx5_ib_own_destroy(qp->dev, &qp->fw);
+	mlx5_ib_own_destroy(qp->dev, &qp->key);
 	mlx5_ib_own_destroy(qp->dev, &qp->cq);
 	if (qp->doorbells)
 		iounmap(qp->doorbells);
@@ -95,21 +108,23 @@ void mlx5_ib_own_qp_stop(struct mlx5_ib_own_qp *qp)
 void mlx5_ib_own_qp_post(struct mlx5_ib_own_qp *qp, u8 opcode, u32 immediate, const void *body,
 			 size_t size)
 {
-	struct mlx5_ib_own_request *request = &qp->memory->requests[qp->count % ENTRIES];
-	u32 segments = (offsetof(typeof(*request), body) + size) >> MLX5_IB_SEGMENT_SHIFT;
-	u16 index = qp->count * BLOCKS_PER_REQUEST;
-	u32 first = index << 8 | opcode, second = qp->fw.number << 8 | segments;
-
-	*request = (struct mlx5_ib_own_request){
+	u32 length = offsetof(struct request, body) + size;
+	u32 first = qp->blocks << 8 | opcode;
+	u32 second = qp->fw.number << 8 | length >> MLX5_IB_SEGMENT_SHIFT;
+	struct request request = {
 		.index_opcode = cpu_to_be32(first),
 		.qp_segments = cpu_to_be32(second),
 		.flags = WANTS_COMPLETION,
 		.immediate = cpu_to_be32(immediate),
 	};
-	memcpy(request->body, body, size);
+
+	memcpy(request.body, body, size);
+	for (u32 done = 0; done < length; done += BLOCK_BYTES)
+		memcpy(qp->memory->requests[qp->blocks++ % MLX5_IB_OWN_BLOCKS],
+		       (u8 *)&request + done, BLOCK_BYTES);
 	/* The card may fetch the request as soon as the record counts it. */
 	dma_wmb();
-	WRITE_ONCE(qp->memory->posted, cpu_to_be32((u16)(index + BLOCKS_PER_REQUEST)));
+	WRITE_ONCE(qp->memory->posted, cpu_to_be32(qp->blocks));
 	writeq(swab64((u64)first << 32 | second), qp->doorbells + SEND_DOORBELL);
 	qp->busy = true;
 }
@@ -121,8 +136,10 @@ int mlx5_ib_own_qp_wait(struct mlx5_ib_own_qp *qp, u64 timeout_us)
 
 	if (!qp->busy)
 		return 0;
-	if (read_poll_timeout(READ_ONCE, seen, (seen & MLX5_IB_CQE_OWNER) == owner, POLL_US,
-			      timeout_us, false, *last_byte))
+	read_poll_timeout(READ_ONCE, seen,
+			  (seen & MLX5_IB_CQE_OWNER) == owner || mlx5_is_fenced(qp->dev->core),
+			  POLL_US, timeout_us, false, *last_byte);
+	if ((seen & MLX5_IB_CQE_OWNER) != owner)
 		return -ETIMEDOUT;
 
 	qp->busy = false;

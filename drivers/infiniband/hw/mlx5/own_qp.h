@@ -5,8 +5,8 @@
 
 #include "mlx5_ib.h"
 
-/* What follows a request's control segment, which makes it two blocks */
-#define MLX5_IB_REQUEST_BODY 112
+/* The send ring, in blocks. Its one request may fill it. */
+#define MLX5_IB_OWN_BLOCKS 4
 
 #define MLX5_IB_CQE_OWNER BIT(0)
 #define MLX5_IB_CQE_OPCODE GENMASK(7, 4)
@@ -31,19 +31,10 @@ struct mlx5_ib_segment {
 
 #define MLX5_IB_OWN_RECEIVES (BIT(MLX5_IB_PAGE_SHIFT) / sizeof(struct mlx5_ib_segment))
 
-struct mlx5_ib_own_request {
-	__be32 index_opcode;
-	__be32 qp_segments;
-	u8 reserved[3];
-	u8 flags;
-	__be32 immediate;
-	u8 body[MLX5_IB_REQUEST_BODY];
-};
-
 /* Each ring starts a page. */
 struct mlx5_ib_own_memory {
 	struct mlx5_ib_segment receives[MLX5_IB_OWN_RECEIVES];
-	struct mlx5_ib_own_request requests[2];
+	u8 requests[MLX5_IB_OWN_BLOCKS][BIT(MLX5_IB_BLOCK_SHIFT)];
 	struct mlx5_ib_cqe completions[2] __aligned(BIT(MLX5_IB_PAGE_SHIFT));
 	__be32 consumed, armed;
 	__be32 received, posted;
@@ -59,10 +50,18 @@ struct mlx5_ib_own_qp {
 	struct mlx5_ib_own_memory *memory;
 	dma_addr_t dma;
 	void __iomem *doorbells;
-	struct mlx5_ib_fw cq, fw;
+	struct mlx5_ib_fw key, cq, fw;
+	u16 blocks; /* posted */
 	u32 count; /* of requests that have completed */
 	bool busy;
 };
+
+static inline struct mlx5_ib_segment mlx5_ib_own_segment(const struct mlx5_ib_own_qp *qp,
+							 dma_addr_t addr, u32 length)
+{
+	return (struct mlx5_ib_segment){ cpu_to_be32(length), cpu_to_be32(qp->key.number << 8),
+					 cpu_to_be64(addr) };
+}
 
 /* mlx5_ib_own_qp_stop() follows even a failure. */
 int mlx5_ib_own_qp_start(struct mlx5_ib_own_qp *qp);

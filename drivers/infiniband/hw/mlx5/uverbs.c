@@ -65,6 +65,7 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 	.query_device = mlx5_ib_query_device,
 	.find_page = mlx5_ib_find_page,
 	.fence = fence,
+	.stop_many = mlx5_ib_stop_many,
 	.create_context = mlx5_ib_create_context,
 	.describe_context = mlx5_ib_describe_context,
 	.create_pd = mlx5_ib_create_pd,
