@@ -206,7 +206,8 @@ TEST(nonsense_in_events_harms_nothing)
 	for (int seed = 0; seed < 40; seed++) {
 		model("fault bad-events 0 60 %d", seed);
 		must(rdma(&a, IBV_WR_RDMA_WRITE, 100, (uintptr_t)b.buf, b.mr->rkey));
-		assert_non_null(ibv_alloc_pd(a.ctx));
+		/* The refusal of an absurd request for pages may hit a true one. */
+		wait_until(ibv_alloc_pd(a.ctx));
 	}
 	assert_int_equal(speed_of(a.ctx), 1000);
 	assert_int_equal(health_of(PF0).faults, before[0].faults);

@@ -112,7 +112,6 @@ struct mlx5_core_dev {
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
 	struct xarray borrowers; /* struct mlx5_pages, by function */
-	atomic_long_t pages_lent; /* to all of them */
 	struct mlx5_uar uar; /* for all of this module's queues */
 	void __iomem *doorbells; /* its page */
 	struct mlx5_events events;

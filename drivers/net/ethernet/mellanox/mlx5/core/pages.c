@@ -20,9 +20,11 @@
 #define MESSAGE_SIZE(pages) (LIST_OFFSET + (pages) * sizeof(__be64))
 static_assert(mlx5_bytes(manage_pages_out) == LIST_OFFSET);
 
+static atomic_long_t all_lent;
+
 static void page_free(struct mlx5_core_dev *dev, dma_addr_t addr, struct page *page)
 {
-	atomic_long_dec(&dev->pages_lent);
+	atomic_long_dec(&all_lent);
 	dma_unmap_page(mlx5_dma_device(dev), addr, PAGE_SIZE, DMA_BIDIRECTIONAL);
 	__free_page(page);
 }
@@ -35,9 +37,6 @@ static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 	dma_addr_t addr;
 	int err;
 
-	/* A card that has gone wrong must not take all of memory. */
-	if (atomic_long_read(&dev->pages_lent) >= totalram_pages() / 2)
-		return -ENOMEM;
 	page = alloc_pages_node(dev_to_node(device),
 				GFP_HIGHUSER | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN, 0);
 	if (!page)
@@ -47,7 +46,7 @@ static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 		__free_page(page);
 		return -ENOMEM;
 	}
-	atomic_long_inc(&dev->pages_lent);
+	atomic_long_inc(&all_lent);
 	err = xa_insert_irq(&pages->lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
 	if (err) {
 		page_free(dev, addr, page);
@@ -107,8 +106,12 @@ static int give(struct mlx5_pages *pages, s64 count)
 {
 	int err = 0;
 
-	for (; count > 0 && !err; count -= PAGES_PER_COMMAND)
+	for (; count > 0 && !err; count -= PAGES_PER_COMMAND) {
+		/* Cards that have gone wrong must not take all of memory between them. */
+		if (atomic_long_read(&all_lent) + count > totalram_pages() / 2)
+			return -ENOMEM;
 		err = give_batch(pages, min_t(s64, count, PAGES_PER_COMMAND));
+	}
 	return err;
 }
 
