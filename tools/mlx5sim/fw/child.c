@@ -35,7 +35,7 @@ void child_forget_settings(struct function *fn)
 /* A driver that is still there finds the function gone from the bus. */
 static void take_away(struct function *fn)
 {
-	fn->managed.cut_off |= fn->fw.state != HCA_DISABLED;
+	fn->managed.cut_off |= fn->fw.state != HCA_DISABLED || cmdq_in_flight(&fn->cmdq);
 	fn->managed.enabled = false;
 	fn->managed.watched = false;
 	fn->managed.admin = ADMIN_DOWN;

@@ -107,8 +107,11 @@ void mlx5_reporter_init(struct mlx5_core_dev *dev)
 
 int mlx5_reporter_add(struct mlx5_core_dev *dev)
 {
+	/* Each reset of its PF fails a VF, which must not stay down for that. */
+	u64 grace_ms = dev->kind == MLX5_VF ? 0 : GRACE_PERIOD_MS;
+
 	dev->reporter.devlink = devlink_health_reporter_create(priv_to_devlink(dev), &reporter_ops,
-							       GRACE_PERIOD_MS, dev);
+							       grace_ms, dev);
 	return PTR_ERR_OR_ZERO(dev->reporter.devlink);
 }
 
