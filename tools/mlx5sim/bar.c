@@ -76,6 +76,12 @@ static void init_segment_write(struct function *fn, u32 offset, u32 value)
 	}
 }
 
+/* A driver that stops a function's DMA cannot know which doorbells are still on their way. */
+void count_bad_doorbell(const struct function *fn)
+{
+	fn->card->sim->stats.bad_doorbells += pci_is_master(&pci_function(fn)->pci);
+}
+
 static bool uar_write(struct function *fn, u32 uar, u32 offset, u32 len, u64 value)
 {
 	if (len == sizeof(u32) && (offset == UAR_EQ_ARM || offset == UAR_EQ_UPDATE))
@@ -142,7 +148,7 @@ void bar_write(struct function *fn, u64 offset, u32 len, u64 value)
 
 	if (page >= FIRST_UAR) {
 		if (!uar_write(fn, page, offset % ADAPTER_PAGE_SIZE, len, value))
-			fn->card->sim->stats.bad_doorbells++;
+			count_bad_doorbell(fn);
 		return;
 	}
 	for (; len >= sizeof(u32); len -= 4, offset += 4, value >>= 32) {

@@ -149,5 +149,6 @@ u32 bar_size(const struct function *fn);
 u64 bar_read(struct function *fn, u64 offset, u32 len);
 void bar_write(struct function *fn, u64 offset, u32 len, u64 value);
 bool bar_is_send_doorbell(u64 offset);
+void count_bad_doorbell(const struct function *fn);
 
 #endif

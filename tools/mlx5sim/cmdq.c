@@ -167,7 +167,7 @@ static void slot_fetch(struct timer *timer)
 
 	if (!dma_read(slot->fn, slot_address(slot), slot->entry, CMDQ_ENTRY_SIZE) ||
 	    !(slot->entry[ENTRY_STATUS] & OWNER_CARD)) {
-		sim->stats.bad_doorbells++;
+		count_bad_doorbell(slot->fn);
 		slot->state = SLOT_FREE;
 		return;
 	}
@@ -197,7 +197,7 @@ void cmdq_doorbell(struct function *fn, u32 slots)
 		struct cmdq_slot *slot = &fn->cmdq.slots[__builtin_ctz(slots)];
 
 		if (!fn->cmdq.addr || slot->state != SLOT_FREE) {
-			sim->stats.bad_doorbells++;
+			count_bad_doorbell(fn);
 			continue;
 		}
 		slot->fn = fn;

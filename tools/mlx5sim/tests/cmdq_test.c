@@ -189,6 +189,16 @@ static void bad_doorbells_are_counted(void **state)
 	assert_int_equal(rig_stat("commands"), 1);
 }
 
+static void doorbell_that_meets_a_fence_is_no_fault(void **state)
+{
+	start_queue();
+	ring_nop(0);
+	pci_config_write(fn, PCI_COMMAND, 2, PCI_COMMAND_MEMORY);
+	rig_settle();
+	assert_int_equal(rig_stat("bad_doorbells"), 0);
+	assert_int_equal(rig_stat("commands"), 0);
+}
+
 static void event_names_the_slot(void **state)
 {
 	struct rig_queue eq;
@@ -301,6 +311,7 @@ int main(void)
 		RIG_TEST(long_messages_pass_through_mailboxes),
 		COLD_TEST(bad_delivery_runs_nothing),
 		COLD_TEST(bad_doorbells_are_counted),
+		COLD_TEST(doorbell_that_meets_a_fence_is_no_fault),
 		RIG_TEST(event_names_the_slot),
 		COLD_TEST(refusal_skips_and_counts),
 		COLD_TEST(late_held_and_lost_commands),

@@ -13,7 +13,14 @@
 static struct CMUnitTest tests[MAX_TESTS];
 static size_t num_tests;
 static bool complaints_expected;
-static long complaints_before;
+
+static struct complaint {
+	const char *stat;
+	long before;
+} complaints[] = {
+	{ "leaked_objects" }, { "leaked_pages" },  { "leaked_lags" },
+	{ "refused" },	      { "bad_doorbells" }, { "queue_overruns" },
+};
 
 /* The driver logs ten refusals in five seconds. A test may count on half of those. */
 #define LOG_WINDOW_MS 5100
@@ -36,12 +43,6 @@ void expect_model_complaints(void)
 {
 	complaints_expected = true;
 	wait_until(recent_refusals <= LOG_SHARE || now_ms() > last_refusal_ms + LOG_WINDOW_MS);
-}
-
-static long model_complaints(void)
-{
-	return model_leaks() + model_stat("refused") + model_stat("bad_doorbells") +
-	       model_stat("queue_overruns");
 }
 
 static const char *function_name(int i)
@@ -94,7 +95,8 @@ static int set_up_test(void **state)
 	fixture->set_up();
 	forget_kernel_log();
 	complaints_expected = false;
-	complaints_before = model_complaints();
+	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
+		complaints[i].before = model_stat(complaints[i].stat);
 	refused_before = model_stat("refused");
 	return 0;
 }
@@ -155,8 +157,9 @@ static int tear_down_test(void **state)
 {
 	fixture->tear_down();
 	note_refusals();
-	if (!complaints_expected)
-		assert_int_equal(model_complaints(), complaints_before);
+	for (size_t i = 0; i < ARRAY_SIZE(complaints) && !complaints_expected; i++)
+		if (model_stat(complaints[i].stat) != complaints[i].before)
+			fail_msg("the model's count of %s has grown", complaints[i].stat);
 	return 0;
 }
 
