@@ -269,8 +269,9 @@ TEST(memory_that_firmware_keeps_stays_pinned_until_it_is_fenced)
 	assert_int_equal(ibv_dereg_mr(ep.mr), 0);
 	assert_int_equal(model_stat("commands.DESTROY_MKEY"), destroys);
 
-	model("fault refuse DESTROY_MKEY");
+	model("fault refuse DESTROY_MKEY all");
 	close_device(ep.ctx);
+	model("fault clear");
 	assert_int_equal(pinned_pages(), pinned + BUFFER_SIZE / 4096 + 1);
 	write_text(DRIVER_DIR "unbind", PF0);
 	assert_int_equal(kernel_log_count("firmware kept objects"), 1);
@@ -289,8 +290,9 @@ static void *churn(void *ctx)
 
 TEST(threads_make_and_destroy_objects_together)
 {
-	struct ibv_context *ctx = open_warm();
+	struct ibv_device *device = open_warm()->device;
 	long objects = model_stat("objects");
+	struct ibv_context *ctx = ibv_open_device(device);
 	pthread_t threads[4];
 	void *passed;
 
@@ -300,5 +302,7 @@ TEST(threads_make_and_destroy_objects_together)
 		assert_int_equal(pthread_join(threads[i], &passed), 0);
 		assert_non_null(passed);
 	}
+	/* It has spare keys by now. */
+	must(ibv_close_device(ctx));
 	assert_int_equal(model_stat("objects"), objects);
 }
