@@ -101,7 +101,12 @@ static void handle_fence(struct work_struct *work)
 
 void mlx5_reporter_init(struct mlx5_core_dev *dev)
 {
+	static struct lock_class_key sf_key;
+
 	INIT_DELAYED_WORK(&dev->reporter.work, handle_fence);
+	/* A PF's work removes its subfunctions, and so waits for theirs. */
+	if (dev->kind == MLX5_SF)
+		lockdep_init_map(&dev->reporter.work.work.lockdep_map, "mlx5_sf_fence", &sf_key, 0);
 	disable_delayed_work(&dev->reporter.work);
 }
 
