@@ -71,7 +71,7 @@ TEST(verbs_unwind_from_refused_commands)
 TEST(verbs_unwind_from_failed_allocations)
 {
 	prepare_failures();
-	assert_true(sweep_verbs(fail_allocation, allocation_has_failed, 41) > 15);
+	assert_true(sweep_verbs(fail_allocation, allocation_has_failed, 13) > 15);
 }
 
 /* Refuse each command of a bring-up in turn, until there is none left to refuse. */
@@ -170,11 +170,16 @@ static int count_devices(const char *function)
 	return found.gl_pathc;
 }
 
-/* The netdevs' filters change when they will. */
-static long objects_but_rules(void)
+static bool both_have_devices(void)
+{
+	return count_devices(PF0) && count_devices(PF1);
+}
+
+/* The netdevs' filters change when they will, and a vector keeps its EQ from its first use on. */
+static long steady_objects(void)
 {
 	return model_stat("objects") - model_stat("objects.flow_entry") -
-	       model_stat("objects.flow_group");
+	       model_stat("objects.flow_group") - model_stat("objects.eq");
 }
 
 /* A refusal to destroy one of the driver's own queues ends in a reset. */
@@ -188,7 +193,8 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 	bond_add("bond0", "balance-xor", 100);
 	bond_set("bond0", "slaves", "+eth0");
 	for (step = 1; struck; step += stride(sampled)) {
-		long objects = objects_but_rules();
+		bool was_whole = both_have_devices();
+		long objects = steady_objects();
 
 		forget_kernel_log();
 		model("fault hold CREATE_LAG");
@@ -203,9 +209,9 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 		bond_set("bond0", "slaves", "-eth1");
 		finish_lag_work();
 		wait_until(model_stat("port.0.0.sends_on") < 0);
-		if (!kernel_log_count("DEALLOC_") && !kernel_log_count("DESTROY_") &&
-		    count_devices(PF0) && count_devices(PF1))
-			wait_until(objects_but_rules() <= objects);
+		if (was_whole && both_have_devices() && !kernel_log_count("DEALLOC_") &&
+		    !kernel_log_count("DESTROY_"))
+			wait_until(steady_objects() <= objects);
 	}
 	bond_set("bond0", "slaves", "+eth1");
 	assert_int_equal(speed_of(open_device("mlx5_bond_0")), 2000);
