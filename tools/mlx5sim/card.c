@@ -130,7 +130,7 @@ void function_reset(struct function *fn)
 	firmware_reset(fn);
 	fn->managed.cut_off = false;
 	/* A VF's own reset does not mend the firmware that it shares with its PF. */
-	if (fn->kind == VF && !fn->card->sim->unmanaged_vfs)
+	if (fn->kind == VF && pages_come_from_pf(fn))
 		fn->fw.stalled_at = fn->pf->fw.stalled_at;
 	if (fn->kind == PF)
 		port_reset(fn->port);

@@ -116,7 +116,6 @@ void roce_caps(u8 *caps);
 int cmd_query_pages(struct command *cmd);
 int cmd_manage_pages(struct command *cmd);
 bool pages_cover_boot(const struct function *fn);
-bool pages_come_from_pf(const struct function *fn);
 int pages_reserve_init(struct command *cmd);
 int pages_reserve_object(struct command *cmd);
 void pages_offer_surplus(struct function *fn);

@@ -112,6 +112,9 @@ void firmware_reset(struct function *fn);
 /* child.c. Leave a VF or SF as it is before its PF's driver first touches it. */
 void child_forget_settings(struct function *fn);
 
+/* Whether this is a VF or SF that its PF's driver manages */
+bool pages_come_from_pf(const struct function *fn);
+
 /* link.c. Tell each VF and SF of the card whose link has changed. */
 void links_update(struct card *card);
 struct vport_link link_of(const struct function *fn);
