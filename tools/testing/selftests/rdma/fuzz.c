@@ -209,7 +209,10 @@ void fuzz(const struct fuzzer *fuzzer)
 
 	seconds = (now_ms() - start) / 1000;
 	report(round, seconds);
-	assert_in_range(kernel_log_count("\n"), 0, LOG_BURST + LOG_LINES_PER_SECOND * seconds);
+	if (kernel_log_count("\n") > LOG_BURST + LOG_LINES_PER_SECOND * seconds) {
+		fputs(kernel_log(), stdout);
+		fail_msg("the kernel's log is flooded");
+	}
 	assert_true(tally->accepted);
 	if (exists("/sys/kernel/debug/kcov"))
 		assert_in_range(tally->modules[0].blocks, fuzzer->least_blocks, MAX_TEXT);

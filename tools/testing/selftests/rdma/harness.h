@@ -99,6 +99,7 @@ void write_text(const char *path, const char *text);
 void run(const char *command);
 void set_command_timeout(int ms);
 void forget_kernel_log(void);
+const char *kernel_log(void);
 int kernel_log_count(const char *text);
 
 /*

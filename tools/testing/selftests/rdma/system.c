@@ -110,15 +110,21 @@ void forget_kernel_log(void)
 	klogctl(KLOG_CLEAR, NULL, 0);
 }
 
-int kernel_log_count(const char *text)
+const char *kernel_log(void)
 {
 	static char log[1 << 18];
 	int len = klogctl(KLOG_READ_ALL, log, sizeof(log) - 1);
-	int count = 0;
 
 	assert_true(len >= 0);
 	log[len] = '\0';
-	for (const char *at = log; (at = strstr(at, text)); at++)
+	return log;
+}
+
+int kernel_log_count(const char *text)
+{
+	int count = 0;
+
+	for (const char *at = kernel_log(); (at = strstr(at, text)); at++)
 		count++;
 	return count;
 }
