@@ -139,19 +139,12 @@ static void uverbs_round(void)
 	run_all_verbs();
 }
 
-/* They warn of a page that is mapped nine times, and a user may register one as often as that. */
-static bool dma_checks_are_on(void)
-{
-	const char *disabled = "/sys/kernel/debug/dma-api/disabled";
-
-	return exists(disabled) && read_text(disabled)[0] == 'N';
-}
-
 TEST(fuzz_uverbs)
 {
 	long before;
 
-	if (dma_checks_are_on())
+	/* The DMA API's checks warn of a page that is mapped nine times, which a user may do. */
+	if (!strcmp(read_text("/sys/kernel/debug/dma-api/disabled"), "N"))
 		skip();
 	open_idle();
 	must(run_all_verbs());
