@@ -182,17 +182,20 @@ static long steady_objects(void)
 	       model_stat("objects.flow_group") - model_stat("objects.eq");
 }
 
-/* A refusal to destroy one of the driver's own queues ends in a reset. */
+/*
+ * Returns the last step at which the fault struck. A refusal to destroy one of the driver's own
+ * queues ends in a reset.
+ */
 static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int sampled)
 {
 	bool struck = true;
-	int step;
+	int reached = 0;
 
 	set_recovery(PF0, true, 0);
 	set_recovery(PF1, true, 0);
 	bond_add("bond0", "balance-xor", 100);
 	bond_set("bond0", "slaves", "+eth0");
-	for (step = 1; struck; step += stride(sampled)) {
+	for (int step = 1; struck; step += stride(sampled)) {
 		bool was_whole = both_have_devices();
 		long objects = steady_objects();
 
@@ -204,6 +207,7 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 		model("fault release");
 		must(try_set_multiport(false));
 		struck = has_struck();
+		reached = struck ? step : reached;
 
 		finish_lag_work();
 		bond_set("bond0", "slaves", "-eth1");
@@ -216,7 +220,7 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 	bond_set("bond0", "slaves", "+eth1");
 	assert_int_equal(speed_of(open_device("mlx5_bond_0")), 2000);
 	unbind_all();
-	return step;
+	return reached;
 }
 
 TEST(bonding_unwinds_from_refused_commands)
@@ -225,12 +229,13 @@ TEST(bonding_unwinds_from_refused_commands)
 	assert_true(sweep_bonding(refuse_command, command_was_refused, 11) > 20);
 }
 
+/* The modules allocate about 20 times themselves, and 15 times through the kernel's helpers. */
 TEST(bonding_unwinds_from_failed_allocations)
 {
 	prepare_failures();
 	expect_model_complaints();
-	assert_true(sweep_bonding(fail_allocation_anywhere, allocation_has_failed_anywhere, 53) >
-		    50);
+	assert_true(sweep_bonding(fail_allocation_anywhere, allocation_has_failed_anywhere, 7) >
+		    20);
 }
 
 /* It ends with the module loaded. Returns how many loads failed. */
