@@ -18,7 +18,13 @@ bool has_device(const char *name)
 	return exists(format("/sys/class/infiniband/%s", name));
 }
 
-static struct ibv_context *open_if_listed(const char *name)
+/* Ours are built out of tree, which taints them. */
+static bool is_stock(void)
+{
+	return !strchr(read_text("/sys/module/ib_core/taint"), 'O');
+}
+
+static struct ibv_context *open_if_ready(const char *name)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL);
 	struct ibv_context *ctx = NULL;
@@ -27,9 +33,13 @@ static struct ibv_context *open_if_listed(const char *name)
 	for (struct ibv_device **device = list; *device; device++) {
 		if (strcmp(ibv_get_device_name(*device), name) != 0)
 			continue;
-		/* A device that the library can find must be ready. */
+		/*
+		 * A device of ours that the library can find must be ready. Debian's mlx5_ib
+		 * lists one while it is still setting it up.
+		 */
 		ctx = ibv_open_device(*device);
-		assert_non_null(ctx);
+		if (!ctx && !(errno == EAGAIN && is_stock()))
+			fail_msg("cannot open %s: %s", name, strerror(errno));
 	}
 	ibv_free_device_list(list);
 	return ctx;
@@ -41,7 +51,7 @@ struct ibv_context *open_device(const char *name)
 
 	while (contexts[i])
 		assert_true(++i < ARRAY_SIZE(contexts));
-	wait_until((contexts[i] = open_if_listed(name)));
+	wait_until((contexts[i] = open_if_ready(name)));
 	return contexts[i];
 }
 
@@ -54,7 +64,7 @@ void close_device(struct ibv_context *ctx)
 	 * libmlx5 frees its doorbell page first. Debian's modules would pass that on
 	 * although queues still use the page, and the model would count a refusal.
 	 */
-	if (!strchr(read_text("/sys/module/ib_core/taint"), 'O')) {
+	if (is_stock()) {
 		close(ctx->cmd_fd);
 		ctx->cmd_fd = -1;
 	}
