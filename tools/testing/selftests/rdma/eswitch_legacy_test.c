@@ -126,12 +126,13 @@ ESWITCH_TEST(pf_lends_the_pages_of_its_vf)
 
 ESWITCH_TEST(vf_that_is_probed_first_waits_for_its_pf)
 {
-	const char *bound = DRIVER_DIR VF0;
-
 	write_text(DRIVER_DIR "unbind", PF0);
 	expect_model_complaints();
 	write_text("/sys/bus/pci/drivers_probe", VF0);
-	assert_false(exists(bound));
+	/* The driver core may try again at any time, and the VF looks bound while it does. */
+	wait_until(!strcmp(read_text("/sys/kernel/debug/devices_deferred"),
+			   VF0 "\tmlx5_core: waiting for the PF's driver"));
+	assert_false(exists(DRIVER_DIR VF0 "/infiniband"));
 	write_text(DRIVER_DIR "bind", PF0);
 	wait_until(exists(DRIVER_DIR VF0 "/infiniband"));
 }
