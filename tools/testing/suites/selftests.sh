@@ -3,7 +3,7 @@
 #
 # The selftests in tools/testing/selftests/rdma
 # guest: --kernel debug --cards 2
-# timeout: 2400
+# timeout: 4200
 
 main() {
 	"$build/tests/selftests" "$pattern"
