@@ -11,6 +11,7 @@ struct sim *sim_create(struct host *host, unsigned int num_cards, u64 fw_latency
 
 	sim->host = host;
 	sim->num_cards = num_cards;
+	sim->num_gids = ROCE_ADDRESSES;
 	sim->fw_latency_ns = fw_latency_ns;
 	sim->start_time = time_now();
 

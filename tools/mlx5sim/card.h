@@ -98,6 +98,7 @@ struct sim {
 	struct stats stats;
 	bool unmanaged_vfs; /* they work without their PF's driver */
 	unsigned int num_vfs; /* for each PF */
+	unsigned int num_gids; /* in each function's address table */
 	unsigned int num_cards;
 	struct card cards[];
 };

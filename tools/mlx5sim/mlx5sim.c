@@ -14,23 +14,26 @@
 #include "qemu/qemu.h"
 
 #define MAX_LATENCY_US 10000000
+#define MIN_GIDS 8
 
 static const char usage[] =
 	"usage: mlx5sim [--cards N] [--vfs N [--unmanaged-vfs]] [--fw-latency-us N]\n"
-	"               [--control SOCKET] [--pcap FILE]\n"
+	"               [--gids N] [--control SOCKET] [--pcap FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"The machine needs shared memory (memory-backend-memfd,share=on), a\n"
 	"virtio-serial bus, and free PCI slots from 4 up: one for each card, and\n"
 	"one for every 8 VFs. tools/vm/run sets all this up.\n"
 	"\n"
-	"--vfs counts for each port. Unmanaged VFs need no help from their PF's driver.\n";
+	"--vfs counts for each port. Unmanaged VFs need no help from their PF's driver.\n"
+	"--gids is the length of each function's GID table.\n";
 
 struct options {
 	u64 cards;
 	u64 vfs;
 	bool unmanaged_vfs;
 	u64 fw_latency_us;
+	u64 gids;
 	const char *control;
 	const char *pcap;
 	const char *cables[MAX_CARDS * PORTS_PER_CARD];
@@ -66,6 +69,7 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		{ "vfs", required_argument, NULL, 'v' },
 		{ "unmanaged-vfs", no_argument, NULL, 'u' },
 		{ "fw-latency-us", required_argument, NULL, 'l' },
+		{ "gids", required_argument, NULL, 'g' },
 		{ "control", required_argument, NULL, 'c' },
 		{ "cable", required_argument, NULL, 'e' },
 		{ "pcap", required_argument, NULL, 'p' },
@@ -90,6 +94,12 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		case 'l':
 			if (!parse_number(optarg, MAX_LATENCY_US, &opts->fw_latency_us))
 				die("--fw-latency-us takes 0 to %d, not '%s'", MAX_LATENCY_US,
+				    optarg);
+			break;
+		case 'g':
+			if (!parse_number(optarg, ROCE_ADDRESSES, &opts->gids) ||
+			    opts->gids < MIN_GIDS)
+				die("--gids takes %d to %d, not '%s'", MIN_GIDS, ROCE_ADDRESSES,
 				    optarg);
 			break;
 		case 'c':
@@ -163,13 +173,14 @@ static void watch_signals(void)
 
 int main(int argc, char **argv)
 {
-	struct options opts = { .cards = 1 };
+	struct options opts = { .cards = 1, .gids = ROCE_ADDRESSES };
 	static struct qemu qemu;
 	struct sim *sim;
 	bool captured;
 
 	parse_options(argc, argv, &opts);
 	sim = sim_create(&qemu.host, opts.cards, opts.fw_latency_us * NSEC_PER_USEC);
+	sim->num_gids = opts.gids;
 	sim_add_vfs(sim, opts.vfs, opts.unmanaged_vfs);
 	if (!connect_outside(sim, &opts)) {
 		sim_destroy(sim);

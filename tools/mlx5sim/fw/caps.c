@@ -198,7 +198,7 @@ int cmd_query_hca_cap(struct command *cmd)
 		atomic_caps(caps);
 		return 0;
 	case CAP_ROCE:
-		roce_caps(caps);
+		roce_caps(cmd->fn->card->sim, caps);
 		return 0;
 	case CAP_FLOW_TABLE:
 		flow_table_caps(caps);

@@ -110,7 +110,7 @@ int cmd_set_hca_cap(struct command *cmd);
 /* rdma_caps.c */
 void rdma_general_caps(u8 *caps);
 void atomic_caps(u8 *caps);
-void roce_caps(u8 *caps);
+void roce_caps(const struct sim *sim, u8 *caps);
 
 /* pages.c */
 int cmd_query_pages(struct command *cmd);

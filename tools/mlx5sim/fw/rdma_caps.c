@@ -48,7 +48,7 @@ void atomic_caps(u8 *caps)
 	SET(atomic_caps, caps, atomic_size_qp, MLX5_ATOMIC_CAPS_ATOMIC_SIZE_QP_8_BYTES);
 }
 
-void roce_caps(u8 *caps)
+void roce_caps(const struct sim *sim, u8 *caps)
 {
 	SET(roce_cap, caps, sw_r_roce_src_udp_port, 1);
 	SET(roce_cap, caps, l3_type, BIT(1) | BIT(2)); /* IPv4 and IPv6 */
@@ -56,5 +56,5 @@ void roce_caps(u8 *caps)
 	SET(roce_cap, caps, r_roce_dest_udp_port, ROCE_UDP_PORT);
 	SET(roce_cap, caps, r_roce_min_src_udp_port, ROCE_FIRST_SOURCE_PORT);
 	SET(roce_cap, caps, r_roce_max_src_udp_port, 0xffff);
-	SET(roce_cap, caps, roce_address_table_size, ROCE_ADDRESSES);
+	SET(roce_cap, caps, roce_address_table_size, sim->num_gids);
 }

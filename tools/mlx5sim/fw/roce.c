@@ -31,7 +31,7 @@ int cmd_set_roce_address(struct command *cmd)
 		.tagged = GET(roce_addr_layout, layout, vlan_valid),
 	};
 
-	if (index >= ROCE_ADDRESSES)
+	if (index >= cmd->fn->card->sim->num_gids)
 		return refuse(cmd, STATUS_BAD_INDEX, "the index is beyond the table");
 	if (version != ROCE_V1 && version != ROCE_V2)
 		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no such RoCE version");

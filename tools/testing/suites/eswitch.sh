@@ -3,7 +3,7 @@
 #
 # The selftests of VFs, SFs and the e-switch
 # guest: --cards 2 --vfs 1
-# guest: --kernel debug --cards 2 --vfs 1
+# guest: --kernel debug --cards 2 --vfs 1 --gids 32
 # timeout: 2400
 
 # Debian's kernel runs them all, and is fast enough for 32 SFs.

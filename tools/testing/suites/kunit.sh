@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The KUnit suites; PATTERN picks modules
-# guest: --kernel debug --cards 2
+# guest: --kernel debug --cards 2 --gids 32
 
 declare -A long_options=([ib_core_kunit]=dump_size=100000)
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # tools/vm/run keeps its promises
-# timeout: 600
+# timeout: 900
 
 run=$top/tools/vm/run
 bare=("$run" --cards 0 --drivers none --timeout 100)
@@ -27,6 +27,11 @@ test_command_runs_as_if_on_the_host() {
 	expect_equal "$(<stderr)" complaint
 	cmp input out/copy
 	expect_equal "$(<file)" host
+}
+
+test_gid_table_has_the_length_asked_for() {
+	expect_equal "$("$run" --gids 8 --timeout 200 -- ls -m /sys/class/infiniband/mlx5_1/ports/1/gids)" \
+		'0, 1, 2, 3, 4, 5, 6, 7'
 }
 
 test_time_out_stops_the_guest() {
@@ -110,6 +115,7 @@ test_bad_options_are_refused() {
 	refused "a command goes after --" ls
 	refused "takes 0 to 15.*not '16'" --cards 16
 	refused "takes 0 to 15.*not '-1'" --cards=-1
+	refused "power of two.*not '100'" --gids 100
 	refused "not 'theirs'" --drivers theirs
 	refused "not 'rr'" --net rr
 	refused "not '0.2=tap:x'" --cable 0.2=tap:x

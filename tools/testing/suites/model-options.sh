@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# mlx5sim refuses bad cables and captures, and loses no file over them
+# mlx5sim refuses bad options, and loses no file over them
 
 # refuses REGEX OPTION...
 refuses() {
@@ -13,6 +13,8 @@ refuses() {
 	[[ ! -e end ]] || fail 'a socket was left behind'
 }
 
+add_case too_few_gids refuses "takes 8 to 256, not '7'" --gids 7
+add_case too_many_gids refuses "takes 8 to 256, not '257'" --gids 257
 add_case no_end refuses 'takes CARD.PORT=' --cable 0.0
 add_case no_such_port refuses "no port '0.2'" --cable 0.2=socket:end
 add_case no_such_card refuses 'no card 1' --cable 1.0=socket:end

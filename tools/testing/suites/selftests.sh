@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The selftests in tools/testing/selftests/rdma
-# guest: --kernel debug --cards 2
+# guest: --kernel debug --cards 2 --gids 32
 # timeout: 4200
 
 main() {

@@ -336,7 +336,7 @@ TEST(bad_qp_changes_are_refused)
 	bad.ah_attr.is_global = 0;
 	assert_int_equal(modify_error(bad, to_rtr), EINVAL);
 	bad = good;
-	bad.ah_attr.grh.sgid_index = 99;
+	bad.ah_attr.grh.sgid_index = port_of(b.qp->context).gid_tbl_len - 1;
 	assert_int_equal(modify_error(bad, to_rtr), ENODATA);
 	assert_int_equal(state_of(b.qp), IBV_QPS_INIT);
 	assert_int_equal(modify_error(good, to_rtr), 0);
