@@ -151,6 +151,28 @@ TEST(port_queries_send_no_command)
 	wait_until(!commands_during_queries(ctx));
 }
 
+TEST(port_does_not_come_up_at_a_stale_speed)
+{
+	struct ibv_context *ctx = open_active_port();
+
+	cable(0, false);
+	expect_down(ctx);
+	expect_no_event(ctx, "eth0");
+
+	/* The link is renegotiated while the driver is asking whether there is one. */
+	model("fault hold QUERY_VPORT_STATE");
+	model("link 0.0 up");
+	wait_until(model_stat("commands_held") == 1);
+	model("link 0.0 down");
+	model("speed 0.0 25");
+	model("link 0.0 up");
+	model("fault release");
+	expect_up(ctx, 250);
+	expect_no_event(ctx, "eth0");
+	/* A wrong speed can be too brief for a query to see, but the log has it. */
+	assert_int_equal(kernel_log_count("eth0: link up, 25000 Mb/s"), 1);
+}
+
 TEST(port_failed_link_query_is_not_link_down)
 {
 	struct ibv_context *ctx = open_active_port();

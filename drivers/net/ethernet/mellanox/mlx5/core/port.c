@@ -101,11 +101,19 @@ static int query_max_mtu(struct mlx5_core_dev *dev)
 	return 0;
 }
 
-/* PTYS can keep the last speed of a dead link, so only the vport says whether it is up. */
+/*
+ * PTYS can keep the last speed of a dead link, so only the vport says whether it is up.
+ * Ask the vport first, or a link that comes up between the two would get that old speed.
+ */
 static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 {
 	__be32 ptys[mlx5_words(ptys_reg)] = {};
+	struct mlx5_vport_link vport;
 	int err;
+
+	err = mlx5_vport_query_link(dev, &vport);
+	if (err)
+		return err;
 
 	mlx5_set(ptys_reg, ptys, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
@@ -120,7 +128,9 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 	link->advertised = mlx5_get(ptys_reg, ptys, ext_eth_proto_admin);
 	link->connector = mlx5_get(ptys_reg, ptys, connector_type);
 	link->autoneg = !mlx5_get(ptys_reg, ptys, an_disable_admin);
-	return mlx5_vport_query_link(dev, link);
+	link->up = vport.up;
+	link->usable_mbps = vport.can_send ? vport.granted_mbps ?: link->mbps : 0;
+	return 0;
 }
 
 static void announce(struct net_device *netdev, const struct mlx5_link *link, u32 old_mbps)

@@ -119,8 +119,7 @@ static bool uplink_is_down(struct mlx5_core_dev *dev)
 	       !says_up(out);
 }
 
-/* Complete @link, which has the port's own speed. That serves if firmware has no other. */
-int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
+int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *link)
 {
 	__be32 in[mlx5_words(query_vport_state_in)] = {};
 	__be32 out[mlx5_words(query_vport_state_out)];
@@ -130,12 +129,10 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 
 	if (err)
 		return err;
-	link->up = says_up(out);
 	granted = __mlx5_get(out, MAX_TX_SPEED_BIT, MAX_TX_SPEED_WIDTH) * MLX5_SPEED_UNIT_MBPS;
-	if (dev->kind == MLX5_PF)
-		link->usable_mbps = link->mbps;
-	else
-		link->usable_mbps = link->up && !uplink_is_down(dev) ? granted ?: link->mbps : 0;
+	link->up = says_up(out);
+	link->can_send = link->up && (dev->kind == MLX5_PF || !uplink_is_down(dev));
+	link->granted_mbps = dev->kind == MLX5_PF ? 0 : granted;
 	return 0;
 }
 
