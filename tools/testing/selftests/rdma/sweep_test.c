@@ -170,11 +170,6 @@ static int count_devices(const char *function)
 	return found.gl_pathc;
 }
 
-static bool both_have_devices(void)
-{
-	return count_devices(PF0) && count_devices(PF1);
-}
-
 /* The netdevs' filters change when they will, and a vector keeps its EQ from its first use on. */
 static long steady_objects(void)
 {
@@ -182,26 +177,59 @@ static long steady_objects(void)
 	       model_stat("objects.flow_group") - model_stat("objects.eq");
 }
 
+static void expect_bonded(void)
+{
+	wait_until(has_device("mlx5_bond_0"));
+	assert_int_equal(count_devices(PF0), 1);
+	assert_int_equal(count_devices(PF1), 0);
+}
+
+/* One fault may cost one of the ports its device, but must not keep them in a LAG. */
+static void expect_apart(int devices)
+{
+	wait_until(model_stat("port.0.0.sends_on") < 0 && !has_device("mlx5_bond_0"));
+	wait_until(count_devices(PF0) + count_devices(PF1) >= devices);
+}
+
+static void set_bonded(bool bonded)
+{
+	bond_set("bond0", "slaves", bonded ? "+eth1" : "-eth1");
+	if (bonded)
+		expect_bonded();
+	else
+		expect_apart(2);
+	finish_lag_work();
+}
+
+enum change {
+	BONDING,
+	UNBONDING
+};
+
 /*
  * Returns the last step at which the fault struck. A refusal to destroy one of the driver's own
  * queues ends in a reset.
  */
-static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int sampled)
+static int sweep_bond(enum change change, void (*inject)(int step), bool (*has_struck)(void),
+		      int sampled)
 {
 	bool struck = true;
 	int reached = 0;
 
+	expect_model_complaints();
 	set_recovery(PF0, true, 0);
 	set_recovery(PF1, true, 0);
 	bond_add("bond0", "balance-xor", 100);
 	bond_set("bond0", "slaves", "+eth0");
+	if (change == UNBONDING)
+		set_bonded(true);
 	for (int step = 1; struck; step += stride(sampled)) {
-		bool was_whole = both_have_devices();
 		long objects = steady_objects();
 
 		forget_kernel_log();
-		model("fault hold CREATE_LAG");
-		bond_set("bond0", "slaves", "+eth1");
+		/* The steps count from the first command of the LAG's worker. */
+		model("fault hold %s", change == BONDING ? "CREATE_LAG" : "DESTROY_QP");
+		bond_set("bond0", "slaves", change == BONDING ? "+eth1" : "-eth1");
 		wait_until(model_stat("commands_held"));
 		inject(step);
 		model("fault release");
@@ -210,14 +238,14 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 		reached = struck ? step : reached;
 
 		finish_lag_work();
-		bond_set("bond0", "slaves", "-eth1");
-		finish_lag_work();
-		wait_until(model_stat("port.0.0.sends_on") < 0);
-		if (was_whole && both_have_devices() && !kernel_log_count("DEALLOC_") &&
-		    !kernel_log_count("DESTROY_"))
+		if (change == UNBONDING)
+			expect_apart(1);
+		set_bonded(change == UNBONDING);
+		if (!kernel_log_count("DEALLOC_") && !kernel_log_count("DESTROY_"))
 			wait_until(steady_objects() <= objects);
 	}
-	bond_set("bond0", "slaves", "+eth1");
+	if (change == BONDING)
+		set_bonded(true);
 	assert_int_equal(speed_of(open_device("mlx5_bond_0")), 2000);
 	unbind_all();
 	return reached;
@@ -225,17 +253,27 @@ static int sweep_bonding(void (*inject)(int step), bool (*has_struck)(void), int
 
 TEST(bonding_unwinds_from_refused_commands)
 {
-	expect_model_complaints();
-	assert_true(sweep_bonding(refuse_command, command_was_refused, 11) > 20);
+	assert_true(sweep_bond(BONDING, refuse_command, command_was_refused, 11) > 20);
 }
 
 /* The modules allocate about 20 times themselves, and 15 times through the kernel's helpers. */
 TEST(bonding_unwinds_from_failed_allocations)
 {
 	prepare_failures();
-	expect_model_complaints();
-	assert_true(sweep_bonding(fail_allocation_anywhere, allocation_has_failed_anywhere, 7) >
-		    20);
+	assert_true(sweep_bond(BONDING, fail_allocation_anywhere, allocation_has_failed_anywhere,
+			       7) > 20);
+}
+
+TEST(unbonding_unwinds_from_refused_commands)
+{
+	assert_true(sweep_bond(UNBONDING, refuse_command, command_was_refused, 8) > 40);
+}
+
+TEST(unbonding_unwinds_from_failed_allocations)
+{
+	prepare_failures();
+	assert_true(sweep_bond(UNBONDING, fail_allocation_anywhere, allocation_has_failed_anywhere,
+			       13) > 40);
 }
 
 /* It ends with the module loaded. Returns how many loads failed. */
