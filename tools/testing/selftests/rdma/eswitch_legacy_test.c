@@ -140,14 +140,14 @@ ESWITCH_TEST(vf_that_is_probed_first_waits_for_its_pf)
 ESWITCH_TEST(pf_can_leave_from_under_a_bound_vf)
 {
 	struct function vf = start_linked_vf(0);
-	long leaked = model_stat("leaked_objects") + model_stat("leaked_pages");
+	long leaked = model_sum("leaked_objects", "leaked_pages");
 	struct ibv_async_event event;
 
 	set_recovery(VF0, true, 0);
 	/* The VF's driver may still have sent a command that nobody answers. */
 	expect_model_complaints();
 	write_text(DRIVER_DIR "unbind", PF0);
-	assert_int_equal(model_stat("leaked_objects") + model_stat("leaked_pages"), leaked);
+	assert_int_equal(model_sum("leaked_objects", "leaked_pages"), leaked);
 	do {
 		assert_true(is_readable(vf.ctx->async_fd, PATIENCE_MS));
 		must(ibv_get_async_event(vf.ctx, &event));

@@ -118,6 +118,15 @@ bool allocation_has_failed_anywhere(void);
 __printf(1, 2) void model(const char *fmt, ...);
 long model_stat(const char *name);
 
+/*
+ * Add up statistics from one reading, and subtract those that start with '-'.
+ * The drivers' workers can make an object between two calls of model_stat().
+ */
+long model_sum_of(const char *const *terms, size_t count);
+
+#define model_sum(...) \
+	model_sum_of((const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })))
+
 /* Objects, pages and LAGs that drivers have left behind, since the start */
 long model_leaks(void);
 

@@ -280,13 +280,13 @@ TEST(region_gets_a_new_key_if_the_old_cannot_be_changed)
 	run("rmmod mlx5_ib && modprobe mlx5_ib");
 	open_pair(&a, &b, IBV_QPT_RC);
 	mr = ibv_reg_mr(b.pd, page, PAGE, IBV_ACCESS_LOCAL_WRITE);
-	objects = model_stat("objects.cq") + model_stat("objects.qp");
+	objects = model_sum("objects.cq", "objects.qp");
 	expect_model_complaints();
 	model("fault refuse RTR2RTS_QP");
 	assert_int_equal(change_rights(mr, READ_WRITE), 0);
 	assert_int_equal(kernel_log_count("RTR2RTS_QP failed"), 1);
 	expect_maps(mr->rkey, (uintptr_t)page, page, PAGE);
-	assert_int_equal(model_stat("objects.cq") + model_stat("objects.qp"), objects);
+	assert_int_equal(model_sum("objects.cq", "objects.qp"), objects);
 }
 
 TEST(dmabuf_can_be_a_region)

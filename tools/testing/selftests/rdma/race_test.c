@@ -206,5 +206,5 @@ TEST(races_leave_nothing_behind)
 		      done(KILLS), done(READS), done(OBJECT_SETS), "sets of objects");
 	assert_int_equal(kernel_log_count("stopping the function"), 0);
 	unbind_all();
-	assert_int_equal(model_stat("objects") + model_stat("pages"), 0);
+	assert_int_equal(model_sum("objects", "pages"), 0);
 }

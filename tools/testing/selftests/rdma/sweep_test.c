@@ -173,8 +173,13 @@ static int count_devices(const char *function)
 /* The netdevs' filters change when they will, and a vector keeps its EQ from its first use on. */
 static long steady_objects(void)
 {
-	return model_stat("objects") - model_stat("objects.flow_entry") -
-	       model_stat("objects.flow_group") - model_stat("objects.eq");
+	return model_sum("objects", "-objects.flow_entry", "-objects.flow_group", "-objects.eq");
+}
+
+static void expect_no_more_objects(long before, int step)
+{
+	for (long deadline = 0, extra; (extra = steady_objects() - before) > 0;)
+		keep_waiting(&deadline, format("step %d leaves %ld objects behind", step, extra));
 }
 
 static void expect_bonded(void)
@@ -242,7 +247,7 @@ static int sweep_bond(enum change change, void (*inject)(int step), bool (*has_s
 			expect_apart(1);
 		set_bonded(change == UNBONDING);
 		if (!kernel_log_count("DEALLOC_") && !kernel_log_count("DESTROY_"))
-			wait_until(steady_objects() <= objects);
+			expect_no_more_objects(objects, step);
 	}
 	if (change == BONDING)
 		set_bonded(true);

@@ -129,12 +129,12 @@ int kernel_log_count(const char *text)
 	return count;
 }
 
-/* Returns the value on the reply's line that starts with @name, or -1. */
-static long ask_model(const char *request, const char *name)
+/* Adds the reply's lines that @terms name to @sum. Returns whether it had them all. */
+static bool ask_model(const char *request, const char *const *terms, size_t count, long *sum)
 {
 	static FILE *port;
+	size_t found = 0;
 	char line[256];
-	long value = -1;
 
 	if (!port)
 		port = fopen("/dev/virtio-ports/mlx5sim.control", "r+e");
@@ -142,11 +142,20 @@ static long ask_model(const char *request, const char *name)
 	dprintf(fileno(port), "%s\n", request);
 
 	while (fgets(line, sizeof(line), port) && strcmp(line, "ok\n") != 0) {
+		char *value = line;
+
 		_assert_true(strncmp(line, "error", 5), line, __FILE__, __LINE__);
-		if (!strcmp(strtok(line, " "), name))
-			value = atol(strtok(NULL, " "));
+		strsep(&value, " ");
+		for (size_t i = 0; value && i < count; i++) {
+			bool minus = *terms[i] == '-';
+
+			if (strcmp(line, terms[i] + minus) != 0)
+				continue;
+			*sum += minus ? -atol(value) : atol(value);
+			found++;
+		}
 	}
-	return value;
+	return found == count;
 }
 
 void model(const char *fmt, ...)
@@ -157,18 +166,28 @@ void model(const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(request, sizeof(request), fmt, args);
 	va_end(args);
-	ask_model(request, "");
+	ask_model(request, NULL, 0, NULL);
 }
 
 long model_stat(const char *name)
 {
-	return ask_model("stats", name);
+	long value = 0;
+
+	return ask_model("stats", &name, 1, &value) ? value : -1;
+}
+
+long model_sum_of(const char *const *terms, size_t count)
+{
+	long sum = 0;
+
+	if (!ask_model("stats", terms, count, &sum))
+		fail_msg("the model lacks a term of the sum that starts with %s", *terms);
+	return sum;
 }
 
 long model_leaks(void)
 {
-	return model_stat("leaked_objects") + model_stat("leaked_pages") +
-	       model_stat("leaked_lags");
+	return model_sum("leaked_objects", "leaked_pages", "leaked_lags");
 }
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"

@@ -141,8 +141,7 @@ int write_verb(int fd, const struct written_verb *verb)
 
 long footprint(void)
 {
-	return model_stat("objects") - model_stat("objects.transport_domain") -
-	       model_stat("objects.eq") + pinned_pages();
+	return model_sum("objects", "-objects.transport_domain", "-objects.eq") + pinned_pages();
 }
 
 int run_all_verbs(void)
