@@ -232,16 +232,25 @@ bool allocation_has_failed(void)
 	return failed;
 }
 
-/* An allocation fails if its number is a multiple of the interval. The count never restarts. */
-static long allocations_counted;
-
-void fail_allocation_anywhere(int nth)
+static void fail_once_at(long interval)
 {
-	/* An interval of 1 would count nothing. */
-	allocations_counted += allocations_counted ? nth : nth + 1;
-	write_text(FAILSLAB "interval", format("%ld", allocations_counted));
+	write_text(FAILSLAB "interval", format("%ld", interval));
 	write_text(FAILSLAB "times", "1");
 	write_text(FAILSLAB "probability", "100");
+}
+
+/*
+ * An allocation fails if its number is a multiple of the interval. The count never restarts, so
+ * it stands at the last interval, whichever process set that.
+ */
+void fail_allocation_anywhere(int nth)
+{
+	/* The interval starts at 1, which counts nothing. */
+	if (!strcmp(read_text(FAILSLAB "interval"), "1")) {
+		fail_once_at(2);
+		allocation_has_failed_anywhere();
+	}
+	fail_once_at(atol(read_text(FAILSLAB "interval")) + nth);
 }
 
 bool allocation_has_failed_anywhere(void)
