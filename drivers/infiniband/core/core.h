@@ -9,7 +9,7 @@
  *	    RTNL
  *	      ib_device.update_lock
  *	        ib_device.lock
- *	      the list of GID tables (gid_notify.c)
+ *	      the list of GID tables (gid/notify.c)
  *	        ib_gid_table.lock
  *
  * So a driver may update its ports under RTNL, but not register or unregister.
@@ -97,7 +97,7 @@ struct sock *ib_netlink_socket(const struct net *net);
 /* nldev.c */
 int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack);
 
-/* nldev_monitor.c. All may sleep. */
+/* nldev/monitor.c. All may sleep. */
 void nldev_notify_rename(const struct ib_device *ibdev);
 void nldev_notify_device(const struct ib_device *ibdev, bool registered);
 void nldev_notify_netdev(const struct ib_device *ibdev, u32 port, const struct net_device *netdev);

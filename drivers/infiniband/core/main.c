@@ -2,7 +2,7 @@
 #include <linux/module.h>
 #include <uapi/linux/netlink.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 static const struct stage {
 	int (*init)(void);

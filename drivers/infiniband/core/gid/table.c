@@ -6,8 +6,8 @@
 #include <linux/slab.h>
 #include <net/ipv6.h>
 
-#include "gid.h"
-#include "settings.h"
+#include "gid/gid.h"
+#include "device/settings.h"
 
 #define FIRST_RETRY_DELAY HZ
 #define MAX_RETRY_DELAY (32 * HZ)

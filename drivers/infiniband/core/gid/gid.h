@@ -91,7 +91,7 @@ struct ib_gid_table {
 	for (typeof(&*(table)->rows) row = (table)->rows; row < (table)->rows + (table)->num_rows; \
 	     row++)
 
-/* gid_table.c */
+/* gid/table.c */
 int ib_gid_tables_create(struct ib_device *ibdev);
 void ib_gid_tables_destroy(struct ib_device *ibdev);
 struct ib_device *ib_gid_device(const struct ib_gid *gid);
@@ -101,21 +101,21 @@ void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_
 int ib_gid_query_named(struct ib_device *ibdev, u32 port, u32 index, const struct net *net,
 		       struct ib_uverbs_gid_entry *entry, char *netdev_name);
 
-/* gid_assign.c */
+/* gid/assign.c */
 bool ib_gid_assign_rows(struct ib_gid_table *table, struct net_device *base);
 
-/* gid_notify.c */
+/* gid/notify.c */
 int ib_gid_notify_init(void);
 void ib_gid_notify_exit(void);
 void ib_gid_follow(struct ib_gid_table *table);
 void ib_gid_unfollow(struct ib_gid_table *table);
 
-/* gid_resolve.c */
+/* gid/resolve.c */
 int ib_gid_resolve_init(void);
 void ib_gid_resolve_exit(void);
 void ib_gid_resolve_wake(void);
 
-/* gid_sysfs.c */
+/* gid/sysfs.c */
 int ib_gid_sysfs_add(struct ib_device *ibdev, u32 port);
 void ib_gid_sysfs_remove(struct ib_device *ibdev, u32 port);
 

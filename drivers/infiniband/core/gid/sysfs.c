@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 enum gid_column {
 	COLUMN_GID,

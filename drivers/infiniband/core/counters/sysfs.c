@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
-#include "counters.h"
+#include "counters/counters.h"
 
 struct counter_file {
 	struct attribute attr;

@@ -14,7 +14,7 @@
 #include <linux/rtnetlink.h>
 #include <net/addrconf.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 /* @choose finds a row for an address that has none; @fits is cleared if it finds none. */
 struct walk {

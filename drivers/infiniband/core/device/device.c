@@ -10,10 +10,10 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "counters.h"
-#include "gid.h"
-#include "resource.h"
-#include "settings.h"
+#include "counters/counters.h"
+#include "gid/gid.h"
+#include "verbs/resource.h"
+#include "device/settings.h"
 
 #define PUBLISHED XA_MARK_1
 

@@ -2,8 +2,8 @@
 /* nldev's answers about resources: "rdma res". */
 #include <linux/sched/signal.h>
 
-#include "nldev.h"
-#include "resource.h"
+#include "nldev/nldev.h"
+#include "verbs/resource.h"
 
 /* What a QP whose card gives no answer shows. iproute2 prints UNKNOWN. */
 #define QP_STATE_UNKNOWN 0xff

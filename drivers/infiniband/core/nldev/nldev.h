@@ -50,14 +50,14 @@ int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev);
 int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 
-/* nldev_counters.c */
+/* nldev/counters.c */
 int nldev_fill_counters(struct sk_buff *msg, struct nldev_request *req);
 int nldev_dump_counters(struct sk_buff *msg, struct nldev_request *req);
 int nldev_fill_counter_names(struct sk_buff *msg, struct nldev_request *req);
 int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req);
 int nldev_unbind_counter(struct sk_buff *msg, struct nldev_request *req);
 
-/* nldev_device.c */
+/* nldev/device.c */
 int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev);
 int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req);
 int nldev_dump_devices(struct sk_buff *msg, struct nldev_request *req);
@@ -68,7 +68,7 @@ int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req);
 int nldev_set_device(struct nldev_request *req);
 int nldev_set_system(struct nldev_request *req);
 
-/* nldev_resource.c */
+/* nldev/resource.c */
 int nldev_put_qps(struct sk_buff *msg, u32 first, u32 last);
 int nldev_fill_summary(struct sk_buff *msg, struct nldev_request *req);
 int nldev_dump_summaries(struct sk_buff *msg, struct nldev_request *req);

@@ -8,7 +8,7 @@
 #include <linux/moduleparam.h>
 #include <linux/rtnetlink.h>
 
-#include "settings.h"
+#include "device/settings.h"
 
 static bool shared = true;
 module_param_named(netns_mode, shared, bool, 0444);

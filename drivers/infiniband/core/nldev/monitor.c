@@ -2,7 +2,7 @@
 /* nldev's notifications: "rdma monitor". Each namespace that sees the device hears. */
 #include <linux/rtnetlink.h>
 
-#include "nldev.h"
+#include "nldev/nldev.h"
 
 /* From Linux 6.13 */
 #define RDMA_RENAME_EVENT 4

@@ -7,7 +7,7 @@
  */
 #include <linux/nospec.h>
 
-#include "nldev.h"
+#include "nldev/nldev.h"
 
 enum nldev_subject {
 	ABOUT_SYSTEM,

@@ -3,7 +3,7 @@
 #include <linux/cleanup.h>
 #include <linux/kmod.h>
 
-#include "nldev.h"
+#include "nldev/nldev.h"
 
 int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 {

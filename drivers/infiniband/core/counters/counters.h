@@ -137,7 +137,7 @@ static inline void ib_counters_put(struct ib_counters *all)
 
 DEFINE_FREE(counters_put, struct ib_counters *, ib_counters_put(_T))
 
-/* counters_qp.c. The first three need a device that has a qp_group. */
+/* counters/qp.c. The first three need a device that has a qp_group. */
 int ib_counters_set_criteria(struct ib_counters *all, u32 port, u32 criteria,
 			     struct netlink_ext_ack *extack);
 int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const u32 *id,
@@ -145,7 +145,7 @@ int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const 
 int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink_ext_ack *extack);
 void ib_counters_forget_qp(struct ib_qp *qp);
 
-/* counters_sysfs.c */
+/* counters/sysfs.c */
 int ib_counters_sysfs_add(struct ib_device *ibdev, u32 port);
 void ib_counters_sysfs_remove(struct ib_device *ibdev, u32 port);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nldev's answers about counters: "rdma statistic". It calls a counter set a counter. */
-#include "counters.h"
-#include "nldev.h"
-#include "resource.h"
+#include "counters/counters.h"
+#include "nldev/nldev.h"
+#include "verbs/resource.h"
 
 static const struct nlattr *find(const struct nldev_request *req, int type)
 {

@@ -39,6 +39,6 @@ TRACE_EVENT(rdma_port_speed,
 #endif
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH .
+#define TRACE_INCLUDE_PATH device
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

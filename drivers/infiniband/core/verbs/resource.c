@@ -13,8 +13,8 @@
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
-#include "counters.h"
-#include "resource.h"
+#include "counters/counters.h"
+#include "verbs/resource.h"
 
 /* @next_id is only a hint, which keeps an id from being used again soon. */
 struct resource_class {

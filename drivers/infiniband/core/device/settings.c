@@ -9,8 +9,8 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "counters.h"
-#include "settings.h"
+#include "counters/counters.h"
+#include "device/settings.h"
 
 static LIST_HEAD(all_settings);
 static DEFINE_IDA(numbers);

@@ -11,8 +11,8 @@
 #include <linux/string.h>
 #include <linux/sysfs.h>
 
-#include "counters.h"
-#include "gid.h"
+#include "counters/counters.h"
+#include "gid/gid.h"
 
 struct ib_sysfs_device {
 	struct device dev;

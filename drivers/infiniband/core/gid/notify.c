@@ -3,7 +3,7 @@
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 static DEFINE_SPINLOCK(tables_lock);
 static LIST_HEAD(tables);

@@ -3,10 +3,10 @@
 #include <linux/cleanup.h>
 #include <net/bonding.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 #define CREATE_TRACE_POINTS
-#include "trace.h"
+#include "device/trace.h"
 
 #define MBPS_PER_UNIT 100
 

@@ -11,7 +11,7 @@
 #include <net/netevent.h>
 #include <net/route.h>
 
-#include "gid.h"
+#include "gid/gid.h"
 
 /* Long enough for the three probes that ARP and ND send, so that a lost one does no harm */
 #define RESOLVE_TIMEOUT (3 * HZ)

@@ -3,7 +3,7 @@
 #include <linux/pid.h>
 #include <linux/slab.h>
 
-#include "counters.h"
+#include "counters/counters.h"
 
 #define DEFAULT_LIFESPAN_MS 10
 

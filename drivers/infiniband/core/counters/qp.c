@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 #include <uapi/rdma/rdma_netlink.h>
 
-#include "counters.h"
-#include "resource.h"
+#include "counters/counters.h"
+#include "verbs/resource.h"
 
 /* Nobody else finds the set yet, and the caller is its one member. */
 static struct counter_set *create_set(struct ib_counters *all, u32 port, u32 criteria,
