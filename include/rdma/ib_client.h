@@ -40,7 +40,7 @@ struct ib_client {
 	u32 id;
 };
 
-int ib_register_client(struct ib_client *client);
-void ib_unregister_client(struct ib_client *client);
+int ib_client_register(struct ib_client *client);
+void ib_client_unregister(struct ib_client *client);
 
 #endif

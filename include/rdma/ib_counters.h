@@ -71,7 +71,7 @@ struct ib_counter_set {
  *	allow the change.
  *
  * All may sleep, and run under no lock of the device's, so calls may overlap. They
- * come only between ib_register_device()'s start and ib_unregister_device()'s end.
+ * come only between ib_device_register()'s start and ib_device_unregister()'s end.
  */
 struct ib_counter_ops {
 	const struct ib_counter_group *const *groups;

@@ -141,9 +141,9 @@ struct ib_event {
 	u32 port;
 };
 
-struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_ports);
-int ib_register_device(struct ib_device *ibdev, const char *prefix);
-void ib_unregister_device(struct ib_device *ibdev);
+struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_ports);
+int ib_device_register(struct ib_device *ibdev, const char *prefix);
+void ib_device_unregister(struct ib_device *ibdev);
 void ib_put_device(struct ib_device *ibdev);
 
 /* Whether a process in @net may find and use the device. */

@@ -15,7 +15,7 @@
 #define IB_OBJECT_BUFFERS 4
 
 struct ib_umem;
-struct ib_wq_table;
+struct ib_ind_table;
 struct rdma_cgroup;
 struct uverbs_context;
 struct uverbs_device;
@@ -33,7 +33,7 @@ enum ib_object_kind {
 	IB_OBJ_XRCD,
 	IB_OBJ_MEMBERSHIP,
 	IB_OBJ_WQ,
-	IB_OBJ_WQ_TABLE,
+	IB_OBJ_IND_TABLE,
 	IB_OBJ_FLOW,
 	IB_OBJ_ALIAS, /* one context's handle to an object that several may share */
 	IB_OBJ_DRIVER, /* made by one of the driver's own methods */
@@ -172,7 +172,7 @@ struct ib_qp {
 	struct ib_cq *send_cq;
 	struct ib_cq *recv_cq;
 	struct ib_srq *srq;
-	struct ib_wq_table *table;
+	struct ib_ind_table *table;
 	int (*query)(struct ib_qp *qp, struct ib_qp_status *status);
 
 	struct mutex lock; /* see above */

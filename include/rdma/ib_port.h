@@ -59,7 +59,7 @@ struct ib_port_attr {
 };
 
 void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *status);
-void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
+void ib_port_query(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
 bool ib_port_can_send(struct ib_device *ibdev, u32 port);
 
 /* The largest that fits a frame of that MTU */

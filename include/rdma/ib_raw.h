@@ -19,7 +19,7 @@ struct ib_wq {
 };
 
 /* What a QP with receive side scaling hashes over. @size is a power of two. */
-struct ib_wq_table {
+struct ib_ind_table {
 	struct ib_object object;
 	u32 number;
 	u32 size;

@@ -36,7 +36,7 @@ struct uverbs_object_ops {
  * @attr: as userspace gave it
  * @mask: the fields of @attr that count; all fit the transition and are in range
  * @to: the new state, which may be the old one
- * @source: with %IB_QP_PATH, the GID to send from
+ * @source: with %IB_QP_AV, the GID to send from
  * @hop: likewise, where to send to
  */
 struct ib_qp_change {
@@ -90,7 +90,7 @@ struct uverbs_page {
  * @describe_ah: Tell the provider the next hop.
  * @create_wq: Make a work queue, and set its number and sizes.
  * @modify_wq: Called under its lock, with the old state and flags still in it.
- * @create_wq_table: Make a table, and set its number.
+ * @create_ind_table: Make a table, and set its number.
  * @create_flow: Steer frames to a raw QP.
  */
 struct uverbs_driver {
@@ -127,7 +127,7 @@ struct uverbs_driver {
 	int (*describe_ah)(const struct ib_next_hop *hop, const struct uverbs_udata *udata);
 	int (*create_wq)(struct ib_wq *wq, const struct uverbs_udata *udata);
 	int (*modify_wq)(struct ib_wq *wq, enum ib_wq_state state, u32 flags);
-	int (*create_wq_table)(struct ib_wq_table *table);
+	int (*create_ind_table)(struct ib_ind_table *table);
 	int (*create_flow)(struct ib_flow *flow, const struct ib_flow_rule *rule);
 };
 

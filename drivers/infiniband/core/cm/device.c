@@ -159,7 +159,7 @@ int cm_devices_init(const struct device *chardev)
 	if (err)
 		return err;
 	client.chardev.dev = chardev;
-	err = ib_register_client(&client);
+	err = ib_client_register(&client);
 	if (err)
 		unregister_netdevice_notifier(&netdev_nb);
 	return err;
@@ -167,6 +167,6 @@ int cm_devices_init(const struct device *chardev)
 
 void cm_devices_exit(void)
 {
-	ib_unregister_client(&client);
+	ib_client_unregister(&client);
 	unregister_netdevice_notifier(&netdev_nb);
 }

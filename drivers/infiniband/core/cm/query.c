@@ -4,8 +4,8 @@
 
 #define SELECT_EXACTLY 2
 
-#define INIT_MASK (IB_QP_STATE | IB_QP_PKEY | IB_QP_PORT)
-#define RTR_MASK (IB_QP_STATE | IB_QP_PATH | IB_QP_MTU | IB_QP_DEST | IB_QP_RECV_PSN)
+#define INIT_MASK (IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT)
+#define RTR_MASK (IB_QP_STATE | IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN)
 
 struct ib_uverbs_ah_attr cm_describe_path(const struct cm_id *id)
 {
@@ -33,7 +33,7 @@ static void describe_init(const struct cm_id *id, struct ib_uverbs_qp_attr *attr
 		attr->qkey = CM_UDP_QKEY;
 		return;
 	}
-	attr->qp_attr_mask = INIT_MASK | IB_QP_ACCESS;
+	attr->qp_attr_mask = INIT_MASK | IB_QP_ACCESS_FLAGS;
 	if (id->info.state != CM_CONNECTED)
 		return;
 	attr->qp_access_flags = IB_UVERBS_ACCESS_REMOTE_WRITE;
@@ -50,14 +50,14 @@ static void describe_receiving(const struct cm_id *id, struct ib_uverbs_qp_attr 
 	attr->dest_qp_num = id->terms.remote_qp;
 	attr->rq_psn = id->terms.receive_psn;
 	if (id->info.qp_type == IB_UVERBS_QPT_RC || id->info.qp_type == IB_UVERBS_QPT_XRC_TGT) {
-		attr->qp_attr_mask |= IB_QP_RECV_DEPTH | IB_QP_RNR_TIMER;
+		attr->qp_attr_mask |= IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER;
 		attr->max_dest_rd_atomic = id->terms.responder_resources;
 	}
 }
 
 static void describe_sending(const struct cm_id *id, struct ib_uverbs_qp_attr *attr)
 {
-	attr->qp_attr_mask = IB_QP_STATE | IB_QP_SEND_PSN;
+	attr->qp_attr_mask = IB_QP_STATE | IB_QP_SQ_PSN;
 	attr->sq_psn = id->terms.send_psn;
 	if (id->info.qp_type == IB_UVERBS_QPT_UC)
 		return;
@@ -65,7 +65,7 @@ static void describe_sending(const struct cm_id *id, struct ib_uverbs_qp_attr *a
 	attr->timeout = id->wanted_timeout < 0 ? id->terms.ack_timeout : id->wanted_timeout;
 	if (id->info.qp_type == IB_UVERBS_QPT_XRC_TGT)
 		return;
-	attr->qp_attr_mask |= IB_QP_RETRIES | IB_QP_RNR_RETRIES | IB_QP_SEND_DEPTH;
+	attr->qp_attr_mask |= IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MAX_QP_RD_ATOMIC;
 	attr->retry_cnt = id->terms.retries;
 	attr->rnr_retry = id->terms.rnr_retries;
 	attr->max_rd_atomic = id->terms.initiator_depth;

@@ -112,12 +112,12 @@ static int visit_devices(int (*visit)(struct ib_device *ibdev, const struct ib_c
 }
 
 /**
- * ib_register_client() - attach a client to all present and future devices
+ * ib_client_register() - attach a client to all present and future devices
  * @client: the client
  *
  * Return: 0, or an error with the client attached to none.
  */
-int ib_register_client(struct ib_client *client)
+int ib_client_register(struct ib_client *client)
 {
 	int err;
 
@@ -127,22 +127,22 @@ int ib_register_client(struct ib_client *client)
 		return err;
 	err = visit_devices(attach, client);
 	if (err)
-		ib_unregister_client(client);
+		ib_client_unregister(client);
 	return err;
 }
-EXPORT_SYMBOL_GPL(ib_register_client);
+EXPORT_SYMBOL_GPL(ib_client_register);
 
 /**
- * ib_unregister_client() - detach a client from all devices
+ * ib_client_unregister() - detach a client from all devices
  * @client: a registered client
  */
-void ib_unregister_client(struct ib_client *client)
+void ib_client_unregister(struct ib_client *client)
 {
 	scoped_guard(rwsem_write, &ib_devices_rwsem)
 		xa_erase(&clients, client->id);
 	visit_devices(detach_client, client);
 }
-EXPORT_SYMBOL_GPL(ib_unregister_client);
+EXPORT_SYMBOL_GPL(ib_client_unregister);
 
 static int get_common_chardev(const char *name, struct ib_chardev *chardev)
 {

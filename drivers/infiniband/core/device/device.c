@@ -79,14 +79,14 @@ void ib_put_device(struct ib_device *ibdev)
 EXPORT_SYMBOL_GPL(ib_put_device);
 
 /**
- * ib_alloc_device() - allocate a device whose ports are all down
+ * ib_device_alloc() - allocate a device whose ports are all down
  * @size: of the driver's structure, which starts with a &struct ib_device
  * @parent: the hardware's device
  * @num_ports: at least 1
  *
  * Return: a zeroed device that ib_put_device() frees, or NULL.
  */
-struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_ports)
+struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_ports)
 {
 	struct ib_device *ibdev __free(kfree) = kzalloc(size, GFP_KERNEL);
 
@@ -112,7 +112,7 @@ struct ib_device *ib_alloc_device(size_t size, struct device *parent, u32 num_po
 	kref_init(&ibdev->refs);
 	return no_free_ptr(ibdev);
 }
-EXPORT_SYMBOL_GPL(ib_alloc_device);
+EXPORT_SYMBOL_GPL(ib_device_alloc);
 
 /* A name stands in paths, in the rdma cgroup's files and in the output of tools. */
 static bool name_is_valid(const char *name)
@@ -305,8 +305,8 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
 }
 
 /**
- * ib_register_device() - show a device to clients and to userspace
- * @ibdev: from ib_alloc_device(), and already given to ib_update_ports()
+ * ib_device_register() - show a device to clients and to userspace
+ * @ibdev: from ib_device_alloc(), and already given to ib_update_ports()
  * @prefix: unless its settings have a name, that is this and the lowest number that is free
  *
  * The driver's operations are called from here on, first to fill the GID tables.
@@ -314,7 +314,7 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
  * Context: May sleep, and takes RTNL.
  * Return: 0 or an error. A device can be registered only once.
  */
-int ib_register_device(struct ib_device *ibdev, const char *prefix)
+int ib_device_register(struct ib_device *ibdev, const char *prefix)
 {
 	int err = add_device(ibdev, prefix);
 
@@ -322,10 +322,10 @@ int ib_register_device(struct ib_device *ibdev, const char *prefix)
 		cancel_work_sync(&ibdev->move_work);
 	return err;
 }
-EXPORT_SYMBOL_GPL(ib_register_device);
+EXPORT_SYMBOL_GPL(ib_device_register);
 
 /**
- * ib_unregister_device() - take a device away from all its users
+ * ib_device_unregister() - take a device away from all its users
  * @ibdev: a registered device
  *
  * This does not wait for processes to close the device. Their objects are
@@ -334,7 +334,7 @@ EXPORT_SYMBOL_GPL(ib_register_device);
  *
  * Context: May sleep, and waits for RTNL.
  */
-void ib_unregister_device(struct ib_device *ibdev)
+void ib_device_unregister(struct ib_device *ibdev)
 {
 	scoped_guard(mutex, &ibdev->attach_lock) {
 		withdraw(ibdev);
@@ -343,4 +343,4 @@ void ib_unregister_device(struct ib_device *ibdev)
 	cancel_work_sync(&ibdev->move_work);
 	ib_ports_drop_netdevs(ibdev);
 }
-EXPORT_SYMBOL_GPL(ib_unregister_device);
+EXPORT_SYMBOL_GPL(ib_device_unregister);

@@ -64,14 +64,14 @@ static u32 effective_speed(const struct ib_port_status *status)
 }
 
 /**
- * ib_query_port() - read a port's state, without asking its driver
+ * ib_port_query() - read a port's state, without asking its driver
  * @ibdev: the device
  * @port: a number for which ib_port_is_valid() holds
  * @attr: the result
  *
  * Context: Process context. Does not sleep.
  */
-void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
+void ib_port_query(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 {
 	struct ib_port_status status;
 
@@ -88,7 +88,7 @@ void ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 	attr->speed = effective_speed(&status);
 	describe_link(attr, status.link_mbps, status.lanes);
 }
-EXPORT_SYMBOL_GPL(ib_query_port);
+EXPORT_SYMBOL_GPL(ib_port_query);
 
 /* The caller must dev_put() the result. */
 struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port)

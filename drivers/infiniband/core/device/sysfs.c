@@ -214,7 +214,7 @@ static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char
 
 	if (file->text)
 		return sysfs_emit(buf, "%s\n", file->text);
-	ib_query_port(dir->ibdev, dir->port, &port);
+	ib_port_query(dir->ibdev, dir->port, &port);
 	return file->show(&port, buf);
 }
 

@@ -53,7 +53,7 @@ int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req)
 {
 	struct ib_port_attr attr;
 
-	ib_query_port(req->ibdev, req->port, &attr);
+	ib_port_query(req->ibdev, req->port, &attr);
 	if (nldev_put_device(msg, req->ibdev) ||
 	    nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_STATE, attr.state) ||

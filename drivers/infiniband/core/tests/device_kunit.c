@@ -25,13 +25,13 @@ static int record(struct notifier_block *nb, unsigned long type, void *event)
 
 	fake->events[fake->count++ % ARRAY_SIZE(fake->events)] = *(struct ib_event *)event;
 	for (int i = 0; i < PORTS; i++) {
-		ib_query_port(&fake->ibdev, i + 1, &attr);
+		ib_port_query(&fake->ibdev, i + 1, &attr);
 		fake->speeds[i] = attr.speed;
 	}
 	return NOTIFY_OK;
 }
 
-KUNIT_DEFINE_ACTION_WRAPPER(unregister_client_action, ib_unregister_client, struct ib_client *);
+KUNIT_DEFINE_ACTION_WRAPPER(unregister_client_action, ib_client_unregister, struct ib_client *);
 
 static void update(struct fake *fake)
 {
@@ -128,7 +128,7 @@ static void ethernet_in_infiniband_terms(struct kunit *test)
 	fake->status[0].lanes = row->lanes;
 	fake->status[0].mtu = row->mtu;
 	update(fake);
-	ib_query_port(&fake->ibdev, 1, &attr);
+	ib_port_query(&fake->ibdev, 1, &attr);
 	KUNIT_EXPECT_STREQ(test, attr.lane_name, row->lane_name);
 	KUNIT_EXPECT_EQ(test, attr.width_code, row->width_code);
 	KUNIT_EXPECT_EQ(test, attr.active_mtu, row->path_mtu);
@@ -182,14 +182,14 @@ static void a_client_has_all_devices_or_none(struct kunit *test)
 
 	fake_add(test);
 	counter.room = 1;
-	KUNIT_ASSERT_EQ(test, ib_register_client(&counter_client), -ENOSPC);
+	KUNIT_ASSERT_EQ(test, ib_client_register(&counter_client), -ENOSPC);
 	KUNIT_EXPECT_EQ(test, counter.attached, 0);
 
 	counter.room = 2;
-	KUNIT_ASSERT_EQ(test, ib_register_client(&counter_client), 0);
+	KUNIT_ASSERT_EQ(test, ib_client_register(&counter_client), 0);
 	kunit_add_action_or_reset(test, unregister_client_action, &counter_client);
 	KUNIT_EXPECT_EQ(test, counter.attached, 2);
-	KUNIT_EXPECT_EQ(test, ib_register_device(&fake_create(test)->ibdev, "kunit_"), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, ib_device_register(&fake_create(test)->ibdev, "kunit_"), -ENOSPC);
 
 	fake_unregister(test, &first->ibdev);
 	KUNIT_EXPECT_EQ(test, counter.attached, 1);

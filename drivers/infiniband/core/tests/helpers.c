@@ -16,13 +16,13 @@ struct client {
 
 KUNIT_DEFINE_ACTION_WRAPPER(put_action, ib_put_device, struct ib_device *);
 KUNIT_DEFINE_ACTION_WRAPPER(forget_action, ib_settings_destroy, struct ib_settings *);
-KUNIT_DEFINE_ACTION_WRAPPER(unregister_action, ib_unregister_device, struct ib_device *);
+KUNIT_DEFINE_ACTION_WRAPPER(unregister_action, ib_device_unregister, struct ib_device *);
 KUNIT_DEFINE_ACTION_WRAPPER(release_action, sock_release, struct socket *);
 KUNIT_DEFINE_ACTION_WRAPPER(free_skb_action, consume_skb, struct sk_buff *);
 
 void *fake_device(struct kunit *test, size_t size, u32 num_ports)
 {
-	struct ib_device *ibdev = ib_alloc_device(size, NULL, num_ports);
+	struct ib_device *ibdev = ib_device_alloc(size, NULL, num_ports);
 
 	KUNIT_ASSERT_NOT_NULL(test, ibdev);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_action, ibdev), 0);
@@ -40,7 +40,7 @@ void fake_forget(struct kunit *test, struct ib_device *ibdev)
 
 void fake_register(struct kunit *test, struct ib_device *ibdev)
 {
-	KUNIT_ASSERT_EQ(test, ib_register_device(ibdev, "kunit_"), 0);
+	KUNIT_ASSERT_EQ(test, ib_device_register(ibdev, "kunit_"), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, unregister_action, ibdev), 0);
 }
 

@@ -174,7 +174,7 @@ static int __init uverbs_init(void)
 	err = class_register(&uverbs_class);
 	if (err)
 		goto free_dynamic;
-	err = ib_register_client(&uverbs_client);
+	err = ib_client_register(&uverbs_client);
 	if (!err)
 		return 0;
 
@@ -188,7 +188,7 @@ free_fixed:
 
 static void __exit uverbs_exit(void)
 {
-	ib_unregister_client(&uverbs_client);
+	ib_client_unregister(&uverbs_client);
 	class_unregister(&uverbs_class);
 	unregister_chrdev_region(dynamic_devt, MAX_DEVICES - FIXED_DEVICES);
 	unregister_chrdev_region(FIXED_DEVT, FIXED_DEVICES);

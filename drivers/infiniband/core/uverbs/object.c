@@ -33,7 +33,7 @@ static const struct {
 	[IB_OBJ_MEMBERSHIP] = { sizeof(struct ib_membership), UNTRACKED,
 				uverbs_membership_cleanup },
 	[IB_OBJ_WQ] = { sizeof(struct ib_wq), UNTRACKED },
-	[IB_OBJ_WQ_TABLE] = { sizeof(struct ib_wq_table), UNTRACKED, uverbs_wq_table_cleanup },
+	[IB_OBJ_IND_TABLE] = { sizeof(struct ib_ind_table), UNTRACKED, uverbs_wq_table_cleanup },
 	[IB_OBJ_FLOW] = { sizeof(struct ib_flow), UNTRACKED },
 	[IB_OBJ_ALIAS] = { sizeof(struct ib_object), UNTRACKED },
 	[IB_OBJ_DRIVER] = { sizeof(struct ib_object), UNTRACKED },

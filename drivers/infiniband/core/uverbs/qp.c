@@ -99,7 +99,7 @@ static int build_rss_qp(struct ib_qp *qp, const struct qp_request *req,
 	qp->pd = uverbs_object_adopt(&qp->object, IB_OBJ_PD, req->pd);
 	if (IS_ERR(qp->pd))
 		return PTR_ERR(qp->pd);
-	qp->table = uverbs_object_adopt(&qp->object, IB_OBJ_WQ_TABLE, req->table);
+	qp->table = uverbs_object_adopt(&qp->object, IB_OBJ_IND_TABLE, req->table);
 	return PTR_ERR_OR_ZERO(qp->table) ?: uverbs_driver_of(&qp->object)->create_qp(qp, udata);
 }
 

@@ -81,7 +81,7 @@ static int check_change(struct ib_qp *qp, struct ib_qp_change *change)
 
 	if (change->mask & IB_QP_PORT && !ib_port_has_queues(qp->object.ibdev, attr->port_num))
 		return -EINVAL;
-	if (change->mask & IB_QP_PATH && attr->dest.port_num != qp->port)
+	if (change->mask & IB_QP_AV && attr->dest.port_num != qp->port)
 		return -EINVAL;
 	if (change->mask & IB_QP_QKEY && attr->qkey & IB_QKEY_CONTROLLED && !capable(CAP_NET_RAW))
 		return -EPERM;
@@ -149,7 +149,7 @@ static int modify_qp(struct ib_qp *qp, struct ib_uverbs_modify_qp *attr,
 		return -EOPNOTSUPP;
 	limit_attr(attr);
 	err = uverbs_driver_of(&qp->object)->answer_modify_qp(udata);
-	if (!err && change.mask & IB_QP_PATH)
+	if (!err && change.mask & IB_QP_AV)
 		err = resolve_path(qp, &change);
 	if (!err)
 		err = apply_change(qp, &change);

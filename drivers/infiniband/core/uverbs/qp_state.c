@@ -8,12 +8,12 @@
 #include "uverbs.h"
 
 #define COMMON (IB_QP_STATE | IB_QP_CUR_STATE | IB_QP_PORT)
-#define TRANSPORT (COMMON | IB_QP_PKEY | IB_QP_SEND_PSN)
+#define TRANSPORT (COMMON | IB_QP_PKEY_INDEX | IB_QP_SQ_PSN)
 #define CONNECTED                                                                          \
-	(TRANSPORT | IB_QP_ACCESS | IB_QP_PATH | IB_QP_MTU | IB_QP_DEST | IB_QP_RECV_PSN | \
-	 IB_QP_MIGRATION)
-#define REQUESTER (IB_QP_RETRIES | IB_QP_RNR_RETRIES | IB_QP_SEND_DEPTH)
-#define RESPONDER (IB_QP_RECV_DEPTH | IB_QP_RNR_TIMER)
+	(TRANSPORT | IB_QP_ACCESS_FLAGS | IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN | \
+	 IB_QP_PATH_MIG_STATE)
+#define REQUESTER (IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MAX_QP_RD_ATOMIC)
+#define RESPONDER (IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER)
 
 /* An XRC QP is half of an RC one, and programs give it the other half's attributes too. */
 static const struct {
@@ -28,8 +28,8 @@ static const struct {
 	[IB_UVERBS_QPT_XRC_TGT] = { CONNECTED | IB_QP_TIMEOUT | RESPONDER, REQUESTER },
 };
 
-#define RIGHTS (IB_QP_ACCESS | IB_QP_QKEY)
-#define WHILE_READY (RIGHTS | IB_QP_CUR_STATE | IB_QP_RNR_TIMER | IB_QP_MIGRATION)
+#define RIGHTS (IB_QP_ACCESS_FLAGS | IB_QP_QKEY)
+#define WHILE_READY (RIGHTS | IB_QP_CUR_STATE | IB_QP_MIN_RNR_TIMER | IB_QP_PATH_MIG_STATE)
 #define ANY_STATE GENMASK(IB_QPS_ERR, IB_QPS_RESET)
 
 static const struct step {
@@ -38,11 +38,11 @@ static const struct step {
 	u32 required;
 	u32 allowed;
 } steps[] = {
-	{ BIT(IB_QPS_RESET), IB_QPS_INIT, RIGHTS | IB_QP_PKEY | IB_QP_PORT },
-	{ BIT(IB_QPS_INIT), IB_QPS_INIT, 0, RIGHTS | IB_QP_PKEY | IB_QP_PORT },
+	{ BIT(IB_QPS_RESET), IB_QPS_INIT, RIGHTS | IB_QP_PKEY_INDEX | IB_QP_PORT },
+	{ BIT(IB_QPS_INIT), IB_QPS_INIT, 0, RIGHTS | IB_QP_PKEY_INDEX | IB_QP_PORT },
 	{ BIT(IB_QPS_INIT), IB_QPS_RTR,
-	  IB_QP_PATH | IB_QP_MTU | IB_QP_DEST | IB_QP_RECV_PSN | RESPONDER, RIGHTS | IB_QP_PKEY },
-	{ BIT(IB_QPS_RTR), IB_QPS_RTS, IB_QP_SEND_PSN | IB_QP_TIMEOUT | REQUESTER, WHILE_READY },
+	  IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN | RESPONDER, RIGHTS | IB_QP_PKEY_INDEX },
+	{ BIT(IB_QPS_RTR), IB_QPS_RTS, IB_QP_SQ_PSN | IB_QP_TIMEOUT | REQUESTER, WHILE_READY },
 	{ BIT(IB_QPS_RTS), IB_QPS_RTS, 0, WHILE_READY },
 	{ BIT(IB_QPS_SQE), IB_QPS_RTS, 0, RIGHTS | IB_QP_CUR_STATE },
 	{ ANY_STATE & ~BIT(IB_QPS_RESET), IB_QPS_ERR },
@@ -74,11 +74,11 @@ EXPORT_SYMBOL_IF_KUNIT(uverbs_check_transition);
 /* A RoCE port has one partition key, and a QP no alternate path. */
 int uverbs_check_qp_attr(const struct ib_uverbs_modify_qp *attr, u32 mask)
 {
-	if (mask & IB_QP_PKEY && attr->pkey_index)
+	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index)
 		return -EINVAL;
-	if (mask & IB_QP_MTU && (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IB_MTU_4096))
+	if (mask & IB_QP_PATH_MTU && (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IB_MTU_4096))
 		return -EINVAL;
-	if (mask & IB_QP_MIGRATION && attr->path_mig_state != IB_MIG_MIGRATED)
+	if (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED)
 		return -EINVAL;
 	return 0;
 }

@@ -13,7 +13,7 @@ static int query_port(struct uverbs_context *ctx, u64 port, struct ib_port_attr 
 {
 	if (!ib_port_is_valid(ctx->ibdev, port))
 		return -EINVAL;
-	ib_query_port(ctx->ibdev, array_index_nospec(port - 1, ctx->ibdev->num_ports) + 1, attr);
+	ib_port_query(ctx->ibdev, array_index_nospec(port - 1, ctx->ibdev->num_ports) + 1, attr);
 	return 0;
 }
 

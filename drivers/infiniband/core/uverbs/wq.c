@@ -132,7 +132,7 @@ static int legacy_modify_wq(struct uverbs_context *ctx, const struct uverbs_lega
 }
 
 /* A table has more parents than an object has room for, so it holds them itself. */
-static int build_table(struct ib_wq_table *table, u32 size, const u32 __user *handles)
+static int build_table(struct ib_ind_table *table, u32 size, const u32 __user *handles)
 {
 	table->wqs = kvcalloc(size, sizeof(*table->wqs), GFP_KERNEL_ACCOUNT);
 	if (!table->wqs)
@@ -148,12 +148,12 @@ static int build_table(struct ib_wq_table *table, u32 size, const u32 __user *ha
 			return PTR_ERR(wq);
 		table->wqs[table->size] = wq;
 	}
-	return uverbs_driver_of(&table->object)->create_wq_table(table);
+	return uverbs_driver_of(&table->object)->create_ind_table(table);
 }
 
 void uverbs_wq_table_cleanup(struct ib_object *object)
 {
-	struct ib_wq_table *table = container_of(object, struct ib_wq_table, object);
+	struct ib_ind_table *table = container_of(object, struct ib_ind_table, object);
 
 	for (u32 i = 0; i < table->size; i++)
 		uverbs_object_put(&table->wqs[i]->object);
@@ -165,14 +165,14 @@ static int legacy_create_table(struct uverbs_context *ctx, const struct uverbs_l
 	struct ib_uverbs_ex_create_rwq_ind_table_resp resp = { .response_length = sizeof(resp) };
 	u32 log_size = cmd->req.create_table.log_ind_tbl_size;
 	struct uverbs_arg handles = uverbs_tail(cmd);
-	struct ib_wq_table *table;
+	struct ib_ind_table *table;
 	int err;
 
 	if (cmd->req.create_table.comp_mask)
 		return -EOPNOTSUPP;
 	if (log_size > IB_USER_VERBS_MAX_LOG_IND_TBL_SIZE || handles.len < sizeof(u32) << log_size)
 		return -EINVAL;
-	table = uverbs_object_alloc(ctx, IB_OBJ_WQ_TABLE);
+	table = uverbs_object_alloc(ctx, IB_OBJ_IND_TABLE);
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	err = build_table(table, BIT(log_size), handles.ptr);
@@ -219,7 +219,7 @@ const struct uverbs_method uverbs_wq_methods[] = {
 		.object = UVERBS_OBJECT_RWQ_IND_TBL,
 		.id = UVERBS_METHOD_RWQ_IND_TBL_DESTROY,
 		.run = uverbs_method_destroy,
-		.destroys = IB_OBJ_WQ_TABLE,
+		.destroys = IB_OBJ_IND_TABLE,
 		.attrs = { { UVERBS_ATTR_DESTROY_RWQ_IND_TBL_HANDLE, UVERBS_HANDLE } },
 	},
 	{},
@@ -239,6 +239,6 @@ const struct uverbs_command uverbs_wq_commands[] = {
 	  sizeof(struct ib_uverbs_ex_create_rwq_ind_table),
 	  sizeof(struct ib_uverbs_ex_create_rwq_ind_table_resp), .has_tail = true },
 	{ UVERBS_EXTENDED | IB_USER_VERBS_EX_CMD_DESTROY_RWQ_IND_TBL, uverbs_legacy_destroy_ex,
-	  sizeof(struct ib_uverbs_ex_destroy_rwq_ind_table), .destroys = IB_OBJ_WQ_TABLE },
+	  sizeof(struct ib_uverbs_ex_destroy_rwq_ind_table), .destroys = IB_OBJ_IND_TABLE },
 	{},
 };

@@ -45,12 +45,12 @@ static int publish(struct mlx5_ib_dev *dev)
 		if (!dev->ibdev.functions[i])
 			return -ENOMEM;
 	}
-	return ib_register_device(&dev->ibdev, rdma->partner ? "mlx5_bond_" : "mlx5_");
+	return ib_device_register(&dev->ibdev, rdma->partner ? "mlx5_bond_" : "mlx5_");
 }
 
 static void withdraw(struct mlx5_ib_dev *dev)
 {
-	ib_unregister_device(&dev->ibdev);
+	ib_device_unregister(&dev->ibdev);
 }
 
 static void release_quarantine(struct mlx5_ib_dev *dev)
@@ -84,7 +84,7 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 {
 	struct mlx5_rdma_adev *rdma = container_of(adev, struct mlx5_rdma_adev, adev);
 	struct mlx5_ib_dev *dev;
-	struct ib_device *ibdev = ib_alloc_device(struct_size(dev, ports, rdma->num_ports),
+	struct ib_device *ibdev = ib_device_alloc(struct_size(dev, ports, rdma->num_ports),
 						  adev->dev.parent, rdma->num_ports);
 
 	BUILD_BUG_ON(offsetof(struct mlx5_ib_dev, ibdev));

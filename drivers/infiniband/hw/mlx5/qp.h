@@ -76,10 +76,10 @@ int mlx5_ib_query_raw_qp(struct mlx5_ib_qp *qp, struct ib_uverbs_query_qp_resp *
 int mlx5_ib_raw_qp_count_in(struct mlx5_ib_qp *qp, u8 counter_set);
 
 /* wq.c */
-extern const struct uverbs_object_ops mlx5_ib_wq_ops, mlx5_ib_wq_table_ops;
+extern const struct uverbs_object_ops mlx5_ib_wq_ops, mlx5_ib_ind_table_ops;
 int mlx5_ib_create_wq(struct ib_wq *base, const struct uverbs_udata *udata);
 int mlx5_ib_modify_wq(struct ib_wq *base, enum ib_wq_state state, u32 flags);
-int mlx5_ib_create_wq_table(struct ib_wq_table *base);
+int mlx5_ib_create_ind_table(struct ib_ind_table *base);
 int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq, struct mlx5_wq_attr *attr,
 		      u64 addr, u32 flags);
 int mlx5_ib_rq_change(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *rq, enum mlx5_wq_state from,

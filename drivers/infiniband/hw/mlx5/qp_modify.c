@@ -43,16 +43,16 @@ static u32 options_for(const struct ib_qp *qp, const struct ib_qp_change *change
 
 	if (qp->state == IB_QPS_RESET)
 		return 0;
-	if (mask & (IB_QP_ACCESS | IB_QP_RECV_DEPTH))
+	if (mask & (IB_QP_ACCESS_FLAGS | IB_QP_MAX_DEST_RD_ATOMIC))
 		options |= OPTION_WRITE |
 			   (qp->type == IB_UVERBS_QPT_UC ? 0 : OPTION_READ | OPTION_ATOMIC);
-	if (mask & IB_QP_RNR_TIMER && change->to == IB_QPS_RTS)
+	if (mask & IB_QP_MIN_RNR_TIMER && change->to == IB_QPS_RTS)
 		options |= OPTION_RNR_TIMER;
-	if (mask & IB_QP_PKEY)
+	if (mask & IB_QP_PKEY_INDEX)
 		options |= OPTION_PKEY;
 	if (mask & IB_QP_QKEY)
 		options |= OPTION_QKEY;
-	if (mask & IB_QP_MIGRATION)
+	if (mask & IB_QP_PATH_MIG_STATE)
 		options |= OPTION_MIGRATION;
 	if (mask & IB_QP_PORT)
 		options |= OPTION_PORT;
@@ -86,7 +86,7 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 		mlx5_set(qpc, qpc, log_msg_max, LOG_MAX_DATAGRAM);
 	}
 	/* These come all together. */
-	if (mask & IB_QP_PATH) {
+	if (mask & IB_QP_AV) {
 		mlx5_ib_encode_path(ads, qp, change);
 		mlx5_set(qpc, qpc, mtu, attr->path_mtu);
 		mlx5_set(qpc, qpc, log_msg_max, ilog2(qp->object.ibdev->attr.max_message));
@@ -94,16 +94,16 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 		mlx5_set(qpc, qpc, next_rcv_psn, attr->rq_psn);
 	}
 	/* So do these. */
-	if (mask & IB_QP_SEND_DEPTH) {
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC) {
 		mlx5_set(qpc, qpc, log_sra_max, order_base_2(attr->max_rd_atomic));
 		mlx5_set(qpc, qpc, retry_count, attr->retry_cnt);
 		mlx5_set(qpc, qpc, rnr_retry, attr->rnr_retry);
 	}
 	if (mask & IB_QP_TIMEOUT)
 		mlx5_set(ads, ads, ack_timeout, attr->timeout);
-	if (mask & IB_QP_SEND_PSN)
+	if (mask & IB_QP_SQ_PSN)
 		mlx5_set(qpc, qpc, next_send_psn, attr->sq_psn);
-	if (mask & IB_QP_RNR_TIMER)
+	if (mask & IB_QP_MIN_RNR_TIMER)
 		mlx5_set(qpc, qpc, min_rnr_nak, attr->min_rnr_timer);
 	if (mask & IB_QP_QKEY)
 		mlx5_set(qpc, qpc, q_key, attr->qkey);
@@ -114,9 +114,9 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
 	const struct ib_uverbs_modify_qp *attr = change->attr;
-	u32 depth = change->mask & IB_QP_RECV_DEPTH ? attr->max_dest_rd_atomic :
+	u32 depth = change->mask & IB_QP_MAX_DEST_RD_ATOMIC ? attr->max_dest_rd_atomic :
 						      qp->responder_depth;
-	u32 access = change->mask & IB_QP_ACCESS ? attr->qp_access_flags : qp->access;
+	u32 access = change->mask & IB_QP_ACCESS_FLAGS ? attr->qp_access_flags : qp->access;
 	__be32 in[mlx5_words(rst2init_qp_in)] = {};
 	void *qpc = mlx5_addr(rst2init_qp_in, in, qpc);
 	int err;
@@ -128,7 +128,7 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 		mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
 	}
 	if (depth > mlx5_ib_limit(dev->info, log_max_ra_res_qp) ||
-	    (change->mask & IB_QP_SEND_DEPTH &&
+	    (change->mask & IB_QP_MAX_QP_RD_ATOMIC &&
 	     attr->max_rd_atomic > mlx5_ib_limit(dev->info, log_max_ra_req_qp)))
 		return -EINVAL;
 
@@ -272,7 +272,7 @@ int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp)
 	if (base->type == IB_UVERBS_QPT_RAW_PACKET)
 		return mlx5_ib_query_raw_qp(qp, resp);
 	mlx5_set(query_qp_in, in, qpn, qp->fw.number);
-	err = mlx5_cmd_exec(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
+	err = mlx5_cmd_execute(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
 			    sizeof(in), out, sizeof(out));
 	if (err)
 		return err;

@@ -188,7 +188,7 @@ static int decode_hash(const struct mlx5_ib_create_qp_rss *req, u32 table_size,
 
 int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_arg *in)
 {
-	const struct ib_wq_table *table = qp->base.table;
+	const struct ib_ind_table *table = qp->base.table;
 	struct ib_object *object = &qp->base.object;
 	struct mlx5_ib_create_qp_rss req;
 	struct mlx5_rss rss;

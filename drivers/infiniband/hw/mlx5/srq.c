@@ -169,7 +169,7 @@ int mlx5_ib_query_srq(struct ib_srq *base, u32 *limit)
 	if (!out)
 		return -ENOMEM;
 	mlx5_set(query_rmp_in, in, rmpn, base->number);
-	err = mlx5_cmd_exec(mlx5_ib_dev_of(&base->object)->core, opcode, in, sizeof(in), out, size);
+	err = mlx5_cmd_execute(mlx5_ib_dev_of(&base->object)->core, opcode, in, sizeof(in), out, size);
 	if (is_xrc(base))
 		*limit = mlx5_get(query_xrc_srq_out, out, xrc_srq_context_entry.lwm);
 	else

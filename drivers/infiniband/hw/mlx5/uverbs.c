@@ -62,7 +62,7 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 		[IB_OBJ_XRCD] = &mlx5_ib_xrcd_ops,
 		[IB_OBJ_MEMBERSHIP] = &mlx5_ib_membership_ops,
 		[IB_OBJ_WQ] = &mlx5_ib_wq_ops,
-		[IB_OBJ_WQ_TABLE] = &mlx5_ib_wq_table_ops,
+		[IB_OBJ_IND_TABLE] = &mlx5_ib_ind_table_ops,
 		[IB_OBJ_FLOW] = &mlx5_ib_flow_ops,
 		[IB_OBJ_DRIVER] = &mlx5_ib_uar_ops,
 	},
@@ -93,6 +93,6 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 	.describe_ah = mlx5_ib_describe_ah,
 	.create_wq = mlx5_ib_create_wq,
 	.modify_wq = mlx5_ib_modify_wq,
-	.create_wq_table = mlx5_ib_create_wq_table,
+	.create_ind_table = mlx5_ib_create_ind_table,
 	.create_flow = mlx5_ib_create_flow,
 };

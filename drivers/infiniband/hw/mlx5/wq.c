@@ -10,8 +10,8 @@ struct mlx5_ib_wq {
 	bool delays_drop;
 };
 
-struct mlx5_ib_wq_table {
-	struct ib_wq_table base;
+struct mlx5_ib_ind_table {
+	struct ib_ind_table base;
 	struct mlx5_ib_fw fw;
 };
 
@@ -52,7 +52,7 @@ int mlx5_ib_queue_state(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue)
 	int err;
 
 	mlx5_set(query_rq_in, in, rqn, queue->number);
-	err = mlx5_cmd_exec(dev->core, sends ? MLX5_CMD_OP_QUERY_SQ : MLX5_CMD_OP_QUERY_RQ, in,
+	err = mlx5_cmd_execute(dev->core, sends ? MLX5_CMD_OP_QUERY_SQ : MLX5_CMD_OP_QUERY_RQ, in,
 			    sizeof(in), out, sizeof(out));
 	return err ?: (int)mlx5_get(query_rq_out, out, rq_context.state);
 }
@@ -187,9 +187,9 @@ static void cleanup_wq(struct ib_object *object)
 
 const struct uverbs_object_ops mlx5_ib_wq_ops = { sizeof(struct mlx5_ib_wq), stop_wq, cleanup_wq };
 
-int mlx5_ib_create_wq_table(struct ib_wq_table *base)
+int mlx5_ib_create_ind_table(struct ib_ind_table *base)
 {
-	struct mlx5_ib_wq_table *table = container_of(base, struct mlx5_ib_wq_table, base);
+	struct mlx5_ib_ind_table *table = container_of(base, struct mlx5_ib_ind_table, base);
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
 	u32 *numbers;
 	int err;
@@ -213,8 +213,8 @@ int mlx5_ib_create_wq_table(struct ib_wq_table *base)
 static int stop_table(struct ib_object *object)
 {
 	return mlx5_ib_fw_destroy(object,
-				  &container_of(object, struct mlx5_ib_wq_table, base.object)->fw);
+				  &container_of(object, struct mlx5_ib_ind_table, base.object)->fw);
 }
 
-const struct uverbs_object_ops mlx5_ib_wq_table_ops = { sizeof(struct mlx5_ib_wq_table),
+const struct uverbs_object_ops mlx5_ib_ind_table_ops = { sizeof(struct mlx5_ib_ind_table),
 							stop_table };

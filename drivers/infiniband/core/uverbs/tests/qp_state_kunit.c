@@ -5,20 +5,20 @@
 
 #include "../uverbs.h"
 
-#define TO_INIT (IB_QP_PKEY | IB_QP_PORT)
-#define TO_RTR (IB_QP_PATH | IB_QP_MTU | IB_QP_DEST | IB_QP_RECV_PSN)
-#define RC_TO_RTR (TO_RTR | IB_QP_RECV_DEPTH | IB_QP_RNR_TIMER)
+#define TO_INIT (IB_QP_PKEY_INDEX | IB_QP_PORT)
+#define TO_RTR (IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN)
+#define RC_TO_RTR (TO_RTR | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER)
 #define RC_TO_RTS \
-	(IB_QP_SEND_PSN | IB_QP_SEND_DEPTH | IB_QP_RETRIES | IB_QP_RNR_RETRIES | IB_QP_TIMEOUT)
+	(IB_QP_SQ_PSN | IB_QP_MAX_QP_RD_ATOMIC | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_TIMEOUT)
 
 /* What takes a QP to INIT, to RTR and to RTS */
 static const struct {
 	enum ib_uverbs_qp_type type;
 	u32 required[3];
 } paths[] = {
-	{ IB_UVERBS_QPT_RC, { TO_INIT | IB_QP_ACCESS, RC_TO_RTR, RC_TO_RTS } },
-	{ IB_UVERBS_QPT_UC, { TO_INIT | IB_QP_ACCESS, TO_RTR, IB_QP_SEND_PSN } },
-	{ IB_UVERBS_QPT_UD, { TO_INIT | IB_QP_QKEY, 0, IB_QP_SEND_PSN } },
+	{ IB_UVERBS_QPT_RC, { TO_INIT | IB_QP_ACCESS_FLAGS, RC_TO_RTR, RC_TO_RTS } },
+	{ IB_UVERBS_QPT_UC, { TO_INIT | IB_QP_ACCESS_FLAGS, TO_RTR, IB_QP_SQ_PSN } },
+	{ IB_UVERBS_QPT_UD, { TO_INIT | IB_QP_QKEY, 0, IB_QP_SQ_PSN } },
 	{ IB_UVERBS_QPT_RAW_PACKET, { IB_QP_PORT, 0, 0 } },
 };
 
@@ -50,7 +50,7 @@ static void attributes_of_other_types_and_steps_are_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, check(IB_UVERBS_QPT_UC, IB_QPS_INIT, IB_QPS_RTR, RC_TO_RTR), -EINVAL);
 	KUNIT_EXPECT_EQ(test, check(IB_UVERBS_QPT_RC, IB_QPS_RTS, IB_QPS_RTS, IB_QP_QKEY), -EINVAL);
 	KUNIT_EXPECT_EQ(test, check(IB_UVERBS_QPT_UD, IB_QPS_RTS, IB_QPS_RTS, IB_QP_QKEY), 0);
-	KUNIT_EXPECT_EQ(test, check(IB_UVERBS_QPT_RC, IB_QPS_RTS, IB_QPS_RTS, IB_QP_MTU), -EINVAL);
+	KUNIT_EXPECT_EQ(test, check(IB_UVERBS_QPT_RC, IB_QPS_RTS, IB_QPS_RTS, IB_QP_PATH_MTU), -EINVAL);
 }
 
 static void only_reset_and_error_can_be_reached_out_of_turn(struct kunit *test)

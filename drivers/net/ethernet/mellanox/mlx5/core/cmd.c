@@ -353,7 +353,7 @@ static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 }
 
 /**
- * mlx5_cmd_exec() - have firmware carry out a command
+ * mlx5_cmd_execute() - have firmware carry out a command
  * @dev: the function
  * @opcode: the command, which this writes into @in
  * @in: its input
@@ -369,15 +369,15 @@ static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
  * sent, -ETIMEDOUT, or -ENXIO if the function is fenced. What a command makes after it has
  * timed out is destroyed again.
  */
-int mlx5_cmd_exec(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+int mlx5_cmd_execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
 		  size_t out_len)
 {
 	return execute(dev, opcode, in, in_len, out, out_len, false);
 }
-EXPORT_SYMBOL_GPL(mlx5_cmd_exec);
+EXPORT_SYMBOL_GPL(mlx5_cmd_execute);
 
 /* The same, but a refusal is not logged. */
-int mlx5_cmd_exec_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
+int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
 			  size_t out_len)
 {
 	return execute(dev, opcode, in, in_len, out, out_len, true);
@@ -387,7 +387,7 @@ int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 {
 	__be32 out[mlx5_words(nop_out)];
 
-	return mlx5_cmd_exec(dev, opcode, in, in_len, out, sizeof(out));
+	return mlx5_cmd_execute(dev, opcode, in, in_len, out, sizeof(out));
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_write);
 
@@ -457,7 +457,7 @@ EXPORT_SYMBOL_GPL(mlx5_cmd_simple_many);
 int mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, u32 *object)
 {
 	__be32 out[mlx5_words(alloc_uar_out)];
-	int err = mlx5_cmd_exec(dev, opcode, in, in_len, out, sizeof(out));
+	int err = mlx5_cmd_execute(dev, opcode, in, in_len, out, sizeof(out));
 
 	if (!err)
 		*object = mlx5_get(alloc_uar_out, out, uar);

@@ -32,7 +32,7 @@ EXPORT_SYMBOL_GPL(mlx5_ppcnt_supported);
  * @priority: 0 to 7 for MLX5_PPCNT_PER_PRIORITY, otherwise 0
  * @counters: receives the group
  *
- * Return: 0 or an error, as from mlx5_cmd_exec().
+ * Return: 0 or an error, as from mlx5_cmd_execute().
  */
 int mlx5_core_query_ppcnt(struct mlx5_core_dev *dev, u8 port, enum mlx5_ppcnt_group group,
 			  u8 priority, struct mlx5_ppcnt *counters)
@@ -56,7 +56,7 @@ EXPORT_SYMBOL_GPL(mlx5_core_query_ppcnt);
  * @port: the function's port, from 1
  * @counters: receives them, in the layout ib_port_cntrs_grp_data_layout
  *
- * Return: 0 or an error, as from mlx5_cmd_exec().
+ * Return: 0 or an error, as from mlx5_cmd_execute().
  */
 int mlx5_core_query_ib_ppcnt(struct mlx5_core_dev *dev, u8 port, struct mlx5_ppcnt *counters)
 {
@@ -68,7 +68,7 @@ int mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out)
 {
 	__be32 in[mlx5_words(query_vport_counter_in)] = {};
 
-	return mlx5_cmd_exec_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_COUNTER, in, sizeof(in), out,
+	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_COUNTER, in, sizeof(in), out,
 				     mlx5_bytes(query_vport_counter_out));
 }
 EXPORT_SYMBOL_GPL(mlx5_query_vport_counters);
@@ -96,7 +96,7 @@ int mlx5_query_q_counters(struct mlx5_core_dev *dev, u8 set, void *out)
 	__be32 in[mlx5_words(query_q_counter_in)] = {};
 
 	mlx5_set(query_q_counter_in, in, counter_set_id, set);
-	return mlx5_cmd_exec_quietly(dev, MLX5_CMD_OP_QUERY_Q_COUNTER, in, sizeof(in), out,
+	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_Q_COUNTER, in, sizeof(in), out,
 				     mlx5_bytes(query_q_counter_out));
 }
 EXPORT_SYMBOL_GPL(mlx5_query_q_counters);

@@ -54,7 +54,7 @@ static int manage_pages(struct mlx5_pages *pages, void *in, size_t in_len, void 
 	int err;
 
 	mlx5_set(manage_pages_in, in, function_id, pages->function);
-	err = mlx5_cmd_exec(pages->dev, MLX5_CMD_OP_MANAGE_PAGES, in, in_len, out, out_len);
+	err = mlx5_cmd_execute(pages->dev, MLX5_CMD_OP_MANAGE_PAGES, in, in_len, out, out_len);
 	if (err == -ETIMEDOUT)
 		mlx5_fence(pages->dev, "firmware has lost a command");
 	return err;
@@ -224,7 +224,7 @@ static int give_startup_pages(struct mlx5_core_dev *dev, u16 phase)
 	int count, err;
 
 	mlx5_set(query_pages_in, in, op_mod, phase);
-	err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_PAGES, in, sizeof(in), out, sizeof(out));
+	err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_PAGES, in, sizeof(in), out, sizeof(out));
 	if (err)
 		return err;
 	count = max_t(s32, mlx5_get(query_pages_out, out, num_pages), 0);

@@ -25,7 +25,7 @@ static int query_context(struct mlx5_core_dev *dev, u16 vport, void *out, size_t
 	__be32 in[mlx5_words(query_nic_vport_context_in)] = {};
 
 	name_vport(in, vport);
-	return mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_NIC_VPORT_CONTEXT, in, sizeof(in), out, len);
+	return mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_NIC_VPORT_CONTEXT, in, sizeof(in), out, len);
 }
 
 static u8 *mac_in(void *context)
@@ -114,7 +114,7 @@ static bool uplink_is_down(struct mlx5_core_dev *dev)
 	__be32 out[mlx5_words(query_vport_state_out)];
 
 	mlx5_set(query_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_UPLINK);
-	return !mlx5_cmd_exec_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
+	return !mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
 				      sizeof(out)) &&
 	       !says_up(out);
 }
@@ -123,7 +123,7 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *lin
 {
 	__be32 in[mlx5_words(query_vport_state_in)] = {};
 	__be32 out[mlx5_words(query_vport_state_out)];
-	int err = mlx5_cmd_exec(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
+	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
 				sizeof(out));
 	u32 granted;
 
