@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 struct mlx5_core_dev;
+struct notifier_block;
 
 int __must_check mlx5_cmd_execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
 			       void *out, size_t out_len);
@@ -42,5 +43,12 @@ bool mlx5_cmd_wait_settled(struct mlx5_core_dev *dev);
 
 void mlx5_fence(struct mlx5_core_dev *dev, const char *why);
 bool mlx5_is_fenced(const struct mlx5_core_dev *dev);
+
+/*
+ * These notifiers are called whenever any function has been fenced. They may sleep, and ask
+ * mlx5_is_fenced() about their own, since a PF takes its subfunctions along.
+ */
+void mlx5_register_fence_notifier(struct notifier_block *nb);
+void mlx5_unregister_fence_notifier(struct notifier_block *nb);
 
 #endif

@@ -5,17 +5,13 @@
 
 #include <linux/mlx5/core.h>
 #include <linux/mlx5/events.h>
+#include <linux/mlx5/ring.h>
 #include <linux/spinlock.h>
-
-#include "ring.h"
 
 #define MLX5_EQ_LOG_MIN 8U
 
 /* We report our progress at least this often, while the queue still has room. */
 #define MLX5_EQ_BUDGET 128
-
-/* Of a queue or another object */
-#define MLX5_NUMBER_MASK GENMASK(23, 0)
 
 struct mlx5_eqe {
 	u8 reserved0;

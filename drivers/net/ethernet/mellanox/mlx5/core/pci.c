@@ -39,6 +39,20 @@ static void stop_dma(struct pci_dev *pdev)
 		pci_wait_for_pending_transaction(pdev);
 }
 
+static BLOCKING_NOTIFIER_HEAD(fence_chain);
+
+void mlx5_register_fence_notifier(struct notifier_block *nb)
+{
+	blocking_notifier_chain_register(&fence_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_register_fence_notifier);
+
+void mlx5_unregister_fence_notifier(struct notifier_block *nb)
+{
+	blocking_notifier_chain_unregister(&fence_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_unregister_fence_notifier);
+
 void mlx5_stop_function(struct mlx5_core_dev *dev)
 {
 	if (!dev->parent)
@@ -48,6 +62,7 @@ void mlx5_stop_function(struct mlx5_core_dev *dev)
 		mlx5_fence(dev->parent, "a subfunction cannot be stopped");
 	WRITE_ONCE(dev->fenced, true);
 	mlx5_cmd_wake_all(dev);
+	blocking_notifier_call_chain(&fence_chain, 0, NULL);
 }
 
 /**

@@ -26,8 +26,8 @@ static int channel_poll(struct napi_struct *napi, int budget)
 		return budget;
 
 	if (napi_complete_done(napi, done)) {
-		mlx5e_cq_arm(&channel->rq.cq);
-		mlx5e_cq_arm(&channel->sq.cq);
+		mlx5_cq_arm(&channel->rq.cq.hw);
+		mlx5_cq_arm(&channel->sq.cq.hw);
 	}
 	return done;
 }
@@ -54,9 +54,9 @@ static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
 		return NULL;
 	}
 	channel->rq.record = &channel->records[0];
-	channel->rq.cq.record = &channel->records[1];
+	channel->rq.cq.hw.record = &channel->records[1];
 	channel->sq.record = &channel->records[2];
-	channel->sq.cq.record = &channel->records[3];
+	channel->sq.cq.hw.record = &channel->records[3];
 	channel->priv = priv;
 	channel->dev = priv->dev;
 	channel->index = index;
@@ -82,7 +82,7 @@ static int channel_open(struct mlx5e_channel *channel, const struct mlx5e_params
 {
 	int err;
 
-	channel->key = cpu_to_be32(channel->priv->mkey << 8);
+	channel->lkey = channel->priv->mkey << 8;
 	err = mlx5e_sq_open(channel, params);
 	if (err)
 		return err;
@@ -172,8 +172,8 @@ void mlx5e_channels_start(struct mlx5e_priv *priv)
 		netdev_tx_reset_queue(channel->sq.txq);
 		name_napi(priv->netdev, i, &channel->napi);
 		napi_enable(&channel->napi);
-		mlx5e_cq_arm(&channel->rq.cq);
-		mlx5e_cq_arm(&channel->sq.cq);
+		mlx5_cq_arm(&channel->rq.cq.hw);
+		mlx5_cq_arm(&channel->sq.cq.hw);
 	}
 	/*
 	 * The locks order all of the above before the first send. Unused queues
@@ -299,13 +299,13 @@ void mlx5e_recover(struct mlx5e_priv *priv)
 
 /* All that was posted behind a failed WQE fails too, so only the first is news. */
 void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
-			  const struct mlx5e_cqe *cqe)
+			  const struct mlx5_cqe *cqe)
 {
 	if (channel->failed)
 		return;
 	channel->failed = true;
 	netdev_err(channel->napi.dev, "%s queue %u failed: opcode %#x, syndrome %#x, index %u\n",
-		   queue, channel->index, mlx5e_cqe_opcode(cqe), cqe->syndrome,
+		   queue, channel->index, mlx5_cqe_opcode(cqe), cqe->syndrome,
 		   be16_to_cpu(cqe->wqe_index));
 	mlx5e_recover(channel->priv);
 }

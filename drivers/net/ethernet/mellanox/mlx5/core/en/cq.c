@@ -2,26 +2,12 @@
 /* The completion queue of one of the netdev's work queues. */
 #include "en.h"
 
-#define CQ_DOORBELL 0x20
-#define ARM_SEQUENCE_SHIFT 28
-
 static void cq_completed(struct mlx5_cq_listener *listener)
 {
 	struct mlx5e_cq *cq = container_of(listener, struct mlx5e_cq, listener);
 
-	WRITE_ONCE(cq->events, cq->events + 1);
+	mlx5_cq_count_event(&cq->hw);
 	napi_schedule(&cq->channel->napi);
-}
-
-/* Ask for an interrupt at the next completion, or at once if we have missed one. */
-void mlx5e_cq_arm(struct mlx5e_cq *cq)
-{
-	u32 request = READ_ONCE(cq->events) % 4 << ARM_SEQUENCE_SHIFT |
-		      (cq->consumed & MLX5_NUMBER_MASK);
-
-	WRITE_ONCE(cq->record->cq.armed, cpu_to_be32(request));
-	writeq(swab64((u64)request << 32 | cq->ring.number),
-	       cq->channel->dev->doorbells + CQ_DOORBELL);
 }
 
 static int create_in_firmware(struct mlx5e_cq *cq, u32 entries,
@@ -36,8 +22,8 @@ static int create_in_firmware(struct mlx5e_cq *cq, u32 entries,
 	mlx5_set(cqc, context, c_eqn_or_apu_element, cq->eq);
 	mlx5_set(cqc, context, cq_period, moderation->usecs);
 	mlx5_set(cqc, context, cq_max_count, moderation->frames);
-	mlx5_set64(cqc, context, dbr_addr, mlx5e_record_dma(cq->channel, cq->record));
-	return mlx5_ring_create(dev, &cq->ring, entries * sizeof(struct mlx5e_cqe), U8_MAX,
+	mlx5_set64(cqc, context, dbr_addr, mlx5e_record_dma(cq->channel, cq->hw.record));
+	return mlx5_ring_create(dev, &cq->hw.ring, entries * sizeof(struct mlx5_cqe), MLX5_CQE_UNUSED,
 				MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
 }
 
@@ -51,16 +37,17 @@ int mlx5e_cq_open(struct mlx5e_channel *channel, struct mlx5e_cq *cq, u32 entrie
 	if (err)
 		return err;
 	cq->channel = channel;
+	cq->hw.uar = dev->doorbells;
 	err = create_in_firmware(cq, entries, moderation);
 	if (err)
 		goto put_eq;
 
-	cq->listener = (struct mlx5_cq_listener){ cq->ring.number, channel->index, cq_completed };
+	cq->listener = (struct mlx5_cq_listener){ cq->hw.ring.number, channel->index, cq_completed };
 	err = mlx5_cq_listen(dev, &cq->listener);
 	if (!err)
 		return 0;
 
-	mlx5_ring_destroy(dev, &cq->ring, MLX5_CMD_OP_DESTROY_CQ);
+	mlx5_ring_destroy(dev, &cq->hw.ring, MLX5_CMD_OP_DESTROY_CQ);
 put_eq:
 	mlx5_vector_put_eq(dev, channel->index, cq->eq);
 	return err;
@@ -71,6 +58,6 @@ void mlx5e_cq_close(struct mlx5e_cq *cq)
 	struct mlx5_core_dev *dev = cq->channel->dev;
 
 	mlx5_cq_unlisten(dev, &cq->listener);
-	mlx5_ring_destroy(dev, &cq->ring, MLX5_CMD_OP_DESTROY_CQ);
+	mlx5_ring_destroy(dev, &cq->hw.ring, MLX5_CMD_OP_DESTROY_CQ);
 	mlx5_vector_put_eq(dev, cq->listener.vector, cq->eq);
 }

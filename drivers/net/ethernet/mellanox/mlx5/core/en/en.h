@@ -112,7 +112,7 @@ int mlx5e_reconfigure(struct mlx5e_priv *priv, const struct mlx5e_params *params
 void mlx5e_recovery_init(struct mlx5e_priv *priv);
 void mlx5e_recover(struct mlx5e_priv *priv);
 void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
-			  const struct mlx5e_cqe *cqe);
+			  const struct mlx5_cqe *cqe);
 
 /* rss.c */
 void mlx5e_rss_init(struct mlx5e_priv *priv);

@@ -17,10 +17,8 @@
 #define FRAME_OVERHEAD (VLAN_ETH_HLEN + ETH_FCS_LEN)
 
 #define CHECKED_L3_AND_L4 (BIT(1) | BIT(2))
-#define HEADERS_VLAN_STRIPPED BIT(0)
 #define HASHED_ADDRESSES GENMASK(3, 2)
 #define HASHED_PORTS GENMASK(7, 6)
-#define SYNDROME_TOO_LONG 0x01
 
 u32 mlx5e_rx_max_mtu(void)
 {
@@ -65,11 +63,12 @@ static bool fill_entry(struct mlx5e_channel *channel, u16 entry, gfp_t gfp)
 {
 	struct mlx5e_rq *rq = &channel->rq;
 	struct mlx5e_rx_buffer *buffers = buffers_of(rq, entry);
-	struct mlx5e_data_segment *segments =
-		mlx5_ring_entry(&rq->ring, entry, rq->layout.count * MLX5E_SEGMENT_SIZE);
+	struct mlx5_data_seg *segments =
+		mlx5_ring_entry(&rq->ring, entry, rq->layout.count * MLX5_DS_SIZE);
 
 	for (u32 i = 0; i < rq->layout.count; i++) {
 		struct mlx5e_rx_buffer *buffer = &buffers[i];
+		dma_addr_t addr;
 
 		if (buffer->page)
 			continue;
@@ -82,12 +81,8 @@ static bool fill_entry(struct mlx5e_channel *channel, u16 entry, gfp_t gfp)
 		}
 		if (!buffer->page)
 			return false;
-		segments[i] = (struct mlx5e_data_segment){
-			.length = cpu_to_be32(mlx5e_rx_room(&rq->layout, i)),
-			.key = channel->key,
-			.addr = cpu_to_be64(page_pool_get_dma_addr(buffer->page) +
-					    data_offset(buffers, i)),
-		};
+		addr = page_pool_get_dma_addr(buffer->page) + data_offset(buffers, i);
+		segments[i] = mlx5_data_seg(addr, mlx5e_rx_room(&rq->layout, i), channel->lkey);
 	}
 	return true;
 }
@@ -102,9 +97,7 @@ bool mlx5e_rq_fill(struct mlx5e_channel *channel, gfp_t gfp)
 		return true;
 	while (rq->posted != full && fill_entry(channel, rq->posted, gfp | __GFP_NOWARN))
 		rq->posted++;
-	/* The card must see the entries before the count that covers them. */
-	dma_wmb();
-	WRITE_ONCE(rq->record->wq.receives, cpu_to_be32(rq->posted));
+	mlx5_rq_doorbell(&rq->record->wq.receives, rq->posted);
 	return rq->posted == full;
 }
 
@@ -135,7 +128,7 @@ static struct sk_buff *build_frame(struct mlx5e_rq *rq, struct mlx5e_rx_buffer *
 	return skb;
 }
 
-static void apply_offloads(struct mlx5e_rq *rq, const struct mlx5e_cqe *cqe, struct sk_buff *skb)
+static void apply_offloads(struct mlx5e_rq *rq, const struct mlx5_cqe *cqe, struct sk_buff *skb)
 {
 	netdev_features_t features = READ_ONCE(skb->dev->features);
 
@@ -148,13 +141,13 @@ static void apply_offloads(struct mlx5e_rq *rq, const struct mlx5e_cqe *cqe, str
 	if (features & NETIF_F_RXHASH && cqe->hash_type & HASHED_ADDRESSES)
 		skb_set_hash(skb, be32_to_cpu(cqe->hash),
 			     cqe->hash_type & HASHED_PORTS ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
-	if (cqe->headers & HEADERS_VLAN_STRIPPED) {
+	if (cqe->headers & MLX5_CQE_HAS_VLAN) {
 		__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q), be16_to_cpu(cqe->vlan_tci));
 		u64_stats_inc(&rq->stats[MLX5E_RX_VLAN_STRIPPED]);
 	}
 }
 
-static void receive(struct mlx5e_channel *channel, const struct mlx5e_cqe *cqe,
+static void receive(struct mlx5e_channel *channel, const struct mlx5_cqe *cqe,
 		    struct mlx5e_rx_buffer *buffers)
 {
 	u32 length = be32_to_cpu(READ_ONCE(cqe->length));
@@ -182,10 +175,10 @@ static void receive(struct mlx5e_channel *channel, const struct mlx5e_cqe *cqe,
 }
 
 /* A queue survives a frame that was too long for it, but no other error. */
-static void receive_error(struct mlx5e_channel *channel, const struct mlx5e_cqe *cqe)
+static void receive_error(struct mlx5e_channel *channel, const struct mlx5_cqe *cqe)
 {
 	u64_stats_inc(&channel->rq.stats[MLX5E_RX_ERRORS]);
-	if (mlx5e_cqe_opcode(cqe) != MLX5E_CQE_RECEIVED && cqe->syndrome == SYNDROME_TOO_LONG)
+	if (mlx5_cqe_opcode(cqe) != MLX5_CQE_RECV && cqe->syndrome == MLX5_SYNDROME_LOCAL_LENGTH)
 		return;
 	mlx5e_channel_failed(channel, "receive", cqe);
 }
@@ -194,23 +187,23 @@ static void receive_error(struct mlx5e_channel *channel, const struct mlx5e_cqe 
 int mlx5e_rq_poll(struct mlx5e_channel *channel, int budget)
 {
 	struct mlx5e_rq *rq = &channel->rq;
-	const struct mlx5e_cqe *cqe;
+	const struct mlx5_cqe *cqe;
 	int done;
 
-	for (done = 0; done < budget && (cqe = mlx5e_cq_next(&rq->cq)); done++) {
+	for (done = 0; done < budget && (cqe = mlx5_cq_next(&rq->cq.hw)); done++) {
 		/* Entries complete in order, so the card's index is only checked. */
 		if (rq->completed == rq->posted || be16_to_cpu(cqe->wqe_index) != rq->completed) {
 			mlx5e_channel_failed(channel, "receive", cqe);
 			continue;
 		}
-		if (mlx5e_cqe_opcode(cqe) == MLX5E_CQE_RECEIVED)
+		if (mlx5_cqe_opcode(cqe) == MLX5_CQE_RECV)
 			receive(channel, cqe, buffers_of(rq, rq->completed));
 		else
 			receive_error(channel, cqe);
 		rq->completed++;
 	}
 	if (done)
-		mlx5e_cq_release(&rq->cq);
+		mlx5_cq_release(&rq->cq.hw);
 	return done;
 }
 
@@ -252,10 +245,10 @@ static int create_in_firmware(struct mlx5e_channel *channel, const struct mlx5e_
 	struct mlx5e_rq *rq = &channel->rq;
 	struct mlx5_wq_attr attr = {
 		.pd = channel->priv->pd,
-		.cq = rq->cq.ring.number,
+		.cq = rq->cq.hw.ring.number,
 		.record = mlx5e_record_dma(channel, rq->record),
 		.log_size = ilog2(rq->entries),
-		.log_stride = ilog2(rq->layout.count * MLX5E_SEGMENT_SIZE),
+		.log_stride = ilog2(rq->layout.count * MLX5_DS_SIZE),
 		.log_page = PAGE_SHIFT,
 	};
 

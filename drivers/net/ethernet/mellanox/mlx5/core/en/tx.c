@@ -11,17 +11,11 @@
 
 #include "en.h"
 
-#define SEND_DOORBELL 0x800
-#define OPCODE_SEND 0x0a
-#define OPCODE_LSO 0x0e
-#define WANTS_COMPLETION BIT(3)
 #define CHECKSUM_L3_AND_L4 (BIT(6) | BIT(7))
 
 struct wqe_start {
-	__be64 doorbell; /* index:24 opcode:8 queue:24 segments:8 */
-	u8 reserved0[3];
-	u8 flags;
-	u8 reserved1[8];
+	struct mlx5_ctrl_seg ctrl;
+	u8 reserved1[4];
 	u8 checksums;
 	u8 reserved2;
 	__be16 mss;
@@ -32,18 +26,18 @@ struct wqe_start {
 
 #define START_SEGMENTS 2
 #define INLINE_START sizeof_field(struct wqe_start, inline_start)
-#define INLINE_SEGMENTS DIV_ROUND_UP(MLX5E_MAX_INLINE - INLINE_START, MLX5E_SEGMENT_SIZE)
+#define INLINE_SEGMENTS DIV_ROUND_UP(MLX5E_MAX_INLINE - INLINE_START, MLX5_DS_SIZE)
 #define MAX_SEGMENTS (START_SEGMENTS + INLINE_SEGMENTS + 1 + MAX_SKB_FRAGS)
-#define MAX_BLOCKS DIV_ROUND_UP(MAX_SEGMENTS, MLX5E_SEGMENTS_PER_BLOCK)
+#define MAX_BLOCKS DIV_ROUND_UP(MAX_SEGMENTS, MLX5_DS_PER_WQEBB)
 
-static_assert(sizeof(struct wqe_start) == START_SEGMENTS * MLX5E_SEGMENT_SIZE);
+static_assert(sizeof(struct wqe_start) == START_SEGMENTS * MLX5_DS_SIZE);
 static_assert(MAX_SEGMENTS < 64 && 2 * MAX_BLOCKS < MLX5E_MIN_RING);
 
 #define POLL_BUDGET 128
 
 static void *segment_at(const struct mlx5e_sq *sq, u32 segment)
 {
-	return mlx5_ring_entry(&sq->ring, segment, MLX5E_SEGMENT_SIZE);
+	return mlx5_ring_entry(&sq->ring, segment, MLX5_DS_SIZE);
 }
 
 static struct mlx5e_tx_slot *slot_at(const struct mlx5e_sq *sq, u16 block)
@@ -53,7 +47,7 @@ static struct mlx5e_tx_slot *slot_at(const struct mlx5e_sq *sq, u16 block)
 
 static struct mlx5e_tx_mapping *mapping_at(const struct mlx5e_sq *sq, u32 index)
 {
-	return &sq->mappings[index & (sq->blocks * MLX5E_SEGMENTS_PER_BLOCK - 1)];
+	return &sq->mappings[index & (sq->blocks * MLX5_DS_PER_WQEBB - 1)];
 }
 
 static u32 free_blocks(const struct mlx5e_sq *sq)
@@ -72,14 +66,14 @@ static void unmap(struct device *device, const struct mlx5e_tx_mapping *mapping)
 /* Put @length bytes of headers in the WQE that starts at @segment. Returns the segment after. */
 u32 mlx5e_write_inline(const struct mlx5_ring *ring, u32 segment, const u8 *headers, u32 length)
 {
-	struct wqe_start *start = mlx5_ring_entry(ring, segment, MLX5E_SEGMENT_SIZE);
+	struct wqe_start *start = mlx5_ring_entry(ring, segment, MLX5_DS_SIZE);
 
 	start->inline_length = cpu_to_be16(length);
 	memcpy(start->inline_start, headers, INLINE_START);
 	segment += START_SEGMENTS;
-	for (u32 done = INLINE_START; done < length; done += MLX5E_SEGMENT_SIZE)
-		memcpy(mlx5_ring_entry(ring, segment++, MLX5E_SEGMENT_SIZE), headers + done,
-		       min_t(u32, length - done, MLX5E_SEGMENT_SIZE));
+	for (u32 done = INLINE_START; done < length; done += MLX5_DS_SIZE)
+		memcpy(mlx5_ring_entry(ring, segment++, MLX5_DS_SIZE), headers + done,
+		       min_t(u32, length - done, MLX5_DS_SIZE));
 	return segment;
 }
 EXPORT_SYMBOL_IF_KUNIT(mlx5e_write_inline);
@@ -109,11 +103,8 @@ static bool add_buffer(struct mlx5e_channel *channel, u32 *segment, struct mlx5e
 	if (dma_mapping_error(mlx5_dma_device(channel->dev), mapping.addr))
 		return false;
 	*mapping_at(sq, sq->mapped++) = mapping;
-	*(struct mlx5e_data_segment *)segment_at(sq, (*segment)++) = (struct mlx5e_data_segment){
-		.length = cpu_to_be32(mapping.length),
-		.key = channel->key,
-		.addr = cpu_to_be64(mapping.addr),
-	};
+	*(struct mlx5_data_seg *)segment_at(sq, (*segment)++) =
+		mlx5_data_seg(mapping.addr, mapping.length, channel->lkey);
 	return true;
 }
 
@@ -179,9 +170,9 @@ static u32 count_packet(struct mlx5e_sq *sq, const struct sk_buff *skb, u32 head
 /* Returns the bytes on the wire, or 0 if the skb cannot be sent. */
 static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 {
-	u32 headers = inline_length(skb), opcode = skb_is_gso(skb) ? OPCODE_LSO : OPCODE_SEND;
+	u32 headers = inline_length(skb), opcode = skb_is_gso(skb) ? MLX5_WQE_LSO : MLX5_WQE_SEND;
 	struct mlx5e_sq *sq = &channel->sq;
-	u32 first = sq->posted * MLX5E_SEGMENTS_PER_BLOCK, mapped = sq->mapped, end;
+	u32 first = sq->posted * MLX5_DS_PER_WQEBB, mapped = sq->mapped, end;
 	struct mlx5e_tx_slot *slot = slot_at(sq, sq->posted);
 	struct wqe_start *start = segment_at(sq, first);
 
@@ -194,13 +185,12 @@ static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 	end = write_headers(sq, first, skb, headers);
 	if (!write_buffers(channel, &end, skb, headers))
 		return 0;
-	start->doorbell = cpu_to_be64((u64)(sq->posted << 8 | opcode) << 32 | sq->ring.number << 8 |
-				      (end - first));
+	start->ctrl.id = mlx5_wqe_id(&sq->ring, sq->posted, opcode, end - first);
 
 	*slot = (struct mlx5e_tx_slot){
 		.skb = skb,
 		.bytes = count_packet(sq, skb, headers),
-		.blocks = DIV_ROUND_UP(end - first, MLX5E_SEGMENTS_PER_BLOCK),
+		.blocks = DIV_ROUND_UP(end - first, MLX5_DS_PER_WQEBB),
 		.mappings = sq->mapped - mapped,
 	};
 	skb_tx_timestamp(skb);
@@ -218,13 +208,10 @@ static void announce(struct mlx5e_channel *channel)
 	if (!last)
 		return;
 	sq->unannounced = NULL;
-	last->flags = WANTS_COMPLETION;
+	last->ctrl.flags = MLX5_WQE_SIGNALED;
 	/* Pairs with the acquire in complete_up_to(), which reads the slots. */
 	smp_store_release(&sq->announced, sq->posted);
-	/* The card must see the WQEs before the count that covers them. */
-	dma_wmb();
-	WRITE_ONCE(sq->record->wq.sends, cpu_to_be32(sq->posted));
-	writeq(swab64(be64_to_cpu(last->doorbell)), channel->dev->doorbells + SEND_DOORBELL);
+	mlx5_sq_doorbell(channel->dev->doorbells, sq->record, &last->ctrl, sq->posted);
 }
 
 netdev_tx_t mlx5e_start_xmit(struct sk_buff *skb, struct net_device *netdev)
@@ -304,13 +291,13 @@ static bool complete_up_to(struct mlx5e_channel *channel, u16 last, int budget, 
 bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 {
 	struct mlx5e_sq *sq = &channel->sq;
-	const struct mlx5e_cqe *cqe;
+	const struct mlx5_cqe *cqe;
 	struct tally tally = {};
 	u32 done;
 
-	for (done = 0; done < POLL_BUDGET && (cqe = mlx5e_cq_next(&sq->cq)); done++) {
+	for (done = 0; done < POLL_BUDGET && (cqe = mlx5_cq_next(&sq->cq.hw)); done++) {
 		if (complete_up_to(channel, be16_to_cpu(cqe->wqe_index), budget, &tally) &&
-		    mlx5e_cqe_opcode(cqe) == MLX5E_CQE_SENT)
+		    mlx5_cqe_opcode(cqe) == MLX5_CQE_REQUESTER)
 			continue;
 		u64_stats_inc(&sq->stats[MLX5E_TX_ERRORS]);
 		mlx5e_channel_failed(channel, "send", cqe);
@@ -318,7 +305,7 @@ bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 	if (!done)
 		return false;
 
-	mlx5e_cq_release(&sq->cq);
+	mlx5_cq_release(&sq->cq.hw);
 	netif_txq_completed_wake(sq->txq, tally.packets, tally.bytes, free_blocks(sq),
 				 2 * MAX_BLOCKS);
 	return done == POLL_BUDGET;
@@ -330,10 +317,10 @@ static int create_in_firmware(struct mlx5e_channel *channel)
 	struct mlx5e_sq *sq = &channel->sq;
 	struct mlx5_wq_attr attr = {
 		.pd = channel->priv->pd,
-		.cq = sq->cq.ring.number,
+		.cq = sq->cq.hw.ring.number,
 		.record = mlx5e_record_dma(channel, sq->record),
 		.log_size = ilog2(sq->blocks),
-		.log_stride = MLX5E_LOG_BLOCK_SIZE,
+		.log_stride = MLX5_LOG_WQEBB_SIZE,
 		.log_page = PAGE_SHIFT,
 	};
 
@@ -358,7 +345,7 @@ int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 	sq->stats = channel->priv->stats[channel->index].tx;
 	sq->txq = netdev_get_tx_queue(channel->napi.dev, channel->index);
 	sq->slots = kvcalloc(sq->blocks, sizeof(*sq->slots), GFP_KERNEL);
-	sq->mappings = kvcalloc(sq->blocks * MLX5E_SEGMENTS_PER_BLOCK, sizeof(*sq->mappings),
+	sq->mappings = kvcalloc(sq->blocks * MLX5_DS_PER_WQEBB, sizeof(*sq->mappings),
 				GFP_KERNEL);
 	if (!sq->slots || !sq->mappings)
 		goto free;

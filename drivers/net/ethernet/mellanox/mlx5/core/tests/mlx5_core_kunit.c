@@ -196,7 +196,7 @@ static void inline_headers_wrap_at_the_rings_end(struct kunit *test)
 {
 	struct mlx5_dma_page page = { kunit_kzalloc(test, PAGE_SIZE, GFP_KERNEL) };
 	struct mlx5_ring ring = { &page, PAGE_SIZE };
-	u32 last_block = PAGE_SIZE / MLX5E_SEGMENT_SIZE - MLX5E_SEGMENTS_PER_BLOCK;
+	u32 last_block = PAGE_SIZE / MLX5_DS_SIZE - MLX5_DS_PER_WQEBB;
 	u8 headers[67], *bytes = page.cpu;
 
 	KUNIT_ASSERT_NOT_NULL(test, bytes);
