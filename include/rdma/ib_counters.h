@@ -84,5 +84,6 @@ struct ib_counter_ops {
 };
 
 void ib_counters_auto_bind(struct ib_qp *qp, u32 port);
+void ib_counters_forget_qp(struct ib_qp *qp);
 
 #endif

@@ -20,12 +20,71 @@ struct ib_counter_ops;
 struct ib_counters;
 struct ib_device;
 struct ib_gid;
-struct ib_mad_ops;
+struct ib_objects;
 struct ib_port;
 struct ib_resources;
 struct ib_settings;
+struct ib_verbs_ops;
 struct net;
 struct uverbs_driver;
+
+/**
+ * struct ib_limits - how much of the verbs a device can do; 0 for what it lacks
+ * @max_pd: protection domains
+ * @max_mr: memory regions
+ * @max_mw: memory windows
+ * @max_fast_reg_pages: the pages of a region for fast registration
+ * @page_sizes: a mask of the page sizes that regions can have
+ * @max_cq: completion queues
+ * @max_cqe: the entries of one
+ * @max_cq_count: the most completions by which its events can be delayed
+ * @max_cq_usecs: and the longest time
+ * @max_qp: queue pairs
+ * @max_qp_wr: the requests in one queue of a QP
+ * @max_sge: the buffers of one request
+ * @max_qp_rd_atom: the reads and atomics that a QP can serve at once
+ * @max_qp_init_rd_atom: and that it can have outstanding
+ * @max_srq: shared receive queues
+ * @max_srq_wr: the requests in one
+ * @max_srq_sge: the buffers of each
+ * @max_mcast_grp: multicast groups
+ * @max_mcast_qp_attach: the QPs in one
+ * @max_wq: work queues
+ * @max_ind_tables: indirection tables
+ * @max_ind_table_size: the entries of one
+ * @raw_packet_caps: of &enum ib_uverbs_raw_packet_caps
+ * @clock_khz: the rate of the clock that stamps completions
+ * @ack_delay: it acknowledges a packet within 4.096 us times 2 to this power
+ * @has_atomics: it does atomic operations
+ */
+struct ib_limits {
+	u32 max_pd;
+	u32 max_mr;
+	u32 max_mw;
+	u32 max_fast_reg_pages;
+	u64 page_sizes;
+	u32 max_cq;
+	u32 max_cqe;
+	u16 max_cq_count;
+	u16 max_cq_usecs;
+	u32 max_qp;
+	u32 max_qp_wr;
+	u32 max_sge;
+	u32 max_qp_rd_atom;
+	u32 max_qp_init_rd_atom;
+	u32 max_srq;
+	u32 max_srq_wr;
+	u32 max_srq_sge;
+	u32 max_mcast_grp;
+	u32 max_mcast_qp_attach;
+	u32 max_wq;
+	u32 max_ind_tables;
+	u32 max_ind_table_size;
+	u32 raw_packet_caps;
+	u32 clock_khz;
+	u8 ack_delay;
+	bool has_atomics;
+};
 
 /**
  * struct ib_device_attr - what never changes about a device
@@ -41,6 +100,7 @@ struct uverbs_driver;
  * @max_message: the longest that a QP can send, in bytes
  * @gid_table_len: entries in each port's GID table
  * @gid_types: a mask of &enum ib_uverbs_gid_type
+ * @limits: of the verbs
  */
 struct ib_device_attr {
 	__be64 node_guid;
@@ -55,6 +115,7 @@ struct ib_device_attr {
 	u32 max_message;
 	u32 gid_table_len;
 	u32 gid_types;
+	struct ib_limits limits;
 };
 
 /**
@@ -76,7 +137,7 @@ struct ib_device_ops {
  *	of the two that are in its bond. They must outlast the registration.
  * @ops: likewise; NULL if it has no GID table
  * @counters: likewise; NULL if it counts nothing
- * @mad: likewise; NULL if it cannot send management datagrams
+ * @verbs: likewise; NULL if it can make no objects
  * @uverbs: likewise; NULL if userspace cannot open the device
  * @driver_group: likewise; the driver's own sysfs files, if any, whose device has
  *	this structure as its driver data
@@ -87,7 +148,6 @@ struct ib_device_ops {
  * @index: names the device over netlink, and is not soon used again
  * @number: for its character devices; small, and the same for all of a function's devices
  * @events: a chain that is called with each &struct ib_event, in any context
- * @quarantine: for ib_uverbs: memory that the card may use though its object has gone
  *
  * A driver embeds this as the first member of its own structure.
  */
@@ -98,7 +158,7 @@ struct ib_device {
 	struct ib_settings *functions[2];
 	const struct ib_device_ops *ops;
 	const struct ib_counter_ops *counters;
-	const struct ib_mad_ops *mad;
+	const struct ib_verbs_ops *verbs;
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
 	struct device *dma_device;
@@ -107,7 +167,6 @@ struct ib_device {
 	u32 index;
 	u32 number;
 	struct atomic_notifier_head events;
-	struct list_head quarantine;
 
 	/* private: */
 	struct kref refs;
@@ -121,6 +180,7 @@ struct ib_device {
 	struct device *sysfs; /* its place in /sys/class/infiniband */
 	struct ib_port *ports;
 	struct ib_resources *resources;
+	struct ib_objects *objects;
 	struct ib_counters *counter_state;
 	struct kobject *ports_dir;
 	struct list_head attachments;

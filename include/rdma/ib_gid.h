@@ -8,6 +8,7 @@
 
 #include <linux/if_ether.h>
 #include <linux/in6.h>
+#include <net/ipv6.h>
 #include <rdma/ib_device.h>
 #include <uapi/rdma/ib_user_ioctl_verbs.h>
 
@@ -43,6 +44,13 @@ struct ib_next_hop {
 	u8 mac[ETH_ALEN] __aligned(2);
 	u8 hop_limit;
 };
+
+static inline bool ib_gid_is_multicast(const struct in6_addr *gid)
+{
+	if (ipv6_addr_v4mapped(gid))
+		return ipv4_is_multicast(gid->s6_addr32[3]);
+	return ipv6_addr_is_multicast(gid);
+}
 
 /*
  * These see only the entries whose netdev is in @net. They may sleep, and give

@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The objects that receive raw Ethernet: work queues, tables of them, and flows. */
+/* The objects that receive raw Ethernet: work queues, indirection tables, and flows. */
 #ifndef _RDMA_IB_RAW_H
 #define _RDMA_IB_RAW_H
 
-#include <rdma/ib_objects.h>
+#include <rdma/ib_qp.h>
+#include <uapi/rdma/ib_user_verbs.h>
+
+/* A request for a work queue. The provider library decides its size. */
+struct ib_wq_attr {
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	u32 flags;
+};
+
+/* A change to one: the IB_WQ_* bits of @mask say which fields count, and @flags_mask which flags. */
+struct ib_wq_change {
+	u32 mask;
+	enum ib_wq_state state;
+	enum ib_wq_state cur_state;
+	u32 flags;
+	u32 flags_mask;
+};
 
 /* @flags are of &enum ib_uverbs_wq_flags. @lock protects them and @state. */
 struct ib_wq {
@@ -41,6 +58,8 @@ struct ib_flow_headers {
 
 /**
  * struct ib_flow_rule - which frames a flow takes, and what it does with them
+ * @qp: the raw QP that gets them
+ * @port: where they arrive
  * @type: only %IB_FLOW_NORMAL has @value and @mask
  * @priority: lower numbers come first
  * @pass_on: later rules also see the frames
@@ -52,6 +71,8 @@ struct ib_flow_headers {
  * @mask: and which bits of them count
  */
 struct ib_flow_rule {
+	struct ib_qp *qp;
+	u32 port;
 	enum ib_flow_type type;
 	u16 priority;
 	bool pass_on;
@@ -62,5 +83,11 @@ struct ib_flow_rule {
 	struct ib_flow_headers value;
 	struct ib_flow_headers mask;
 };
+
+struct ib_wq *ib_wq_create(const struct ib_caller *caller, const struct ib_wq_attr *attr);
+int ib_wq_modify(struct ib_wq *wq, const struct ib_wq_change *change);
+struct ib_ind_table *ib_ind_table_create(const struct ib_caller *caller, struct ib_wq *const *wqs,
+					 u32 size);
+struct ib_flow *ib_flow_create(const struct ib_caller *caller, const struct ib_flow_rule *rule);
 
 #endif

@@ -81,20 +81,17 @@ struct ib_cm_resource {
 
 /*
  * Take a number, and note the owner: @kernel_owner, or if that is NULL the
- * calling process. Nobody sees or counts the resource yet.
+ * process @owner. Nobody sees or counts the resource yet.
  */
 int __must_check ib_resource_add(struct ib_resource *res, struct ib_device *ibdev,
 				 enum ib_resource_type type, const struct ib_resource *context,
-				 const char *kernel_owner);
-
-/* For one that is added on behalf of another process, before it is shown */
-void ib_resource_set_owner(struct ib_resource *res, struct pid *owner);
+				 struct pid *owner, const char *kernel_owner);
 
 /* Neither can fail. Hiding waits for readers, and a hidden resource may be shown again. */
 void ib_resource_show(struct ib_resource *res);
 void ib_resource_hide(struct ib_resource *res);
 
-/* Undo ib_resource_add() for a resource that is not shown, and that the card no longer has. */
+/* Undo ib_resource_add() for a resource that is not shown. */
 void ib_resource_remove(struct ib_resource *res);
 
 #endif

@@ -3,12 +3,13 @@
 #ifndef _RDMA_UVERBS_CALL_H
 #define _RDMA_UVERBS_CALL_H
 
-#include <rdma/ib_objects.h>
+#include <rdma/ib_object.h>
 
 #define UVERBS_MAX_ATTRS 16
 
 struct ib_uverbs_attr;
 struct uverbs_call;
+struct uverbs_context;
 
 /**
  * struct uverbs_arg - one argument of a verb, however it arrived

@@ -3,11 +3,13 @@
 #include <uapi/linux/netlink.h>
 
 #include "gid/gid.h"
+#include "verbs/queues.h"
 
 static const struct stage {
 	int (*init)(void);
 	void (*exit)(void);
 } stages[] = {
+	{ ib_poll_init, ib_poll_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
 	{ ib_gid_resolve_init, ib_gid_resolve_exit },
 	{ ib_netlink_init, ib_netlink_exit },

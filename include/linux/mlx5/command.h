@@ -10,7 +10,7 @@ struct mlx5_core_dev;
 struct notifier_block;
 
 int __must_check mlx5_cmd_execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
-			       void *out, size_t out_len);
+				  void *out, size_t out_len);
 
 /* For a command that answers with a status alone. */
 int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len);

@@ -169,7 +169,7 @@ extern typeof(kcov_common_handle()) cm_kcov_handle;
 
 static inline bool cm_is_datagram(const struct cm_id *id)
 {
-	return id->info.qp_type == IB_UVERBS_QPT_UD;
+	return id->info.qp_type == IB_QPT_UD;
 }
 
 /* address.c. Addresses are IPv4's or IPv6's, and a port has the same place in both. */

@@ -61,16 +61,15 @@ static struct cm_id *find_id(const struct cm_file *file, u32 handle)
 
 static int qp_type_of(const struct rdma_ucm_create_id *request)
 {
-	const unsigned long known = BIT(0) | BIT(IB_UVERBS_QPT_RC) | BIT(IB_UVERBS_QPT_UC) |
-				    BIT(IB_UVERBS_QPT_UD) | BIT(IB_UVERBS_QPT_XRC_INI) |
-				    BIT(IB_UVERBS_QPT_XRC_TGT);
+	const unsigned long known = BIT(0) | BIT(IB_QPT_RC) | BIT(IB_QPT_UC) | BIT(IB_QPT_UD) |
+				    BIT(IB_QPT_XRC_INI) | BIT(IB_QPT_XRC_TGT);
 
 	switch (request->ps) {
 	case RDMA_PS_TCP:
-		return IB_UVERBS_QPT_RC;
+		return IB_QPT_RC;
 	case RDMA_PS_UDP:
 	case RDMA_PS_IPOIB:
-		return IB_UVERBS_QPT_UD;
+		return IB_QPT_UD;
 	case RDMA_PS_IB:
 		/* 0 is for a listener that takes any kind of connection. */
 		if (request->qp_type < BITS_PER_LONG && known & BIT(request->qp_type))
@@ -170,7 +169,7 @@ static int connect(struct call *call)
 {
 	u8 qp_type = call->id->info.qp_type;
 
-	if (!qp_type || qp_type == IB_UVERBS_QPT_XRC_TGT)
+	if (!qp_type || qp_type == IB_QPT_XRC_TGT)
 		return -EINVAL;
 	return cm_connect(call->id, &call->in.connect.conn_param, &call->in.connect.ece);
 }

@@ -134,9 +134,9 @@ static void encode_request(const struct cm_id *id, const struct rdma_ucm_conn_pa
 	const struct cm_terms *terms = &id->terms;
 	u8 time = FIELD_PREP(CM_TIME, id->resend_time), transport = CM_TRANSPORT_RC;
 
-	if (id->info.qp_type == IB_UVERBS_QPT_UC)
+	if (id->info.qp_type == IB_QPT_UC)
 		transport = CM_TRANSPORT_UC;
-	else if (id->info.qp_type != IB_UVERBS_QPT_RC)
+	else if (id->info.qp_type != IB_QPT_RC)
 		transport = CM_TRANSPORT_EXTENDED;
 
 	request->service = service_of(id, &id->info.dest);
@@ -220,7 +220,7 @@ static int send_reply(struct cm_id *id, const struct rdma_ucm_conn_param *param,
 		      const struct rdma_ucm_ece *ece)
 {
 	struct cm_reply *reply = &compose(id, CM_REPLY)->reply;
-	bool is_xrc = id->info.qp_type == IB_UVERBS_QPT_XRC_TGT;
+	bool is_xrc = id->info.qp_type == IB_QPT_XRC_TGT;
 
 	if (put_private(reply, param))
 		return -EINVAL;

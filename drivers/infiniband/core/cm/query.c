@@ -49,7 +49,7 @@ static void describe_receiving(const struct cm_id *id, struct ib_uverbs_qp_attr 
 	attr->path_mtu = id->terms.mtu;
 	attr->dest_qp_num = id->terms.remote_qp;
 	attr->rq_psn = id->terms.receive_psn;
-	if (id->info.qp_type == IB_UVERBS_QPT_RC || id->info.qp_type == IB_UVERBS_QPT_XRC_TGT) {
+	if (id->info.qp_type == IB_QPT_RC || id->info.qp_type == IB_QPT_XRC_TGT) {
 		attr->qp_attr_mask |= IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER;
 		attr->max_dest_rd_atomic = id->terms.responder_resources;
 	}
@@ -59,11 +59,11 @@ static void describe_sending(const struct cm_id *id, struct ib_uverbs_qp_attr *a
 {
 	attr->qp_attr_mask = IB_QP_STATE | IB_QP_SQ_PSN;
 	attr->sq_psn = id->terms.send_psn;
-	if (id->info.qp_type == IB_UVERBS_QPT_UC)
+	if (id->info.qp_type == IB_QPT_UC)
 		return;
 	attr->qp_attr_mask |= IB_QP_TIMEOUT;
 	attr->timeout = id->wanted_timeout < 0 ? id->terms.ack_timeout : id->wanted_timeout;
-	if (id->info.qp_type == IB_UVERBS_QPT_XRC_TGT)
+	if (id->info.qp_type == IB_QPT_XRC_TGT)
 		return;
 	attr->qp_attr_mask |= IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MAX_QP_RD_ATOMIC;
 	attr->retry_cnt = id->terms.retries;

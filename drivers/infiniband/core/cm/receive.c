@@ -140,12 +140,12 @@ static u8 qp_type_for(const struct cm_request *request)
 {
 	switch (FIELD_GET(CM_REQUEST_TRANSPORT, request->their_time_transport)) {
 	case CM_TRANSPORT_RC:
-		return IB_UVERBS_QPT_RC;
+		return IB_QPT_RC;
 	case CM_TRANSPORT_UC:
-		return IB_UVERBS_QPT_UC;
+		return IB_QPT_UC;
 	case CM_TRANSPORT_EXTENDED:
 		if ((request->resends_srq_extended & CM_LOW_3_BITS) == CM_EXTENDED_XRC)
-			return IB_UVERBS_QPT_XRC_TGT;
+			return IB_QPT_XRC_TGT;
 	}
 	return 0;
 }
@@ -238,7 +238,7 @@ static void receive_reply(struct cm_id *id, const struct cm_message *message)
 		return answer_again(id, CM_READY);
 
 	id->remote_id = be32_to_cpu(message->sender);
-	id->terms.remote_qp = (id->info.qp_type == IB_UVERBS_QPT_XRC_INI ? xrc_qp : qp) >> 8;
+	id->terms.remote_qp = (id->info.qp_type == IB_QPT_XRC_INI ? xrc_qp : qp) >> 8;
 	id->terms.send_psn = psn >> 8;
 	id->terms.responder_resources = reply->initiator;
 	id->terms.initiator_depth = reply->responder;
@@ -298,7 +298,7 @@ static void receive_lookup(const struct arrival *in)
 		answer.lookup_reply.service = lookup->service;
 		return cm_send(in->back, &answer);
 	}
-	id = spawn(listener, in, IB_UVERBS_QPT_UD, lookup->ip.source_port);
+	id = spawn(listener, in, IB_QPT_UD, lookup->ip.source_port);
 	if (id)
 		offer_private(&id->offer.param.ud, lookup);
 }

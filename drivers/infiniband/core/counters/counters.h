@@ -21,7 +21,7 @@
 #include <linux/refcount.h>
 #include <linux/xarray.h>
 #include <rdma/ib_counters.h>
-#include <rdma/ib_objects.h>
+#include <rdma/ib_qp.h>
 
 #include "core.h"
 
@@ -66,7 +66,7 @@ struct counter_set {
 	struct ib_counter_set hw;
 	u32 id;
 	u32 criteria;
-	enum ib_uverbs_qp_type qp_type;
+	enum ib_qp_type qp_type;
 	struct pid *owner;
 	refcount_t refs;
 	u32 members;
@@ -143,7 +143,6 @@ int ib_counters_set_criteria(struct ib_counters *all, u32 port, u32 criteria,
 int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const u32 *id,
 		     struct netlink_ext_ack *extack);
 int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink_ext_ack *extack);
-void ib_counters_forget_qp(struct ib_qp *qp);
 
 /* counters/sysfs.c */
 int ib_counters_sysfs_add(struct ib_device *ibdev, u32 port);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counter sets: which QPs count together, by a user's order or by the port's criteria. */
+#include <kunit/visibility.h>
 #include <linux/netlink.h>
 #include <linux/pid.h>
 #include <linux/slab.h>
@@ -163,6 +164,10 @@ int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const 
 	struct counter_set *set;
 
 	lockdep_assert_held(&qp->lock);
+	if (qp->type == IB_QPT_GSI || qp->type == IB_QPT_DRIVER) {
+		NL_SET_ERR_MSG(extack, "The device's own QPs count with the port");
+		return -EINVAL;
+	}
 	if (READ_ONCE(counter_port(all, port)->criteria)) {
 		NL_SET_ERR_MSG(extack, "The port binds QPs automatically; turn that off first");
 		return -EINVAL;
@@ -229,7 +234,7 @@ void ib_counters_auto_bind(struct ib_qp *qp, u32 port)
 	if (!IS_ERR(set))
 		join(all, qp, set, NULL);
 }
-EXPORT_SYMBOL_GPL(ib_counters_auto_bind);
+EXPORT_SYMBOL_IF_KUNIT(ib_counters_auto_bind);
 
 /* @qp is hidden, so nobody can bind it, and the card no longer has it. */
 void ib_counters_forget_qp(struct ib_qp *qp)
@@ -237,3 +242,4 @@ void ib_counters_forget_qp(struct ib_qp *qp)
 	if (qp->object.res.counters)
 		leave(qp->object.res.ibdev->counter_state, qp);
 }
+EXPORT_SYMBOL_IF_KUNIT(ib_counters_forget_qp);

@@ -12,7 +12,9 @@
 
 #include "counters/counters.h"
 #include "gid/gid.h"
+#include "verbs/objects.h"
 #include "verbs/resource.h"
+#include "verbs/umem.h"
 #include "device/settings.h"
 
 #define PUBLISHED XA_MARK_1
@@ -68,6 +70,7 @@ static void release(struct kref *refs)
 	ib_ports_drop_netdevs(ibdev);
 	ib_counters_free(ibdev);
 	ib_resources_destroy(ibdev);
+	ib_objects_free(ibdev);
 	kfree(ibdev->ports);
 	kfree(ibdev);
 }
@@ -93,7 +96,8 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 	if (!ibdev)
 		return NULL;
 	ibdev->ports = kcalloc(num_ports, sizeof(*ibdev->ports), GFP_KERNEL);
-	if (!ibdev->ports || ib_resources_create(ibdev)) {
+	if (!ibdev->ports || ib_objects_alloc(ibdev) || ib_resources_create(ibdev)) {
+		ib_objects_free(ibdev);
 		kfree(ibdev->ports);
 		return NULL;
 	}
@@ -103,7 +107,6 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 	ibdev->dma_device = parent;
 	ibdev->net = &init_net;
 	ATOMIC_INIT_NOTIFIER_HEAD(&ibdev->events);
-	INIT_LIST_HEAD(&ibdev->quarantine);
 	INIT_LIST_HEAD(&ibdev->attachments);
 	mutex_init(&ibdev->attach_lock);
 	INIT_WORK(&ibdev->move_work, finish_eviction);
@@ -129,8 +132,10 @@ int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_e
 	int err;
 
 	guard(mutex)(&ib_registration_lock);
-	if (!ib_device_is_published(ibdev) || !ibdev->sysfs)
+	if (!ib_device_is_published(ibdev) || !ibdev->sysfs) {
+		NL_SET_ERR_MSG(extack, "The device is being moved or removed");
 		return -ENODEV;
+	}
 	if (!name_is_valid(name)) {
 		NL_SET_ERR_MSG(extack,
 			       "A name is 1 to 63 visible characters, with no /, % or first .");
@@ -147,8 +152,10 @@ int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_e
 	dev_set_uevent_suppress(ibdev->sysfs, true);
 	err = device_rename(ibdev->sysfs, name);
 	dev_set_uevent_suppress(ibdev->sysfs, false);
-	if (err)
+	if (err) {
+		NL_SET_ERR_MSG(extack, "The device cannot have that name in sysfs");
 		return err;
+	}
 	scoped_guard(rwsem_write, &ib_devices_rwsem)
 		strscpy_pad(ibdev->name, name);
 	strscpy_pad(ibdev->settings->name, name);
@@ -318,8 +325,10 @@ int ib_device_register(struct ib_device *ibdev, const char *prefix)
 {
 	int err = add_device(ibdev, prefix);
 
-	if (err)
+	if (err) {
 		cancel_work_sync(&ibdev->move_work);
+		ib_quarantine_release(ibdev);
+	}
 	return err;
 }
 EXPORT_SYMBOL_GPL(ib_device_register);
@@ -330,7 +339,8 @@ EXPORT_SYMBOL_GPL(ib_device_register);
  *
  * This does not wait for processes to close the device. Their objects are
  * destroyed now, they get %IB_EVENT_DEVICE_FATAL, and their later calls fail.
- * When it returns, nothing calls into the driver for this device any more.
+ * Kernel clients destroy theirs before this returns. After that, the core calls into
+ * the driver only for the objects that the driver has made for itself.
  *
  * Context: May sleep, and waits for RTNL.
  */
@@ -341,6 +351,7 @@ void ib_device_unregister(struct ib_device *ibdev)
 		leave_registry(ibdev);
 	}
 	cancel_work_sync(&ibdev->move_work);
+	ib_quarantine_release(ibdev);
 	ib_ports_drop_netdevs(ibdev);
 }
 EXPORT_SYMBOL_GPL(ib_device_unregister);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nldev's answers about resources: "rdma res". */
 #include <linux/sched/signal.h>
+#include <rdma/ib_cq.h>
+#include <rdma/ib_mr.h>
 
 #include "nldev/nldev.h"
 #include "verbs/resource.h"
@@ -57,8 +59,11 @@ static int put_pd(struct sk_buff *msg, const struct ib_pd *pd)
 
 static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
-	/* No PD has a key to all memory, and upstream shows that as 0. */
-	if (may_see_keys(req) && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, 0))
+	const struct ib_pd *pd = container_of(res, struct ib_pd, object.res);
+
+	/* A process's PD has no such key, and upstream shows that as 0. */
+	if (may_see_keys(req) &&
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, pd->local_dma_lkey))
 		return -EMSGSIZE;
 	return put_users(msg, res) ?: put_context(msg, res);
 }
@@ -76,23 +81,25 @@ static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct 
 static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
 	const struct ib_mr *mr = container_of(res, struct ib_mr, object.res);
+	/* Fast registration changes these with each I/O, and any one I/O's will do. */
+	u64 length = data_race(mr->length);
+	u32 key = data_race(mr->key);
 
-	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, mr->key) ||
-				  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LKEY, mr->key)))
+	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, key) ||
+				  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LKEY, key)))
 		return -EMSGSIZE;
-	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_MRLEN, mr->length) ?: put_pd(msg, mr->pd);
+	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_MRLEN, length) ?: put_pd(msg, mr->pd);
 }
 
-static int put_qp_status(struct sk_buff *msg, enum ib_uverbs_qp_type type,
-			 const struct ib_qp_status *status)
+static int put_qp_status(struct sk_buff *msg, enum ib_qp_type type, const struct ib_qp_attr *status)
 {
-	bool connected = type == IB_UVERBS_QPT_RC || type == IB_UVERBS_QPT_UC;
-	bool xrc = type == IB_UVERBS_QPT_XRC_INI || type == IB_UVERBS_QPT_XRC_TGT;
+	bool connected = type == IB_QPT_RC || type == IB_QPT_UC;
+	bool xrc = type == IB_QPT_XRC_INI || type == IB_QPT_XRC_TGT;
 
 	if (status->port && nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, status->port))
 		return -EMSGSIZE;
-	if (connected && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQPN, status->dest_number) ||
-			  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQ_PSN, status->recv_psn)))
+	if (connected && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQPN, status->dest_qpn) ||
+			  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RQ_PSN, status->rq_psn)))
 		return -EMSGSIZE;
 	if ((connected || xrc) &&
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_PATH_MIG_STATE, status->path_mig_state))
@@ -104,14 +111,14 @@ static int put_qp_status(struct sk_buff *msg, enum ib_uverbs_qp_type type,
 static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
 	struct ib_qp *qp = container_of(res, struct ib_qp, object.res);
-	struct ib_qp_status status = {};
-	bool known = !qp->query(qp, &status);
+	struct ib_qp_attr status;
+	bool known = !ib_qp_peek(qp, &status);
 
 	if (req->port && (!known || status.port != req->port))
 		return -ENOENT;
 	if (nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, qp->type) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_STATE, known ? status.state : QP_STATE_UNKNOWN) ||
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_SQ_PSN, known ? status.send_psn : 0) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_SQ_PSN, known ? status.sq_psn : 0) ||
 	    put_pd(msg, qp->pd))
 		return -EMSGSIZE;
 	return known ? put_qp_status(msg, qp->type, &status) : 0;

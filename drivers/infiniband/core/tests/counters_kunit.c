@@ -180,7 +180,7 @@ static struct sk_buff *auto_mode(struct kunit *test, u32 criteria)
 	return request;
 }
 
-static struct fake_qp *start_qp(struct kunit *test, u32 number, enum ib_uverbs_qp_type type)
+static struct fake_qp *start_qp(struct kunit *test, u32 number, enum ib_qp_type type)
 {
 	struct fake_qp *qp = fake_qp(test, test->priv, number, type, NULL);
 
@@ -235,10 +235,10 @@ static void a_refused_group_costs_no_other(struct kunit *test)
 static void the_port_keeps_what_its_sets_count(struct kunit *test)
 {
 	struct counter_fake *fake = test->priv;
-	struct fake_qp *first = start_qp(test, 1, IB_UVERBS_QPT_RC);
+	struct fake_qp *first = start_qp(test, 1, IB_QPT_RC);
 	s64 id = bind(test, 1, -1);
 
-	start_qp(test, 2, IB_UVERBS_QPT_UD);
+	start_qp(test, 2, IB_QPT_UD);
 	KUNIT_EXPECT_EQ(test, bind(test, 2, id), id);
 	KUNIT_EXPECT_EQ(test, fake->bound[2], fake->bound[1]);
 	fake->port_errors = 100;
@@ -262,7 +262,7 @@ static void the_port_keeps_what_its_sets_count(struct kunit *test)
 static void a_set_that_cannot_be_read_makes_no_sum_fall(struct kunit *test)
 {
 	struct counter_fake *fake = test->priv;
-	struct fake_qp *qp = start_qp(test, 1, IB_UVERBS_QPT_RC);
+	struct fake_qp *qp = start_qp(test, 1, IB_QPT_RC);
 
 	bind(test, 1, -1);
 	fake->set_errors[fake->bound[1]] = 5;
@@ -276,15 +276,14 @@ static void a_set_that_cannot_be_read_makes_no_sum_fall(struct kunit *test)
 
 static void qps_of_one_type_share_a_set(struct kunit *test)
 {
-	static const enum ib_uverbs_qp_type types[] = {
-		IB_UVERBS_QPT_RC, IB_UVERBS_QPT_UD,	 IB_UVERBS_QPT_RC,
-		IB_UVERBS_QPT_UC, IB_UVERBS_QPT_XRC_INI,
+	static const enum ib_qp_type types[] = {
+		IB_QPT_RC, IB_QPT_UD, IB_QPT_RC, IB_QPT_UC, IB_QPT_XRC_INI,
 	};
 	static const u8 handles[10] = { 1, 2, 1, 3 };
 	struct counter_fake *fake = test->priv;
 	const struct nlmsghdr *mode;
 
-	start_qp(test, 9, IB_UVERBS_QPT_RC);
+	start_qp(test, 9, IB_QPT_RC);
 	reply_to(test, auto_mode(test, RDMA_COUNTER_MASK_QP_TYPE));
 	mode = reply_to(test, about_qps(test, RDMA_NLDEV_CMD_STAT_GET, 0));
 	KUNIT_EXPECT_EQ(test, reply_value(mode, RDMA_NLDEV_ATTR_STAT_MODE), RDMA_COUNTER_MODE_AUTO);
@@ -297,7 +296,7 @@ static void qps_of_one_type_share_a_set(struct kunit *test)
 	expect_refusal(test, order(test, RDMA_NLDEV_CMD_STAT_SET, 9, -1), -EINVAL);
 
 	reply_to(test, auto_mode(test, 0));
-	start_qp(test, 5, IB_UVERBS_QPT_RC);
+	start_qp(test, 5, IB_QPT_RC);
 	KUNIT_EXPECT_MEMEQ(test, fake->bound, handles, sizeof(handles));
 }
 
@@ -306,8 +305,8 @@ static void a_refused_order_changes_nothing(struct kunit *test)
 	struct counter_fake *fake = test->priv;
 	s64 id;
 
-	start_qp(test, 1, IB_UVERBS_QPT_RC);
-	start_qp(test, 2, IB_UVERBS_QPT_RC)->qp.port = 1;
+	start_qp(test, 1, IB_QPT_RC);
+	start_qp(test, 2, IB_QPT_RC)->qp.port = 1;
 	expect_refusal(test, order(test, RDMA_NLDEV_CMD_STAT_SET, 2, -1), -EINVAL);
 	expect_refusal(test, order(test, RDMA_NLDEV_CMD_STAT_SET, 3, -1), -ENOENT);
 	expect_refusal(test, order(test, RDMA_NLDEV_CMD_STAT_SET, 1, 50), -ENOENT);
@@ -350,7 +349,7 @@ static void a_large_set_takes_several_messages(struct kunit *test)
 
 	reply_to(test, auto_mode(test, RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID));
 	for (u32 i = 0; i < count; i++)
-		start_qp(test, i, i < count - 1 ? IB_UVERBS_QPT_RC : IB_UVERBS_QPT_UD);
+		start_qp(test, i, i < count - 1 ? IB_QPT_RC : IB_QPT_UD);
 	answer = ask_each(test, NETLINK_RDMA, about_qps(test, RDMA_NLDEV_CMD_STAT_GET, NLM_F_DUMP),
 			  check_qps, &next);
 	KUNIT_EXPECT_EQ(test, answer.err, 0);

@@ -2,6 +2,7 @@
 #include <linux/net.h>
 #include <net/sock.h>
 #include <rdma/ib_settings.h>
+#include <rdma/ib_counters.h>
 
 #include "helpers.h"
 
@@ -49,16 +50,21 @@ void fake_unregister(struct kunit *test, struct ib_device *ibdev)
 	kunit_release_action(test, unregister_action, ibdev);
 }
 
-static void destroy_action(void *res)
+static void destroy_action(void *data)
 {
+	struct ib_resource *res = data;
+
 	ib_resource_hide(res);
+	if (res->type == IB_RES_QP)
+		ib_counters_forget_qp(container_of(res, struct ib_qp, object.res));
 	ib_resource_remove(res);
 }
 
 void fake_show(struct kunit *test, struct ib_resource *res, struct ib_device *ibdev,
 	       enum ib_resource_type type, const char *owner)
 {
-	KUNIT_ASSERT_EQ(test, ib_resource_add(res, ibdev, type, NULL, owner), 0);
+	KUNIT_ASSERT_EQ(test, ib_resource_add(res, ibdev, type, NULL, task_tgid(current), owner),
+			0);
 	ib_resource_show(res);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, destroy_action, res), 0);
 }
@@ -68,7 +74,7 @@ void fake_destroy(struct kunit *test, struct ib_resource *res)
 	kunit_release_action(test, destroy_action, res);
 }
 
-static int query_qp(struct ib_qp *qp, struct ib_qp_status *status)
+static int query_qp(struct ib_qp *qp, struct ib_qp_attr *status)
 {
 	const struct fake_qp *fake = container_of(qp, struct fake_qp, qp);
 
@@ -76,13 +82,17 @@ static int query_qp(struct ib_qp *qp, struct ib_qp_status *status)
 	return fake->error;
 }
 
+static const struct ib_verbs_ops fake_verbs = { .query_qp = query_qp };
+
 struct fake_qp *fake_qp(struct kunit *test, struct ib_device *ibdev, u32 number,
-			enum ib_uverbs_qp_type type, struct ib_srq *srq)
+			enum ib_qp_type type, struct ib_srq *srq)
 {
 	struct fake_qp *fake = kunit_kzalloc(test, sizeof(*fake), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, fake);
-	fake->qp = (struct ib_qp){ .type = type, .number = number, .srq = srq, .query = query_qp };
+	ibdev->verbs = &fake_verbs;
+	fake->qp =
+		(struct ib_qp){ .object.ibdev = ibdev, .type = type, .number = number, .srq = srq };
 	fake_show(test, &fake->qp.object.res, ibdev, IB_RES_QP, NULL);
 	return fake;
 }

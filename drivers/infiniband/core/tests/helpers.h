@@ -5,7 +5,7 @@
 
 #include <kunit/test.h>
 #include <net/netlink.h>
-#include <rdma/ib_objects.h>
+#include <rdma/ib_driver.h>
 #include <uapi/rdma/rdma_netlink.h>
 
 /* The test's end undoes these, and with them all that the helpers below make. */
@@ -19,7 +19,7 @@ void fake_forget(struct kunit *test, struct ib_device *ibdev);
 /* A QP whose query gives @status, or fails if @error is set */
 struct fake_qp {
 	struct ib_qp qp;
-	struct ib_qp_status status;
+	struct ib_qp_attr status;
 	int error;
 };
 
@@ -28,7 +28,7 @@ void fake_show(struct kunit *test, struct ib_resource *res, struct ib_device *ib
 	       enum ib_resource_type type, const char *owner);
 void fake_destroy(struct kunit *test, struct ib_resource *res);
 struct fake_qp *fake_qp(struct kunit *test, struct ib_device *ibdev, u32 number,
-			enum ib_uverbs_qp_type type, struct ib_srq *srq);
+			enum ib_qp_type type, struct ib_srq *srq);
 
 struct socket *client_open(struct kunit *test, int protocol);
 

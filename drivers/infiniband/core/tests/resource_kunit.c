@@ -125,11 +125,11 @@ static s64 qp_on_port(struct kunit *test, struct ib_device *ibdev, u32 port)
 static void a_qp_shows_on_its_port(struct kunit *test)
 {
 	struct ib_device *ibdev = create(test);
-	struct fake_qp *qp = fake_qp(test, ibdev, 77, IB_UVERBS_QPT_RC, NULL);
+	struct fake_qp *qp = fake_qp(test, ibdev, 77, IB_QPT_RC, NULL);
 	const struct nlmsghdr *reply;
 
-	fake_qp(test, ibdev, 76, IB_UVERBS_QPT_RC, NULL);
-	qp->status = (struct ib_qp_status){ .state = IB_QPS_RTS, .port = 2, .dest_number = 9 };
+	fake_qp(test, ibdev, 76, IB_QPT_RC, NULL);
+	qp->status = (struct ib_qp_attr){ .state = IB_QPS_RTS, .port = 2, .dest_qpn = 9 };
 	KUNIT_EXPECT_EQ(test, qp_on_port(test, ibdev, 1), 0);
 	KUNIT_EXPECT_EQ(test, qp_on_port(test, ibdev, 2), 77);
 	reply = reply_to(test, about_qp(test, ibdev, 77));
@@ -152,7 +152,7 @@ static void an_srq_lists_its_qps_in_runs(struct kunit *test)
 	int left;
 
 	for (u32 number = 10; number <= 14; number++)
-		fake_qp(test, ibdev, number, IB_UVERBS_QPT_RC, number == 13 ? other : srq);
+		fake_qp(test, ibdev, number, IB_QPT_RC, number == 13 ? other : srq);
 	table = nlmsg_find_attr(reply_to(test, about(test, ibdev, RDMA_NLDEV_CMD_RES_SRQ_GET,
 						     RDMA_NLDEV_ATTR_RES_SRQN, srq->object.res.id)),
 				0, RDMA_NLDEV_ATTR_RES_QP);
@@ -171,7 +171,7 @@ static void each_refusal_is_explained(struct kunit *test)
 	struct ib_device *ibdev = create(test);
 	struct sk_buff *request;
 
-	fake_qp(test, ibdev, 77, IB_UVERBS_QPT_RC, NULL);
+	fake_qp(test, ibdev, 77, IB_QPT_RC, NULL);
 	expect_refusal(test, about_qp(test, ibdev, 76), -ENOENT);
 	expect_refusal(test, about_qp(test, NULL, 77), -EINVAL);
 	expect_refusal(test, nldev_request(test, RDMA_NLDEV_CMD_RES_QP_GET, 0, ibdev), -EINVAL);
@@ -198,7 +198,8 @@ static struct ib_pd *new_pd(struct ib_device *ibdev, const char *owner)
 {
 	struct ib_pd *pd = kzalloc(sizeof(*pd), GFP_KERNEL);
 
-	if (!pd || ib_resource_add(&pd->object.res, ibdev, IB_RES_PD, NULL, owner)) {
+	if (!pd ||
+	    ib_resource_add(&pd->object.res, ibdev, IB_RES_PD, NULL, task_tgid(current), owner)) {
 		kfree(pd);
 		return NULL;
 	}

@@ -1,65 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Paths to other ports, and the address handles that hold them for datagrams. */
-#include <linux/nsproxy.h>
-#include <linux/sched.h>
-
+/* Address handles. */
 #include "decode.h"
-
-/* Whatever this returns, the caller must put @source, which starts as NULL. */
-int uverbs_resolve_path(struct ib_device *ibdev, const struct ib_uverbs_qp_dest *dest,
-			const struct ib_gid **source, struct ib_next_hop *hop)
-{
-	const struct ib_gid *gid;
-	struct in6_addr addr;
-
-	if (!dest->is_global || dest->static_rate > IB_RATE_LAST)
-		return -EINVAL;
-	gid = ib_gid_get(ibdev, dest->port_num, dest->sgid_index, current->nsproxy->net_ns);
-	if (IS_ERR(gid))
-		return PTR_ERR(gid);
-	*source = gid;
-	memcpy(&addr, dest->dgid, sizeof(addr));
-	return ib_gid_resolve(gid, &addr, hop);
-}
-
-static int build_ah(struct ib_ah *ah, const struct uverbs_legacy *cmd)
-{
-	const struct ib_uverbs_create_ah *in = &cmd->req.create_ah;
-	struct ib_pd *pd = uverbs_object_adopt(&ah->object, IB_OBJ_PD, in->pd_handle);
-	struct ib_uverbs_qp_dest dest = {
-		.sgid_index = in->attr.grh.sgid_index,
-		.static_rate = in->attr.static_rate,
-		.is_global = in->attr.is_global,
-		.port_num = in->attr.port_num,
-	};
-	struct ib_next_hop hop;
-	int err;
-
-	if (IS_ERR(pd))
-		return PTR_ERR(pd);
-	memcpy(dest.dgid, in->attr.grh.dgid, sizeof(dest.dgid));
-	err = uverbs_resolve_path(ah->object.ibdev, &dest, &ah->source, &hop);
-	return err ?: uverbs_driver_of(&ah->object)->describe_ah(&hop, &cmd->udata);
-}
 
 static int legacy_create_ah(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
-	struct ib_ah *ah = uverbs_object_alloc(ctx, IB_OBJ_AH);
+	const struct ib_uverbs_create_ah *in = &cmd->req.create_ah;
+	struct ib_ah_attr attr = {
+		.port = in->attr.port_num,
+		.sgid_index = in->attr.grh.sgid_index,
+		.static_rate = in->attr.static_rate,
+		.is_global = in->attr.is_global,
+	};
 	struct ib_uverbs_create_ah_resp resp = {};
-	int err;
+	struct uverbs_create new;
+	struct ib_ah *ah = NULL;
+	struct ib_pd *pd;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_AH, &cmd->udata);
 
-	if (IS_ERR(ah))
-		return PTR_ERR(ah);
-	err = build_ah(ah, cmd);
 	if (err)
-		return uverbs_object_finish(&ah->object, err);
-	resp.ah_handle = ah->object.handle;
-	return uverbs_reply(&ah->object, cmd, &resp, sizeof(resp));
-}
-
-void uverbs_ah_cleanup(struct ib_object *object)
-{
-	ib_gid_put(container_of(object, struct ib_ah, object)->source);
+		return err;
+	memcpy(&attr.dgid, in->attr.grh.dgid, sizeof(attr.dgid));
+	pd = uverbs_create_parent(&new, IB_OBJ_PD, in->pd_handle);
+	if (!new.err)
+		ah = uverbs_create_set(&new, ib_ah_create(&new.caller, pd, &attr));
+	if (ah)
+		new.err = ctx->ibdev->uverbs->describe_ah(ah, &cmd->udata);
+	resp.ah_handle = new.handle;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 const struct uverbs_method uverbs_ah_methods[] = {

@@ -64,7 +64,6 @@ static int uverbs_open(struct inode *inode, struct file *file)
 	mutex_init(&ctx->open_lock);
 	xa_init_flags(&ctx->handles, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 	INIT_LIST_HEAD(&ctx->objects);
-	xa_init_flags(&ctx->record_pages, XA_FLAGS_ACCOUNT);
 	uverbs_mmap_init(ctx, file);
 	list_add_tail(&ctx->link, &udev->contexts);
 	file->private_data = no_free_ptr(ctx);

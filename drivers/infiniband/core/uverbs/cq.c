@@ -1,39 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Completion queues and their channels. */
-#include <linux/cleanup.h>
-
 #include "decode.h"
-
-#define KNOWN_FLAGS (IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
 
 struct cq_request {
 	u64 user_handle;
 	u64 channel;
 	u64 event_fd;
-	u32 entries;
-	u32 vector;
-	u32 flags;
+	struct ib_cq_attr attr;
 };
 
-static int build_cq(struct ib_cq *cq, const struct cq_request *req,
-		    const struct uverbs_udata *udata)
+static void tell_channel(struct ib_cq *cq)
 {
-	struct uverbs_context *ctx = cq->object.ctx;
-	int err;
+	struct uverbs_object *uobj = cq->object.data;
 
-	if (req->vector >= ctx->ibdev->attr.num_comp_vectors || req->flags & ~KNOWN_FLAGS)
-		return -EINVAL;
-	err = uverbs_source_attach(ctx, &cq->completions, UVERBS_CHANNEL, req->channel,
-				   req->user_handle);
-	if (!err)
-		err = uverbs_source_attach(ctx, &cq->object.events, UVERBS_ASYNC_FILE,
-					   req->event_fd, req->user_handle);
-	if (err)
-		return err;
+	uverbs_source_raise(uobj->completions, 0);
+}
 
-	mutex_init(&cq->resize_lock);
-	cq->entries = req->entries;
-	return ctx->ibdev->uverbs->create_cq(cq, req->vector, req->flags, udata);
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_cq *create_cq(struct uverbs_create *new, struct cq_request *req)
+{
+	struct uverbs_object *uobj = new->uobj;
+
+	new->err = uverbs_source_attach(uobj->ctx, uobj->completions, UVERBS_CHANNEL, req->channel,
+					req->user_handle);
+	uverbs_create_events(new, req->event_fd, req->user_handle);
+	if (new->err)
+		return NULL;
+	req->attr.notify = tell_channel;
+	req->attr.data = uobj;
+	return uverbs_create_set(new, ib_cq_create(&new->caller, &req->attr));
 }
 
 static int method_create_cq(struct uverbs_context *ctx, struct uverbs_call *call)
@@ -42,21 +37,22 @@ static int method_create_cq(struct uverbs_context *ctx, struct uverbs_call *call
 		.user_handle = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_USER_HANDLE),
 		.channel = uverbs_handle(call, UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL),
 		.event_fd = uverbs_handle(call, UVERBS_ATTR_CREATE_CQ_EVENT_FD),
-		.entries = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_CQE),
-		.vector = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_COMP_VECTOR),
-		.flags = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_FLAGS),
+		.attr.entries = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_CQE),
+		.attr.vector = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_COMP_VECTOR),
+		.attr.flags = uverbs_value(call, UVERBS_ATTR_CREATE_CQ_FLAGS),
 	};
 	struct uverbs_udata udata = uverbs_call_udata(call);
-	struct ib_cq *cq = uverbs_object_alloc(ctx, IB_OBJ_CQ);
-	int err;
+	struct uverbs_create new;
+	struct ib_cq *cq;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_CQ, &udata);
 
-	if (IS_ERR(cq))
-		return PTR_ERR(cq);
-	err = build_cq(cq, &req, &udata);
-	if (!err && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->entries) ||
-		     uverbs_put_handle(call, UVERBS_ATTR_CREATE_CQ_HANDLE, cq->object.handle)))
+	if (err)
+		return err;
+	cq = create_cq(&new, &req);
+	if (cq && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->entries) ||
+		   uverbs_put_handle(call, UVERBS_ATTR_CREATE_CQ_HANDLE, new.handle)))
 		err = -EFAULT;
-	return uverbs_object_finish(&cq->object, err);
+	return uverbs_create_end(&new, err);
 }
 
 /* The plain reply is the start of the extended one. */
@@ -67,25 +63,24 @@ static int create_from_legacy(struct uverbs_context *ctx, const struct uverbs_le
 		.user_handle = in->user_handle,
 		.channel = in->comp_channel < 0 ? UVERBS_NONE : in->comp_channel,
 		.event_fd = UVERBS_NONE,
-		.entries = in->cqe,
-		.vector = in->comp_vector,
-		.flags = in->flags,
+		.attr.entries = in->cqe,
+		.attr.vector = in->comp_vector,
+		.attr.flags = in->flags,
 	};
 	struct ib_uverbs_ex_create_cq_resp resp = { .response_length = sizeof(resp) };
+	struct uverbs_create new;
 	struct ib_cq *cq;
 	int err;
 
 	if (in->comp_mask || in->reserved)
 		return -EINVAL;
-	cq = uverbs_object_alloc(ctx, IB_OBJ_CQ);
-	if (IS_ERR(cq))
-		return PTR_ERR(cq);
-	err = build_cq(cq, &req, &cmd->udata);
+	err = uverbs_create_begin(&new, ctx, IB_OBJ_CQ, &cmd->udata);
 	if (err)
-		return uverbs_object_finish(&cq->object, err);
-	resp.base.cq_handle = cq->object.handle;
-	resp.base.cqe = cq->entries;
-	return uverbs_reply(&cq->object, cmd, &resp, cmd->def->out_size);
+		return err;
+	cq = create_cq(&new, &req);
+	resp.base.cq_handle = new.handle;
+	resp.base.cqe = cq ? cq->entries : 0;
+	return uverbs_reply(&new, cmd, &resp, cmd->def->out_size);
 }
 
 static int legacy_create_cq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -109,9 +104,10 @@ static int legacy_create_cq_ex(struct uverbs_context *ctx, const struct uverbs_l
 static int legacy_resize_cq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_resize_cq *in = &cmd->req.resize_cq;
+	struct ib_caller caller = uverbs_caller(ctx, &cmd->udata);
 	struct ib_uverbs_resize_cq_resp resp = {};
 	struct ib_cq *cq;
-	int err;
+	int err, entries;
 
 	/* Try the buffer first, so that a bad one resizes nothing. */
 	err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
@@ -120,14 +116,14 @@ static int legacy_resize_cq(struct uverbs_context *ctx, const struct uverbs_lega
 	cq = uverbs_object_get(ctx, IB_OBJ_CQ, in->cq_handle);
 	if (IS_ERR(cq))
 		return PTR_ERR(cq);
-	scoped_guard(mutex, &cq->resize_lock) {
-		err = ctx->ibdev->uverbs->resize_cq(cq, in->cqe, &cmd->udata);
-		resp.cqe = cq->entries;
-	}
-	uverbs_object_put(&cq->object);
-	if (!err)
-		uverbs_copy_out_later(ctx, &cmd->out, &resp, sizeof(resp));
-	return err;
+	entries = ib_cq_resize(&caller, cq, in->cqe);
+	ib_object_put(&cq->object);
+	if (entries < 0)
+		return entries;
+
+	resp.cqe = entries;
+	uverbs_copy_out_later(ctx, &cmd->out, &resp, sizeof(resp));
+	return 0;
 }
 
 static int legacy_modify_cq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -143,8 +139,8 @@ static int legacy_modify_cq(struct uverbs_context *ctx, const struct uverbs_lega
 	cq = uverbs_object_get(ctx, IB_OBJ_CQ, in->cq_handle);
 	if (IS_ERR(cq))
 		return PTR_ERR(cq);
-	err = ctx->ibdev->uverbs->moderate_cq(cq, in->attr.cq_count, in->attr.cq_period);
-	uverbs_object_put(&cq->object);
+	err = ib_cq_moderate(cq, in->attr.cq_count, in->attr.cq_period);
+	ib_object_put(&cq->object);
 	return err;
 }
 

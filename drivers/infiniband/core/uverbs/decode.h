@@ -88,7 +88,8 @@ extern const struct uverbs_command uverbs_ah_commands[], uverbs_context_commands
 
 int uverbs_legacy_destroy(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
 int uverbs_legacy_destroy_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
-int uverbs_reply_qp(struct ib_object *object, const struct uverbs_legacy *cmd);
+int uverbs_reply_qp(struct uverbs_create *new, const struct ib_qp *qp,
+		    const struct uverbs_legacy *cmd);
 
 /* A number, or 0 if the caller left it out */
 static inline u64 uverbs_value(const struct uverbs_call *call, u16 id)
@@ -121,10 +122,10 @@ static inline struct uverbs_arg uverbs_tail(const struct uverbs_legacy *cmd)
 }
 
 /* The last step of a legacy command that makes an object */
-static inline int uverbs_reply(struct ib_object *object, const struct uverbs_legacy *cmd,
+static inline int uverbs_reply(struct uverbs_create *new, const struct uverbs_legacy *cmd,
 			       const void *resp, size_t size)
 {
-	return uverbs_object_finish(object, uverbs_copy_out(&cmd->out, resp, size));
+	return uverbs_create_end(new, new->err ?: uverbs_copy_out(&cmd->out, resp, size));
 }
 
 #endif

@@ -7,17 +7,17 @@ static int destroy(struct uverbs_context *ctx, enum ib_object_kind kind, u64 han
 		   const struct uverbs_arg *out)
 {
 	struct ib_uverbs_destroy_cq_resp read = {};
-	struct ib_object *object;
+	struct uverbs_object *uobj;
 	int err;
 
 	/* Try the buffer first, so that a bad one destroys nothing. */
 	err = uverbs_copy_out(out, &read, sizeof(read));
 	if (err)
 		return err;
-	object = uverbs_object_claim(ctx, kind, handle);
-	if (IS_ERR(object))
-		return PTR_ERR(object);
-	err = uverbs_object_destroy_claimed(object, &read);
+	uobj = uverbs_object_claim(ctx, kind, handle);
+	if (IS_ERR(uobj))
+		return PTR_ERR(uobj);
+	err = uverbs_object_destroy(uobj, &read);
 	if (err)
 		return err;
 

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_client.h>
 
-#include "memory.h"
+#include "uverbs.h"
 
 /* The first devices have numbers from the kernel's list. The rest get what is free. */
 #define FIXED_DEVT MKDEV(231, 192)
@@ -75,11 +75,6 @@ static struct uverbs_device *uverbs_device_alloc(struct ib_device *ibdev)
 	RCU_INIT_POINTER(udev->ibdev, ibdev);
 	mutex_init(&udev->contexts_lock);
 	INIT_LIST_HEAD(&udev->contexts);
-	mutex_init(&udev->shared_lock);
-	INIT_LIST_HEAD(&udev->xrcds);
-	xa_init_flags(&udev->xrc_targets, XA_FLAGS_ACCOUNT);
-	mutex_init(&udev->memory_lock);
-	INIT_DELAYED_WORK(&udev->quarantine_work, uverbs_review_quarantine);
 	spin_lock_init(&udev->event_lock);
 	INIT_LIST_HEAD(&udev->event_files);
 	udev->event_nb.notifier_call = uverbs_event_notify;
@@ -100,7 +95,6 @@ static void uverbs_device_disconnect(struct uverbs_device *udev)
 	RCU_INIT_POINTER(udev->ibdev, NULL);
 	synchronize_srcu_expedited(&udev->srcu);
 	uverbs_contexts_disconnect(udev);
-	disable_delayed_work_sync(&udev->quarantine_work);
 	uverbs_event_files_disconnect(udev);
 
 	put_device(&udev->dev);
@@ -132,8 +126,6 @@ static void *uverbs_add(struct ib_device *ibdev)
 		uverbs_device_disconnect(udev);
 		return ERR_PTR(err);
 	}
-	/* The quarantine outlasts a move to another namespace. */
-	queue_delayed_work(system_dfl_wq, &udev->quarantine_work, 0);
 	return udev;
 }
 

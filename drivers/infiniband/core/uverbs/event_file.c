@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The files that events are read from: asynchronous event files and completion
- * channels. An object's events wait in the object, and its file lists the
- * objects that have some. An asynchronous file also queues every event of its
+ * channels. An object's events wait in its handle, and its file lists the
+ * handles that have some. An asynchronous file also queues every event of its
  * device. When the device goes, that file gets DEVICE_FATAL, and then reads from
  * both types fail with EIO.
  */
@@ -73,7 +73,7 @@ void uverbs_event_files_disconnect(struct uverbs_device *udev)
 }
 
 /* An asynchronous event that is still unread is not added again. */
-static void raise(struct ib_event_source *source, enum ib_event_type type)
+void uverbs_source_raise(struct uverbs_event_source *source, enum ib_event_type type)
 {
 	struct uverbs_event_file *ev = source->file;
 	unsigned long flags;
@@ -92,38 +92,6 @@ static void raise(struct ib_event_source *source, enum ib_event_type type)
 	wake(ev);
 }
 
-/**
- * uverbs_object_event() - tell an object's owners that something happened to it
- * @object: a queue
- * @type: what happened
- *
- * Context: Any.
- */
-void uverbs_object_event(struct ib_object *object, enum ib_event_type type)
-{
-	struct ib_object *alias;
-	unsigned long flags;
-
-	raise(&object->events, type);
-	spin_lock_irqsave(&object->udev->event_lock, flags);
-	list_for_each_entry(alias, &object->aliases, aliases)
-		raise(&alias->events, type);
-	spin_unlock_irqrestore(&object->udev->event_lock, flags);
-}
-EXPORT_SYMBOL_GPL(uverbs_object_event);
-
-/**
- * uverbs_cq_completed() - tell a CQ's channel that the completion it asked for is there
- * @cq: the CQ
- *
- * Context: Any.
- */
-void uverbs_cq_completed(struct ib_cq *cq)
-{
-	raise(&cq->completions, 0);
-}
-EXPORT_SYMBOL_GPL(uverbs_cq_completed);
-
 static bool has_device_event(const struct uverbs_event_file *ev)
 {
 	return ev->type == UVERBS_ASYNC_FILE && ev->device->count;
@@ -132,7 +100,7 @@ static bool has_device_event(const struct uverbs_event_file *ev)
 /* Sources take turns. */
 static void take_from_source(struct uverbs_event_file *ev, struct ib_uverbs_async_event_desc *desc)
 {
-	struct ib_event_source *source = list_first_entry(&ev->sources, typeof(*source), link);
+	struct uverbs_event_source *source = list_first_entry(&ev->sources, typeof(*source), link);
 
 	*desc = (struct ib_uverbs_async_event_desc){
 		.element = source->user_handle,
@@ -315,7 +283,7 @@ static struct uverbs_event_file *get_by_fd(struct uverbs_device *udev, enum uver
 }
 
 /* With no @fd, completions go nowhere, and other events to the context's default file. */
-int uverbs_source_attach(struct uverbs_context *ctx, struct ib_event_source *source,
+int uverbs_source_attach(struct uverbs_context *ctx, struct uverbs_event_source *source,
 			 enum uverbs_file_type type, u64 fd, u64 user_handle)
 {
 	struct uverbs_event_file *ev = NULL;
@@ -335,7 +303,7 @@ int uverbs_source_attach(struct uverbs_context *ctx, struct ib_event_source *sou
 }
 
 /* Nothing may raise an event any more. Drops those unread, and returns how many were read. */
-u32 uverbs_source_detach(struct ib_event_source *source)
+u32 uverbs_source_detach(struct uverbs_event_source *source)
 {
 	struct uverbs_event_file *ev = source->file;
 

@@ -3,10 +3,10 @@
  * Flows: rules that steer Ethernet frames to a raw QP. Userspace sends a list of
  * specifications, each a header and then either an action or a value and a mask.
  */
-#include <linux/capability.h>
 #include <linux/if_ether.h>
 #include <linux/in.h>
 #include <linux/uaccess.h>
+#include <rdma/ib_raw.h>
 
 #include "decode.h"
 
@@ -110,78 +110,41 @@ static int read_specs(struct ib_flow_rule *rule, u32 count, void __user *next, u
 	return left ? -EINVAL : 0;
 }
 
-/* A header that names the next one must agree with it, or no frame could match. */
-static bool is_consistent(const struct ib_flow_rule *rule)
-{
-	const struct ib_flow_headers *value = &rule->value, *mask = &rule->mask;
-
-	if (rule->ether_type &&
-	    (value->eth.ether_type ^ htons(rule->ether_type)) & mask->eth.ether_type)
-		return false;
-	if (rule->protocol && ((value->ipv4.proto ^ rule->protocol) & mask->ipv4.proto ||
-			       (value->ipv6.next_hdr ^ rule->protocol) & mask->ipv6.next_hdr))
-		return false;
-	return !(rule->drop && rule->pass_on);
-}
-
 static int read_rule(struct ib_flow_rule *rule, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_flow_attr *attr = &cmd->req.create_flow.flow_attr;
 	struct uverbs_arg specs = uverbs_tail(cmd);
-	int err;
 
 	if (cmd->req.create_flow.comp_mask || attr->reserved[0] || attr->reserved[1] ||
-	    attr->type > IB_FLOW_SNIFFER || attr->size > specs.len ||
-	    attr->flags & ~(IB_FLOW_DONT_TRAP | IB_FLOW_EGRESS))
+	    attr->size > specs.len || attr->flags & ~(IB_FLOW_DONT_TRAP | IB_FLOW_EGRESS))
 		return -EINVAL;
 	if (attr->flags & IB_FLOW_EGRESS)
 		return -EOPNOTSUPP;
-	/* What no rule takes has nowhere further to go. */
-	if (attr->flags && attr->type != IB_FLOW_NORMAL && attr->type != IB_FLOW_SNIFFER)
-		return -EINVAL;
 
 	*rule = (struct ib_flow_rule){
+		.port = attr->port,
 		.type = attr->type,
 		.priority = attr->priority,
 		.pass_on = attr->flags & IB_FLOW_DONT_TRAP,
 	};
-	err = read_specs(rule, attr->num_of_specs, specs.ptr, attr->size);
-	return err ?: is_consistent(rule) ? 0 : -EINVAL;
-}
-
-static int build_flow(struct ib_flow *flow, const struct uverbs_legacy *cmd)
-{
-	const struct ib_uverbs_create_flow *in = &cmd->req.create_flow;
-	struct ib_flow_rule rule;
-	int err = read_rule(&rule, cmd);
-
-	if (err)
-		return err;
-	flow->qp = uverbs_object_adopt(&flow->object, IB_OBJ_QP, in->qp_handle);
-	if (IS_ERR(flow->qp))
-		return PTR_ERR(flow->qp);
-	if (flow->qp->type != IB_UVERBS_QPT_RAW_PACKET ||
-	    !ib_port_has_queues(flow->object.ibdev, in->flow_attr.port))
-		return -EINVAL;
-	return uverbs_driver_of(&flow->object)->create_flow(flow, &rule);
+	return read_specs(rule, attr->num_of_specs, specs.ptr, attr->size);
 }
 
 static int legacy_create_flow(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	struct ib_uverbs_create_flow_resp resp = {};
-	struct ib_flow *flow;
-	int err;
+	struct uverbs_create new;
+	struct ib_flow_rule rule;
+	int err = read_rule(&rule, cmd) ?: uverbs_create_begin(&new, ctx, IB_OBJ_FLOW, NULL);
 
-	if (!capable(CAP_NET_RAW))
-		return -EPERM;
-	flow = uverbs_object_alloc(ctx, IB_OBJ_FLOW);
-	if (IS_ERR(flow))
-		return PTR_ERR(flow);
-	err = build_flow(flow, cmd);
 	if (err)
-		return uverbs_object_finish(&flow->object, err);
-	resp.flow_handle = flow->object.handle;
-	return uverbs_reply(&flow->object, cmd, &resp, sizeof(resp));
+		return err;
+	new.caller.rights = uverbs_rights();
+	rule.qp = uverbs_create_parent(&new, IB_OBJ_QP, cmd->req.create_flow.qp_handle);
+	if (!new.err)
+		uverbs_create_set(&new, ib_flow_create(&new.caller, &rule));
+	resp.flow_handle = new.handle;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 const struct uverbs_method uverbs_flow_methods[] = {

@@ -1,58 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Who holds pinned memory. It belongs to objects, and goes when they do. If the
- * card would not give an object up, the memory goes into quarantine instead:
- * it stays pinned until the device is removed and the card is fenced. If the card
- * was only slow, it stays until the card has answered.
- */
+/* Pinning a process's memory for a driver's queues. */
 #include <linux/mm.h>
 
 #include "memory.h"
 #include "syscall.h"
 
-#define REVIEW_PERIOD HZ
-
-static struct ib_umem **find_slot(struct ib_object *owner, const struct ib_umem *umem)
-{
-	for (int i = 0; i < IB_OBJECT_BUFFERS; i++)
-		if (owner->buffers[i] == umem)
-			return &owner->buffers[i];
-	return NULL;
-}
-
-static int hold(struct ib_object *owner, struct ib_umem *umem)
-{
-	struct ib_umem **slot = find_slot(owner, NULL);
-
-	lockdep_assert_held(&owner->udev->memory_lock);
-	if (!slot)
-		return -ENOMEM;
-	if (!umem->holders++)
-		INIT_LIST_HEAD(&umem->link);
-	*slot = umem;
-	return 0;
-}
-
-/* @umem is an error pointer, newly pinned, or held by an object that cannot go meanwhile. */
-struct ib_umem *uverbs_give_buffer(struct ib_object *owner, struct ib_umem *umem)
-{
-	bool orphan;
-	int err;
-
-	if (IS_ERR(umem))
-		return umem;
-	scoped_guard(mutex, &owner->udev->memory_lock) {
-		err = hold(owner, umem);
-		orphan = !umem->holders;
-	}
-	if (orphan)
-		umem->release(umem);
-	return err ? ERR_PTR(err) : umem;
-}
-
 /**
  * uverbs_pin() - pin memory of the calling process
- * @owner: the object that needs it
+ * @owner: the object that needs it, which holds it until the card has given that up
  * @addr: its address
  * @length: its length
  * @writable: the card may write to it
@@ -66,27 +21,18 @@ struct ib_umem *uverbs_give_buffer(struct ib_object *owner, struct ib_umem *umem
  */
 struct ib_umem *uverbs_pin(struct ib_object *owner, u64 addr, u64 length, bool writable)
 {
-	return uverbs_give_buffer(owner, uverbs_syscall_pin(owner->ctx, addr, length, writable));
+	struct ib_umem *umem = uverbs_syscall_pin(uverbs_context_of(owner), addr, length, writable);
+	int err;
+
+	if (IS_ERR(umem))
+		return umem;
+	err = ib_umem_hold(owner, umem);
+	if (!err)
+		return umem;
+	umem->release(umem);
+	return ERR_PTR(err);
 }
 EXPORT_SYMBOL_GPL(uverbs_pin);
-
-static struct ib_umem *share_page(struct ib_object *owner, u64 addr)
-{
-	struct ib_umem *umem;
-
-	guard(mutex)(&owner->udev->memory_lock);
-	umem = xa_load(&owner->ctx->record_pages, addr >> PAGE_SHIFT);
-	return umem && umem->mm == current->mm && !hold(owner, umem) ? umem : NULL;
-}
-
-/* Sharing only saves memory, so this fails rather than reclaim under the device's lock. */
-static void offer_page(struct uverbs_context *ctx, struct ib_umem *umem)
-{
-	guard(mutex)(&ctx->udev->memory_lock);
-	if (!xa_insert(&ctx->record_pages, umem->addr >> PAGE_SHIFT, umem,
-		       GFP_NOWAIT | __GFP_ACCOUNT))
-		umem->shared_in = ctx;
-}
 
 /**
  * uverbs_pin_record() - pin a small record, such as a doorbell's
@@ -105,101 +51,14 @@ int uverbs_pin_record(struct ib_object *owner, u64 addr, u32 size, dma_addr_t *d
 
 	if (!IS_ALIGNED(addr, size))
 		return -EINVAL;
-	umem = share_page(owner, addr);
+	umem = ib_umem_share_page(owner, current->mm, addr);
 	if (!umem) {
 		umem = uverbs_pin(owner, addr & PAGE_MASK, PAGE_SIZE, true);
 		if (IS_ERR(umem))
 			return PTR_ERR(umem);
-		offer_page(owner->ctx, umem);
+		ib_umem_offer_page(owner, umem);
 	}
 	*dma = ib_umem_start(umem) + offset_in_page(addr);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(uverbs_pin_record);
-
-static void drop(struct ib_object *owner, struct ib_umem *umem, bool in_doubt)
-{
-	bool last;
-
-	scoped_guard(mutex, &owner->udev->memory_lock) {
-		if (in_doubt && list_empty(&umem->link))
-			list_add(&umem->link, &owner->ibdev->quarantine);
-		else
-			umem->holders--;
-		last = !umem->holders;
-		if (in_doubt) {
-			umem->kept |= owner->broken;
-			queue_delayed_work(system_dfl_wq, &owner->udev->quarantine_work, 0);
-		}
-
-		if (umem->shared_in && (last || in_doubt)) {
-			xa_erase(&umem->shared_in->record_pages, umem->addr >> PAGE_SHIFT);
-			umem->shared_in = NULL;
-		}
-	}
-	if (last)
-		umem->release(umem);
-}
-
-/**
- * uverbs_unpin() - let go of memory before its object goes
- * @owner: the object
- * @umem: from uverbs_pin(); the card no longer uses it
- */
-void uverbs_unpin(struct ib_object *owner, struct ib_umem *umem)
-{
-	*find_slot(owner, umem) = NULL;
-	drop(owner, umem, false);
-}
-EXPORT_SYMBOL_GPL(uverbs_unpin);
-
-void uverbs_release_buffers(struct ib_object *owner)
-{
-	for (int i = 0; i < IB_OBJECT_BUFFERS; i++)
-		if (owner->buffers[i])
-			drop(owner, owner->buffers[i], owner->in_doubt);
-}
-
-/* Let go of the memory that is in quarantine only because a command timed out. */
-void uverbs_review_quarantine(struct work_struct *work)
-{
-	struct uverbs_device *udev = container_of(work, struct uverbs_device, quarantine_work.work);
-	struct ib_device *ibdev = dev_get_drvdata(&udev->dev);
-	struct ib_umem *umem, *next;
-	LIST_HEAD(unused);
-
-	scoped_guard(mutex, &udev->memory_lock) {
-		if (!ibdev->uverbs->settled(ibdev)) {
-			queue_delayed_work(system_dfl_wq, &udev->quarantine_work, REVIEW_PERIOD);
-			return;
-		}
-		list_for_each_entry_safe(umem, next, &ibdev->quarantine, link) {
-			if (umem->kept)
-				continue;
-			list_del_init(&umem->link);
-			if (!--umem->holders)
-				list_add(&umem->link, &unused);
-		}
-	}
-	list_for_each_entry_safe(umem, next, &unused, link)
-		umem->release(umem);
-}
-
-/**
- * uverbs_release_quarantine() - unpin the memory of objects that the card kept
- * @ibdev: a device that has been unregistered, or has failed to register
- *
- * If there is any, this fences the card first. So it is for the driver's removal, and no
- * part of ib_uverbs's, which also runs when a device only moves to another namespace.
- */
-void uverbs_release_quarantine(struct ib_device *ibdev)
-{
-	struct ib_umem *umem, *next;
-
-	if (list_empty(&ibdev->quarantine))
-		return;
-	ibdev->uverbs->fence(ibdev);
-	list_for_each_entry_safe(umem, next, &ibdev->quarantine, link)
-		umem->release(umem);
-}
-EXPORT_SYMBOL_GPL(uverbs_release_quarantine);

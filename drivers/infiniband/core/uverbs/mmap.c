@@ -52,7 +52,7 @@ void uverbs_mmap_release(struct uverbs_context *ctx)
  */
 int uverbs_mmap_add(struct ib_object *owner, phys_addr_t page, u64 *offset)
 {
-	struct uverbs_context *ctx = owner->ctx;
+	struct uverbs_context *ctx = uverbs_context_of(owner);
 	u32 pgoff;
 	int err;
 
@@ -76,7 +76,7 @@ EXPORT_SYMBOL_GPL(uverbs_mmap_add);
  */
 void uverbs_mmap_remove(struct ib_object *owner, u64 offset)
 {
-	struct uverbs_context *ctx = owner->ctx;
+	struct uverbs_context *ctx = uverbs_context_of(owner);
 
 	guard(mutex)(&ctx->mmap_lock);
 	xa_erase(&ctx->mmap_pages, offset >> PAGE_SHIFT);

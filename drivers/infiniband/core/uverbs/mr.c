@@ -4,66 +4,42 @@
 #include "memory.h"
 #include "syscall.h"
 
-#define REMOTE_WRITES (IB_UVERBS_ACCESS_REMOTE_WRITE | IB_UVERBS_ACCESS_REMOTE_ATOMIC)
-#define ANY_WRITE (REMOTE_WRITES | IB_UVERBS_ACCESS_LOCAL_WRITE | IB_UVERBS_ACCESS_MW_BIND)
-#define ABSENT_ACCESS                                                 \
-	(IB_UVERBS_ACCESS_ON_DEMAND | IB_UVERBS_ACCESS_FLUSH_GLOBAL | \
-	 IB_UVERBS_ACCESS_FLUSH_PERSISTENT)
-#define KNOWN_ACCESS                                                                              \
-	(ANY_WRITE | ABSENT_ACCESS | IB_UVERBS_ACCESS_REMOTE_READ | IB_UVERBS_ACCESS_ZERO_BASED | \
-	 IB_UVERBS_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
-
-/* The memory is @reuse if that is set, else in @dmabuf_fd if @is_dmabuf, else the caller's. */
+/*
+ * The memory is @attr's if that is set, else at @start in @dmabuf_fd if @is_dmabuf,
+ * else at @start in the calling process.
+ */
 struct mr_request {
 	u64 pd;
 	u64 start;
-	u64 length;
-	u64 iova;
-	u32 access;
-	struct ib_umem *reuse;
+	struct ib_mr_attr attr;
 	bool is_dmabuf;
 	int dmabuf_fd;
 };
 
-static int check_request(const struct mr_request *req)
-{
-	if (req->access & ~KNOWN_ACCESS)
-		return -EINVAL;
-	if (req->access & REMOTE_WRITES && !(req->access & IB_UVERBS_ACCESS_LOCAL_WRITE))
-		return -EINVAL;
-	if (req->access & ABSENT_ACCESS)
-		return -EOPNOTSUPP;
-	return !req->length || req->iova + (req->length - 1) < req->iova ? -EINVAL : 0;
-}
-
 static struct ib_umem *find_memory(struct uverbs_context *ctx, const struct mr_request *req)
 {
-	if (req->reuse)
-		return req->reuse;
+	const struct ib_mr_attr *attr = &req->attr;
+
+	if (attr->memory)
+		return attr->memory;
 	if (req->is_dmabuf)
 		return uverbs_pin_dmabuf(ctx->ibdev->dma_device, req->dmabuf_fd, req->start,
-					 req->length);
-	return uverbs_syscall_pin(ctx, req->start, req->length, req->access & ANY_WRITE);
+					 attr->length);
+	return uverbs_syscall_pin(ctx, req->start, attr->length,
+				  attr->access & IB_ACCESS_ANY_WRITE);
 }
 
-static int build_mr(struct ib_mr *mr, const struct mr_request *req)
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_mr *create_mr(struct uverbs_create *new, struct mr_request *req)
 {
-	struct ib_device *ibdev = mr->object.ibdev;
-	int err = check_request(req);
+	new->err = ib_mr_check(new->caller.ibdev, &req->attr);
+	req->attr.pd = uverbs_create_parent(new, IB_OBJ_PD, req->pd);
+	if (new->err)
+		return NULL;
 
-	if (err)
-		return err;
-	mr->pd = uverbs_object_adopt(&mr->object, IB_OBJ_PD, req->pd);
-	if (IS_ERR(mr->pd))
-		return PTR_ERR(mr->pd);
-	mr->memory = uverbs_give_buffer(&mr->object, find_memory(mr->object.ctx, req));
-	if (IS_ERR(mr->memory))
-		return PTR_ERR(mr->memory);
-
-	mr->iova = req->iova;
-	mr->length = req->length;
-	mr->access = req->access;
-	return ibdev->uverbs->create_mr(mr);
+	req->attr.memory = find_memory(new->uobj->ctx, req);
+	new->err = PTR_ERR_OR_ZERO(req->attr.memory);
+	return new->err ? NULL : uverbs_create_set(new, ib_mr_create(&new->caller, &req->attr));
 }
 
 static int legacy_reg_mr(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -72,23 +48,21 @@ static int legacy_reg_mr(struct uverbs_context *ctx, const struct uverbs_legacy 
 	struct mr_request req = {
 		.pd = in->pd_handle,
 		.start = in->start,
-		.length = in->length,
-		.iova = in->hca_va,
-		.access = in->access_flags,
+		.attr.length = in->length,
+		.attr.iova = in->hca_va,
+		.attr.access = in->access_flags,
 	};
-	struct ib_mr *mr = uverbs_object_alloc(ctx, IB_OBJ_MR);
 	struct ib_uverbs_reg_mr_resp resp = {};
-	int err;
+	struct uverbs_create new;
+	struct ib_mr *mr;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_MR, NULL);
 
-	if (IS_ERR(mr))
-		return PTR_ERR(mr);
-	err = build_mr(mr, &req);
 	if (err)
-		return uverbs_object_finish(&mr->object, err);
-	resp.mr_handle = mr->object.handle;
-	resp.lkey = mr->key;
-	resp.rkey = mr->key;
-	return uverbs_reply(&mr->object, cmd, &resp, sizeof(resp));
+		return err;
+	mr = create_mr(&new, &req);
+	if (mr)
+		resp = (struct ib_uverbs_reg_mr_resp){ new.handle, mr->key, mr->key };
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 static int method_reg_dmabuf(struct uverbs_context *ctx, struct uverbs_call *call)
@@ -96,23 +70,31 @@ static int method_reg_dmabuf(struct uverbs_context *ctx, struct uverbs_call *cal
 	struct mr_request req = {
 		.pd = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE),
 		.start = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_OFFSET),
-		.length = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_LENGTH),
-		.iova = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_IOVA),
-		.access = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_ACCESS_FLAGS),
+		.attr.length = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_LENGTH),
+		.attr.iova = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_IOVA),
+		.attr.access = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_ACCESS_FLAGS),
 		.is_dmabuf = true,
 		.dmabuf_fd = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_FD),
 	};
-	struct ib_mr *mr = uverbs_object_alloc(ctx, IB_OBJ_MR);
-	int err;
+	struct uverbs_create new;
+	struct ib_mr *mr;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_MR, NULL);
 
-	if (IS_ERR(mr))
-		return PTR_ERR(mr);
-	err = build_mr(mr, &req);
-	if (!err && (uverbs_put_u32(call, UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY, mr->key) ||
-		     uverbs_put_u32(call, UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY, mr->key) ||
-		     uverbs_put_handle(call, UVERBS_ATTR_REG_DMABUF_MR_HANDLE, mr->object.handle)))
+	if (err)
+		return err;
+	mr = create_mr(&new, &req);
+	if (mr && (uverbs_put_u32(call, UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY, mr->key) ||
+		   uverbs_put_u32(call, UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY, mr->key) ||
+		   uverbs_put_handle(call, UVERBS_ATTR_REG_DMABUF_MR_HANDLE, new.handle)))
 		err = -EFAULT;
-	return uverbs_object_finish(&mr->object, err);
+	return uverbs_create_end(&new, err);
+}
+
+static u32 handle_of(const struct ib_pd *pd)
+{
+	const struct uverbs_object *uobj = pd->object.data;
+
+	return uobj->handle;
 }
 
 /* What @old would be, with the changes that @in asks for */
@@ -120,19 +102,19 @@ static int changed_request(const struct ib_mr *old, const struct ib_uverbs_rereg
 			   struct mr_request *req)
 {
 	*req = (struct mr_request){
-		.pd = in->flags & IB_REREG_PD ? in->pd_handle : old->pd->object.handle,
-		.access = in->flags & IB_REREG_ACCESS ? in->access_flags : old->access,
+		.pd = in->flags & IB_REREG_PD ? in->pd_handle : handle_of(old->pd),
+		.attr.access = in->flags & IB_REREG_ACCESS ? in->access_flags : old->access,
 		.start = old->memory->addr,
-		.length = old->length,
-		.iova = old->iova,
+		.attr.length = old->length,
+		.attr.iova = old->iova,
 	};
 
 	if (in->flags & IB_REREG_TRANSLATION) {
 		req->start = in->start;
-		req->length = in->length;
-		req->iova = in->hca_va;
-	} else if (old->memory->writable || !(req->access & ANY_WRITE)) {
-		req->reuse = old->memory;
+		req->attr.length = in->length;
+		req->attr.iova = in->hca_va;
+	} else if (old->memory->writable || !(req->attr.access & IB_ACCESS_ANY_WRITE)) {
+		req->attr.memory = old->memory;
 	} else if (old->memory->mm != current->mm) {
 		/* It must be pinned again for writing, and its address means nothing here. */
 		return -EINVAL;
@@ -150,30 +132,30 @@ static int reply_key(const struct uverbs_legacy *cmd, const struct ib_mr *mr)
 /* Programs count on keeping their keys when only the rights change. */
 static bool change_in_place(struct ib_mr *mr, const struct mr_request *req)
 {
-	if (!req->reuse || req->pd != mr->pd->object.handle ||
-	    uverbs_driver_of(&mr->object)->change_access(mr, req->access))
-		return false;
-	mr->access = req->access;
-	return true;
+	return req->attr.memory && req->pd == handle_of(mr->pd) &&
+	       !ib_mr_change_access(mr, req->attr.access);
 }
 
 /* The new region is complete before the old one goes, so a failure changes nothing. */
-static int replace_mr(struct ib_object *old, const struct mr_request *req,
+static int replace_mr(struct uverbs_object *old, struct mr_request *req,
 		      const struct uverbs_legacy *cmd)
 {
-	struct ib_mr *mr = uverbs_object_alloc(old->ctx, IB_OBJ_MR);
+	struct uverbs_create new;
+	struct ib_mr *mr;
+	int err = uverbs_create_begin(&new, old->ctx, IB_OBJ_MR, NULL);
 
-	if (IS_ERR(mr)) {
+	if (err) {
 		uverbs_object_unclaim(old);
-		return PTR_ERR(mr);
+		return err;
 	}
-	return uverbs_object_replace(old, &mr->object, build_mr(mr, req) ?: reply_key(cmd, mr));
+	mr = create_mr(&new, req);
+	return uverbs_create_replace(&new, old, mr ? reply_key(cmd, mr) : new.err);
 }
 
 static int legacy_rereg_mr(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_rereg_mr *in = &cmd->req.rereg_mr;
-	struct ib_object *object;
+	struct uverbs_object *uobj;
 	struct mr_request req;
 	struct ib_mr *mr;
 	int err;
@@ -182,15 +164,17 @@ static int legacy_rereg_mr(struct uverbs_context *ctx, const struct uverbs_legac
 		return -EINVAL;
 	if (in->flags & ~(IB_REREG_TRANSLATION | IB_REREG_PD | IB_REREG_ACCESS))
 		return -EOPNOTSUPP;
-	object = uverbs_object_claim(ctx, IB_OBJ_MR, in->mr_handle);
-	if (IS_ERR(object))
-		return PTR_ERR(object);
+	uobj = uverbs_object_claim(ctx, IB_OBJ_MR, in->mr_handle);
+	if (IS_ERR(uobj))
+		return PTR_ERR(uobj);
+	mr = container_of(uobj->object, struct ib_mr, object);
 
-	mr = container_of(object, struct ib_mr, object);
-	err = changed_request(mr, in, &req) ?: check_request(&req) ?: reply_key(cmd, mr);
+	err = changed_request(mr, in, &req) ?: ib_mr_check(ctx->ibdev, &req.attr);
+	if (!err)
+		err = reply_key(cmd, mr);
 	if (!err && !change_in_place(mr, &req))
-		return replace_mr(object, &req, cmd);
-	uverbs_object_unclaim(object);
+		return replace_mr(uobj, &req, cmd);
+	uverbs_object_unclaim(uobj);
 	return err;
 }
 
@@ -207,7 +191,7 @@ static int method_query_mr(struct uverbs_context *ctx, struct uverbs_call *call)
 		 uverbs_put_u32(call, UVERBS_ATTR_QUERY_MR_RESP_RKEY, mr->key) ||
 		 uverbs_put_u64(call, UVERBS_ATTR_QUERY_MR_RESP_LENGTH, mr->length) ||
 		 uverbs_put_u64(call, UVERBS_ATTR_QUERY_MR_RESP_IOVA, mr->iova);
-	uverbs_object_put(&mr->object);
+	ib_object_put(&mr->object);
 	return failed ? -EFAULT : 0;
 }
 
@@ -215,22 +199,19 @@ static int legacy_alloc_mw(struct uverbs_context *ctx, const struct uverbs_legac
 {
 	const struct ib_uverbs_alloc_mw *in = &cmd->req.alloc_mw;
 	struct ib_uverbs_alloc_mw_resp resp = {};
-	struct ib_mw *mw;
-	int err;
+	struct uverbs_create new;
+	struct ib_mw *mw = NULL;
+	struct ib_pd *pd;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_MW, &cmd->udata);
 
-	if (in->mw_type != IB_MW_TYPE_1 && in->mw_type != IB_MW_TYPE_2)
-		return -EINVAL;
-	mw = uverbs_object_alloc(ctx, IB_OBJ_MW);
-	if (IS_ERR(mw))
-		return PTR_ERR(mw);
-	mw->type = in->mw_type;
-	mw->pd = uverbs_object_adopt(&mw->object, IB_OBJ_PD, in->pd_handle);
-	err = PTR_ERR_OR_ZERO(mw->pd) ?: ctx->ibdev->uverbs->create_mw(mw, &cmd->udata);
 	if (err)
-		return uverbs_object_finish(&mw->object, err);
-	resp.mw_handle = mw->object.handle;
-	resp.rkey = mw->key;
-	return uverbs_reply(&mw->object, cmd, &resp, sizeof(resp));
+		return err;
+	pd = uverbs_create_parent(&new, IB_OBJ_PD, in->pd_handle);
+	if (!new.err)
+		mw = uverbs_create_set(&new, ib_mw_create(&new.caller, pd, in->mw_type));
+	resp.mw_handle = new.handle;
+	resp.rkey = mw ? mw->key : 0;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 const struct uverbs_method uverbs_mr_methods[] = {

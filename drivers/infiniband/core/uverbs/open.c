@@ -7,24 +7,23 @@
 /* The core's own reply has been written, so nothing can fail after this. */
 static int get_context(struct uverbs_context *ctx, const struct uverbs_udata *udata)
 {
-	const struct uverbs_driver *driver = ctx->ibdev->uverbs;
-	struct ib_object *object;
+	struct ib_context *context;
+	struct uverbs_create new;
 	int err;
 
 	guard(mutex)(&ctx->open_lock);
-	if (ctx->object)
+	if (ctx->context)
 		return -EINVAL;
-	object = uverbs_object_alloc(ctx, IB_OBJ_CONTEXT);
-	if (IS_ERR(object))
-		return PTR_ERR(object);
-
-	err = driver->create_context(object, &udata->in);
-	if (!err)
-		err = driver->describe_context(object, &udata->out);
-	if (uverbs_object_finish(object, err))
+	err = uverbs_create_begin(&new, ctx, IB_OBJ_CONTEXT, udata);
+	if (err)
 		return err;
+	context = uverbs_create_set(&new, ib_context_create(&new.caller));
+	err = uverbs_create_end(&new, 0);
+	if (err)
+		return err;
+
 	/* No verb destroys it. Pairs with uverbs_require_context(). */
-	smp_store_release(&ctx->object, object);
+	smp_store_release(&ctx->context, context);
 	return 0;
 }
 
@@ -49,7 +48,7 @@ static int method_query_context(struct uverbs_context *ctx, struct uverbs_call *
 {
 	const struct uverbs_arg *out = uverbs_arg(call, UVERBS_ID_DRIVER_NS);
 
-	return describe_core(ctx, call) ?: ctx->ibdev->uverbs->describe_context(ctx->object, out);
+	return describe_core(ctx, call) ?: ctx->ibdev->uverbs->describe_context(ctx->context, out);
 }
 
 /* The legacy form also makes the event file. */

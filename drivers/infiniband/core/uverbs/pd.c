@@ -4,17 +4,15 @@
 
 static int legacy_alloc_pd(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
-	struct ib_pd *pd = uverbs_object_alloc(ctx, IB_OBJ_PD);
 	struct ib_uverbs_alloc_pd_resp resp = {};
-	int err;
+	struct uverbs_create new;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_PD, &cmd->udata);
 
-	if (IS_ERR(pd))
-		return PTR_ERR(pd);
-	err = ctx->ibdev->uverbs->create_pd(pd, &cmd->udata);
 	if (err)
-		return uverbs_object_finish(&pd->object, err);
-	resp.pd_handle = pd->object.handle;
-	return uverbs_reply(&pd->object, cmd, &resp, sizeof(resp));
+		return err;
+	uverbs_create_set(&new, ib_pd_create(&new.caller));
+	resp.pd_handle = new.handle;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 const struct uverbs_method uverbs_pd_methods[] = {

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Creating and destroying queue pairs. */
-#include <linux/capability.h>
-
 #include "decode.h"
-
-#define KNOWN_FLAGS (IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SQ_SIG_ALL)
-#define RAW_FLAGS \
-	(KNOWN_FLAGS | IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING)
 
 /* The handles that the type has no use for are ignored. */
 struct qp_request {
@@ -23,131 +17,38 @@ struct qp_request {
 	struct ib_uverbs_qp_cap cap;
 };
 
-static int check_request(const struct qp_request *req)
+static void find_parents(struct uverbs_create *new, const struct qp_request *req,
+			 struct ib_qp_init_attr *attr)
 {
-	switch (req->type) {
-	case IB_UVERBS_QPT_RC:
-	case IB_UVERBS_QPT_UC:
-	case IB_UVERBS_QPT_UD:
-	case IB_UVERBS_QPT_XRC_INI:
-	case IB_UVERBS_QPT_XRC_TGT:
-		return req->flags & ~KNOWN_FLAGS || req->table != UVERBS_NONE ? -EOPNOTSUPP : 0;
-	case IB_UVERBS_QPT_RAW_PACKET:
-		if (!capable(CAP_NET_RAW))
-			return -EPERM;
-		return req->flags & ~RAW_FLAGS ? -EOPNOTSUPP : 0;
-	case IB_UVERBS_QPT_DRIVER:
-		return -EOPNOTSUPP;
-	default:
-		return -EINVAL;
+	attr->ind_table = uverbs_create_parent(new, IB_OBJ_IND_TABLE, req->table);
+	if (req->type == IB_QPT_XRC_TGT) {
+		attr->xrcd = uverbs_create_parent(new, IB_OBJ_XRCD, req->xrcd);
+		return;
 	}
+	attr->pd = uverbs_create_parent(new, IB_OBJ_PD, req->pd);
+	if (!attr->ind_table)
+		attr->send_cq = uverbs_create_parent(new, IB_OBJ_CQ, req->send_cq);
+	if (req->type == IB_QPT_XRC_INI)
+		return;
+	if (!attr->ind_table)
+		attr->recv_cq = uverbs_create_parent(new, IB_OBJ_CQ, req->recv_cq);
+	attr->srq = uverbs_create_parent(new, IB_OBJ_SRQ, req->srq);
 }
 
-static void init_qp(struct ib_qp *qp, const struct qp_request *req)
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_qp *create_qp(struct uverbs_create *new, const struct qp_request *req)
 {
-	qp->type = req->type;
-	qp->flags = req->flags;
-	qp->query = uverbs_qp_status;
-	mutex_init(&qp->lock);
-	INIT_LIST_HEAD(&qp->memberships);
-}
+	struct ib_qp_init_attr attr = {
+		.type = min_t(u64, req->type, U32_MAX),
+		.flags = req->flags,
+		.cap = { req->cap.max_send_wr, req->cap.max_recv_wr, req->cap.max_send_sge,
+			 req->cap.max_recv_sge, req->cap.max_inline_data },
+	};
 
-static int adopt_receive_side(struct ib_qp *qp, const struct qp_request *req)
-{
-	qp->recv_cq = uverbs_object_adopt(&qp->object, IB_OBJ_CQ, req->recv_cq);
-	if (IS_ERR(qp->recv_cq) || req->srq == UVERBS_NONE)
-		return PTR_ERR_OR_ZERO(qp->recv_cq);
-
-	qp->srq = uverbs_object_adopt(&qp->object, IB_OBJ_SRQ, req->srq);
-	if (IS_ERR(qp->srq))
-		return PTR_ERR(qp->srq);
-	return qp->srq->type == IB_UVERBS_SRQT_BASIC ? 0 : -EINVAL;
-}
-
-static int build_qp(struct ib_qp *qp, const struct qp_request *req,
-		    const struct uverbs_udata *udata)
-{
-	int err;
-
-	init_qp(qp, req);
-	qp->pd = uverbs_object_adopt(&qp->object, IB_OBJ_PD, req->pd);
-	qp->send_cq = uverbs_object_adopt(&qp->object, IB_OBJ_CQ, req->send_cq);
-	err = PTR_ERR_OR_ZERO(qp->pd) ?: PTR_ERR_OR_ZERO(qp->send_cq);
-	if (!err && qp->type != IB_UVERBS_QPT_XRC_INI)
-		err = adopt_receive_side(qp, req);
-	if (err)
-		return err;
-
-	qp->cap = req->cap;
-	if (qp->srq || !qp->recv_cq) {
-		qp->cap.max_recv_wr = 0;
-		qp->cap.max_recv_sge = 0;
-	}
-	return uverbs_driver_of(&qp->object)->create_qp(qp, udata);
-}
-
-/* It cannot send, and its work queues have their own sizes and flags. */
-static int build_rss_qp(struct ib_qp *qp, const struct qp_request *req,
-			const struct uverbs_udata *udata)
-{
-	if (req->flags & ~KNOWN_FLAGS || req->cap.max_send_wr)
-		return -EOPNOTSUPP;
-	if (req->cap.max_recv_wr || req->srq != UVERBS_NONE)
-		return -EINVAL;
-
-	init_qp(qp, req);
-	qp->pd = uverbs_object_adopt(&qp->object, IB_OBJ_PD, req->pd);
-	if (IS_ERR(qp->pd))
-		return PTR_ERR(qp->pd);
-	qp->table = uverbs_object_adopt(&qp->object, IB_OBJ_IND_TABLE, req->table);
-	return PTR_ERR_OR_ZERO(qp->table) ?: uverbs_driver_of(&qp->object)->create_qp(qp, udata);
-}
-
-/* Other processes may open an XRC target, so its creator too gets only an alias. */
-static int build_xrc_target(struct ib_object *alias, const struct qp_request *req,
-			    const struct uverbs_udata *udata)
-{
-	struct ib_qp *qp = uverbs_object_alloc_shared(alias->ctx, IB_OBJ_QP);
-
-	if (IS_ERR(qp))
-		return PTR_ERR(qp);
-	init_qp(qp, req);
-	uverbs_object_alias(alias, &qp->object);
-	qp->xrcd = uverbs_object_adopt(alias, IB_OBJ_XRCD, req->xrcd);
-	if (IS_ERR(qp->xrcd))
-		return PTR_ERR(qp->xrcd);
-	uverbs_object_hold(&qp->object, &qp->xrcd->object);
-	return uverbs_driver_of(alias)->create_qp(qp, udata) ?: uverbs_xrc_share_target(qp);
-}
-
-/* Returns what the new handle names, not yet finished. */
-static struct ib_object *create_qp(struct uverbs_context *ctx, const struct qp_request *req,
-				   const struct uverbs_udata *udata)
-{
-	bool shared = req->type == IB_UVERBS_QPT_XRC_TGT;
-	struct ib_object *object;
-	int err = check_request(req);
-
-	if (err)
-		return ERR_PTR(err);
-	object = uverbs_object_alloc(ctx, shared ? IB_OBJ_ALIAS : IB_OBJ_QP);
-	if (IS_ERR(object))
-		return object;
-
-	err = uverbs_source_attach(ctx, &object->events, UVERBS_ASYNC_FILE, req->event_fd,
-				   req->user_handle);
-	if (!err && shared)
-		err = build_xrc_target(object, req, udata);
-	else if (!err && req->table != UVERBS_NONE)
-		err = build_rss_qp(uverbs_qp_of(object), req, udata);
-	else if (!err)
-		err = build_qp(uverbs_qp_of(object), req, udata);
-	return err ? ERR_PTR(uverbs_object_finish(object, err)) : object;
-}
-
-void uverbs_qp_cleanup(struct ib_object *object)
-{
-	ib_gid_put(uverbs_qp_of(object)->source);
+	new->caller.rights = uverbs_rights();
+	find_parents(new, req, &attr);
+	uverbs_create_events(new, req->event_fd, req->user_handle);
+	return new->err ? NULL : uverbs_create_set(new, ib_qp_create(&new->caller, &attr));
 }
 
 static int method_create_qp(struct uverbs_context *ctx, struct uverbs_call *call)
@@ -166,42 +67,43 @@ static int method_create_qp(struct uverbs_context *ctx, struct uverbs_call *call
 	};
 	const struct uverbs_arg *cap_out = uverbs_arg(call, UVERBS_ATTR_CREATE_QP_RESP_CAP);
 	struct uverbs_udata udata = uverbs_call_udata(call);
-	struct ib_object *object;
+	struct uverbs_create new;
 	struct ib_qp *qp;
 	int err;
 
 	err = uverbs_copy_in(&req.cap, sizeof(req.cap),
 			     uverbs_arg(call, UVERBS_ATTR_CREATE_QP_CAP));
+	if (!err)
+		err = uverbs_create_begin(&new, ctx, IB_OBJ_QP, &udata);
 	if (err)
 		return err;
-	object = create_qp(ctx, &req, &udata);
-	if (IS_ERR(object))
-		return PTR_ERR(object);
 
-	qp = uverbs_qp_of(object);
-	if (uverbs_copy_out(cap_out, &qp->cap, sizeof(qp->cap)) ||
-	    uverbs_put_u32(call, UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number) ||
-	    uverbs_put_handle(call, UVERBS_ATTR_CREATE_QP_HANDLE, object->handle))
+	BUILD_BUG_ON(sizeof(qp->cap) != sizeof(req.cap));
+	qp = create_qp(&new, &req);
+	if (qp && (uverbs_copy_out(cap_out, &qp->cap, sizeof(qp->cap)) ||
+		   uverbs_put_u32(call, UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number) ||
+		   uverbs_put_handle(call, UVERBS_ATTR_CREATE_QP_HANDLE, new.handle)))
 		err = -EFAULT;
-	return uverbs_object_finish(object, err);
+	return uverbs_create_end(&new, err);
 }
 
-/* The last step of a legacy command that creates or opens a QP */
-int uverbs_reply_qp(struct ib_object *object, const struct uverbs_legacy *cmd)
+/* The last step of a legacy command that creates or opens a QP, which is NULL after an error */
+int uverbs_reply_qp(struct uverbs_create *new, const struct ib_qp *qp,
+		    const struct uverbs_legacy *cmd)
 {
-	const struct ib_qp *qp = uverbs_qp_of(object);
-	struct ib_uverbs_ex_create_qp_resp resp = {
-		.base.qp_handle = object->handle,
-		.base.qpn = qp->number,
-		.base.max_send_wr = qp->cap.max_send_wr,
-		.base.max_recv_wr = qp->cap.max_recv_wr,
-		.base.max_send_sge = qp->cap.max_send_sge,
-		.base.max_recv_sge = qp->cap.max_recv_sge,
-		.base.max_inline_data = qp->cap.max_inline_data,
-		.response_length = sizeof(resp),
-	};
+	struct ib_uverbs_ex_create_qp_resp resp = { .response_length = sizeof(resp) };
 
-	return uverbs_reply(object, cmd, &resp, cmd->def->out_size);
+	if (qp)
+		resp.base = (struct ib_uverbs_create_qp_resp){
+			.qp_handle = new->handle,
+			.qpn = qp->number,
+			.max_send_wr = qp->cap.max_send_wr,
+			.max_recv_wr = qp->cap.max_recv_wr,
+			.max_send_sge = qp->cap.max_send_sge,
+			.max_recv_sge = qp->cap.max_recv_sge,
+			.max_inline_data = qp->cap.max_inline_data,
+		};
+	return uverbs_reply(new, cmd, &resp, cmd->def->out_size);
 }
 
 static int create_from_legacy(struct uverbs_context *ctx, const struct uverbs_legacy *cmd,
@@ -221,12 +123,13 @@ static int create_from_legacy(struct uverbs_context *ctx, const struct uverbs_le
 		.cap = { in->max_send_wr, in->max_recv_wr, in->max_send_sge, in->max_recv_sge,
 			 in->max_inline_data },
 	};
-	struct ib_object *object;
+	struct uverbs_create new;
+	int err;
 
 	if (in->comp_mask & ~IB_UVERBS_CREATE_QP_MASK_IND_TABLE)
 		return -EOPNOTSUPP;
-	object = create_qp(ctx, &req, &cmd->udata);
-	return PTR_ERR_OR_ZERO(object) ?: uverbs_reply_qp(object, cmd);
+	err = uverbs_create_begin(&new, ctx, IB_OBJ_QP, &cmd->udata);
+	return err ?: uverbs_reply_qp(&new, create_qp(&new, &req), cmd);
 }
 
 /* After its reply's address, the plain request is the start of the extended one. */

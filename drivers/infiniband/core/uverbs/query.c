@@ -67,6 +67,57 @@ static int method_query_port_speed(struct uverbs_context *ctx, struct uverbs_cal
 	return uverbs_put_u64(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP, attr.speed);
 }
 
+/* libibverbs has these as int. */
+static u32 product(u32 a, u32 b)
+{
+	return min_t(u64, (u64)a * b, INT_MAX);
+}
+
+static void describe_limits(const struct ib_limits *limits,
+			    struct ib_uverbs_query_device_resp *resp)
+{
+	resp->max_pd = limits->max_pd;
+	resp->max_mr = limits->max_mr;
+	resp->max_mw = limits->max_mw;
+	resp->max_mr_size = U64_MAX;
+	resp->page_size_cap = limits->page_sizes;
+	resp->max_cq = limits->max_cq;
+	resp->max_cqe = limits->max_cqe;
+
+	resp->max_qp = limits->max_qp;
+	resp->max_qp_wr = limits->max_qp_wr;
+	resp->max_sge = limits->max_sge;
+	resp->max_sge_rd = limits->max_sge;
+	resp->max_qp_rd_atom = limits->max_qp_rd_atom;
+	resp->max_qp_init_rd_atom = limits->max_qp_init_rd_atom;
+	resp->max_res_rd_atom = product(limits->max_qp_rd_atom, limits->max_qp);
+	resp->atomic_cap = limits->has_atomics ? IB_ATOMIC_HCA : 0;
+	resp->local_ca_ack_delay = limits->ack_delay;
+
+	resp->max_srq = limits->max_srq;
+	resp->max_srq_wr = limits->max_srq_wr;
+	resp->max_srq_sge = limits->max_srq_sge;
+	resp->max_ah = INT_MAX;
+	resp->max_mcast_grp = limits->max_mcast_grp;
+	resp->max_mcast_qp_attach = limits->max_mcast_qp_attach;
+	resp->max_total_mcast_qp_attach = product(limits->max_mcast_grp,
+						  limits->max_mcast_qp_attach);
+}
+
+static void describe_extensions(const struct ib_limits *limits,
+				struct ib_uverbs_ex_query_device_resp *resp)
+{
+	resp->hca_core_clock = limits->clock_khz;
+	resp->timestamp_mask = limits->clock_khz ? S64_MAX : 0;
+	resp->cq_moderation_caps.max_cq_moderation_count = limits->max_cq_count;
+	resp->cq_moderation_caps.max_cq_moderation_period = limits->max_cq_usecs;
+	resp->raw_packet_caps = limits->raw_packet_caps;
+	resp->max_wq_type_rq = limits->max_wq;
+	resp->rss_caps.supported_qpts = limits->max_ind_tables ? BIT(IB_QPT_RAW_PACKET) : 0;
+	resp->rss_caps.max_rwq_indirection_tables = limits->max_ind_tables;
+	resp->rss_caps.max_rwq_indirection_table_size = limits->max_ind_table_size;
+}
+
 /* Write the first @size bytes of the extended reply, which starts with the plain one. */
 static int reply_device(struct ib_device *ibdev, const struct uverbs_arg *out, size_t size,
 			const struct uverbs_udata *udata)
@@ -86,8 +137,9 @@ static int reply_device(struct ib_device *ibdev, const struct uverbs_arg *out, s
 	base->phys_port_cnt = min_t(u32, ibdev->num_ports, U8_MAX);
 	resp.device_cap_flags_ex = attr->cap_flags;
 	resp.response_length = min_t(size_t, size, out->len);
-	return ibdev->uverbs->query_device(ibdev, &resp, udata) ?:
-								  uverbs_copy_out(out, &resp, size);
+	describe_limits(&attr->limits, base);
+	describe_extensions(&attr->limits, &resp);
+	return ibdev->uverbs->describe_device(ibdev, udata) ?: uverbs_copy_out(out, &resp, size);
 }
 
 static int legacy_query_device(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)

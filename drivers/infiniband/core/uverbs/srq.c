@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shared receive queues. */
+#include <rdma/ib_srq.h>
+
 #include "decode.h"
 
 /* The specification ignores a limit that is given at creation. */
@@ -14,32 +16,22 @@ struct srq_request {
 	u32 max_sge;
 };
 
-static int adopt_parents(struct ib_srq *srq, const struct srq_request *req)
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_srq *create_srq(struct uverbs_create *new, const struct srq_request *req)
 {
-	srq->pd = uverbs_object_adopt(&srq->object, IB_OBJ_PD, req->pd);
-	if (IS_ERR(srq->pd) || srq->type != IB_UVERBS_SRQT_XRC)
-		return PTR_ERR_OR_ZERO(srq->pd);
-	srq->cq = uverbs_object_adopt(&srq->object, IB_OBJ_CQ, req->cq);
-	srq->xrcd = uverbs_object_adopt(&srq->object, IB_OBJ_XRCD, req->xrcd);
-	return PTR_ERR_OR_ZERO(srq->cq) ?: PTR_ERR_OR_ZERO(srq->xrcd);
-}
+	struct ib_srq_attr attr = {
+		.type = min_t(u64, req->type, U32_MAX),
+		.pd = uverbs_create_parent(new, IB_OBJ_PD, req->pd),
+		.max_wr = req->max_wr,
+		.max_sge = req->max_sge,
+	};
 
-static int build_srq(struct ib_srq *srq, const struct srq_request *req,
-		     const struct uverbs_udata *udata)
-{
-	struct uverbs_context *ctx = srq->object.ctx;
-	int err;
-
-	if (req->type > IB_UVERBS_SRQT_XRC)
-		return req->type == IB_UVERBS_SRQT_TM ? -EOPNOTSUPP : -EINVAL;
-	srq->type = req->type;
-	srq->max_wr = req->max_wr;
-	srq->max_sge = req->max_sge;
-	err = adopt_parents(srq, req);
-	if (!err)
-		err = uverbs_source_attach(ctx, &srq->object.events, UVERBS_ASYNC_FILE,
-					   req->event_fd, req->user_handle);
-	return err ?: ctx->ibdev->uverbs->create_srq(srq, udata);
+	if (req->type == IB_UVERBS_SRQT_XRC) {
+		attr.cq = uverbs_create_parent(new, IB_OBJ_CQ, req->cq);
+		attr.xrcd = uverbs_create_parent(new, IB_OBJ_XRCD, req->xrcd);
+	}
+	uverbs_create_events(new, req->event_fd, req->user_handle);
+	return new->err ? NULL : uverbs_create_set(new, ib_srq_create(&new->caller, &attr));
 }
 
 static int method_create_srq(struct uverbs_context *ctx, struct uverbs_call *call)
@@ -55,37 +47,39 @@ static int method_create_srq(struct uverbs_context *ctx, struct uverbs_call *cal
 		.max_sge = uverbs_value(call, UVERBS_ATTR_CREATE_SRQ_MAX_SGE),
 	};
 	struct uverbs_udata udata = uverbs_call_udata(call);
-	struct ib_srq *srq = uverbs_object_alloc(ctx, IB_OBJ_SRQ);
-	int err;
+	struct uverbs_create new;
+	struct ib_srq *srq;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_SRQ, &udata);
 
-	if (IS_ERR(srq))
-		return PTR_ERR(srq);
-	err = build_srq(srq, &req, &udata);
-	if (!err && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR, srq->max_wr) ||
-		     uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, srq->max_sge) ||
-		     uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_SRQ_NUM, srq->number) ||
-		     uverbs_put_handle(call, UVERBS_ATTR_CREATE_SRQ_HANDLE, srq->object.handle)))
+	if (err)
+		return err;
+	srq = create_srq(&new, &req);
+	if (srq && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR, srq->max_wr) ||
+		    uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, srq->max_sge) ||
+		    uverbs_put_u32(call, UVERBS_ATTR_CREATE_SRQ_RESP_SRQ_NUM, srq->number) ||
+		    uverbs_put_handle(call, UVERBS_ATTR_CREATE_SRQ_HANDLE, new.handle)))
 		err = -EFAULT;
-	return uverbs_object_finish(&srq->object, err);
+	return uverbs_create_end(&new, err);
 }
 
 static int create_from_legacy(struct uverbs_context *ctx, const struct uverbs_legacy *cmd,
 			      const struct srq_request *req)
 {
-	struct ib_srq *srq = uverbs_object_alloc(ctx, IB_OBJ_SRQ);
 	struct ib_uverbs_create_srq_resp resp = {};
-	int err;
+	struct uverbs_create new;
+	struct ib_srq *srq;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_SRQ, &cmd->udata);
 
-	if (IS_ERR(srq))
-		return PTR_ERR(srq);
-	err = build_srq(srq, req, &cmd->udata);
 	if (err)
-		return uverbs_object_finish(&srq->object, err);
-	resp.srq_handle = srq->object.handle;
-	resp.max_wr = srq->max_wr;
-	resp.max_sge = srq->max_sge;
-	resp.srqn = srq->number;
-	return uverbs_reply(&srq->object, cmd, &resp, sizeof(resp));
+		return err;
+	srq = create_srq(&new, req);
+	if (srq) {
+		resp.srq_handle = new.handle;
+		resp.max_wr = srq->max_wr;
+		resp.max_sge = srq->max_sge;
+		resp.srqn = srq->number;
+	}
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 static int legacy_create_srq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -132,11 +126,9 @@ static int legacy_modify_srq(struct uverbs_context *ctx, const struct uverbs_leg
 	srq = uverbs_object_get(ctx, IB_OBJ_SRQ, in->srq_handle);
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
-	if (in->attr_mask && in->srq_limit > srq->max_wr)
-		err = -EINVAL;
-	else if (in->attr_mask)
-		err = ctx->ibdev->uverbs->arm_srq(srq, in->srq_limit);
-	uverbs_object_put(&srq->object);
+	if (in->attr_mask)
+		err = ib_srq_arm(srq, in->srq_limit);
+	ib_object_put(&srq->object);
 	return err;
 }
 
@@ -150,8 +142,8 @@ static int legacy_query_srq(struct uverbs_context *ctx, const struct uverbs_lega
 		return PTR_ERR(srq);
 	resp.max_wr = srq->max_wr;
 	resp.max_sge = srq->max_sge;
-	err = ctx->ibdev->uverbs->query_srq(srq, &resp.srq_limit);
-	uverbs_object_put(&srq->object);
+	err = ib_srq_query_limit(srq, &resp.srq_limit);
+	ib_object_put(&srq->object);
 	return err ?: uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
 }
 

@@ -2,7 +2,8 @@
 /*
  * Inside ib_uverbs.
  *
- * A verb is one function, in the file of its object. ioctl.c and legacy.c check
+ * ib_uverbs decodes: it turns each verb into a request to ib_core, and gives the objects
+ * handles. A verb is one function, in the file of its object. ioctl.c and legacy.c check
  * its two wire formats against that file's tables.
  *
  * Every call from userspace runs within uverbs_device.srcu, and only if the
@@ -13,11 +14,10 @@
  * The lock order is
  *
  *	uverbs_device.contexts_lock
- *	  uverbs_context.open_lock, uverbs_device.shared_lock
- *	    ib_qp.lock, ib_wq.lock, ib_cq.resize_lock
+ *	  uverbs_context.open_lock
+ *	    ib_core's locks of objects
  *	      uverbs_context.mmap_lock, which also comes after the process's mmap_lock
- *	      uverbs_device.memory_lock
- *	uverbs_device.event_lock
+ *	uverbs_device.event_lock, ib_core's lock over an object's listeners
  *	  uverbs_event_file.lock
  */
 #ifndef _UVERBS_H
@@ -27,8 +27,12 @@
 #include <linux/fs.h>
 #include <linux/srcu.h>
 #include <linux/xarray.h>
+#include <rdma/ib_cq.h>
+#include <rdma/ib_mr.h>
+#include <rdma/ib_qp.h>
 #include <rdma/uverbs_driver.h>
 #include <uapi/rdma/ib_user_ioctl_cmds.h>
+#include <uapi/rdma/ib_user_verbs.h>
 
 /* For a handle or a descriptor that the caller left out */
 #define UVERBS_NONE U64_MAX
@@ -43,15 +47,8 @@ struct uverbs_device {
 	struct mutex contexts_lock; /* protects contexts, and is held to empty one */
 	struct list_head contexts;
 
-	struct mutex shared_lock; /* protects the next two, and their objects' last put */
-	struct list_head xrcds;
-	struct xarray xrc_targets; /* by QP number */
-
-	struct mutex memory_lock; /* protects ib_device.quarantine, and who holds each ib_umem */
-	struct delayed_work quarantine_work;
-
 	struct notifier_block event_nb;
-	spinlock_t event_lock; /* protects event_files and each ib_object.aliases */
+	spinlock_t event_lock; /* protects event_files */
 	struct list_head event_files;
 };
 
@@ -65,12 +62,11 @@ struct uverbs_context {
 	struct list_head syscalls; /* those that are running a verb */
 
 	struct mutex open_lock; /* serialises GET_CONTEXT */
-	struct ib_object *object; /* set by it */
+	struct ib_context *context; /* set by it */
 	struct uverbs_event_file *events; /* for objects that name no file */
 
 	struct xarray handles; /* its lock also protects objects */
 	struct list_head objects; /* newest first, so children come before their parents */
-	struct xarray record_pages; /* under memory_lock; see uverbs_pin_record() */
 
 	struct mutex mmap_lock; /* protects the next three, and orders faults with removal */
 	struct xarray mmap_pages;
@@ -84,14 +80,45 @@ static inline bool uverbs_device_is_gone(const struct uverbs_device *udev)
 	return !rcu_access_pointer(udev->ibdev);
 }
 
-static inline const struct uverbs_driver *uverbs_driver_of(const struct ib_object *object)
-{
-	return object->ibdev->uverbs;
-}
+/* An object's unread events. They wait here, so none is lost for lack of room. */
+struct uverbs_event_source {
+	struct uverbs_event_file *file;
+	struct list_head link;
+	u64 user_handle;
+	u32 unread;
+	u32 read;
+	u8 types[8];
+};
 
-/* ah.c */
-int uverbs_resolve_path(struct ib_device *ibdev, const struct ib_uverbs_qp_dest *dest,
-			const struct ib_gid **source, struct ib_next_hop *hop);
+/**
+ * struct uverbs_object - a context's handle to an object; a shared object may have several
+ * @object: that object
+ * @ctx: the context
+ * @kind: the object's
+ * @handle: the number by which userspace names it
+ * @children: for an XRC domain, how many handles have this one as their @xrcd
+ * @xrcd: the handle of the XRC domain through which the object was made or opened, or NULL
+ * @link: in the context's objects
+ * @cgroup: what it is charged to
+ * @listener: to the object, while @events has a file
+ * @events: its asynchronous events
+ * @completions: for a CQ alone, its completion events
+ *
+ * The lock of the context's handles protects @children and @link.
+ */
+struct uverbs_object {
+	struct ib_object *object;
+	struct uverbs_context *ctx;
+	enum ib_object_kind kind;
+	u32 handle;
+	u32 children;
+	struct uverbs_object *xrcd;
+	struct list_head link;
+	struct rdma_cgroup *cgroup;
+	struct ib_listener listener;
+	struct uverbs_event_source events;
+	struct uverbs_event_source completions[];
+};
 
 /* context.c */
 extern const struct file_operations uverbs_fops;
@@ -100,7 +127,7 @@ void uverbs_contexts_disconnect(struct uverbs_device *udev);
 static inline int uverbs_require_context(const struct uverbs_context *ctx)
 {
 	/* Pairs with the store that ends GET_CONTEXT. */
-	return smp_load_acquire(&ctx->object) ? 0 : -EINVAL;
+	return smp_load_acquire(&ctx->context) ? 0 : -EINVAL;
 }
 
 /* event_file.c */
@@ -120,9 +147,10 @@ int uverbs_event_file_finish(struct uverbs_context *ctx, const struct uverbs_new
 void uverbs_event_file_put(struct uverbs_event_file *ev);
 int uverbs_event_notify(struct notifier_block *nb, unsigned long type, void *data);
 void uverbs_event_files_disconnect(struct uverbs_device *udev);
-int uverbs_source_attach(struct uverbs_context *ctx, struct ib_event_source *source,
+int uverbs_source_attach(struct uverbs_context *ctx, struct uverbs_event_source *source,
 			 enum uverbs_file_type type, u64 fd, u64 user_handle);
-u32 uverbs_source_detach(struct ib_event_source *source);
+void uverbs_source_raise(struct uverbs_event_source *source, enum ib_event_type type);
+u32 uverbs_source_detach(struct uverbs_event_source *source);
 
 /* mmap.c */
 void uverbs_mmap_init(struct uverbs_context *ctx, struct file *file);
@@ -131,41 +159,18 @@ void uverbs_mmap_release(struct uverbs_context *ctx);
 int uverbs_run_mmap(struct uverbs_context *ctx, struct vm_area_struct *vma);
 
 /* object.c */
-void *uverbs_object_alloc_shared(struct uverbs_context *ctx, enum ib_object_kind kind);
-struct ib_object *uverbs_object_target(struct ib_object *object);
-void uverbs_object_hold(struct ib_object *child, struct ib_object *parent);
-void uverbs_object_alias(struct ib_object *alias, struct ib_object *shared);
-struct ib_object *uverbs_object_claim(struct uverbs_context *ctx, enum ib_object_kind kind,
-				      u64 handle);
-void uverbs_object_unclaim(struct ib_object *object);
-int uverbs_object_replace(struct ib_object *old, struct ib_object *new, int err);
-int uverbs_object_destroy_claimed(struct ib_object *object, struct ib_uverbs_destroy_cq_resp *read);
+struct ib_caller uverbs_caller(struct uverbs_context *ctx, const struct uverbs_udata *udata);
+u32 uverbs_rights(void);
+void uverbs_create_events(struct uverbs_create *new, u64 fd, u64 user_handle);
+int uverbs_create_replace(struct uverbs_create *new, struct uverbs_object *old, int err);
+struct uverbs_object *uverbs_object_claim(struct uverbs_context *ctx, enum ib_object_kind kind,
+					  u64 handle);
+void uverbs_object_unclaim(struct uverbs_object *uobj);
+int uverbs_object_destroy(struct uverbs_object *uobj, struct ib_uverbs_destroy_cq_resp *read);
 void uverbs_objects_destroy_all(struct uverbs_context *ctx);
-
-/* The core's own part of cleaning up, and of taking a shared object out of its index */
-void uverbs_ah_cleanup(struct ib_object *object);
-void uverbs_qp_cleanup(struct ib_object *object);
-void uverbs_membership_cleanup(struct ib_object *object);
-void uverbs_wq_table_cleanup(struct ib_object *object);
-void uverbs_xrcd_cleanup(struct ib_object *object);
-void uverbs_xrc_unlist(struct ib_object *object);
-
-/* qp_modify.c and qp_state.c */
-static inline struct ib_qp *uverbs_qp_of(struct ib_object *qp_or_alias)
-{
-	return container_of(uverbs_object_target(qp_or_alias), struct ib_qp, object);
-}
-
-int uverbs_qp_status(struct ib_qp *qp, struct ib_qp_status *status);
-int uverbs_check_transition(enum ib_uverbs_qp_type type, enum ib_qp_state from, enum ib_qp_state to,
-			    u32 *mask);
-int uverbs_check_qp_attr(const struct ib_uverbs_modify_qp *attr, u32 mask);
 
 /* syscall.c */
 void uverbs_copy_out_later(struct uverbs_context *ctx, const struct uverbs_arg *arg,
 			   const void *from, size_t size);
-
-/* xrc.c */
-int uverbs_xrc_share_target(struct ib_qp *qp);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Receive work queues, and the tables that spread frames over them. */
-#include <linux/capability.h>
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <rdma/ib_raw.h>
 
 #include "decode.h"
 
@@ -16,28 +16,18 @@ struct wq_request {
 	u32 flags;
 };
 
-/* The driver sets the sizes, from the ring that the provider has made. */
-static int build_wq(struct ib_wq *wq, const struct wq_request *req,
-		    const struct uverbs_udata *udata)
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_wq *create_wq(struct uverbs_create *new, const struct wq_request *req)
 {
-	struct uverbs_context *ctx = wq->object.ctx;
-	int err;
+	struct ib_wq_attr attr = { .flags = req->flags };
 
 	if (req->type != IB_UVERBS_WQT_RQ)
-		return -EINVAL;
-	/* One such queue that is never filled can stall all of a port's traffic. */
-	if (req->flags & IB_UVERBS_WQ_FLAGS_DELAY_DROP && !capable(CAP_SYS_RAWIO))
-		return -EPERM;
-
-	mutex_init(&wq->lock);
-	wq->flags = req->flags;
-	wq->pd = uverbs_object_adopt(&wq->object, IB_OBJ_PD, req->pd);
-	wq->cq = uverbs_object_adopt(&wq->object, IB_OBJ_CQ, req->cq);
-	err = PTR_ERR_OR_ZERO(wq->pd) ?: PTR_ERR_OR_ZERO(wq->cq);
-	if (!err)
-		err = uverbs_source_attach(ctx, &wq->object.events, UVERBS_ASYNC_FILE,
-					   req->event_fd, req->user_handle);
-	return err ?: ctx->ibdev->uverbs->create_wq(wq, udata);
+		new->err = -EINVAL;
+	new->caller.rights = uverbs_rights();
+	attr.pd = uverbs_create_parent(new, IB_OBJ_PD, req->pd);
+	attr.cq = uverbs_create_parent(new, IB_OBJ_CQ, req->cq);
+	uverbs_create_events(new, req->event_fd, req->user_handle);
+	return new->err ? NULL : uverbs_create_set(new, ib_wq_create(&new->caller, &attr));
 }
 
 static int method_create_wq(struct uverbs_context *ctx, struct uverbs_call *call)
@@ -51,18 +41,19 @@ static int method_create_wq(struct uverbs_context *ctx, struct uverbs_call *call
 		.flags = uverbs_value(call, UVERBS_ATTR_CREATE_WQ_FLAGS),
 	};
 	struct uverbs_udata udata = uverbs_call_udata(call);
-	struct ib_wq *wq = uverbs_object_alloc(ctx, IB_OBJ_WQ);
-	int err;
+	struct uverbs_create new;
+	struct ib_wq *wq;
+	int err = uverbs_create_begin(&new, ctx, IB_OBJ_WQ, &udata);
 
-	if (IS_ERR(wq))
-		return PTR_ERR(wq);
-	err = build_wq(wq, &req, &udata);
-	if (!err && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_MAX_WR, wq->max_wr) ||
-		     uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_MAX_SGE, wq->max_sge) ||
-		     uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_WQ_NUM, wq->number) ||
-		     uverbs_put_handle(call, UVERBS_ATTR_CREATE_WQ_HANDLE, wq->object.handle)))
+	if (err)
+		return err;
+	wq = create_wq(&new, &req);
+	if (wq && (uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_MAX_WR, wq->max_wr) ||
+		   uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_MAX_SGE, wq->max_sge) ||
+		   uverbs_put_u32(call, UVERBS_ATTR_CREATE_WQ_RESP_WQ_NUM, wq->number) ||
+		   uverbs_put_handle(call, UVERBS_ATTR_CREATE_WQ_HANDLE, new.handle)))
 		err = -EFAULT;
-	return uverbs_object_finish(&wq->object, err);
+	return uverbs_create_end(&new, err);
 }
 
 static int legacy_create_wq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -77,87 +68,68 @@ static int legacy_create_wq(struct uverbs_context *ctx, const struct uverbs_lega
 		.flags = in->create_flags,
 	};
 	struct ib_uverbs_ex_create_wq_resp resp = { .response_length = sizeof(resp) };
+	struct uverbs_create new;
 	struct ib_wq *wq;
 	int err;
 
 	if (in->comp_mask)
 		return -EOPNOTSUPP;
-	wq = uverbs_object_alloc(ctx, IB_OBJ_WQ);
-	if (IS_ERR(wq))
-		return PTR_ERR(wq);
-	err = build_wq(wq, &req, &cmd->udata);
+	err = uverbs_create_begin(&new, ctx, IB_OBJ_WQ, &cmd->udata);
 	if (err)
-		return uverbs_object_finish(&wq->object, err);
-	resp.wq_handle = wq->object.handle;
-	resp.max_wr = wq->max_wr;
-	resp.max_sge = wq->max_sge;
-	resp.wqn = wq->number;
-	return uverbs_reply(&wq->object, cmd, &resp, sizeof(resp));
-}
-
-static int modify_wq(struct ib_wq *wq, const struct ib_uverbs_ex_modify_wq *in)
-{
-	u32 changed = in->attr_mask & IB_WQ_FLAGS ? in->flags_mask : 0;
-	u32 state, flags;
-	int err;
-
-	guard(mutex)(&wq->lock);
-	state = in->attr_mask & IB_WQ_STATE ? in->wq_state : wq->state;
-	flags = (wq->flags & ~changed) | (in->flags & changed);
-	if (state > IB_WQS_ERR ||
-	    (in->attr_mask & IB_WQ_CUR_STATE && in->curr_wq_state != wq->state))
-		return -EINVAL;
-	err = uverbs_driver_of(&wq->object)->modify_wq(wq, state, flags);
-	if (!err) {
-		wq->state = state;
-		wq->flags = flags;
+		return err;
+	wq = create_wq(&new, &req);
+	if (wq) {
+		resp.wq_handle = new.handle;
+		resp.max_wr = wq->max_wr;
+		resp.max_sge = wq->max_sge;
+		resp.wqn = wq->number;
 	}
-	return err;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 static int legacy_modify_wq(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_ex_modify_wq *in = &cmd->req.modify_wq;
-	struct ib_wq *wq;
+	struct ib_wq *wq = uverbs_object_get(ctx, IB_OBJ_WQ, in->wq_handle);
+	struct ib_wq_change change = {
+		.mask = in->attr_mask,
+		.state = in->wq_state,
+		.cur_state = in->curr_wq_state,
+		.flags = in->flags,
+		.flags_mask = in->flags_mask,
+	};
 	int err;
 
-	if (!in->attr_mask || in->attr_mask & ~(IB_WQ_STATE | IB_WQ_CUR_STATE | IB_WQ_FLAGS))
-		return -EINVAL;
-	wq = uverbs_object_get(ctx, IB_OBJ_WQ, in->wq_handle);
 	if (IS_ERR(wq))
 		return PTR_ERR(wq);
-	err = modify_wq(wq, in);
-	uverbs_object_put(&wq->object);
+	err = ib_wq_modify(wq, &change);
+	ib_object_put(&wq->object);
 	return err;
 }
 
-/* A table has more parents than an object has room for, so it holds them itself. */
-static int build_table(struct ib_ind_table *table, u32 size, const u32 __user *handles)
+/* Returns NULL after an error, which is then in @new. */
+static struct ib_ind_table *create_table(struct uverbs_create *new, u32 size,
+					 const u32 __user *handles)
 {
-	table->wqs = kvcalloc(size, sizeof(*table->wqs), GFP_KERNEL_ACCOUNT);
-	if (!table->wqs)
-		return -ENOMEM;
-	for (; table->size < size; table->size++) {
-		struct ib_wq *wq;
-		u32 handle;
+	struct ib_wq **wqs __free(kvfree) = kvcalloc(size, sizeof(*wqs), GFP_KERNEL_ACCOUNT);
+	struct ib_ind_table *table = NULL;
+	u32 held = 0, handle;
 
-		if (get_user(handle, handles + table->size))
-			return -EFAULT;
-		wq = uverbs_object_get(table->object.ctx, IB_OBJ_WQ, handle);
-		if (IS_ERR(wq))
-			return PTR_ERR(wq);
-		table->wqs[table->size] = wq;
+	new->err = wqs ? 0 : -ENOMEM;
+	while (!new->err && held < size) {
+		if (get_user(handle, handles + held))
+			wqs[held] = ERR_PTR(-EFAULT);
+		else
+			wqs[held] = uverbs_object_get(new->uobj->ctx, IB_OBJ_WQ, handle);
+		new->err = PTR_ERR_OR_ZERO(wqs[held]);
+		if (!new->err)
+			held++;
 	}
-	return uverbs_driver_of(&table->object)->create_ind_table(table);
-}
-
-void uverbs_wq_table_cleanup(struct ib_object *object)
-{
-	struct ib_ind_table *table = container_of(object, struct ib_ind_table, object);
-
-	for (u32 i = 0; i < table->size; i++)
-		uverbs_object_put(&table->wqs[i]->object);
-	kvfree(table->wqs);
+	if (!new->err)
+		table = uverbs_create_set(new, ib_ind_table_create(&new->caller, wqs, size));
+	while (held--)
+		ib_object_put(&wqs[held]->object);
+	return table;
 }
 
 static int legacy_create_table(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -166,21 +138,20 @@ static int legacy_create_table(struct uverbs_context *ctx, const struct uverbs_l
 	u32 log_size = cmd->req.create_table.log_ind_tbl_size;
 	struct uverbs_arg handles = uverbs_tail(cmd);
 	struct ib_ind_table *table;
+	struct uverbs_create new;
 	int err;
 
 	if (cmd->req.create_table.comp_mask)
 		return -EOPNOTSUPP;
 	if (log_size > IB_USER_VERBS_MAX_LOG_IND_TBL_SIZE || handles.len < sizeof(u32) << log_size)
 		return -EINVAL;
-	table = uverbs_object_alloc(ctx, IB_OBJ_IND_TABLE);
-	if (IS_ERR(table))
-		return PTR_ERR(table);
-	err = build_table(table, BIT(log_size), handles.ptr);
+	err = uverbs_create_begin(&new, ctx, IB_OBJ_IND_TABLE, NULL);
 	if (err)
-		return uverbs_object_finish(&table->object, err);
-	resp.ind_tbl_handle = table->object.handle;
-	resp.ind_tbl_num = table->number;
-	return uverbs_reply(&table->object, cmd, &resp, sizeof(resp));
+		return err;
+	table = create_table(&new, BIT(log_size), handles.ptr);
+	resp.ind_tbl_handle = new.handle;
+	resp.ind_tbl_num = table ? table->number : 0;
+	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }
 
 const struct uverbs_method uverbs_wq_methods[] = {

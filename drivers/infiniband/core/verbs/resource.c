@@ -13,7 +13,6 @@
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
-#include "counters/counters.h"
 #include "verbs/resource.h"
 
 /* @next_id is only a hint, which keeps an id from being used again soon. */
@@ -96,13 +95,14 @@ static u64 srq_key(const struct ib_srq *srq, u32 qp_number)
  * @ibdev: its device
  * @type: its type, which says what @res is embedded in
  * @context: the context that owns it and outlives it, or NULL
- * @kernel_owner: a name that outlives it, or NULL for the calling process
+ * @owner: the process that owns it, unless the kernel does
+ * @kernel_owner: the name of the module that owns it, which outlives it; or NULL
  *
  * Context: May sleep.
  * Return: 0 or an error.
  */
 int ib_resource_add(struct ib_resource *res, struct ib_device *ibdev, enum ib_resource_type type,
-		    const struct ib_resource *context, const char *kernel_owner)
+		    const struct ib_resource *context, struct pid *owner, const char *kernel_owner)
 {
 	struct resource_class *class = &ibdev->resources->classes[type];
 	int id = ida_alloc_min(&class->ids, READ_ONCE(class->next_id), GFP_KERNEL);
@@ -119,34 +119,22 @@ int ib_resource_add(struct ib_resource *res, struct ib_device *ibdev, enum ib_re
 		.id = id,
 		.context = context,
 		.kernel_owner = kernel_owner,
-		/* The process and not the thread, which may end long before. */
-		.owner = kernel_owner ? NULL : get_pid(task_tgid(current)),
+		.owner = kernel_owner ? NULL : get_pid(owner),
 	};
 	RB_CLEAR_NODE(&res->by_number.node);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_resource_add);
 
-void ib_resource_set_owner(struct ib_resource *res, struct pid *owner)
-{
-	put_pid(res->owner);
-	res->owner = get_pid(owner);
-}
-EXPORT_SYMBOL_GPL(ib_resource_set_owner);
-
 /**
  * ib_resource_remove() - undo ib_resource_add()
  * @res: a resource that is not shown
- *
- * A QP leaves its counter set here, so the card must have forgotten it.
  *
  * Context: May sleep.
  */
 void ib_resource_remove(struct ib_resource *res)
 {
 	WARN_ON(!RB_EMPTY_NODE(&res->by_number.node));
-	if (res->type == IB_RES_QP)
-		ib_counters_forget_qp(container_of(res, struct ib_qp, object.res));
 	ida_free(&class_of(res)->ids, res->id);
 	put_pid(res->owner);
 }
@@ -162,7 +150,8 @@ void ib_resource_show(struct ib_resource *res)
 	const struct ib_qp *qp = as_qp(res);
 
 	spin_lock(&all->lock);
-	ib_resource_tree_add(&class_of(res)->shown, &res->by_number, qp ? qp->number : res->id);
+	ib_resource_tree_add(&class_of(res)->shown, &res->by_number,
+			     qp ? ib_qp_number(qp) : res->id);
 	if (qp && qp->srq)
 		ib_resource_tree_add(&all->srq_qps, &res->by_srq, srq_key(qp->srq, qp->number));
 	class_of(res)->count++;

@@ -4,7 +4,8 @@
 #define _IB_CORE_RESOURCE_H
 
 #include <linux/rbtree.h>
-#include <rdma/ib_objects.h>
+#include <rdma/ib_qp.h>
+#include <rdma/ib_srq.h>
 
 /* Trees of &struct ib_resource_node, sorted by key */
 void ib_resource_tree_add(struct rb_root *tree, struct ib_resource_node *node, u64 key);

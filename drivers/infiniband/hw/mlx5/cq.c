@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Completion queues. Userspace polls and arms them itself. */
+/* Creating and changing completion queues. */
 #include <linux/slab.h>
 
-#include "mlx5_ib.h"
+#include "cq.h"
+#include "datapath/datapath.h"
+#include "user/user.h"
 
 #define RESIZED_FIELDS                                              \
 	(MLX5_RESIZE_FIELD_SELECT_RESIZE_FIELD_SELECT_LOG_CQ_SIZE | \
@@ -16,105 +18,96 @@
 static_assert(mlx5_bytes(create_cq_in) == mlx5_bytes(modify_cq_in));
 static_assert(__mlx5_bit(create_cq_in, cq_context) == __mlx5_bit(modify_cq_in, cq_context));
 
-/* Start either command, for a ring with room for @entries and for the entry that marks a resize. */
-static struct mlx5_ib_command *ring_command(struct mlx5_ib_cq *cq, u64 addr, u32 *entries,
-					    struct mlx5_ib_ring *ring)
+/* A ring has room for @entries, and for the entry that marks a resize. */
+static u32 ring_size(const struct ib_cq *cq, u32 entries)
 {
-	struct ib_object *object = &cq->base.object;
-	struct mlx5_ib_command *cmd;
-	u32 log_size;
+	u32 least = cq->object.is_user ? 0 : PAGE_SIZE / sizeof(struct mlx5_cqe);
+
+	return max_t(u32, roundup_pow_of_two(entries + 1), least);
+}
+
+/* Start either command, for a ring of @size entries. */
+static struct mlx5_ib_command *ring_command(const struct mlx5_ib_layout *layout, u32 size)
+{
+	struct mlx5_ib_command *cmd = mlx5_ib_command_alloc(mlx5_bytes(create_cq_in),
+							    &layout->buffer);
 	void *cqc;
 
-	if (!*entries || *entries >= mlx5_ib_limit(mlx5_ib_dev_of(object)->info, log_max_cq_sz))
-		return ERR_PTR(-EINVAL);
-	log_size = order_base_2(*entries + 1);
-	cmd = mlx5_ib_ring_command(object, mlx5_bytes(create_cq_in), addr,
-				   (u64)cq->entry_size << log_size, ring);
 	if (IS_ERR(cmd))
 		return cmd;
-
-	*entries = BIT(log_size) - 1;
 	cqc = mlx5_addr(create_cq_in, cmd->in, cq_context);
 	mlx5_set(cqc, cqc, cqe_sz,
-		 cq->entry_size == 128 ? MLX5_CQC_CQE_SZ_128_BYTES : MLX5_CQC_CQE_SZ_64_BYTES);
-	mlx5_set(cqc, cqc, log_cq_size, log_size);
-	mlx5_set(cqc, cqc, log_page_size, ring->page_shift);
-	mlx5_set(cqc, cqc, page_offset, ring->page_offset);
+		 layout->cqe_size == 128 ? MLX5_CQC_CQE_SZ_128_BYTES : MLX5_CQC_CQE_SZ_64_BYTES);
+	mlx5_set(cqc, cqc, log_cq_size, ilog2(size));
+	mlx5_set(cqc, cqc, log_page_size, layout->buffer.extra_shift);
+	mlx5_set(cqc, cqc, page_offset, layout->buffer.page_offset);
 	return cmd;
 }
 
-static int read_request(struct mlx5_ib_create_cq *req, const struct uverbs_arg *in)
+static int create_in_firmware(struct mlx5_ib_cq *cq, const struct mlx5_ib_layout *layout, u32 size)
 {
-	int err = uverbs_copy_in(req, sizeof(*req), in);
-
-	if (err)
-		return err;
-	if (req->reserved0 || req->reserved1 || (req->cqe_size != 64 && req->cqe_size != 128))
-		return -EINVAL;
-	if (req->cqe_comp_en || req->flags != MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX)
-		return -EOPNOTSUPP;
-	return 0;
-}
-
-static int create_in_firmware(struct mlx5_ib_cq *cq, const struct mlx5_ib_create_cq *req, u32 flags)
-{
-	struct ib_object *object = &cq->base.object;
-	struct mlx5_ib_ring ring;
-	struct mlx5_ib_command *cmd __free(kvfree) = ring_command(cq, req->buf_addr,
-								  &cq->base.entries, &ring);
-	dma_addr_t doorbell;
-	int err = PTR_ERR_OR_ZERO(cmd) ?: mlx5_ib_pin_doorbell(object, req->db_addr, &doorbell);
+	struct mlx5_ib_command *cmd __free(kvfree) = ring_command(layout, size);
 	void *cqc;
 
-	if (err)
-		return err;
-	cq->ring = ring.memory;
+	if (IS_ERR(cmd))
+		return PTR_ERR(cmd);
 	cq->charged = cmd->length;
+
 	cqc = mlx5_addr(create_cq_in, cmd->in, cq_context);
-	mlx5_set(cqc, cqc, oi, !!(flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN));
-	mlx5_set(cqc, cqc, uar_page, req->uar_page_index);
+	mlx5_set(cqc, cqc, oi, !!(cq->base.flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN));
+	mlx5_set(cqc, cqc, uar_page, layout->uar);
 	mlx5_set(cqc, cqc, c_eqn_or_apu_element, cq->eq);
-	mlx5_set64(cqc, cqc, dbr_addr, doorbell);
-	return mlx5_ib_fw_create(object, &cq->fw, MLX5_CMD_OP_CREATE_CQ, cmd->in, cmd->length);
+	mlx5_set64(cqc, cqc, dbr_addr, layout->record);
+	return mlx5_ib_fw_create(&cq->base.object, &cq->fw, MLX5_CMD_OP_CREATE_CQ, cmd->in,
+				 cmd->length);
 }
 
 static void completed(struct mlx5_cq_listener *listener)
 {
-	uverbs_cq_completed(&container_of(listener, struct mlx5_ib_cq, listener)->base);
+	struct mlx5_ib_cq *cq = container_of(listener, struct mlx5_ib_cq, listener);
+
+	if (cq->kernel)
+		mlx5_cq_count_event(&cq->kernel->hw);
+	ib_cq_completed(&cq->base);
 }
 
 /* Every entry has a timestamp, so the flag that asks for one needs nothing. */
-int mlx5_ib_create_cq(struct ib_cq *base, u32 vector, u32 flags, const struct uverbs_udata *udata)
+int mlx5_ib_create_cq(struct ib_cq *base, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
-	struct mlx5_ib_create_cq_resp resp = {};
 	struct mlx5_ib_cq *cq = to_mlx5_cq(base);
-	struct mlx5_ib_create_cq req;
+	u32 size = ring_size(base, base->entries);
+	struct mlx5_ib_layout layout = {};
 	int err;
 
-	if (flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN && !mlx5_cap(dev->info, cq_oi))
-		return -EOPNOTSUPP;
-	err = read_request(&req, &udata->in);
+	if (base->flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN && !mlx5_cap(dev->info, cq_oi))
+		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "a CQ cannot ignore overruns");
+	if (base->object.is_user)
+		err = mlx5_ib_user_cq(base, size, udata, &layout);
+	else
+		err = mlx5_ib_kernel_cq_alloc(base, size, &cq->kernel, &layout);
 	if (!err)
-		err = mlx5_ib_adopt_uar(&base->object, req.uar_page_index);
-	if (!err)
-		err = mlx5_vector_get_eq(dev->core, vector, &cq->eq);
+		err = mlx5_vector_get_eq(dev->core, base->vector, &cq->eq);
 	if (err)
 		return err;
-	cq->has_eq = true;
-	cq->listener.vector = vector;
-	cq->listener.completed = completed;
-	cq->entry_size = req.cqe_size;
 
-	err = create_in_firmware(cq, &req, flags);
+	cq->has_eq = true;
+	cq->cqe_size = layout.cqe_size;
+	cq->ring = layout.buffer.umem;
+	base->entries = size - 1;
+	cq->listener.vector = base->vector;
+	cq->listener.completed = completed;
+	err = create_in_firmware(cq, &layout, size);
 	if (err)
 		return err;
+
+	if (cq->kernel)
+		cq->kernel->hw.ring.number = cq->fw.number;
 	cq->listener.number = cq->fw.number;
-	resp.cqn = cq->fw.number;
 	err = mlx5_cq_listen(dev->core, &cq->listener);
 	if (!err)
 		err = mlx5_ib_listen(&base->object, MLX5_KIND_CQ, cq->fw.number);
-	return err ?: uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	return err ?: mlx5_ib_user_reply(udata, cq->fw.number);
 }
 
 static int stop_cq(struct ib_object *object)
@@ -126,16 +119,17 @@ static int stop_cq(struct ib_object *object)
 static void cleanup_cq(struct ib_object *object)
 {
 	struct mlx5_ib_cq *cq = container_of(object, struct mlx5_ib_cq, base.object);
-	struct mlx5_core_dev *core = mlx5_ib_dev_of(object)->core;
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
 
-	if (!cq->has_eq)
-		return;
-	mlx5_ib_unlisten(object, MLX5_KIND_CQ, cq->fw.number);
-	mlx5_cq_unlisten(core, &cq->listener);
-	mlx5_vector_put_eq(core, cq->listener.vector, cq->eq);
+	if (cq->has_eq) {
+		mlx5_ib_unlisten(object, MLX5_KIND_CQ, cq->fw.number);
+		mlx5_cq_unlisten(dev->core, &cq->listener);
+		mlx5_vector_put_eq(dev->core, cq->listener.vector, cq->eq);
+	}
+	mlx5_ib_kernel_cq_free(dev, cq->kernel);
 }
 
-const struct uverbs_object_ops mlx5_ib_cq_ops = { sizeof(struct mlx5_ib_cq), stop_cq, cleanup_cq };
+const struct ib_object_ops mlx5_ib_cq_ops = { sizeof(struct mlx5_ib_cq), stop_cq, cleanup_cq };
 
 static int modify(struct mlx5_ib_cq *cq, u16 how, u32 fields, void *in, size_t length)
 {
@@ -155,40 +149,45 @@ static int charge_for_growth(struct mlx5_ib_cq *cq, const struct mlx5_ib_command
 
 	if (cmd->length <= cq->charged)
 		return 0;
-	err = uverbs_object_charge(&cq->base.object, cmd->length - cq->charged);
+	err = ib_object_charge(&cq->base.object, cmd->length - cq->charged);
 	if (!err)
 		cq->charged = cmd->length;
 	return err;
 }
 
-/* The card marks where it left the old ring, and libmlx5 moves the entries before that. */
-int mlx5_ib_resize_cq(struct ib_cq *base, u32 entries, const struct uverbs_udata *udata)
+static int resize_in_firmware(struct mlx5_ib_cq *cq, const struct mlx5_ib_layout *layout, u32 size)
 {
-	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
-	struct mlx5_ib_cq *cq = to_mlx5_cq(base);
-	struct mlx5_ib_ring ring = {};
-	struct mlx5_ib_resize_cq req;
-	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
+	struct mlx5_ib_command *cmd __free(kvfree) = ring_command(layout, size);
+	int err = PTR_ERR_OR_ZERO(cmd) ?: charge_for_growth(cq, cmd);
 
 	if (err)
 		return err;
-	if (!mlx5_cap(mlx5_ib_dev_of(&base->object)->info, cq_resize))
-		return -EOPNOTSUPP;
-	if (req.reserved0 || req.reserved1 || req.cqe_size != cq->entry_size)
-		return -EINVAL;
+	return modify(cq, MLX5_MODIFY_CQ_IN_OP_MOD_RESIZE_CQ, RESIZED_FIELDS, cmd->in, cmd->length);
+}
 
-	cmd = ring_command(cq, req.buf_addr, &entries, &ring);
-	err = PTR_ERR_OR_ZERO(cmd) ?: charge_for_growth(cq, cmd);
+/* The card marks where it left the old ring, and libmlx5 moves the entries before that. */
+int mlx5_ib_resize_cq(struct ib_cq *base, u32 entries, const struct uverbs_udata *udata)
+{
+	struct mlx5_ib_cq *cq = to_mlx5_cq(base);
+	struct mlx5_ib_layout layout = { .cqe_size = cq->cqe_size };
+	u32 size = ring_size(base, entries);
+	struct ib_umem *unused;
+	int err;
+
+	if (!mlx5_cap(mlx5_ib_dev_of(&base->object)->info, cq_resize))
+		return ib_refuse(base->object.ibdev, -EOPNOTSUPP, "a CQ cannot be resized");
+	err = mlx5_ib_user_resize_cq(base, size, udata, &layout);
 	if (!err)
-		err = modify(cq, MLX5_MODIFY_CQ_IN_OP_MOD_RESIZE_CQ, RESIZED_FIELDS, cmd->in,
-			     cmd->length);
+		err = resize_in_firmware(cq, &layout, size);
+
+	unused = layout.buffer.umem;
 	if (!err) {
-		swap(cq->ring, ring.memory);
-		WRITE_ONCE(base->entries, entries);
+		swap(cq->ring, unused);
+		WRITE_ONCE(base->entries, size - 1);
 	}
 	/* After a time-out the card may be using either ring, so both stay until the CQ goes. */
-	if (ring.memory && err != -ETIMEDOUT)
-		uverbs_unpin(&base->object, ring.memory);
+	if (unused && err != -ETIMEDOUT)
+		ib_umem_drop(&base->object, unused);
 	return err;
 }
 
@@ -196,10 +195,6 @@ int mlx5_ib_moderate_cq(struct ib_cq *base, u16 count, u16 usecs)
 {
 	__be32 in[mlx5_words(modify_cq_in)] = {};
 
-	if (!mlx5_cap(mlx5_ib_dev_of(&base->object)->info, cq_moderation))
-		return -EOPNOTSUPP;
-	if (usecs > MLX5_IB_MAX_CQ_PERIOD)
-		return -EINVAL;
 	mlx5_set(modify_cq_in, in, cq_context.cq_period, usecs);
 	mlx5_set(modify_cq_in, in, cq_context.cq_max_count, count);
 	return modify(to_mlx5_cq(base), MLX5_MODIFY_CQ_IN_OP_MOD_MODIFY_CQ, MODERATED_FIELDS, in,

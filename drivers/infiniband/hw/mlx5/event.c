@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Routing firmware's events about queues to the objects that own those. */
-#include "mlx5_ib.h"
+/* Routing firmware's events about queues to the objects that own those, and a fence to the core. */
+#include "dev.h"
 
 static const struct {
 	enum mlx5_queue_event_type from;
@@ -27,12 +27,12 @@ static void translate(struct ib_object *object, enum mlx5_queue_event_type type)
 	/* Userspace takes the type to say what the event is about, so a work queue has its own. */
 	if (object->kind == IB_OBJ_WQ) {
 		if (type == MLX5_QUEUE_FATAL)
-			uverbs_object_event(object, IB_EVENT_WQ_FATAL);
+			ib_object_event(object, IB_EVENT_WQ_FATAL);
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(translations); i++)
 		if (translations[i].from == type)
-			uverbs_object_event(object, translations[i].to);
+			ib_object_event(object, translations[i].to);
 }
 
 static int queue_event(struct notifier_block *nb, unsigned long type, void *data)
@@ -68,15 +68,28 @@ void mlx5_ib_unlisten(struct ib_object *object, enum mlx5_queue_kind kind, u32 n
 	xa_cmpxchg_irq(&mlx5_ib_dev_of(object)->queues, key_of(kind, number), object, NULL, 0);
 }
 
+static int fence_event(struct notifier_block *nb, unsigned long unused, void *data)
+{
+	struct mlx5_ib_dev *dev = container_of(nb, struct mlx5_ib_dev, fence_nb);
+
+	if (mlx5_is_fenced(dev->core))
+		ib_device_fenced(&dev->ibdev);
+	return NOTIFY_OK;
+}
+
+/* If the function is fenced before this, the commands that follow fail the probe. */
 int mlx5_ib_events_init(struct mlx5_ib_dev *dev)
 {
 	xa_init_flags(&dev->queues, XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	dev->queue_nb.notifier_call = queue_event;
 	mlx5_queue_events_register(dev->core, &dev->queue_nb);
+	dev->fence_nb.notifier_call = fence_event;
+	mlx5_register_fence_notifier(&dev->fence_nb);
 	return 0;
 }
 
 void mlx5_ib_events_exit(struct mlx5_ib_dev *dev)
 {
+	mlx5_unregister_fence_notifier(&dev->fence_nb);
 	mlx5_queue_events_unregister(dev->core, &dev->queue_nb);
 }

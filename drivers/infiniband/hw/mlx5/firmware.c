@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making firmware objects for a verbs object or for the driver, and describing memory to them. */
+/* Making firmware objects for verbs objects, and describing their memory. */
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "mlx5_ib.h"
-
-/* Two counters, for receiving and for sending or arming */
-#define DOORBELL_RECORD_SIZE 8
-
-#define OFFSET_UNIT (BIT(MLX5_IB_PAGE_SHIFT) / 64)
+#include "mr.h"
 
 /* A page list this long describes 512 GiB of small pages. */
 #define MAX_COMMAND_SIZE SZ_1G
@@ -22,14 +17,29 @@
 /* For each RDMA read or atomic that a QP may have to answer again */
 #define RESPONDER_RESOURCE_COST 64
 
-/* A key's list counts in these. */
-#define OCTWORD_SIZE 16
-
-/* A zeroed command of @head bytes, then the pages of @memory, if any. Free it with kvfree(). */
-struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct ib_umem *memory, u32 shift)
+static u64 count_pages(const struct mlx5_ib_buffer *buffer)
 {
-	u64 pages = memory ? ib_umem_count_pages(memory, shift) : 0;
-	u64 length = head + round_up(pages, 2) * sizeof(__be64);
+	u64 pages = 0;
+
+	if (buffer->umem)
+		return ib_umem_count_pages(buffer->umem, MLX5_IB_PAGE_SHIFT + buffer->extra_shift);
+	for (size_t i = 0; i < ARRAY_SIZE(buffer->rings) && buffer->rings[i]; i++)
+		pages += mlx5_ring_count_pages(buffer->rings[i]);
+	return pages;
+}
+
+static void list_pages(const struct mlx5_ib_buffer *buffer, __be64 *list)
+{
+	if (buffer->umem)
+		ib_umem_list_pages(buffer->umem, MLX5_IB_PAGE_SHIFT + buffer->extra_shift, list);
+	for (size_t i = 0; i < ARRAY_SIZE(buffer->rings) && buffer->rings[i]; i++)
+		list = mlx5_ring_list_pages(buffer->rings[i], list);
+}
+
+/* A zeroed command of @head bytes, then the pages of @buffer. Free it with kvfree(). */
+struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct mlx5_ib_buffer *buffer)
+{
+	u64 length = head + round_up(count_pages(buffer), 2) * sizeof(__be64);
 	struct mlx5_ib_command *cmd;
 
 	if (length > MAX_COMMAND_SIZE)
@@ -38,41 +48,8 @@ struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct ib_umem 
 	if (!cmd)
 		return ERR_PTR(-ENOMEM);
 	cmd->length = length;
-	if (memory)
-		ib_umem_list_pages(memory, shift, (void *)cmd->in + head);
+	list_pages(buffer, (void *)cmd->in + head);
 	return cmd;
-}
-
-/* Pin a ring, which may be empty, and start the command that gives it to firmware. */
-struct mlx5_ib_command *mlx5_ib_ring_command(struct ib_object *owner, size_t head, u64 addr,
-					     u64 length, struct mlx5_ib_ring *ring)
-{
-	u32 offset = addr % BIT(MLX5_IB_PAGE_SHIFT), shift = MLX5_IB_PAGE_SHIFT;
-	struct ib_umem *memory;
-
-	*ring = (struct mlx5_ib_ring){};
-	if (!length)
-		return mlx5_ib_command_alloc(head, NULL, 0);
-	if (offset % OFFSET_UNIT)
-		return ERR_PTR(-EINVAL);
-	memory = uverbs_pin(owner, addr, length, true);
-	if (IS_ERR(memory))
-		return ERR_CAST(memory);
-
-	/* A program's own allocator may start a ring within a page. Then the pages stay small. */
-	if (!offset)
-		shift = clamp_t(u32, order_base_2(length), shift, MLX5_IB_MAX_PAGE_SHIFT);
-	shift = ib_umem_page_shift(memory, offset, shift);
-	ring->page_offset = offset / OFFSET_UNIT;
-	ring->memory = memory;
-	ring->page_shift = shift - MLX5_IB_PAGE_SHIFT;
-	return shift < MLX5_IB_PAGE_SHIFT ? ERR_PTR(-EINVAL) :
-					    mlx5_ib_command_alloc(head, memory, shift);
-}
-
-int mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_addr_t *dma)
-{
-	return uverbs_pin_record(owner, addr, DOORBELL_RECORD_SIZE, dma);
 }
 
 /*
@@ -81,7 +58,7 @@ int mlx5_ib_pin_doorbell(struct ib_object *owner, u64 addr, dma_addr_t *dma)
  */
 int mlx5_ib_charge(struct ib_object *owner, size_t size)
 {
-	return uverbs_object_charge(owner, max_t(size_t, size, MIN_OBJECT_COST));
+	return ib_object_charge(owner, max_t(size_t, size, MIN_OBJECT_COST));
 }
 
 /* A command holds the object's context and its list of pages, which firmware must keep. */
@@ -90,7 +67,7 @@ static size_t estimate_cost(const struct mlx5_info *info, u16 opcode, const void
 	switch (opcode) {
 	case MLX5_CMD_OP_CREATE_MKEY:
 		/* A key may have room for more than the command lists. */
-		return (size_t)OCTWORD_SIZE *
+		return (size_t)MLX5_IB_OCTWORD_SIZE *
 		       mlx5_get(create_mkey_in, in,
 				memory_key_mkey_entry.translations_octword_size);
 	case MLX5_CMD_OP_CREATE_QP:
@@ -150,29 +127,4 @@ int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
 		return 0;
 	return mlx5_ib_fw_destroyed(owner, fw,
 				    mlx5_cmd_simple(core, fw->destroy_opcode, fw->number));
-}
-
-/* The driver's own memory has no quarantine to wait in, so any doubt fences the function. */
-static void give_up(struct mlx5_ib_dev *dev)
-{
-	mlx5_fence(dev->core, "firmware may be using memory that must be freed");
-}
-
-int mlx5_ib_own_create(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw, u16 opcode, void *in,
-		       size_t length)
-{
-	int err = mlx5_cmd_create(dev->core, opcode, in, length, &fw->number);
-
-	if (!err)
-		fw->destroy_opcode = mlx5_cmd_destroy_opcode(opcode);
-	else if (err == -ETIMEDOUT && !mlx5_cmd_wait_settled(dev->core))
-		give_up(dev);
-	return err;
-}
-
-void mlx5_ib_own_destroy(struct mlx5_ib_dev *dev, struct mlx5_ib_fw *fw)
-{
-	if (fw->destroy_opcode && mlx5_cmd_simple(dev->core, fw->destroy_opcode, fw->number))
-		give_up(dev);
-	fw->destroy_opcode = 0;
 }

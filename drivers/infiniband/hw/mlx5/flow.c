@@ -18,6 +18,7 @@
 struct mlx5_ib_flow {
 	struct ib_flow base;
 	struct mlx5_flow_rule *rules[2];
+	u32 num_rules;
 };
 
 static void encode_ip(struct mlx5_flow_fields *to, u8 protocol, u8 traffic_class)
@@ -75,7 +76,7 @@ static int add_rule(struct mlx5_ib_flow *flow, enum mlx5_flow_stage stage,
 	rule = mlx5_flow_add(core, stage, match, action);
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
-	flow->rules[!!flow->rules[0]] = rule;
+	flow->rules[flow->num_rules++] = rule;
 	return 0;
 }
 
@@ -151,9 +152,9 @@ static void cleanup_flow(struct ib_object *object)
 {
 	struct mlx5_ib_flow *flow = container_of(object, struct mlx5_ib_flow, base.object);
 
-	for (size_t i = 0; i < ARRAY_SIZE(flow->rules) && flow->rules[i]; i++)
+	for (u32 i = 0; i < flow->num_rules; i++)
 		mlx5_flow_del(mlx5_ib_dev_of(object)->core, flow->rules[i]);
 }
 
-const struct uverbs_object_ops mlx5_ib_flow_ops = { sizeof(struct mlx5_ib_flow),
-						    .cleanup = cleanup_flow };
+const struct ib_object_ops mlx5_ib_flow_ops = { sizeof(struct mlx5_ib_flow),
+						.cleanup = cleanup_flow };

@@ -4,7 +4,7 @@
 #include <net/ipv6.h>
 #include <rdma/ib_gid.h>
 
-#include "mlx5_ib.h"
+#include "dev.h"
 
 /* The capabilities have these as bit numbers. */
 #define ROCE_VERSION_1 0

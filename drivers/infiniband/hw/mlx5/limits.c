@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the device says that it can do, worked out from firmware's capabilities. */
-#include "qp.h"
+#include <linux/mlx5/transport.h>
+
+#include "mr.h"
 
 #define ATOMIC_COMPARE_SWAP BIT(0)
 #define ATOMIC_FETCH_ADD BIT(1)
@@ -9,10 +11,15 @@
 #define MAX_READ_REQUEST 512U
 
 /* libmlx5 leaves room in each request of an RC QP to bind a window. */
-#define BLOCKS_PER_REQUEST 4
+#define WQEBBS_PER_REQUEST 4
+
+#define MAX_CQ_PERIOD 4095
+
+/* A UMR states the length of its list in 16 bits, and we keep that list in one piece. */
+#define MAX_FAST_REG_PAGES 4096U
 
 /* Programs expect the result of an atomic operation in their own byte order. */
-bool mlx5_ib_has_atomics(const struct mlx5_info *info)
+static bool has_atomics(const struct mlx5_info *info)
 {
 	const u32 both = ATOMIC_COMPARE_SWAP | ATOMIC_FETCH_ADD;
 
@@ -22,8 +29,71 @@ bool mlx5_ib_has_atomics(const struct mlx5_info *info)
 	       mlx5_get(atomic_caps, info->atomic_caps, atomic_req_8B_endianness_mode);
 }
 
-void mlx5_ib_describe(const struct mlx5_info *info, struct ib_device_attr *attr)
+static u32 segments_after(u32 size, u32 headers)
 {
+	return max(size / MLX5_DS_SIZE, headers) - headers;
+}
+
+static void describe_limits(const struct mlx5_info *info, struct ib_limits *limits)
+{
+	u32 send_size = min(mlx5_cap(info, max_wqe_sz_sq), MAX_READ_REQUEST);
+	u32 recv_size = mlx5_cap(info, max_wqe_sz_rq);
+
+	limits->max_pd = mlx5_ib_limit(info, log_max_pd);
+	limits->max_mr = mlx5_ib_limit(info, log_max_mkey);
+	limits->max_mw = mlx5_cap(info, imaicl) ? limits->max_mr : 0;
+	limits->page_sizes = GENMASK_ULL(MLX5_IB_MAX_PAGE_SHIFT, MLX5_IB_PAGE_SHIFT);
+	if (!mlx5_cap(info, umr_modify_entity_size_disabled))
+		limits->max_fast_reg_pages = min(mlx5_ib_limit(info, log_max_klm_list_size),
+						 MAX_FAST_REG_PAGES);
+
+	limits->max_cq = mlx5_ib_limit(info, log_max_cq);
+	limits->max_cqe = mlx5_ib_limit(info, log_max_cq_sz) - 1;
+	limits->clock_khz = mlx5_cap(info, device_frequency_khz);
+	if (mlx5_cap(info, cq_moderation)) {
+		limits->max_cq_count = U16_MAX;
+		limits->max_cq_usecs = MAX_CQ_PERIOD;
+	}
+
+	limits->max_qp = mlx5_ib_limit(info, log_max_qp);
+	limits->max_qp_wr = mlx5_ib_limit(info, log_max_qp_sz) / WQEBBS_PER_REQUEST;
+	limits->max_sge = min(segments_after(send_size, 2), segments_after(recv_size, 0));
+	limits->max_qp_rd_atom = mlx5_ib_limit(info, log_max_ra_res_qp);
+	limits->max_qp_init_rd_atom = mlx5_ib_limit(info, log_max_ra_req_qp);
+	limits->has_atomics = has_atomics(info);
+	limits->ack_delay = mlx5_cap(info, local_ca_ack_delay);
+
+	limits->max_srq = mlx5_ib_limit(info, log_max_srq);
+	limits->max_srq_wr = mlx5_ib_limit(info, log_max_srq_sz) - 1;
+	limits->max_srq_sge = segments_after(recv_size, 1);
+	limits->max_mcast_qp_attach = mlx5_cap(info, max_qp_mcg);
+	if (limits->max_mcast_qp_attach)
+		limits->max_mcast_grp = mlx5_ib_limit(info, log_max_mcg);
+}
+
+static void describe_raw(struct mlx5_ib_dev *dev, struct ib_limits *limits)
+{
+	const struct mlx5_info *info = dev->info;
+
+	if (mlx5_eth_cap(info, vlan_cap))
+		limits->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_CVLAN_STRIPPING;
+	if (mlx5_eth_cap(info, scatter_fcs))
+		limits->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_SCATTER_FCS;
+	if (mlx5_eth_cap(info, csum_cap))
+		limits->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_IP_CSUM;
+	if (mlx5_delay_drop_supported(dev->core))
+		limits->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_DELAY_DROP;
+
+	limits->max_wq = mlx5_ib_limit(info, log_max_rq);
+	limits->max_ind_tables = mlx5_ib_limit(info, log_max_rqt);
+	limits->max_ind_table_size = mlx5_ib_limit(info, log_max_rqt_size);
+}
+
+void mlx5_ib_describe(struct mlx5_ib_dev *dev)
+{
+	struct ib_device_attr *attr = &dev->ibdev.attr;
+	const struct mlx5_info *info = dev->info;
+
 	attr->node_guid = cpu_to_be64(info->node_guid);
 	attr->sys_image_guid = cpu_to_be64(info->sys_image_guid);
 	attr->fw_ver = (u64)info->fw_major << 32 | (u32)info->fw_minor << 16 | info->fw_subminor;
@@ -49,73 +119,8 @@ void mlx5_ib_describe(const struct mlx5_info *info, struct ib_device_attr *attr)
 		attr->cap_flags |= IB_UVERBS_DEVICE_MEM_WINDOW |
 				   IB_UVERBS_DEVICE_MEM_WINDOW_TYPE_2B |
 				   IB_UVERBS_DEVICE_MEM_MGT_EXTENSIONS;
-}
 
-static u32 segments_after(u32 size, u32 headers)
-{
-	return max(size >> MLX5_IB_SEGMENT_SHIFT, headers) - headers;
-}
-
-static u32 product(u32 a, u32 b)
-{
-	return min_t(u64, (u64)a * b, INT_MAX);
-}
-
-static void describe_limits(const struct mlx5_info *info, struct ib_uverbs_query_device_resp *resp)
-{
-	u32 send_size = min(mlx5_cap(info, max_wqe_sz_sq), MAX_READ_REQUEST);
-	u32 recv_size = mlx5_cap(info, max_wqe_sz_rq);
-
-	resp->max_pd = mlx5_ib_limit(info, log_max_pd);
-	resp->max_mr = mlx5_ib_limit(info, log_max_mkey);
-	resp->max_mw = mlx5_cap(info, imaicl) ? resp->max_mr : 0;
-	resp->max_mr_size = U64_MAX;
-	resp->page_size_cap = GENMASK_ULL(MLX5_IB_MAX_PAGE_SHIFT, MLX5_IB_PAGE_SHIFT);
-	resp->max_cq = mlx5_ib_limit(info, log_max_cq);
-	resp->max_cqe = mlx5_ib_limit(info, log_max_cq_sz) - 1;
-
-	resp->max_qp = mlx5_ib_limit(info, log_max_qp);
-	resp->max_qp_wr = mlx5_ib_limit(info, log_max_qp_sz) / BLOCKS_PER_REQUEST;
-	resp->max_sge_rd = segments_after(send_size, 2);
-	resp->max_sge = min(resp->max_sge_rd, segments_after(recv_size, 0));
-	resp->max_qp_rd_atom = mlx5_ib_limit(info, log_max_ra_res_qp);
-	resp->max_qp_init_rd_atom = mlx5_ib_limit(info, log_max_ra_req_qp);
-	resp->max_res_rd_atom = product(resp->max_qp_rd_atom, resp->max_qp);
-	resp->atomic_cap = mlx5_ib_has_atomics(info) ? IB_ATOMIC_HCA : 0;
-	resp->local_ca_ack_delay = mlx5_cap(info, local_ca_ack_delay);
-
-	resp->max_srq = mlx5_ib_limit(info, log_max_srq);
-	resp->max_srq_wr = mlx5_ib_limit(info, log_max_srq_sz) - 1;
-	resp->max_srq_sge = segments_after(recv_size, 1);
-	resp->max_ah = INT_MAX;
-	resp->max_mcast_qp_attach = mlx5_cap(info, max_qp_mcg);
-	resp->max_mcast_grp = resp->max_mcast_qp_attach ? mlx5_ib_limit(info, log_max_mcg) : 0;
-	resp->max_total_mcast_qp_attach = product(resp->max_mcast_grp, resp->max_mcast_qp_attach);
-}
-
-int mlx5_ib_query_device(struct ib_device *ibdev, struct ib_uverbs_ex_query_device_resp *resp,
-			 const struct uverbs_udata *udata)
-{
-	const struct mlx5_info *info = to_mlx5_ib(ibdev)->info;
-	struct mlx5_ib_query_device_resp own = {
-		.response_length = min_t(size_t, sizeof(own), udata->out.len),
-	};
-	u64 no_request;
-	int err = uverbs_copy_in(&no_request, sizeof(no_request), &udata->in);
-
-	if (err)
-		return err;
-	if (no_request ||
-	    (udata->out.len && udata->out.len < offsetofend(typeof(own), response_length)))
-		return -EINVAL;
-
-	describe_limits(info, &resp->base);
-	mlx5_ib_describe_raw(to_mlx5_ib(ibdev), resp, &own);
-	resp->hca_core_clock = mlx5_cap(info, device_frequency_khz);
-	resp->timestamp_mask = resp->hca_core_clock ? S64_MAX : 0;
-	if (mlx5_cap(info, cq_moderation)) {
-		resp->cq_moderation_caps.max_cq_moderation_count = U16_MAX;
-		resp->cq_moderation_caps.max_cq_moderation_period = MLX5_IB_MAX_CQ_PERIOD;
-	}
-	return uverbs_copy_out(&udata->out, &own, sizeof(own));
+	describe_limits(info, &attr->limits);
+	if (mlx5_cap(info, eth_net_offloads))
+		describe_raw(dev, &attr->limits);
 }

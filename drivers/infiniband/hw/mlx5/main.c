@@ -2,8 +2,9 @@
 /* One RDMA device for each auxiliary device that mlx5_core offers: a function, or a bond. */
 #include <linux/module.h>
 
-#include "mlx5_ib.h"
+#include "mr.h"
 #include "settings.h"
+#include "user/user.h"
 
 static const struct ib_device_ops mlx5_ib_ops = {
 	.set_gid = mlx5_ib_set_gid,
@@ -53,11 +54,6 @@ static void withdraw(struct mlx5_ib_dev *dev)
 	ib_device_unregister(&dev->ibdev);
 }
 
-static void release_quarantine(struct mlx5_ib_dev *dev)
-{
-	uverbs_release_quarantine(&dev->ibdev);
-}
-
 /* Walked backwards both when a stage fails and when the device goes */
 static const struct {
 	int (*init)(struct mlx5_ib_dev *dev);
@@ -66,10 +62,9 @@ static const struct {
 	{ mlx5_ib_clock_init, mlx5_ib_clock_exit },
 	{ mlx5_ib_events_init, mlx5_ib_events_exit },
 	{ attach, detach },
-	{ mlx5_ib_placeholders_init, mlx5_ib_placeholders_exit },
-	{ mlx5_ib_editor_init, mlx5_ib_editor_exit },
+	{ mlx5_ib_resources_init, mlx5_ib_resources_exit },
 	{ mlx5_ib_counters_init, mlx5_ib_counters_exit },
-	{ NULL, release_quarantine },
+	{ mlx5_ib_umr_init, mlx5_ib_umr_exit },
 	{ publish, withdraw },
 };
 
@@ -95,17 +90,17 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	dev->info = rdma->info;
 	dev->rdma = rdma;
 	spin_lock_init(&dev->lag_lock);
-	mlx5_ib_describe(rdma->info, &ibdev->attr);
+	mlx5_ib_describe(dev);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
 	ibdev->dma_device = &rdma->info->pdev->dev;
 	ibdev->num_representors = rdma->num_ports - 1;
 	ibdev->ops = &mlx5_ib_ops;
-	ibdev->mad = &mlx5_ib_mad_ops;
+	ibdev->verbs = &mlx5_ib_verbs;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
-		int err = stages[i].init ? stages[i].init(dev) : 0;
+		int err = stages[i].init(dev);
 
 		if (err) {
 			unwind(dev, i);

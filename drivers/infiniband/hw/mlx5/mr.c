@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Memory regions and windows, which to firmware are both memory keys.
+ * Memory regions and windows, which to firmware are both mkeys.
  *
- * A direct key lists pages, so an address and its iova must agree within a page.
- * Where they do not, the region is an indirect key over a direct one: a list of
- * byte ranges in other keys. A window is an indirect key that starts out empty.
+ * A direct mkey lists pages (MTT), so an address and its iova must agree within a page. Where
+ * they do not, the region is an indirect mkey over a direct one: a list of byte ranges in
+ * other mkeys (KLM). A window is an indirect mkey that starts out free, and a region for fast
+ * registration a direct one that does.
  */
+#include <linux/dma-mapping.h>
 #include <linux/random.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "mlx5_ib.h"
+#include "mr.h"
+#include "pd.h"
+#include "user/user.h"
 
 #define ANY_QP 0xffffff
 
-/* An entry of an indirect key. Firmware takes them in fours. */
-struct mlx5_range {
-	__be32 length;
-	__be32 key;
-	__be64 addr;
-};
-
-#define RANGE_ALIGN 4
-#define MAX_RANGE SZ_1G
+/* A KLM has the layout of a data segment. Firmware takes them in fours. */
+#define KLM_ALIGN 4
+#define MAX_KLM_LENGTH SZ_1G
 
 /* Fill in what all keys have, and create it. Its low byte is ours to choose. */
 static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
@@ -41,26 +39,17 @@ static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct ml
 	return err;
 }
 
-void mlx5_ib_encode_access(void *mkc, u32 access)
-{
-	mlx5_set(mkc, mkc, lr, 1);
-	mlx5_set(mkc, mkc, lw, !!(access & IB_UVERBS_ACCESS_LOCAL_WRITE));
-	mlx5_set(mkc, mkc, rr, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
-	mlx5_set(mkc, mkc, rw, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
-	mlx5_set(mkc, mkc, a, !!(access & IB_UVERBS_ACCESS_REMOTE_ATOMIC));
-}
-
-/* @cmd already holds the list, whose length counts in units of 16 bytes. */
+/* @cmd already holds the list, whose length counts in octwords. */
 static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx5_ib_command *cmd,
 			     u64 iova, u32 access)
 {
 	const struct mlx5_info *info = mlx5_ib_dev_of(&mr->object)->info;
 	void *mkc = mlx5_addr(create_mkey_in, cmd->in, memory_key_mkey_entry);
-	u32 room = container_of(mr, struct mlx5_ib_mr, base)->room;
-	u32 list_size = (cmd->length - mlx5_bytes(create_mkey_in)) / 16;
+	u32 room = to_mlx5_mr(mr)->mtt_size * sizeof(__be64) / MLX5_IB_OCTWORD_SIZE;
+	u32 list_size = (cmd->length - mlx5_bytes(create_mkey_in)) / MLX5_IB_OCTWORD_SIZE;
 
 	mlx5_set(create_mkey_in, cmd->in, translations_octword_actual_size, list_size);
-	mlx5_set(mkc, mkc, translations_octword_size, max(list_size, room / 2));
+	mlx5_set(mkc, mkc, translations_octword_size, max(list_size, room));
 	mlx5_set64(mkc, mkc, start_addr, iova);
 	mlx5_set64(mkc, mkc, len, mr->length);
 	mlx5_ib_encode_access(mkc, access);
@@ -73,9 +62,11 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 
 static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 shift, u32 access)
 {
-	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
+	struct mlx5_ib_buffer pages = { mr->base.memory,
+					.extra_shift = shift - MLX5_IB_PAGE_SHIFT };
+	struct mlx5_ib_command *cmd __free(kvfree) =
+		mlx5_ib_command_alloc(mlx5_bytes(create_mkey_in), &pages);
 
-	cmd = mlx5_ib_command_alloc(mlx5_bytes(create_mkey_in), mr->base.memory, shift);
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
 	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
@@ -88,28 +79,28 @@ static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 shift, u32 access)
 /* The region's key is so far that of the direct one, which starts at @start. */
 static int create_indirect(struct mlx5_ib_mr *mr, u64 start)
 {
-	u64 count = round_up(DIV_ROUND_UP_ULL(mr->base.length, MAX_RANGE), RANGE_ALIGN);
-	size_t size = mlx5_bytes(create_mkey_in) + count * sizeof(struct mlx5_range);
-	struct mlx5_ib_command *cmd __free(kvfree) = mlx5_ib_command_alloc(size, NULL, 0);
-	struct mlx5_range *range;
+	u64 count = round_up(DIV_ROUND_UP_ULL(mr->base.length, MAX_KLM_LENGTH), KLM_ALIGN);
+	size_t size = mlx5_bytes(create_mkey_in) + count * sizeof(struct mlx5_data_seg);
+	struct mlx5_ib_command *cmd __free(kvfree) =
+		mlx5_ib_command_alloc(size, &(struct mlx5_ib_buffer){});
+	struct mlx5_data_seg *klm;
 
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
-	range = mlx5_addr(create_mkey_in, cmd->in, klm_pas_mtt);
-	for (u64 done = 0; done < mr->base.length; done += MAX_RANGE, range++) {
-		range->length = cpu_to_be32(min_t(u64, mr->base.length - done, MAX_RANGE));
-		range->key = cpu_to_be32(mr->base.key);
-		range->addr = cpu_to_be64(start + done);
-	}
+	klm = mlx5_addr(create_mkey_in, cmd->in, klm_pas_mtt);
+	for (u64 done = 0; done < mr->base.length; done += MAX_KLM_LENGTH)
+		*klm++ = mlx5_data_seg(start + done,
+				       min_t(u64, mr->base.length - done, MAX_KLM_LENGTH),
+				       mr->base.key);
 	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
 		 MLX5_MKC_ACCESS_MODE_KLMS);
 	return create_region_key(&mr->base, &mr->indirect, cmd, mr->base.iova, mr->base.access);
 }
 
-int mlx5_ib_create_mr(struct ib_mr *base)
+static int create_user_mr(struct ib_mr *base)
 {
-	const u32 local = IB_UVERBS_ACCESS_LOCAL_WRITE | IB_UVERBS_ACCESS_RELAXED_ORDERING;
-	struct mlx5_ib_mr *mr = container_of(base, struct mlx5_ib_mr, base);
+	const u32 local = IB_ACCESS_LOCAL_WRITE | IB_UVERBS_ACCESS_RELAXED_ORDERING;
+	struct mlx5_ib_mr *mr = to_mlx5_mr(base);
 	u64 start = ib_umem_start(base->memory);
 	bool direct = IS_ALIGNED(start ^ base->iova, BIT(MLX5_IB_PAGE_SHIFT));
 	u32 shift = ib_umem_page_shift(base->memory, direct ? base->iova : start,
@@ -122,56 +113,94 @@ int mlx5_ib_create_mr(struct ib_mr *base)
 		return create_direct(mr, start, shift, base->access & local) ?:
 			       create_indirect(mr, start);
 
-	mr->room = mlx5_ib_room_for(base, shift);
-	if (mr->room && mlx5_ib_use_spare_key(mr, shift))
+	mr->mtt_size = mlx5_ib_mr_cache_size_for(base, shift);
+	if (mr->mtt_size && mlx5_ib_mr_cache_take(mr, shift))
 		return 0;
 	return mlx5_ib_fw_destroy(&base->object, &mr->direct) ?:
 		       create_direct(mr, base->iova, shift, base->access);
 }
 
+/* Coherent memory starts at a page, so the list is as well aligned as a UMR wants it. */
+static int create_fast_mr(struct mlx5_ib_mr *mr)
+{
+	struct ib_object *object = &mr->base.object;
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+	size_t bytes;
+
+	mr->mtt_size = round_up(mr->base.max_pages, MLX5_IB_MTT_ALIGN);
+	bytes = mr->mtt_size * sizeof(*mr->mtt);
+	mr->mtt = dma_alloc_coherent(object->ibdev->dma_device, bytes, &mr->mtt_dma, GFP_KERNEL);
+	if (!mr->mtt)
+		return -ENOMEM;
+
+	mlx5_ib_encode_access(mkc, 0);
+	mlx5_set(mkc, mkc, free, 1);
+	mlx5_set(mkc, mkc, umr_en, 1);
+	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_MTT);
+	mlx5_set(mkc, mkc, log_page_size, ilog2(IB_MR_PAGE_SIZE));
+	mlx5_set(mkc, mkc, translations_octword_size, bytes / MLX5_IB_OCTWORD_SIZE);
+	return create_key(object, mr->base.pd, &mr->direct, in, sizeof(in), &mr->base.key);
+}
+
+void mlx5_ib_set_mr_page(struct ib_mr *base, u32 index, dma_addr_t addr)
+{
+	to_mlx5_mr(base)->mtt[index] = cpu_to_be64(addr | MLX5_IB_MTT_PRESENT);
+}
+
+int mlx5_ib_create_mr(struct ib_mr *base)
+{
+	return base->memory ? create_user_mr(base) : create_fast_mr(to_mlx5_mr(base));
+}
+
 /* An indirect key is not open to changes, since userspace could make them too. */
 int mlx5_ib_change_access(struct ib_mr *base, u32 access)
 {
-	struct mlx5_ib_mr *mr = container_of(base, struct mlx5_ib_mr, base);
+	struct mlx5_ib_mr *mr = to_mlx5_mr(base);
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
 
 	if (mr->indirect.destroy_opcode || mlx5_cap(dev->info, umr_modify_atomic_disabled) ||
 	    (base->access ^ access) & IB_UVERBS_ACCESS_RELAXED_ORDERING)
 		return -EOPNOTSUPP;
-	return mlx5_ib_edit_key(dev, base->key, access);
+	return mlx5_ib_umr_set_access(dev, base->key, access);
 }
 
 static int stop_mr(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
 
-	if (mr->room && mr->direct.destroy_opcode && !object->in_doubt)
-		mlx5_ib_offer_key(mr);
+	if (object->is_user && mr->mtt_size && mr->direct.destroy_opcode && !object->in_doubt)
+		mlx5_ib_mr_cache_offer(mr);
 	return mlx5_ib_fw_destroy(object, &mr->indirect) ?: mlx5_ib_fw_destroy(object, &mr->direct);
 }
 
-const struct uverbs_object_ops mlx5_ib_mr_ops = { sizeof(struct mlx5_ib_mr), stop_mr };
+static void cleanup_mr(struct ib_object *object)
+{
+	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
+
+	if (mr->mtt)
+		dma_free_coherent(object->ibdev->dma_device, mr->mtt_size * sizeof(*mr->mtt),
+				  mr->mtt, mr->mtt_dma);
+}
+
+const struct ib_object_ops mlx5_ib_mr_ops = { sizeof(struct mlx5_ib_mr), stop_mr, cleanup_mr };
 
 int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_mw *mw = container_of(base, struct mlx5_ib_mw, base);
 	__be32 in[mlx5_words(create_mkey_in)] = {};
 	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
-	struct mlx5_ib_alloc_mw req;
-	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
+	u32 klms;
+	int err = mlx5_ib_user_mw(base, udata, &klms);
 
 	if (err)
 		return err;
-	if (req.comp_mask || req.reserved1 || req.reserved2 ||
-	    !(base->object.ibdev->attr.cap_flags & IB_UVERBS_DEVICE_MEM_WINDOW))
-		return -EOPNOTSUPP;
-
 	mlx5_ib_encode_access(mkc, 0);
 	mlx5_set(mkc, mkc, free, 1);
 	mlx5_set(mkc, mkc, umr_en, 1);
 	mlx5_set(mkc, mkc, en_rinval, base->type == IB_MW_TYPE_2);
 	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_KLMS);
-	mlx5_set(mkc, mkc, translations_octword_size, round_up(req.num_klms ?: 1, RANGE_ALIGN));
+	mlx5_set(mkc, mkc, translations_octword_size, round_up(klms, KLM_ALIGN));
 	return create_key(&base->object, base->pd, &mw->fw, in, sizeof(in), &base->key);
 }
 
@@ -181,4 +210,4 @@ static int stop_mw(struct ib_object *object)
 				  &container_of(object, struct mlx5_ib_mw, base.object)->fw);
 }
 
-const struct uverbs_object_ops mlx5_ib_mw_ops = { sizeof(struct mlx5_ib_mw), stop_mw };
+const struct ib_object_ops mlx5_ib_mw_ops = { sizeof(struct mlx5_ib_mw), stop_mw };

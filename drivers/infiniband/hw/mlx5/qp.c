@@ -1,17 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Creating and destroying queue pairs. libmlx5 lays out the receive ring, then the send ring. */
+/* Creating and destroying queue pairs. */
 #include <linux/slab.h>
 
+#include "cq.h"
+#include "datapath/datapath.h"
+#include "pd.h"
 #include "qp.h"
+#include "user/user.h"
 
-#define KNOWN_FLAGS \
-	(MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE | MLX5_QP_FLAG_UAR_PAGE_INDEX)
-
-static const u8 transports[] = {
-	[IB_UVERBS_QPT_RC] = MLX5_QPC_ST_RC,	   [IB_UVERBS_QPT_UC] = MLX5_QPC_ST_UC,
-	[IB_UVERBS_QPT_UD] = MLX5_QPC_ST_UD,	   [IB_UVERBS_QPT_XRC_INI] = MLX5_QPC_ST_XRC,
-	[IB_UVERBS_QPT_XRC_TGT] = MLX5_QPC_ST_XRC,
+/* Where a QP takes its receive requests from */
+enum {
+	RECEIVES_IN_RING = 0,
+	RECEIVES_IN_SRQ = 1,
+	RECEIVES_NOTHING = 3,
 };
+
+static u8 transport_of(const struct ib_qp *qp)
+{
+	switch (qp->type) {
+	case IB_QPT_RC:
+		return MLX5_QPC_ST_RC;
+	case IB_QPT_UC:
+		return MLX5_QPC_ST_UC;
+	case IB_QPT_UD:
+		return MLX5_QPC_ST_UD;
+	case IB_QPT_GSI:
+		return MLX5_QPC_ST_QP1;
+	case IB_QPT_DRIVER:
+		return MLX5_QPC_ST_UMR;
+	default:
+		return MLX5_QPC_ST_XRC;
+	}
+}
 
 /* Each QP prefers the member that has the fewest. The card moves it while that one is down. */
 static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
@@ -19,6 +39,9 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 	u32 members = min_t(u32, mlx5_cap(dev->info, num_lag_ports), MLX5_IB_MAX_LAG_PORTS);
 	u32 best = 0;
 
+	/* The UMR QP sends nothing, and QP 1 too little to count as load. */
+	if (qp->base.type == IB_QPT_DRIVER || qp->base.type == IB_QPT_GSI)
+		return;
 	if (!dev->rdma->spreads || !mlx5_cap(dev->info, lag_tx_port_affinity))
 		return;
 	spin_lock(&dev->lag_lock);
@@ -30,177 +53,146 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 	qp->lag_port = best + 1;
 }
 
-static bool ring_is_valid(const struct mlx5_info *info, u32 entries)
-{
-	return is_power_of_2(entries) && entries <= mlx5_ib_limit(info, log_max_qp_sz);
-}
-
-bool mlx5_ib_receive_ring_is_valid(const struct mlx5_info *info, u32 entries, u32 shift)
-{
-	return ring_is_valid(info, entries) && shift >= MLX5_IB_SEGMENT_SHIFT &&
-	       shift <= ilog2(mlx5_cap(info, max_wqe_sz_rq) | 1);
-}
-
-static int check_request(struct ib_qp *qp, const struct mlx5_ib_create_qp *req)
-{
-	const struct mlx5_info *info = mlx5_ib_dev_of(&qp->object)->info;
-	u32 known = KNOWN_FLAGS;
-
-	if (qp->type == IB_UVERBS_QPT_RAW_PACKET)
-		known |= MLX5_IB_LOOPBACK_FLAGS;
-	if (req->flags & ~known || !(req->flags & MLX5_QP_FLAG_UAR_PAGE_INDEX))
-		return -EOPNOTSUPP;
-	if (qp->flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK &&
-	    !mlx5_cap(info, block_lb_mc))
-		return -EOPNOTSUPP;
-	if (req->sq_wqe_count && !ring_is_valid(info, req->sq_wqe_count))
-		return -EINVAL;
-	if (!req->rq_wqe_count)
-		return 0;
-
-	if (qp->srq || !qp->recv_cq ||
-	    !mlx5_ib_receive_ring_is_valid(info, req->rq_wqe_count, req->rq_wqe_shift))
-		return -EINVAL;
-	qp->cap.max_recv_wr = req->rq_wqe_count;
-	qp->cap.max_recv_sge = BIT(req->rq_wqe_shift - MLX5_IB_SEGMENT_SHIFT);
-	return 0;
-}
-
 /* What every command that carries the QP's context repeats */
 void mlx5_ib_encode_identity(void *qpc, struct mlx5_ib_qp *qp)
 {
-	const struct mlx5_ib_placeholders *spare = &mlx5_ib_dev_of(&qp->base.object)->spare;
+	const struct mlx5_ib_resources *res = &mlx5_ib_dev_of(&qp->base.object)->resources;
 	struct ib_qp *base = &qp->base;
 
-	mlx5_set(qpc, qpc, st, transports[base->type]);
+	mlx5_set(qpc, qpc, st, transport_of(base));
 	mlx5_set(qpc, qpc, pm_state, MLX5_QPC_PM_STATE_MIGRATED);
-	mlx5_set(qpc, qpc, pd, base->pd ? mlx5_ib_pd_number(base->pd) : spare->pd.number);
+	mlx5_set(qpc, qpc, pd, base->pd ? mlx5_ib_pd_number(base->pd) : res->pd.number);
 	mlx5_set(qpc, qpc, cqn_snd,
-		 base->send_cq ? to_mlx5_cq(base->send_cq)->fw.number : spare->cq.number);
+		 base->send_cq ? to_mlx5_cq(base->send_cq)->fw.number : res->cq.number);
 	mlx5_set(qpc, qpc, cqn_rcv,
-		 base->recv_cq ? to_mlx5_cq(base->recv_cq)->fw.number : spare->cq.number);
+		 base->recv_cq ? to_mlx5_cq(base->recv_cq)->fw.number : res->cq.number);
 }
 
-static void encode_rings(void *qpc, const struct ib_qp *qp, const struct mlx5_ib_create_qp *req)
+static void encode_rings(void *qpc, const struct ib_qp *qp, const struct mlx5_ib_layout *layout)
 {
-	const struct mlx5_ib_placeholders *spare = &mlx5_ib_dev_of(&qp->object)->spare;
-	bool xrc = transports[qp->type] == MLX5_QPC_ST_XRC;
-	u32 spare_srq = xrc ? spare->xrc_srq.number : spare->srq.number;
+	const struct mlx5_ib_resources *res = &mlx5_ib_dev_of(&qp->object)->resources;
+	bool xrc = transport_of(qp) == MLX5_QPC_ST_XRC;
+	u32 no_srq = xrc ? res->xrc_srq.number : res->srq.number;
 
-	if (req->sq_wqe_count)
-		mlx5_set(qpc, qpc, log_sq_size, ilog2(req->sq_wqe_count));
+	if (layout->sq_wqebbs)
+		mlx5_set(qpc, qpc, log_sq_size, ilog2(layout->sq_wqebbs));
 	else
 		mlx5_set(qpc, qpc, no_sq, 1);
 
-	if (req->rq_wqe_count) {
-		mlx5_set(qpc, qpc, rq_type, MLX5_IB_RECEIVES_IN_RING);
-		mlx5_set(qpc, qpc, log_rq_size, ilog2(req->rq_wqe_count));
-		mlx5_set(qpc, qpc, log_rq_stride, req->rq_wqe_shift - MLX5_IB_SEGMENT_SHIFT);
+	if (layout->rq_entries) {
+		mlx5_set(qpc, qpc, rq_type, RECEIVES_IN_RING);
+		mlx5_set(qpc, qpc, log_rq_size, ilog2(layout->rq_entries));
+		mlx5_set(qpc, qpc, log_rq_stride, layout->log_rq_stride - MLX5_LOG_DS_SIZE);
 	} else {
-		mlx5_set(qpc, qpc, rq_type,
-			 qp->srq || xrc ? MLX5_IB_RECEIVES_IN_SRQ : MLX5_IB_RECEIVES_NOTHING);
+		mlx5_set(qpc, qpc, rq_type, qp->srq || xrc ? RECEIVES_IN_SRQ : RECEIVES_NOTHING);
 	}
-	mlx5_set(qpc, qpc, srqn_rmpn_xrqn, qp->srq ? qp->srq->number : spare_srq);
-	mlx5_set(qpc, qpc, xrcd, qp->xrcd ? mlx5_ib_xrcd_number(qp->xrcd) : spare->xrcd.number);
+	mlx5_set(qpc, qpc, srqn_rmpn_xrqn, qp->srq ? qp->srq->number : no_srq);
+	mlx5_set(qpc, qpc, xrcd, qp->xrcd ? mlx5_ib_xrcd_number(qp->xrcd) : res->xrcd.number);
 }
 
 /*
  * A short payload can travel in its completion. On the sending side, libmlx5
  * copies it out only for a request that is signalled.
  */
-static void encode_scatter(void *qpc, struct ib_qp *qp, u32 flags)
+static void encode_scatter(void *qpc, struct ib_qp *qp, const struct mlx5_ib_layout *layout)
 {
-	bool signalled = qp->flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL ||
-			 flags & MLX5_QP_FLAG_ALLOW_SCATTER_CQE;
+	bool signalled = qp->flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL || layout->scatter_unsignaled;
 
-	if (!(flags & MLX5_QP_FLAG_SCATTER_CQE) ||
-	    !mlx5_cap(mlx5_ib_dev_of(&qp->object)->info, sctr_data_cqe))
+	if (!layout->scatter_in_cqe || !mlx5_cap(mlx5_ib_dev_of(&qp->object)->info, sctr_data_cqe))
 		return;
-	if (qp->type == IB_UVERBS_QPT_RC || qp->type == IB_UVERBS_QPT_UC)
+	if (qp->type == IB_QPT_RC || qp->type == IB_QPT_UC)
 		mlx5_set(qpc, qpc, cs_res,
-			 to_mlx5_cq(qp->recv_cq)->entry_size == 128 ? MLX5_QPC_CS_RES_UP_TO_64B :
-								      MLX5_QPC_CS_RES_UP_TO_32B);
-	if (qp->type == IB_UVERBS_QPT_RC && signalled)
+			 to_mlx5_cq(qp->recv_cq)->cqe_size == 128 ? MLX5_QPC_CS_RES_UP_TO_64B :
+								    MLX5_QPC_CS_RES_UP_TO_32B);
+	if (qp->type == IB_QPT_RC && signalled)
 		mlx5_set(qpc, qpc, cs_req,
-			 to_mlx5_cq(qp->send_cq)->entry_size == 128 ? MLX5_QPC_CS_REQ_UP_TO_64B :
-								      MLX5_QPC_CS_REQ_UP_TO_32B);
+			 to_mlx5_cq(qp->send_cq)->cqe_size == 128 ? MLX5_QPC_CS_REQ_UP_TO_64B :
+								    MLX5_QPC_CS_REQ_UP_TO_32B);
 }
 
-static u64 buffer_length(const struct mlx5_ib_create_qp *req)
+static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout)
 {
-	u64 receive = req->rq_wqe_count ? (u64)req->rq_wqe_count << req->rq_wqe_shift : 0;
-
-	return receive + ((u64)req->sq_wqe_count << MLX5_IB_BLOCK_SHIFT);
-}
-
-static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_create_qp *req)
-{
+	struct mlx5_ib_command *cmd __free(kvfree) = mlx5_ib_command_alloc(mlx5_bytes(create_qp_in),
+									   &layout->buffer);
 	struct ib_object *object = &qp->base.object;
-	struct mlx5_ib_ring ring;
-	struct mlx5_ib_command *cmd __free(kvfree) =
-		mlx5_ib_ring_command(object, mlx5_bytes(create_qp_in), req->buf_addr,
-				     buffer_length(req), &ring);
-	u32 user_index;
-	int err = PTR_ERR_OR_ZERO(cmd) ?: mlx5_ib_user_index(object, req->uidx, &user_index);
 	void *qpc;
+	int err;
 
-	if (err)
-		return err;
+	if (IS_ERR(cmd))
+		return PTR_ERR(cmd);
 	qpc = mlx5_addr(create_qp_in, cmd->in, qpc);
 	mlx5_ib_encode_identity(qpc, qp);
-	encode_rings(qpc, &qp->base, req);
-	encode_scatter(qpc, &qp->base, req->flags);
+	encode_rings(qpc, &qp->base, layout);
+	encode_scatter(qpc, &qp->base, layout);
 	mlx5_set(qpc, qpc, block_lb_mc,
 		 !!(qp->base.flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK));
-	mlx5_set(qpc, qpc, user_index, user_index);
-	mlx5_set(qpc, qpc, uar_page, req->bfreg_index);
-	mlx5_set(qpc, qpc, log_page_size, ring.page_shift);
-	mlx5_set(qpc, qpc, page_offset, ring.page_offset);
-	mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
+	/* Only the kernel may register memory with a work request, or use the reserved lkey. */
+	mlx5_set(qpc, qpc, fre, !object->is_user);
+	mlx5_set(qpc, qpc, rlky, !object->is_user);
+	mlx5_set(qpc, qpc, user_index, layout->user_index);
+	mlx5_set(qpc, qpc, uar_page, layout->uar);
+	mlx5_set(qpc, qpc, log_page_size, layout->buffer.extra_shift);
+	mlx5_set(qpc, qpc, page_offset, layout->buffer.page_offset);
+	mlx5_set64(qpc, qpc, dbr_addr, layout->record);
+
 	err = mlx5_ib_fw_create(object, &qp->fw, MLX5_CMD_OP_CREATE_QP, cmd->in, cmd->length);
-	qp->base.number = qp->fw.number;
-	return err ?: mlx5_ib_listen(object, MLX5_KIND_QP, qp->fw.number);
-}
-
-static int accept_request(struct mlx5_ib_qp *qp, struct mlx5_ib_create_qp *req,
-			  const struct uverbs_arg *in)
-{
-	int err = uverbs_copy_in(req, sizeof(*req), in) ?: check_request(&qp->base, req);
-
-	if (!err)
-		err = mlx5_ib_adopt_uar(&qp->base.object, req->bfreg_index);
-	return err ?: mlx5_ib_pin_doorbell(&qp->base.object, req->db_addr, &qp->doorbell);
-}
-
-static int build_qp(struct mlx5_ib_qp *qp, struct mlx5_ib_create_qp *req,
-		    const struct uverbs_arg *in)
-{
-	int err = 0;
-
-	if (qp->base.table)
-		return mlx5_ib_create_rss_qp(qp, in);
-	/* An XRC target has no ring, and may outlive the process that made it. */
-	if (qp->base.type != IB_UVERBS_QPT_XRC_TGT)
-		err = accept_request(qp, req, in);
 	if (err)
 		return err;
+	qp->base.number = qp->fw.number;
+	if (qp->kernel)
+		qp->kernel->sq.number = qp->fw.number;
+	return mlx5_ib_listen(object, MLX5_KIND_QP, qp->fw.number);
+}
 
-	choose_lag_port(mlx5_ib_dev_of(&qp->base.object), qp);
-	if (qp->base.type == IB_UVERBS_QPT_RAW_PACKET)
-		return mlx5_ib_create_raw_qp(qp, req);
-	return create_in_firmware(qp, req);
+static int lay_out(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata,
+		   struct mlx5_ib_layout *layout)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
+	const struct ib_qp_cap *cap = &qp->base.cap;
+
+	/* An XRC target has no ring, and may outlive the process that made it. */
+	if (qp->base.type == IB_QPT_XRC_TGT) {
+		layout->user_index = MLX5_IB_NO_USER_INDEX;
+		return 0;
+	}
+	if (qp->base.object.is_user)
+		return mlx5_ib_user_qp(&qp->base, udata, layout);
+
+	if (!mlx5_ib_size_sq(dev->info, qp->base.type, cap, layout))
+		return ib_refuse(&dev->ibdev, -EINVAL,
+				 "no send queue holds %u requests of %u buffers", cap->max_send_wr,
+				 cap->max_send_sge);
+	if (!mlx5_ib_size_rq(dev->info, cap, layout))
+		return ib_refuse(&dev->ibdev, -EINVAL,
+				 "no receive queue holds %u requests of %u buffers",
+				 cap->max_recv_wr, cap->max_recv_sge);
+	return mlx5_ib_kernel_wq_alloc(dev, &qp->kernel, layout);
 }
 
 int mlx5_ib_create_qp(struct ib_qp *base, const struct uverbs_udata *udata)
 {
-	struct mlx5_ib_create_qp_resp resp = {};
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
 	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
-	struct mlx5_ib_create_qp req = {};
-	int err = build_qp(qp, &req, &udata->in);
+	struct mlx5_ib_layout layout = {};
+	int err;
 
-	qp->counter_set = mlx5_ib_dev_of(&base->object)->q_counters;
-	resp.bfreg_index = req.bfreg_index;
-	return err ?: uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	qp->counter_set = dev->q_counters;
+	if (base->ind_table)
+		return mlx5_ib_create_rss_qp(qp, udata) ?: mlx5_ib_user_reply(udata, 0);
+	if (base->flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK &&
+	    !mlx5_cap(dev->info, block_lb_mc))
+		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "multicast loopback cannot be blocked");
+	err = lay_out(qp, udata, &layout);
+	if (err)
+		return err;
+
+	qp->record = layout.record;
+	choose_lag_port(dev, qp);
+	if (base->type == IB_QPT_RAW_PACKET)
+		err = mlx5_ib_create_raw_qp(qp, &layout);
+	else
+		err = create_in_firmware(qp, &layout);
+	return err ?: mlx5_ib_user_reply(udata, layout.uar);
 }
 
 static int stop_qp(struct ib_object *object)
@@ -222,6 +214,7 @@ static void cleanup_qp(struct ib_object *object)
 	mlx5_ib_unlisten(object, MLX5_KIND_QP, qp->fw.number);
 	mlx5_ib_unlisten(object, MLX5_KIND_SQ, qp->sq.number);
 	mlx5_ib_unlisten(object, MLX5_KIND_RQ, qp->rq.number);
+	mlx5_ib_kernel_wq_free(dev, qp->kernel);
 	if (qp->lag_port) {
 		spin_lock(&dev->lag_lock);
 		dev->lag_load[qp->lag_port - 1]--;
@@ -229,4 +222,4 @@ static void cleanup_qp(struct ib_object *object)
 	}
 }
 
-const struct uverbs_object_ops mlx5_ib_qp_ops = { sizeof(struct mlx5_ib_qp), stop_qp, cleanup_qp };
+const struct ib_object_ops mlx5_ib_qp_ops = { sizeof(struct mlx5_ib_qp), stop_qp, cleanup_qp };

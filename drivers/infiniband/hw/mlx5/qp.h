@@ -3,13 +3,10 @@
 #ifndef _MLX5_IB_QP_H
 #define _MLX5_IB_QP_H
 
+#include <linux/mlx5/transport.h>
 #include <rdma/ib_counters.h>
 
-#include "mlx5_ib.h"
-
-/* With these, a raw QP also receives what its own context sends. */
-#define MLX5_IB_LOOPBACK_FLAGS \
-	(MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_UC | MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_MC)
+#include "firmware.h"
 
 /**
  * struct mlx5_ib_qp - a queue pair
@@ -19,9 +16,10 @@
  * @sq: likewise
  * @rq: likewise
  * @tir: likewise
- * @doorbell: the record of what userspace has posted
+ * @kernel: its rings, unless a process has them
+ * @record: the DMA address of its doorbell record
  * @lag_port: the member of the LAG that it prefers, from 1; 0 if there is no LAG
- * @access: the remote operations that userspace allows
+ * @access: the remote operations that its owner allows
  * @responder_depth: how many reads and atomics it serves at once
  * @counter_set: where it should count
  * @active_counter_set: where it does count, once it has left RESET
@@ -30,7 +28,8 @@ struct mlx5_ib_qp {
 	struct ib_qp base;
 	struct mlx5_ib_fw fw;
 	struct mlx5_ib_fw tis, sq, rq, tir;
-	dma_addr_t doorbell;
+	struct mlx5_ib_kernel_wq *kernel;
+	dma_addr_t record;
 	u32 lag_port;
 	u32 access;
 	u32 responder_depth;
@@ -44,44 +43,40 @@ static inline struct mlx5_ib_qp *to_mlx5_qp(struct ib_qp *qp)
 }
 
 /* address.c */
-extern const struct uverbs_object_ops mlx5_ib_membership_ops;
-int mlx5_ib_create_membership(struct ib_membership *base);
-int mlx5_ib_describe_ah(const struct ib_next_hop *hop, const struct uverbs_udata *udata);
+extern const struct ib_object_ops mlx5_ib_mcast_ops;
+int mlx5_ib_create_mcast(struct ib_mcast *base);
+u16 mlx5_ib_udp_sport(const struct ib_av *av, u32 local_qp, u32 remote_qp);
 void mlx5_ib_encode_path(void *ads, const struct ib_qp *qp, const struct ib_qp_change *change);
-void mlx5_ib_decode_path(const void *ads, struct ib_uverbs_qp_dest *dest);
+void mlx5_ib_decode_path(const void *ads, struct ib_ah_attr *ah);
 
 /* flow.c */
-extern const struct uverbs_object_ops mlx5_ib_flow_ops;
+extern const struct ib_object_ops mlx5_ib_flow_ops;
 int mlx5_ib_create_flow(struct ib_flow *base, const struct ib_flow_rule *rule);
 
 /* qp.c */
-extern const struct uverbs_object_ops mlx5_ib_qp_ops;
+extern const struct ib_object_ops mlx5_ib_qp_ops;
 int mlx5_ib_create_qp(struct ib_qp *base, const struct uverbs_udata *udata);
 void mlx5_ib_encode_identity(void *qpc, struct mlx5_ib_qp *qp);
-bool mlx5_ib_receive_ring_is_valid(const struct mlx5_info *info, u32 entries, u32 shift);
 
 /* qp_modify.c */
-int mlx5_ib_answer_modify_qp(const struct uverbs_udata *udata);
 int mlx5_ib_modify_qp(struct ib_qp *base, const struct ib_qp_change *change);
-int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp);
+int mlx5_ib_query_qp(struct ib_qp *base, struct ib_qp_attr *attr);
 int mlx5_ib_bind_counters(struct ib_qp *base, const struct ib_counter_set *set);
 
 /* raw_qp.c */
-void mlx5_ib_describe_raw(struct mlx5_ib_dev *dev, struct ib_uverbs_ex_query_device_resp *resp,
-			  struct mlx5_ib_query_device_resp *own);
-int mlx5_ib_create_raw_qp(struct mlx5_ib_qp *qp, const struct mlx5_ib_create_qp *req);
-int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_arg *in);
+int mlx5_ib_create_raw_qp(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout);
+int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata);
 int mlx5_ib_modify_raw_qp(struct mlx5_ib_qp *qp, enum ib_qp_state to);
-int mlx5_ib_query_raw_qp(struct mlx5_ib_qp *qp, struct ib_uverbs_query_qp_resp *resp);
+int mlx5_ib_query_raw_qp(struct mlx5_ib_qp *qp, struct ib_qp_attr *attr);
 int mlx5_ib_raw_qp_count_in(struct mlx5_ib_qp *qp, u8 counter_set);
 
 /* wq.c */
-extern const struct uverbs_object_ops mlx5_ib_wq_ops, mlx5_ib_ind_table_ops;
+extern const struct ib_object_ops mlx5_ib_wq_ops, mlx5_ib_ind_table_ops;
 int mlx5_ib_create_wq(struct ib_wq *base, const struct uverbs_udata *udata);
 int mlx5_ib_modify_wq(struct ib_wq *base, enum ib_wq_state state, u32 flags);
 int mlx5_ib_create_ind_table(struct ib_ind_table *base);
-int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq, struct mlx5_wq_attr *attr,
-		      u64 addr, u32 flags);
+int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq,
+		      const struct mlx5_ib_layout *layout, struct mlx5_wq_attr attr, u32 flags);
 int mlx5_ib_rq_change(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *rq, enum mlx5_wq_state from,
 		      void *in);
 int mlx5_ib_queue_state(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving queue pairs between states, and reading them back. */
+#include "datapath/datapath.h"
 #include "qp.h"
 
 /* Ask for an acknowledgment at least every 256 packets. */
 #define LOG_ACK_INTERVAL 8
 #define LOG_MAX_DATAGRAM 12
+#define LOG_MAD_SIZE 8
 
 /* A command says which of the fields that it need not carry are there. */
 enum {
@@ -44,8 +46,7 @@ static u32 options_for(const struct ib_qp *qp, const struct ib_qp_change *change
 	if (qp->state == IB_QPS_RESET)
 		return 0;
 	if (mask & (IB_QP_ACCESS_FLAGS | IB_QP_MAX_DEST_RD_ATOMIC))
-		options |= OPTION_WRITE |
-			   (qp->type == IB_UVERBS_QPT_UC ? 0 : OPTION_READ | OPTION_ATOMIC);
+		options |= OPTION_WRITE | (qp->type == IB_QPT_UC ? 0 : OPTION_READ | OPTION_ATOMIC);
 	if (mask & IB_QP_MIN_RNR_TIMER && change->to == IB_QPS_RTS)
 		options |= OPTION_RNR_TIMER;
 	if (mask & IB_QP_PKEY_INDEX)
@@ -60,14 +61,14 @@ static u32 options_for(const struct ib_qp *qp, const struct ib_qp_change *change
 }
 
 /* The card cannot be told that it may serve no reads at once, only that it may serve none. */
-static void encode_rights(void *qpc, const struct mlx5_info *info, u32 access, u32 depth)
+static void encode_rights(void *qpc, const struct ib_device *ibdev, u32 access, u32 depth)
 {
-	mlx5_set(qpc, qpc, rwe, !!(access & IB_UVERBS_ACCESS_REMOTE_WRITE));
+	mlx5_set(qpc, qpc, rwe, !!(access & IB_ACCESS_REMOTE_WRITE));
 	if (!depth)
 		return;
 	mlx5_set(qpc, qpc, log_rra_max, order_base_2(depth));
-	mlx5_set(qpc, qpc, rre, !!(access & IB_UVERBS_ACCESS_REMOTE_READ));
-	if (access & IB_UVERBS_ACCESS_REMOTE_ATOMIC && mlx5_ib_has_atomics(info)) {
+	mlx5_set(qpc, qpc, rre, !!(access & IB_ACCESS_REMOTE_READ));
+	if (access & IB_ACCESS_REMOTE_ATOMIC && ibdev->attr.limits.has_atomics) {
 		mlx5_set(qpc, qpc, rae, 1);
 		mlx5_set(qpc, qpc, atomic_mode, MLX5_QPC_ATOMIC_MODE_IB_SPEC);
 	}
@@ -75,13 +76,16 @@ static void encode_rights(void *qpc, const struct mlx5_info *info, u32 access, u
 
 static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib_qp_change *change)
 {
-	const struct ib_uverbs_modify_qp *attr = change->attr;
+	const struct ib_qp_attr *attr = &change->attr;
 	void *ads = mlx5_addr(qpc, qpc, primary_address_path);
 	u32 mask = change->mask;
 
 	mlx5_set(qpc, qpc, log_ack_req_freq, LOG_ACK_INTERVAL);
-	mlx5_set(ads, ads, vhca_port_num, mask & IB_QP_PORT ? attr->port_num : qp->port);
-	if (qp->type == IB_UVERBS_QPT_UD) {
+	mlx5_set(ads, ads, vhca_port_num, mask & IB_QP_PORT ? attr->port : qp->port);
+	if (qp->type == IB_QPT_GSI) {
+		mlx5_set(qpc, qpc, mtu, MLX5_QPC_MTU_256_BYTES);
+		mlx5_set(qpc, qpc, log_msg_max, LOG_MAD_SIZE);
+	} else if (qp->type == IB_QPT_UD || qp->type == IB_QPT_DRIVER) {
 		mlx5_set(qpc, qpc, mtu, MLX5_QPC_MTU_4K_BYTES);
 		mlx5_set(qpc, qpc, log_msg_max, LOG_MAX_DATAGRAM);
 	}
@@ -90,7 +94,7 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 		mlx5_ib_encode_path(ads, qp, change);
 		mlx5_set(qpc, qpc, mtu, attr->path_mtu);
 		mlx5_set(qpc, qpc, log_msg_max, ilog2(qp->object.ibdev->attr.max_message));
-		mlx5_set(qpc, qpc, remote_qpn, attr->dest_qp_num);
+		mlx5_set(qpc, qpc, remote_qpn, attr->dest_qpn);
 		mlx5_set(qpc, qpc, next_rcv_psn, attr->rq_psn);
 	}
 	/* So do these. */
@@ -113,30 +117,26 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_change *change)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
-	const struct ib_uverbs_modify_qp *attr = change->attr;
+	const struct ib_qp_attr *attr = &change->attr;
 	u32 depth = change->mask & IB_QP_MAX_DEST_RD_ATOMIC ? attr->max_dest_rd_atomic :
-						      qp->responder_depth;
-	u32 access = change->mask & IB_QP_ACCESS_FLAGS ? attr->qp_access_flags : qp->access;
+							      qp->responder_depth;
+	u32 access = change->mask & IB_QP_ACCESS_FLAGS ? attr->access_flags : qp->access;
 	__be32 in[mlx5_words(rst2init_qp_in)] = {};
 	void *qpc = mlx5_addr(rst2init_qp_in, in, qpc);
 	int err;
 
 	if (qp->base.state == IB_QPS_RESET) {
 		depth = 0;
+		mlx5_set(qpc, qpc, rlky, !qp->base.object.is_user);
 		mlx5_set(qpc, qpc, lag_tx_port_affinity, qp->lag_port);
 		mlx5_set(qpc, qpc, counter_set_id, qp->counter_set);
-		mlx5_set64(qpc, qpc, dbr_addr, qp->doorbell);
+		mlx5_set64(qpc, qpc, dbr_addr, qp->record);
 	}
-	if (depth > mlx5_ib_limit(dev->info, log_max_ra_res_qp) ||
-	    (change->mask & IB_QP_MAX_QP_RD_ATOMIC &&
-	     attr->max_rd_atomic > mlx5_ib_limit(dev->info, log_max_ra_req_qp)))
-		return -EINVAL;
-
 	mlx5_set(rst2init_qp_in, in, qpn, qp->fw.number);
 	mlx5_set(rst2init_qp_in, in, opt_param_mask, options_for(&qp->base, change));
 	mlx5_ib_encode_identity(qpc, qp);
 	encode_attributes(qpc, &qp->base, change);
-	encode_rights(qpc, dev->info, access, depth);
+	encode_rights(qpc, &dev->ibdev, access, depth);
 	err = mlx5_cmd_write(dev->core, opcode, in, sizeof(in));
 	if (!err) {
 		WRITE_ONCE(qp->access, access);
@@ -145,32 +145,22 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 	return err;
 }
 
-int mlx5_ib_answer_modify_qp(const struct uverbs_udata *udata)
-{
-	struct mlx5_ib_modify_qp_resp resp = {
-		.response_length = min_t(size_t, sizeof(resp), udata->out.len),
-	};
-	struct mlx5_ib_modify_qp req;
-	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
-
-	if (err)
-		return err;
-	/* It asks for rate limits and for enhanced connection establishment. */
-	if (memchr_inv(&req, 0, sizeof(req)))
-		return -EOPNOTSUPP;
-	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
-}
-
 static int change_state(struct mlx5_ib_qp *qp, const struct ib_qp_change *change)
 {
 	struct ib_qp *base = &qp->base;
 	u16 opcode = opcode_for(base->state, change->to);
+	int err;
 
-	if (base->type == IB_UVERBS_QPT_RAW_PACKET)
+	if (base->type == IB_QPT_RAW_PACKET)
 		return mlx5_ib_modify_raw_qp(qp, change->to);
-	if (change->to == IB_QPS_RESET || change->to == IB_QPS_ERR)
-		return mlx5_cmd_simple(mlx5_ib_dev_of(&base->object)->core, opcode, base->number);
-	return send_context(qp, opcode, change);
+	if (change->to != IB_QPS_RESET && change->to != IB_QPS_ERR)
+		return send_context(qp, opcode, change);
+
+	err = mlx5_cmd_simple(mlx5_ib_dev_of(&base->object)->core, opcode, base->number);
+	/* After a reset, both rings start again from their first entry. */
+	if (!err && change->to == IB_QPS_RESET && qp->kernel)
+		memset(qp->kernel->record, 0, sizeof(*qp->kernel->record));
+	return err;
 }
 
 /* The card must have the QP in RTS. */
@@ -180,7 +170,7 @@ static int count_in(struct mlx5_ib_qp *qp, u8 counter_set)
 	__be32 in[mlx5_words(rts2rts_qp_in)] = {};
 	int err;
 
-	if (qp->base.type == IB_UVERBS_QPT_RAW_PACKET) {
+	if (qp->base.type == IB_QPT_RAW_PACKET) {
 		err = mlx5_ib_raw_qp_count_in(qp, counter_set);
 	} else {
 		mlx5_set(rts2rts_qp_in, in, qpn, qp->fw.number);
@@ -211,16 +201,15 @@ int mlx5_ib_modify_qp(struct ib_qp *base, const struct ib_qp_change *change)
 static int rebind(struct mlx5_ib_qp *qp, u8 counter_set)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
-	struct ib_uverbs_query_qp_resp now = {};
+	struct ib_qp_attr now = {};
 	int err;
 
-	if (qp->base.type != IB_UVERBS_QPT_RAW_PACKET &&
-	    !mlx5_cap(dev->info, rts2rts_qp_counters_set_id))
+	if (qp->base.type != IB_QPT_RAW_PACKET && !mlx5_cap(dev->info, rts2rts_qp_counters_set_id))
 		return -EOPNOTSUPP;
 	err = mlx5_ib_query_qp(&qp->base, &now);
 	if (err)
 		return err;
-	if (now.qp_state == IB_QPS_RTS)
+	if (now.state == IB_QPS_RTS)
 		return count_in(qp, counter_set);
 	/* Joining a set can wait until RTS. Leaving one cannot, since the set may then be freed. */
 	return qp->active_counter_set == dev->q_counters ? 0 : -EBUSY;
@@ -233,7 +222,7 @@ int mlx5_ib_bind_counters(struct ib_qp *base, const struct ib_counter_set *set)
 	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
 	int err;
 
-	if (base->table)
+	if (base->ind_table)
 		return -EOPNOTSUPP;
 	if (base->object.broken)
 		return -EIO;
@@ -261,7 +250,7 @@ static enum ib_qp_state decode_state(u32 state)
 	}
 }
 
-int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp)
+int mlx5_ib_query_qp(struct ib_qp *base, struct ib_qp_attr *attr)
 {
 	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
 	__be32 in[mlx5_words(query_qp_in)] = {};
@@ -269,29 +258,29 @@ int mlx5_ib_query_qp(struct ib_qp *base, struct ib_uverbs_query_qp_resp *resp)
 	const void *qpc = mlx5_addr(query_qp_out, out, qpc);
 	int err;
 
-	if (base->type == IB_UVERBS_QPT_RAW_PACKET)
-		return mlx5_ib_query_raw_qp(qp, resp);
+	if (base->type == IB_QPT_RAW_PACKET)
+		return mlx5_ib_query_raw_qp(qp, attr);
 	mlx5_set(query_qp_in, in, qpn, qp->fw.number);
 	err = mlx5_cmd_execute(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
-			    sizeof(in), out, sizeof(out));
+			       sizeof(in), out, sizeof(out));
 	if (err)
 		return err;
 
-	resp->qp_state = decode_state(mlx5_get(qpc, qpc, state));
-	resp->qp_access_flags = READ_ONCE(qp->access);
-	resp->qkey = mlx5_get(qpc, qpc, q_key);
-	resp->sq_psn = mlx5_get(qpc, qpc, next_send_psn);
-	resp->rq_psn = mlx5_get(qpc, qpc, next_rcv_psn);
-	resp->dest_qp_num = mlx5_get(qpc, qpc, remote_qpn);
-	resp->path_mtu = mlx5_get(qpc, qpc, mtu);
-	resp->max_rd_atomic = BIT(mlx5_get(qpc, qpc, log_sra_max));
+	attr->state = decode_state(mlx5_get(qpc, qpc, state));
+	attr->access_flags = READ_ONCE(qp->access);
+	attr->qkey = mlx5_get(qpc, qpc, q_key);
+	attr->sq_psn = mlx5_get(qpc, qpc, next_send_psn);
+	attr->rq_psn = mlx5_get(qpc, qpc, next_rcv_psn);
+	attr->dest_qpn = mlx5_get(qpc, qpc, remote_qpn);
+	attr->path_mtu = mlx5_get(qpc, qpc, mtu);
+	attr->max_rd_atomic = BIT(mlx5_get(qpc, qpc, log_sra_max));
 	if (READ_ONCE(qp->responder_depth))
-		resp->max_dest_rd_atomic = BIT(mlx5_get(qpc, qpc, log_rra_max));
-	resp->min_rnr_timer = mlx5_get(qpc, qpc, min_rnr_nak);
-	resp->retry_cnt = mlx5_get(qpc, qpc, retry_count);
-	resp->rnr_retry = mlx5_get(qpc, qpc, rnr_retry);
-	resp->timeout = mlx5_get(qpc, qpc, primary_address_path.ack_timeout);
-	if (READ_ONCE(base->source))
-		mlx5_ib_decode_path(mlx5_addr(qpc, qpc, primary_address_path), &resp->dest);
+		attr->max_dest_rd_atomic = BIT(mlx5_get(qpc, qpc, log_rra_max));
+	attr->min_rnr_timer = mlx5_get(qpc, qpc, min_rnr_nak);
+	attr->retry_cnt = mlx5_get(qpc, qpc, retry_count);
+	attr->rnr_retry = mlx5_get(qpc, qpc, rnr_retry);
+	attr->timeout = mlx5_get(qpc, qpc, primary_address_path.ack_timeout);
+	if (READ_ONCE(base->sgid))
+		mlx5_ib_decode_path(mlx5_addr(qpc, qpc, primary_address_path), &attr->ah);
 	return 0;
 }

@@ -7,49 +7,19 @@
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 
+#include "context.h"
+#include "cq.h"
+#include "pd.h"
 #include "qp.h"
-
-#define HASH_IPV4 (MLX5_RX_HASH_SRC_IPV4 | MLX5_RX_HASH_DST_IPV4)
-#define HASH_IPV6 (MLX5_RX_HASH_SRC_IPV6 | MLX5_RX_HASH_DST_IPV6)
-#define HASH_TCP (MLX5_RX_HASH_SRC_PORT_TCP | MLX5_RX_HASH_DST_PORT_TCP)
-#define HASH_UDP (MLX5_RX_HASH_SRC_PORT_UDP | MLX5_RX_HASH_DST_PORT_UDP)
-#define HASH_FIELDS (HASH_IPV4 | HASH_IPV6 | HASH_TCP | HASH_UDP)
+#include "user/user.h"
 
 /* A QP that only hashes has no queue to name it, so it takes a number that none can have. */
 #define RSS_QP_NUMBERS BIT(24)
 
-void mlx5_ib_describe_raw(struct mlx5_ib_dev *dev, struct ib_uverbs_ex_query_device_resp *resp,
-			  struct mlx5_ib_query_device_resp *own)
-{
-	const struct mlx5_info *info = dev->info;
-
-	if (!mlx5_cap(info, eth_net_offloads))
-		return;
-	if (mlx5_eth_cap(info, vlan_cap))
-		resp->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_CVLAN_STRIPPING;
-	if (mlx5_eth_cap(info, scatter_fcs))
-		resp->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_SCATTER_FCS;
-	if (mlx5_eth_cap(info, csum_cap))
-		resp->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_IP_CSUM;
-	if (mlx5_delay_drop_supported(dev->core))
-		resp->raw_packet_caps |= IB_UVERBS_RAW_PACKET_CAP_DELAY_DROP;
-	if (mlx5_eth_cap(info, max_lso_cap)) {
-		own->tso_caps.max_tso = 1U << mlx5_eth_cap(info, max_lso_cap);
-		own->tso_caps.supported_qpts = BIT(IB_UVERBS_QPT_RAW_PACKET);
-	}
-
-	resp->max_wq_type_rq = mlx5_ib_limit(info, log_max_rq);
-	resp->rss_caps.supported_qpts = BIT(IB_UVERBS_QPT_RAW_PACKET);
-	resp->rss_caps.max_rwq_indirection_tables = mlx5_ib_limit(info, log_max_rqt);
-	resp->rss_caps.max_rwq_indirection_table_size = mlx5_ib_limit(info, log_max_rqt_size);
-	own->rss_caps.rx_hash_function = MLX5_RX_HASH_FUNC_TOEPLITZ;
-	own->rss_caps.rx_hash_fields_mask = HASH_FIELDS;
-}
-
 /* Frames do not loop back within a domain, so each context has one, from its first raw QP on. */
 static int get_domain(struct ib_object *qp, u32 *number)
 {
-	struct mlx5_ib_context *context = mlx5_ib_context_of(qp);
+	struct mlx5_ib_context *context = to_mlx5_context(qp->context);
 	struct mlx5_ib_fw *domain = &context->transport_domain;
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(qp);
 	int err = 0;
@@ -59,24 +29,19 @@ static int get_domain(struct ib_object *qp, u32 *number)
 	guard(mutex)(&context->domain_lock);
 	if (!domain->destroy_opcode) {
 		err = mlx5_transport_domain_alloc(dev->core, &domain->number);
-		mlx5_ib_fw_created(&context->object, domain, MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN,
-				   err);
+		mlx5_ib_fw_created(&context->base.object, domain,
+				   MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN, err);
 	}
 	*number = domain->number;
 	return err;
 }
 
-/* Despite their names, the bits of self_lb_block let a domain's own frames through. */
-static int allow_loopback(struct mlx5_ib_qp *qp, u32 flags)
+/* @allowed is as in struct mlx5_ib_layout. */
+static int allow_loopback(struct mlx5_ib_qp *qp, u8 allowed)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
 	__be32 in[mlx5_words(modify_tir_in)] = {};
-	u32 allowed = 0;
 
-	if (flags & MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_UC)
-		allowed |= MLX5_TIRC_SELF_LB_BLOCK_BLOCK_UNICAST;
-	if (flags & MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_MC)
-		allowed |= MLX5_TIRC_SELF_LB_BLOCK_BLOCK_MULTICAST;
 	if (!allowed)
 		return 0;
 	if (!mlx5_eth_cap(dev->info, self_lb_en_modifiable))
@@ -87,123 +52,93 @@ static int allow_loopback(struct mlx5_ib_qp *qp, u32 flags)
 	return mlx5_cmd_write(dev->core, MLX5_CMD_OP_MODIFY_TIR, in, sizeof(in));
 }
 
-/* @cmd and @ring are from mlx5_ib_ring_command(). */
-static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_create_qp *req,
-			    struct mlx5_wq_attr attr, u32 domain, struct mlx5_ib_command *cmd,
-			    const struct mlx5_ib_ring *ring)
+static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout, u32 domain)
 {
+	struct mlx5_ib_command *cmd __free(kvfree) = mlx5_ib_command_alloc(mlx5_bytes(create_sq_in),
+									   &layout->sq_buffer);
 	struct ib_object *object = &qp->base.object;
+	struct mlx5_wq_attr attr = {
+		.pd = mlx5_ib_pd_number(qp->base.pd),
+		.cq = to_mlx5_cq(qp->base.send_cq)->fw.number,
+		.user_index = layout->user_index,
+		.record = layout->record,
+		.log_size = ilog2(layout->sq_wqebbs),
+		.log_stride = MLX5_LOG_WQEBB_SIZE,
+		.log_page = MLX5_IB_PAGE_SHIFT + layout->sq_buffer.extra_shift,
+		.page_offset = layout->sq_buffer.page_offset,
+	};
 	int err;
 
+	if (IS_ERR(cmd))
+		return PTR_ERR(cmd);
 	err = mlx5_tis_create(mlx5_ib_dev_of(object)->core, domain, qp->lag_port, false,
 			      &qp->tis.number);
-	if (mlx5_ib_fw_created(object, &qp->tis, MLX5_CMD_OP_CREATE_TIS, err))
+	err = mlx5_ib_fw_created(object, &qp->tis, MLX5_CMD_OP_CREATE_TIS, err);
+	if (err)
 		return err;
 
-	attr.cq = to_mlx5_cq(qp->base.send_cq)->fw.number;
-	attr.log_size = ilog2(req->sq_wqe_count);
-	attr.log_stride = MLX5_IB_BLOCK_SHIFT;
-	attr.log_page = ring->page_shift + MLX5_IB_PAGE_SHIFT;
-	attr.page_offset = ring->page_offset;
-	mlx5_sq_encode(cmd->in, &attr, req->bfreg_index, qp->tis.number);
+	mlx5_sq_encode(cmd->in, &attr, layout->uar, qp->tis.number);
 	err = mlx5_ib_fw_create(object, &qp->sq, MLX5_CMD_OP_CREATE_SQ, cmd->in, cmd->length);
 	return err ?: mlx5_ib_listen(object, MLX5_KIND_SQ, qp->sq.number);
 }
 
-static int create_receive_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_create_qp *req,
-			       struct mlx5_wq_attr attr, u32 domain)
+static int create_receive_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout,
+			       u32 domain)
 {
-	u32 flags = (qp->base.flags & IB_UVERBS_QP_CREATE_CVLAN_STRIPPING ? MLX5_RQ_STRIP_VLAN :
-									    0) |
-		    (qp->base.flags & IB_UVERBS_QP_CREATE_SCATTER_FCS ? MLX5_RQ_SCATTER_FCS : 0);
 	struct ib_object *object = &qp->base.object;
+	struct mlx5_wq_attr attr = { .pd = mlx5_ib_pd_number(qp->base.pd),
+				     .cq = to_mlx5_cq(qp->base.recv_cq)->fw.number };
+	u32 flags = 0;
 	int err;
 
-	attr.cq = to_mlx5_cq(qp->base.recv_cq)->fw.number;
-	attr.log_size = ilog2(req->rq_wqe_count);
-	attr.log_stride = req->rq_wqe_shift;
-	err = mlx5_ib_rq_create(object, &qp->rq, &attr, req->buf_addr, flags);
+	if (qp->base.flags & IB_UVERBS_QP_CREATE_CVLAN_STRIPPING)
+		flags |= MLX5_RQ_STRIP_VLAN;
+	if (qp->base.flags & IB_UVERBS_QP_CREATE_SCATTER_FCS)
+		flags |= MLX5_RQ_SCATTER_FCS;
+	err = mlx5_ib_rq_create(object, &qp->rq, layout, attr, flags);
 	if (err)
 		return err;
+
 	err = mlx5_tir_create(mlx5_ib_dev_of(object)->core, domain, qp->rq.number, &qp->tir.number);
 	err = mlx5_ib_fw_created(object, &qp->tir, MLX5_CMD_OP_CREATE_TIR, err);
-	return err ?: allow_loopback(qp, req->flags);
+	return err ?: allow_loopback(qp, layout->loopback);
 }
 
-int mlx5_ib_create_raw_qp(struct mlx5_ib_qp *qp, const struct mlx5_ib_create_qp *req)
+int mlx5_ib_create_raw_qp(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout)
 {
-	struct mlx5_wq_attr attr = { .pd = mlx5_ib_pd_number(qp->base.pd), .record = qp->doorbell };
-	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
-	struct mlx5_ib_ring ring;
+	struct ib_device *ibdev = qp->base.object.ibdev;
 	u32 domain;
 	int err;
 
 	if (qp->base.srq)
-		return -EOPNOTSUPP;
-	if (!req->sq_wqe_count && !req->rq_wqe_count)
-		return -EINVAL;
-	/* Pinning may start the verb again, so pin both rings before making either queue. */
-	cmd = mlx5_ib_ring_command(&qp->base.object, mlx5_bytes(create_sq_in), req->sq_buf_addr,
-				   (u64)req->sq_wqe_count << MLX5_IB_BLOCK_SHIFT, &ring);
-	if (IS_ERR(cmd))
-		return PTR_ERR(cmd);
-	err = mlx5_ib_user_index(&qp->base.object, req->uidx, &attr.user_index);
-	if (!err)
-		err = get_domain(&qp->base.object, &domain);
-	if (!err && req->rq_wqe_count)
-		err = create_receive_side(qp, req, attr, domain);
-	if (!err && req->sq_wqe_count)
-		err = create_send_side(qp, req, attr, domain, cmd, &ring);
+		return ib_refuse(ibdev, -EOPNOTSUPP, "a raw QP cannot have an SRQ");
+	if (!layout->sq_wqebbs && !layout->rq_entries)
+		return ib_refuse(ibdev, -EINVAL, "a raw QP must send or receive");
+
+	err = get_domain(&qp->base.object, &domain);
+	if (!err && layout->rq_entries)
+		err = create_receive_side(qp, layout, domain);
+	if (!err && layout->sq_wqebbs)
+		err = create_send_side(qp, layout, domain);
 	/* libmlx5 rings the send doorbell with this. */
-	qp->base.number = req->sq_wqe_count ? qp->sq.number : qp->rq.number;
+	qp->base.number = layout->sq_wqebbs ? qp->sq.number : qp->rq.number;
 	return err;
 }
 
-/* One hash covers one kind of address and one kind of port. */
-static int decode_hash(const struct mlx5_ib_create_qp_rss *req, u32 table_size,
-		       struct mlx5_rss *rss)
+int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata)
 {
-	u64 mask = req->rx_hash_fields_mask;
-
-	if (req->comp_mask || req->flags & ~(MLX5_QP_FLAG_SCATTER_CQE | MLX5_IB_LOOPBACK_FLAGS) ||
-	    mask & ~HASH_FIELDS || req->rx_hash_function != MLX5_RX_HASH_FUNC_TOEPLITZ)
-		return -EOPNOTSUPP;
-	if (req->rx_key_len != MLX5_RSS_KEY_SIZE || (!mask && table_size > 1) ||
-	    (mask & HASH_IPV4 && mask & HASH_IPV6) || (mask & HASH_TCP && mask & HASH_UDP))
-		return -EINVAL;
-
-	*rss = (struct mlx5_rss){ .key = req->rx_hash_key,
-				  .ipv6 = mask & HASH_IPV6,
-				  .udp = mask & HASH_UDP };
-	if (mask & (MLX5_RX_HASH_SRC_IPV4 | MLX5_RX_HASH_SRC_IPV6))
-		rss->fields |= MLX5_HASH_SRC_IP;
-	if (mask & (MLX5_RX_HASH_DST_IPV4 | MLX5_RX_HASH_DST_IPV6))
-		rss->fields |= MLX5_HASH_DST_IP;
-	if (mask & (MLX5_RX_HASH_SRC_PORT_TCP | MLX5_RX_HASH_SRC_PORT_UDP))
-		rss->fields |= MLX5_HASH_SRC_PORT;
-	if (mask & (MLX5_RX_HASH_DST_PORT_TCP | MLX5_RX_HASH_DST_PORT_UDP))
-		rss->fields |= MLX5_HASH_DST_PORT;
-	return 0;
-}
-
-int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_arg *in)
-{
-	const struct ib_ind_table *table = qp->base.table;
 	struct ib_object *object = &qp->base.object;
-	struct mlx5_ib_create_qp_rss req;
-	struct mlx5_rss rss;
+	struct mlx5_ib_user_rss hash;
 	u32 domain;
-	int err = uverbs_copy_in(&req, sizeof(req), in) ?: decode_hash(&req, table->size, &rss);
+	int err = mlx5_ib_user_rss(&qp->base, udata, &hash) ?: get_domain(object, &domain);
 
-	if (!err)
-		err = get_domain(object, &domain);
 	if (err)
 		return err;
-	err = mlx5_tir_create_rss(mlx5_ib_dev_of(object)->core, domain, table->number, &rss,
-				  &qp->tir.number);
+	err = mlx5_tir_create_rss(mlx5_ib_dev_of(object)->core, domain, qp->base.ind_table->number,
+				  &hash.rss, &qp->tir.number);
 	qp->base.number = RSS_QP_NUMBERS | qp->tir.number;
 	err = mlx5_ib_fw_created(object, &qp->tir, MLX5_CMD_OP_CREATE_TIR, err);
-	return err ?: allow_loopback(qp, req.flags);
+	return err ?: allow_loopback(qp, hash.loopback);
 }
 
 /* Firmware changes this only in a step that ends in the ready state. */
@@ -243,16 +178,16 @@ int mlx5_ib_modify_raw_qp(struct mlx5_ib_qp *qp, enum ib_qp_state to)
 	}
 }
 
-int mlx5_ib_query_raw_qp(struct mlx5_ib_qp *qp, struct ib_uverbs_query_qp_resp *resp)
+int mlx5_ib_query_raw_qp(struct mlx5_ib_qp *qp, struct ib_qp_attr *attr)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
 	int sq = qp->sq.destroy_opcode ? mlx5_ib_queue_state(dev, &qp->sq) : MLX5_WQ_RESET;
 	int rq = qp->rq.destroy_opcode ? mlx5_ib_queue_state(dev, &qp->rq) : MLX5_WQ_RESET;
 
-	resp->qp_state = READ_ONCE(qp->base.state);
+	attr->state = READ_ONCE(qp->base.state);
 	if (rq == MLX5_WQ_ERROR)
-		resp->qp_state = IB_QPS_ERR;
-	else if (sq == MLX5_WQ_ERROR && resp->qp_state == IB_QPS_RTS)
-		resp->qp_state = IB_QPS_SQE;
+		attr->state = IB_QPS_ERR;
+	else if (sq == MLX5_WQ_ERROR && attr->state == IB_QPS_RTS)
+		attr->state = IB_QPS_SQE;
 	return min3(sq, rq, 0);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* mlx5's own files in /sys/class/infiniband/<device>. */
-#include "mlx5_ib.h"
+#include "dev.h"
 
 static const struct mlx5_info *info_of(struct device *dev)
 {

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Destroying what a context leaves behind, with all of the command queue's slots at once. */
+/* Destroying many objects, with all of the command queue's slots at once. */
+#include "cq.h"
+#include "mr.h"
+#include "pd.h"
 #include "qp.h"
+#include "srq.h"
 
 /* What the object's stop() would destroy first. The rarer kinds take their turn there. */
 static struct mlx5_ib_fw *first_part(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr;
+	struct mlx5_ib_pd *pd;
 
 	switch (object->kind) {
 	case IB_OBJ_PD:
-		return &container_of(object, struct mlx5_ib_pd, base.object)->fw;
+		pd = container_of(object, struct mlx5_ib_pd, base.object);
+		return pd->dma_key.destroy_opcode ? &pd->dma_key : &pd->fw;
 	case IB_OBJ_MR:
 		mr = container_of(object, struct mlx5_ib_mr, base.object);
 		return mr->indirect.destroy_opcode ? &mr->indirect : &mr->direct;
@@ -28,8 +34,8 @@ static struct mlx5_ib_fw *first_part(struct ib_object *object)
 
 void mlx5_ib_stop_many(struct ib_object **objects, u32 count)
 {
-	struct mlx5_simple_cmd cmds[UVERBS_STOP_BATCH];
-	struct ib_object *owners[UVERBS_STOP_BATCH];
+	struct mlx5_simple_cmd cmds[IB_DESTROY_BATCH];
+	struct ib_object *owners[IB_DESTROY_BATCH];
 	u32 sent = 0;
 
 	for (u32 i = 0; i < count; i++) {

@@ -2,7 +2,10 @@
 /* Ethernet receive queues: the verbs' work queues, tables of them, and what raw QPs share. */
 #include <linux/slab.h>
 
+#include "cq.h"
+#include "pd.h"
 #include "qp.h"
+#include "user/user.h"
 
 struct mlx5_ib_wq {
 	struct ib_wq base;
@@ -15,25 +18,28 @@ struct mlx5_ib_ind_table {
 	struct mlx5_ib_fw fw;
 };
 
-/* @attr lacks the page size and offset. @flags are MLX5_RQ_*. */
-int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq, struct mlx5_wq_attr *attr,
-		      u64 addr, u32 flags)
+/* @attr has the PD and the CQ. @flags are MLX5_RQ_*. */
+int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq,
+		      const struct mlx5_ib_layout *layout, struct mlx5_wq_attr attr, u32 flags)
 {
 	struct mlx5_ib_command *cmd __free(kvfree) = NULL;
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(owner);
-	struct mlx5_ib_ring ring;
 	int err;
 
 	if ((flags & MLX5_RQ_STRIP_VLAN && !mlx5_eth_cap(dev->info, vlan_cap)) ||
 	    (flags & MLX5_RQ_SCATTER_FCS && !mlx5_eth_cap(dev->info, scatter_fcs)))
-		return -EOPNOTSUPP;
-	cmd = mlx5_ib_ring_command(owner, mlx5_bytes(create_rq_in), addr,
-				   BIT_ULL(attr->log_size + attr->log_stride), &ring);
+		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "the card keeps tags, or drops the FCS");
+	cmd = mlx5_ib_command_alloc(mlx5_bytes(create_rq_in), &layout->buffer);
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
-	attr->log_page = ring.page_shift + MLX5_IB_PAGE_SHIFT;
-	attr->page_offset = ring.page_offset;
-	mlx5_rq_encode(cmd->in, attr, flags, dev->q_counters);
+
+	attr.user_index = layout->user_index;
+	attr.record = layout->record;
+	attr.log_size = ilog2(layout->rq_entries);
+	attr.log_stride = layout->log_rq_stride;
+	attr.log_page = MLX5_IB_PAGE_SHIFT + layout->buffer.extra_shift;
+	attr.page_offset = layout->buffer.page_offset;
+	mlx5_rq_encode(cmd->in, &attr, flags, dev->q_counters);
 	err = mlx5_ib_fw_create(owner, rq, MLX5_CMD_OP_CREATE_RQ, cmd->in, cmd->length);
 	return err ?: mlx5_ib_listen(owner, MLX5_KIND_RQ, rq->number);
 }
@@ -53,7 +59,7 @@ int mlx5_ib_queue_state(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue)
 
 	mlx5_set(query_rq_in, in, rqn, queue->number);
 	err = mlx5_cmd_execute(dev->core, sends ? MLX5_CMD_OP_QUERY_SQ : MLX5_CMD_OP_QUERY_RQ, in,
-			    sizeof(in), out, sizeof(out));
+			       sizeof(in), out, sizeof(out));
 	return err ?: (int)mlx5_get(query_rq_out, out, rq_context.state);
 }
 
@@ -96,58 +102,40 @@ int mlx5_ib_rq_change(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *rq, enum
 	return mlx5_cmd_write(dev->core, MLX5_CMD_OP_MODIFY_RQ, in, mlx5_bytes(modify_rq_in));
 }
 
-static int read_request(struct ib_wq *wq, struct mlx5_ib_create_wq *req,
-			const struct uverbs_arg *in)
+static u32 rq_flags_of(const struct ib_wq *wq)
 {
-	const u32 known = IB_UVERBS_WQ_FLAGS_CVLAN_STRIPPING | IB_UVERBS_WQ_FLAGS_SCATTER_FCS |
-			  IB_UVERBS_WQ_FLAGS_DELAY_DROP;
-	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&wq->object);
-	int err = uverbs_copy_in(req, sizeof(*req), in);
+	u32 flags = 0;
 
-	if (err)
-		return err;
-	if (req->flags || req->comp_mask || wq->flags & ~known ||
-	    !mlx5_cap(dev->info, eth_net_offloads))
-		return -EOPNOTSUPP;
-	if (wq->flags & IB_UVERBS_WQ_FLAGS_DELAY_DROP && !mlx5_delay_drop_supported(dev->core))
-		return -EOPNOTSUPP;
-	if (!mlx5_ib_receive_ring_is_valid(dev->info, req->rq_wqe_count, req->rq_wqe_shift))
-		return -EINVAL;
-	wq->max_wr = req->rq_wqe_count;
-	wq->max_sge = BIT(req->rq_wqe_shift - MLX5_IB_SEGMENT_SHIFT);
-	return 0;
+	if (wq->flags & IB_UVERBS_WQ_FLAGS_CVLAN_STRIPPING)
+		flags |= MLX5_RQ_STRIP_VLAN;
+	if (wq->flags & IB_UVERBS_WQ_FLAGS_SCATTER_FCS)
+		flags |= MLX5_RQ_SCATTER_FCS;
+	if (wq->flags & IB_UVERBS_WQ_FLAGS_DELAY_DROP)
+		flags |= MLX5_RQ_DELAY_DROP;
+	return flags;
 }
 
 int mlx5_ib_create_wq(struct ib_wq *base, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_wq *wq = container_of(base, struct mlx5_ib_wq, base);
-	struct mlx5_ib_create_wq_resp resp = { .response_length = sizeof(u32) };
 	struct mlx5_wq_attr attr = { .pd = mlx5_ib_pd_number(base->pd),
 				     .cq = to_mlx5_cq(base->cq)->fw.number };
-	u32 flags = (base->flags & IB_UVERBS_WQ_FLAGS_CVLAN_STRIPPING ? MLX5_RQ_STRIP_VLAN : 0) |
-		    (base->flags & IB_UVERBS_WQ_FLAGS_SCATTER_FCS ? MLX5_RQ_SCATTER_FCS : 0) |
-		    (base->flags & IB_UVERBS_WQ_FLAGS_DELAY_DROP ? MLX5_RQ_DELAY_DROP : 0);
-	struct mlx5_ib_create_wq req;
-	dma_addr_t doorbell;
-	int err = read_request(base, &req, &udata->in);
+	struct mlx5_ib_layout layout = {};
+	int err = mlx5_ib_user_wq(base, udata, &layout);
 
 	if (!err)
-		err = mlx5_ib_user_index(&base->object, req.user_index, &attr.user_index);
-	if (!err)
-		err = mlx5_ib_pin_doorbell(&base->object, req.db_addr, &doorbell);
+		err = mlx5_ib_rq_create(&base->object, &wq->rq, &layout, attr, rq_flags_of(base));
 	if (err)
 		return err;
+	base->number = wq->rq.number;
+	base->max_wr = layout.rq_entries;
+	base->max_sge = BIT(layout.log_rq_stride - MLX5_LOG_DS_SIZE);
 
-	attr.record = doorbell;
-	attr.log_size = ilog2(req.rq_wqe_count);
-	attr.log_stride = req.rq_wqe_shift;
-	err = mlx5_ib_rq_create(&base->object, &wq->rq, &attr, req.buf_addr, flags);
-	if (!err && flags & MLX5_RQ_DELAY_DROP) {
+	if (base->flags & IB_UVERBS_WQ_FLAGS_DELAY_DROP) {
 		err = mlx5_delay_drop_get(mlx5_ib_dev_of(&base->object)->core);
 		wq->delays_drop = !err;
 	}
-	base->number = wq->rq.number;
-	return err ?: uverbs_copy_out(&udata->out, &resp, sizeof(resp));
+	return err;
 }
 
 /* Firmware changes the stripping of tags only in a step that ends in the ready state. */
@@ -185,7 +173,7 @@ static void cleanup_wq(struct ib_object *object)
 		mlx5_delay_drop_put(mlx5_ib_dev_of(object)->core);
 }
 
-const struct uverbs_object_ops mlx5_ib_wq_ops = { sizeof(struct mlx5_ib_wq), stop_wq, cleanup_wq };
+const struct ib_object_ops mlx5_ib_wq_ops = { sizeof(struct mlx5_ib_wq), stop_wq, cleanup_wq };
 
 int mlx5_ib_create_ind_table(struct ib_ind_table *base)
 {
@@ -194,10 +182,8 @@ int mlx5_ib_create_ind_table(struct ib_ind_table *base)
 	u32 *numbers;
 	int err;
 
-	if (base->size > mlx5_ib_limit(dev->info, log_max_rqt_size))
-		return -EINVAL;
 	/* Firmware keeps the list. */
-	if (uverbs_object_charge(&base->object, base->size * sizeof(*numbers)))
+	if (ib_object_charge(&base->object, base->size * sizeof(*numbers)))
 		return -ENOMEM;
 	numbers = kvmalloc_array(base->size, sizeof(*numbers), GFP_KERNEL);
 	if (!numbers)
@@ -216,5 +202,4 @@ static int stop_table(struct ib_object *object)
 				  &container_of(object, struct mlx5_ib_ind_table, base.object)->fw);
 }
 
-const struct uverbs_object_ops mlx5_ib_ind_table_ops = { sizeof(struct mlx5_ib_ind_table),
-							stop_table };
+const struct ib_object_ops mlx5_ib_ind_table_ops = { sizeof(struct mlx5_ib_ind_table), stop_table };

@@ -370,15 +370,15 @@ static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
  * timed out is destroyed again.
  */
 int mlx5_cmd_execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-		  size_t out_len)
+		     size_t out_len)
 {
 	return execute(dev, opcode, in, in_len, out, out_len, false);
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_execute);
 
 /* The same, but a refusal is not logged. */
-int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-			  size_t out_len)
+int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
+			     void *out, size_t out_len)
 {
 	return execute(dev, opcode, in, in_len, out, out_len, true);
 }

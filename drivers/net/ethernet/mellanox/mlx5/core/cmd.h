@@ -53,8 +53,8 @@ bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev);
 /* Collect the answers in @slots. Harmless for a slot that has none. */
 void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots);
 void mlx5_cmd_wake_all(struct mlx5_core_dev *dev);
-int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-			  size_t out_len);
+int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
+			     void *out, size_t out_len);
 
 /* cmd_info.c */
 const char *mlx5_cmd_name(u16 opcode);

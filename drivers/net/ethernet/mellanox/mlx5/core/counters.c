@@ -69,7 +69,7 @@ int mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out)
 	__be32 in[mlx5_words(query_vport_counter_in)] = {};
 
 	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_COUNTER, in, sizeof(in), out,
-				     mlx5_bytes(query_vport_counter_out));
+					mlx5_bytes(query_vport_counter_out));
 }
 EXPORT_SYMBOL_GPL(mlx5_query_vport_counters);
 
@@ -97,6 +97,6 @@ int mlx5_query_q_counters(struct mlx5_core_dev *dev, u8 set, void *out)
 
 	mlx5_set(query_q_counter_in, in, counter_set_id, set);
 	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_Q_COUNTER, in, sizeof(in), out,
-				     mlx5_bytes(query_q_counter_out));
+					mlx5_bytes(query_q_counter_out));
 }
 EXPORT_SYMBOL_GPL(mlx5_query_q_counters);

@@ -30,7 +30,7 @@ int mlx5_hca_set_issi(struct mlx5_core_dev *dev)
 	__be32 out[mlx5_words(query_issi_out)];
 	__be32 set[mlx5_words(set_issi_in)] = {};
 	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_ISSI, query, sizeof(query), out,
-				sizeof(out));
+				   sizeof(out));
 
 	if (err)
 		return err;
@@ -51,7 +51,7 @@ static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t 
 		return -ENOMEM;
 	mlx5_set(query_hca_cap_in, in, op_mod, op_mod);
 	err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_HCA_CAP, in, sizeof(in), out,
-			    mlx5_bytes(query_hca_cap_out));
+			       mlx5_bytes(query_hca_cap_out));
 	if (!err)
 		memcpy(caps, mlx5_addr(query_hca_cap_out, out, capability), size);
 	return err;
@@ -166,7 +166,8 @@ static int query_adapter(struct mlx5_core_dev *dev)
 	__be32 in[mlx5_words(query_adapter_in)] = {};
 	__be32 out[mlx5_words(query_adapter_out)];
 	const char *id = mlx5_addr(query_adapter_out, out, query_adapter_struct.vsd_contd_psid);
-	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_ADAPTER, in, sizeof(in), out, sizeof(out));
+	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_ADAPTER, in, sizeof(in), out,
+				   sizeof(out));
 
 	if (err)
 		return err;

@@ -44,7 +44,8 @@ static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op
 /* @reg holds the fields that select what to read, and receives the result. */
 static int reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
 {
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size, mlx5_cmd_execute);
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size,
+			  mlx5_cmd_execute);
 }
 
 int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
@@ -56,7 +57,8 @@ int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, vo
 
 int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
 {
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size, mlx5_cmd_execute);
+	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size,
+			  mlx5_cmd_execute);
 }
 
 int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)

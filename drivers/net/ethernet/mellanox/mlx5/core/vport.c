@@ -115,7 +115,7 @@ static bool uplink_is_down(struct mlx5_core_dev *dev)
 
 	mlx5_set(query_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_UPLINK);
 	return !mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
-				      sizeof(out)) &&
+					 sizeof(out)) &&
 	       !says_up(out);
 }
 
@@ -124,7 +124,7 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *lin
 	__be32 in[mlx5_words(query_vport_state_in)] = {};
 	__be32 out[mlx5_words(query_vport_state_out)];
 	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
-				sizeof(out));
+				   sizeof(out));
 	u32 granted;
 
 	if (err)

@@ -23,8 +23,8 @@ static int create_in_firmware(struct mlx5e_cq *cq, u32 entries,
 	mlx5_set(cqc, context, cq_period, moderation->usecs);
 	mlx5_set(cqc, context, cq_max_count, moderation->frames);
 	mlx5_set64(cqc, context, dbr_addr, mlx5e_record_dma(cq->channel, cq->hw.record));
-	return mlx5_ring_create(dev, &cq->hw.ring, entries * sizeof(struct mlx5_cqe), MLX5_CQE_UNUSED,
-				MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
+	return mlx5_ring_create(dev, &cq->hw.ring, entries * sizeof(struct mlx5_cqe),
+				MLX5_CQE_UNUSED, MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
 }
 
 /* The queue raises no event until it is first armed. */
@@ -42,7 +42,8 @@ int mlx5e_cq_open(struct mlx5e_channel *channel, struct mlx5e_cq *cq, u32 entrie
 	if (err)
 		goto put_eq;
 
-	cq->listener = (struct mlx5_cq_listener){ cq->hw.ring.number, channel->index, cq_completed };
+	cq->listener = (struct mlx5_cq_listener){ cq->hw.ring.number, channel->index,
+						  cq_completed };
 	err = mlx5_cq_listen(dev, &cq->listener);
 	if (!err)
 		return 0;

@@ -63,8 +63,8 @@ static bool fill_entry(struct mlx5e_channel *channel, u16 entry, gfp_t gfp)
 {
 	struct mlx5e_rq *rq = &channel->rq;
 	struct mlx5e_rx_buffer *buffers = buffers_of(rq, entry);
-	struct mlx5_data_seg *segments =
-		mlx5_ring_entry(&rq->ring, entry, rq->layout.count * MLX5_DS_SIZE);
+	struct mlx5_data_seg *segments = mlx5_ring_entry(&rq->ring, entry,
+							 rq->layout.count * MLX5_DS_SIZE);
 
 	for (u32 i = 0; i < rq->layout.count; i++) {
 		struct mlx5e_rx_buffer *buffer = &buffers[i];

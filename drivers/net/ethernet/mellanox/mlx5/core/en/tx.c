@@ -345,8 +345,7 @@ int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 	sq->stats = channel->priv->stats[channel->index].tx;
 	sq->txq = netdev_get_tx_queue(channel->napi.dev, channel->index);
 	sq->slots = kvcalloc(sq->blocks, sizeof(*sq->slots), GFP_KERNEL);
-	sq->mappings = kvcalloc(sq->blocks * MLX5_DS_PER_WQEBB, sizeof(*sq->mappings),
-				GFP_KERNEL);
+	sq->mappings = kvcalloc(sq->blocks * MLX5_DS_PER_WQEBB, sizeof(*sq->mappings), GFP_KERNEL);
 	if (!sq->slots || !sq->mappings)
 		goto free;
 

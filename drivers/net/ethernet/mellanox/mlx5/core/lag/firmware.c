@@ -9,8 +9,8 @@ static int send_unless_blocked(struct mlx5_lag *lag, u16 opcode, void *in, size_
 {
 	struct mlx5_core_dev *dev = mlx5_lag_leader(lag);
 	__be32 out[mlx5_words(create_lag_out)];
-	int err = (lag->blocked ? mlx5_cmd_execute_quietly : mlx5_cmd_execute)(dev, opcode, in, len, out,
-									 sizeof(out));
+	int err = (lag->blocked ? mlx5_cmd_execute_quietly : mlx5_cmd_execute)(dev, opcode, in, len,
+									       out, sizeof(out));
 
 	if (err == -EBUSY && !lag->blocked)
 		dev_warn(dev->device, "cannot %s the LAG until all of the card's VFs are unbound\n",

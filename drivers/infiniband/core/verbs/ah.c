@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Address vectors and address handles. */
+#include "verbs/objects.h"
+
+#define FLOW_LABEL_MASK GENMASK(19, 0)
+
+/**
+ * ib_av_resolve() - find out how to reach a destination
+ * @caller: whose network namespace must have the source GID
+ * @attr: the destination
+ * @av: the result; after success, the caller must ib_gid_put() its source GID
+ *
+ * Context: Sleeps, as ib_gid_resolve() does.
+ * Return: 0, -EINVAL, -ENODATA if the GID's entry is empty, or an error of ib_gid_resolve().
+ */
+int ib_av_resolve(const struct ib_caller *caller, const struct ib_ah_attr *attr, struct ib_av *av)
+{
+	struct ib_device *ibdev = caller->ibdev;
+	const struct ib_gid *sgid;
+	struct ib_next_hop hop;
+	int err;
+
+	if (!attr->is_global)
+		return ib_refuse(ibdev, -EINVAL, "a RoCE address needs a GRH (is_global)");
+	if (attr->static_rate > IB_RATE_LAST)
+		return ib_refuse(ibdev, -EINVAL, "there is no static rate %u", attr->static_rate);
+	sgid = ib_gid_get(ibdev, attr->port, attr->sgid_index, caller->net);
+	if (IS_ERR(sgid))
+		return ib_refuse(ibdev, PTR_ERR(sgid), "port %u has no GID %u in this namespace",
+				 attr->port, attr->sgid_index);
+
+	err = ib_gid_resolve(sgid, &attr->dgid, &hop);
+	if (err) {
+		ib_gid_put(sgid);
+		return ib_refuse(ibdev, err, "there is no way from GID %u to %pI6c: %pe",
+				 attr->sgid_index, &attr->dgid, ERR_PTR(err));
+	}
+	*av = (struct ib_av){
+		.sgid = sgid,
+		.dgid = attr->dgid,
+		.flow_label = attr->flow_label & FLOW_LABEL_MASK,
+		.traffic_class = attr->traffic_class,
+		.sl = attr->sl,
+		.hop = hop,
+	};
+	return 0;
+}
+EXPORT_SYMBOL_GPL(ib_av_resolve);
+
+struct request {
+	struct ib_pd *pd;
+	const struct ib_ah_attr *attr;
+};
+
+static int build_ah(struct ib_object *object, const struct ib_caller *caller, const void *data)
+{
+	struct ib_ah *ah = container_of(object, struct ib_ah, object);
+	const struct request *request = data;
+
+	return ib_object_adopt(object, request->pd, "PD") ?:
+		       ib_av_resolve(caller, request->attr, &ah->av);
+}
+
+static void cleanup_ah(struct ib_object *object)
+{
+	ib_gid_put(container_of(object, struct ib_ah, object)->av.sgid);
+}
+
+static const struct ib_object_type ah_type = {
+	.kind = IB_OBJ_AH,
+	.size = sizeof(struct ib_ah),
+	.resource = IB_UNTRACKED,
+	.build = build_ah,
+	.cleanup = cleanup_ah,
+};
+
+struct ib_ah *ib_ah_create(const struct ib_caller *caller, struct ib_pd *pd,
+			   const struct ib_ah_attr *attr)
+{
+	return ib_object_create(caller, &ah_type, &(struct request){ pd, attr });
+}
+EXPORT_SYMBOL_GPL(ib_ah_create);

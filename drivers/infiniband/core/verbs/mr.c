@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Memory regions and memory windows of processes. */
+#include "verbs/objects.h"
+#include "verbs/umem.h"
+
+#define REMOTE_WRITES (IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
+#define ABSENT_ACCESS                                                 \
+	(IB_UVERBS_ACCESS_ON_DEMAND | IB_UVERBS_ACCESS_FLUSH_GLOBAL | \
+	 IB_UVERBS_ACCESS_FLUSH_PERSISTENT)
+#define KNOWN_ACCESS                                                   \
+	(IB_ACCESS_ANY_WRITE | ABSENT_ACCESS | IB_ACCESS_REMOTE_READ | \
+	 IB_UVERBS_ACCESS_ZERO_BASED | IB_UVERBS_ACCESS_HUGETLB | IB_UVERBS_ACCESS_OPTIONAL_RANGE)
+
+/* This does not look at the memory, so a bad request can be refused before any is pinned. */
+int ib_mr_check(struct ib_device *ibdev, const struct ib_mr_attr *attr)
+{
+	if (attr->access & ~KNOWN_ACCESS)
+		return ib_refuse(ibdev, -EINVAL, "unknown access flags %#x",
+				 attr->access & ~KNOWN_ACCESS);
+	if (attr->access & REMOTE_WRITES && !(attr->access & IB_ACCESS_LOCAL_WRITE))
+		return ib_refuse(ibdev, -EINVAL, "remote writes and atomics need LOCAL_WRITE");
+	if (attr->access & ABSENT_ACCESS)
+		return ib_refuse(ibdev, -EOPNOTSUPP, "there is no on-demand paging and no flush");
+	if (!attr->length || attr->iova + (attr->length - 1) < attr->iova)
+		return ib_refuse(ibdev, -EINVAL, "the region is empty, or its addresses wrap");
+	return 0;
+}
+EXPORT_SYMBOL_GPL(ib_mr_check);
+
+struct mr_request {
+	const struct ib_mr_attr *attr;
+	bool *took_memory;
+};
+
+static int build_mr(struct ib_object *object, const struct ib_caller *caller, const void *data)
+{
+	struct ib_mr *mr = container_of(object, struct ib_mr, object);
+	const struct mr_request *request = data;
+	const struct ib_mr_attr *attr = request->attr;
+	int err = ib_umem_hold(object, attr->memory);
+
+	if (err)
+		return err;
+	*request->took_memory = true;
+
+	err = ib_mr_check(object->ibdev, attr) ?: ib_object_adopt(object, attr->pd, "PD");
+	if (err)
+		return err;
+	mr->pd = attr->pd;
+	mr->memory = attr->memory;
+	mr->iova = attr->iova;
+	mr->length = attr->length;
+	mr->access = attr->access;
+	return ib_verbs_of(object)->create_mr(mr);
+}
+
+static const struct ib_object_type mr_type = {
+	.kind = IB_OBJ_MR,
+	.size = sizeof(struct ib_mr),
+	.resource = IB_RES_MR,
+	.build = build_mr,
+};
+
+/* The memory is newly pinned, or another region's. After a failure, new memory is released. */
+struct ib_mr *ib_mr_create(const struct ib_caller *caller, const struct ib_mr_attr *attr)
+{
+	bool took_memory = false;
+	struct mr_request request = { attr, &took_memory };
+	struct ib_mr *mr = ib_object_create(caller, &mr_type, &request);
+
+	if (!took_memory)
+		ib_umem_release_if_unheld(caller->ibdev, attr->memory);
+	return mr;
+}
+EXPORT_SYMBOL_GPL(ib_mr_create);
+
+/*
+ * Give a region that nobody else is using other rights under the same key. The caller has checked
+ * them, and the memory is writable if they need that. After a failure the region is as it was.
+ */
+int ib_mr_change_access(struct ib_mr *mr, u32 access)
+{
+	int err = ib_verbs_of(&mr->object)->change_access(mr, access);
+
+	if (!err)
+		mr->access = access;
+	return err;
+}
+EXPORT_SYMBOL_GPL(ib_mr_change_access);
+
+struct mw_request {
+	struct ib_pd *pd;
+	enum ib_mw_type type;
+};
+
+static int build_mw(struct ib_object *object, const struct ib_caller *caller, const void *data)
+{
+	struct ib_mw *mw = container_of(object, struct ib_mw, object);
+	const struct mw_request *request = data;
+	int err = ib_object_adopt(object, request->pd, "PD");
+
+	if (err)
+		return err;
+	if (request->type != IB_MW_TYPE_1 && request->type != IB_MW_TYPE_2)
+		return ib_refuse(object->ibdev, -EINVAL, "no window is of type %u", request->type);
+	if (!object->ibdev->attr.limits.max_mw || !object->is_user)
+		return ib_refuse(object->ibdev, -EOPNOTSUPP, "there are no memory windows");
+
+	mw->pd = request->pd;
+	mw->type = request->type;
+	return ib_verbs_of(object)->create_mw(mw, caller->udata);
+}
+
+static const struct ib_object_type mw_type = {
+	.kind = IB_OBJ_MW,
+	.size = sizeof(struct ib_mw),
+	.resource = IB_UNTRACKED,
+	.build = build_mw,
+};
+
+struct ib_mw *ib_mw_create(const struct ib_caller *caller, struct ib_pd *pd, enum ib_mw_type type)
+{
+	return ib_object_create(caller, &mw_type, &(struct mw_request){ pd, type });
+}
+EXPORT_SYMBOL_GPL(ib_mw_create);

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An RDMA device, inside mlx5_ib. */
+#ifndef _MLX5_IB_DEV_H
+#define _MLX5_IB_DEV_H
+
+#include <linux/mlx5/command.h>
+#include <linux/mlx5/core.h>
+#include <linux/mlx5/events.h>
+#include <linux/timecounter.h>
+#include <linux/xarray.h>
+#include <rdma/ib_driver.h>
+#include <rdma/ib_port.h>
+
+#include "counters.h"
+
+/* Firmware's smallest and largest pages */
+#define MLX5_IB_PAGE_SHIFT 12
+#define MLX5_IB_MAX_PAGE_SHIFT 31
+
+#define MLX5_IB_MAX_LAG_PORTS 8
+
+/* A capability that firmware gives as a logarithm */
+#define mlx5_ib_limit(info, field) (1U << min(mlx5_cap(info, field), 30U))
+
+/* Something that firmware made for us. It exists while @destroy_opcode is not 0. */
+struct mlx5_ib_fw {
+	u32 number;
+	u16 destroy_opcode;
+};
+
+/* The device resources; see resources.c. */
+struct mlx5_ib_resources {
+	struct mlx5_ib_fw pd, xrcd, cq, srq, xrc_srq;
+	struct mlx5_uar uar;
+	void __iomem *doorbells; /* that UAR, for the kernel's queues */
+	struct dma_pool *records; /* their doorbell records */
+	u32 eq;
+	void *page;
+	dma_addr_t dma;
+};
+
+/* @page tells userspace how to turn a completion's timestamp into the time of day. */
+struct mlx5_ib_clock {
+	struct mlx5_ib_clock_info *page;
+	struct cyclecounter cycles;
+	struct timecounter time;
+	struct delayed_work refresh;
+};
+
+struct mlx5_ib_dev {
+	struct ib_device ibdev;
+	struct mlx5_core_dev *core;
+	const struct mlx5_info *info;
+	struct mlx5_rdma_adev *rdma;
+
+	struct xarray queues; /* those that get events; see event.c */
+	struct notifier_block queue_nb;
+	struct notifier_block fence_nb;
+
+	struct mlx5_ib_resources resources;
+	struct mlx5_ib_clock clock;
+	struct mlx5_ib_counters counters;
+	u8 q_counters; /* the set for queues that have none of their own */
+
+	spinlock_t umr_lock; /* protects umr */
+	struct mlx5_ib_umr *umr; /* see umr.c */
+
+	spinlock_t lag_lock; /* protects lag_load */
+	u32 lag_load[MLX5_IB_MAX_LAG_PORTS]; /* QPs that prefer each member */
+
+	struct ib_port_status ports[]; /* room for passing an update on to the core */
+};
+
+static inline struct mlx5_ib_dev *to_mlx5_ib(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct mlx5_ib_dev, ibdev);
+}
+
+static inline struct mlx5_ib_dev *mlx5_ib_dev_of(const struct ib_object *object)
+{
+	return to_mlx5_ib(object->ibdev);
+}
+
+/* event.c */
+int mlx5_ib_events_init(struct mlx5_ib_dev *dev);
+void mlx5_ib_events_exit(struct mlx5_ib_dev *dev);
+int __must_check mlx5_ib_listen(struct ib_object *object, enum mlx5_queue_kind kind, u32 number);
+void mlx5_ib_unlisten(struct ib_object *object, enum mlx5_queue_kind kind, u32 number);
+
+/* gid.c */
+void mlx5_ib_describe_gids(const struct mlx5_info *info, struct ib_device_attr *attr);
+int mlx5_ib_set_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+void mlx5_ib_clear_gid(struct ib_device *ibdev, const struct ib_gid *gid);
+
+/* limits.c */
+void mlx5_ib_describe(struct mlx5_ib_dev *dev);
+
+/* resources.c */
+int mlx5_ib_resources_init(struct mlx5_ib_dev *dev);
+void mlx5_ib_resources_exit(struct mlx5_ib_dev *dev);
+
+/* sysfs.c */
+extern const struct attribute_group mlx5_ib_sysfs_group;
+
+/* teardown.c */
+void mlx5_ib_stop_many(struct ib_object **objects, u32 count);
+
+/* verbs.c */
+extern const struct ib_verbs_ops mlx5_ib_verbs;
+
+#endif

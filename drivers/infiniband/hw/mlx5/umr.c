@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Changing a process's mkey. No command does that: it takes a UMR work request on a QP of
+ * the kernel's. Not every program asks, so the UMR QP is made on first use.
+ *
+ * A QP that meets an error flushes the requests behind it, and is replaced. Every caller has
+ * another way through firmware's commands. After an error a key is as it was or as it should
+ * be, and nothing more happens to it.
+ */
+#include <linux/dmapool.h>
+#include <linux/semaphore.h>
+#include <linux/slab.h>
+
+#include "datapath/datapath.h"
+#include "mr.h"
+#include "pd.h"
+
+#define MAX_IN_FLIGHT 63
+#define TIMEOUT (10 * HZ)
+
+/* The card wants a list that lies outside the WQE aligned like this. */
+#define LIST_ALIGN SZ_2K
+
+#define ACCESS (MLX5_UMR_READ_WRITE | MLX5_UMR_ATOMIC)
+#define REGION (MLX5_UMR_LENGTH | MLX5_UMR_START | MLX5_UMR_PD | ACCESS | MLX5_UMR_FREE)
+
+struct mlx5_ib_umr {
+	struct kref refs; /* the device, and each request */
+	struct semaphore room; /* in the send queue */
+	struct dma_pool *lists;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+};
+
+struct request {
+	struct completion done;
+	enum ib_wc_status status;
+};
+
+static void release(struct kref *refs)
+{
+	struct mlx5_ib_umr *umr = container_of(refs, struct mlx5_ib_umr, refs);
+
+	ib_object_destroy(umr->qp);
+	ib_object_destroy(umr->cq);
+	ib_object_destroy(umr->pd);
+	dma_pool_destroy(umr->lists);
+	kfree(umr);
+}
+
+static void put(struct mlx5_ib_umr *umr)
+{
+	if (umr)
+		kref_put(&umr->refs, release);
+}
+
+static int create_qp(struct mlx5_ib_umr *umr, const struct ib_caller *device)
+{
+	struct ib_qp_init_attr init = {
+		.type = IB_QPT_DRIVER,
+		.cap = { .max_send_wr = MAX_IN_FLIGHT, .max_send_sge = 1 },
+	};
+	struct ib_cq_attr cq_attr = { .entries = ib_qp_cq_entries(&init.cap) };
+
+	umr->pd = ib_pd_create(device);
+	if (IS_ERR(umr->pd))
+		return PTR_ERR(umr->pd);
+	umr->cq = ib_cq_create(device, &cq_attr);
+	if (IS_ERR(umr->cq))
+		return PTR_ERR(umr->cq);
+
+	init.pd = umr->pd;
+	init.send_cq = umr->cq;
+	init.recv_cq = umr->cq;
+	umr->qp = ib_qp_create(device, &init);
+	return PTR_ERR_OR_ZERO(umr->qp);
+}
+
+static struct mlx5_ib_umr *create(struct mlx5_ib_dev *dev)
+{
+	const struct ib_caller device = ib_kernel_caller(&dev->ibdev, NULL);
+	struct mlx5_ib_umr *umr = kzalloc(sizeof(*umr), GFP_KERNEL);
+	struct ib_qp_attr attr = { .state = IB_QPS_INIT, .port = MLX5_LOCAL_PORT };
+	int err;
+
+	if (!umr)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&umr->refs);
+	sema_init(&umr->room, MAX_IN_FLIGHT);
+	umr->lists = dma_pool_create("mlx5_umr", dev->ibdev.dma_device,
+				     MLX5_IB_CACHE_MAX_PAGES * sizeof(__be64), LIST_ALIGN, 0);
+	err = umr->lists ? create_qp(umr, &device) : -ENOMEM;
+	if (!err)
+		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE | IB_QP_PORT);
+	while (!err && attr.state++ != IB_QPS_RTS)
+		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE);
+	if (!err)
+		return umr;
+	put(umr);
+	return ERR_PTR(err);
+}
+
+/* Take a reference to the device's QP. If it has none, @new becomes that; it may be NULL. */
+static struct mlx5_ib_umr *share(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *new)
+{
+	guard(spinlock)(&dev->umr_lock);
+	if (!dev->umr)
+		dev->umr = new;
+	if (dev->umr)
+		kref_get(&dev->umr->refs);
+	return dev->umr;
+}
+
+/* No lock is held while a QP is made, so several callers may each make one. The first stays. */
+static struct mlx5_ib_umr *get(struct mlx5_ib_dev *dev)
+{
+	struct mlx5_ib_umr *new, *umr = share(dev, NULL);
+
+	if (umr)
+		return umr;
+	new = create(dev);
+	if (IS_ERR(new))
+		return new;
+	umr = share(dev, new);
+	if (umr != new)
+		put(new);
+	return umr;
+}
+
+/* Later requests get a new QP. */
+static void retire(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr)
+{
+	scoped_guard(spinlock, &dev->umr_lock) {
+		if (dev->umr != umr)
+			return;
+		dev->umr = NULL;
+	}
+	put(umr);
+}
+
+static void request_done(const struct ib_wc *wc)
+{
+	struct request *request = wc->data;
+
+	request->status = wc->status;
+	complete(&request->done);
+}
+
+/* @list may be NULL. */
+static int post_and_wait(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
+			 const struct mlx5_ib_umr_wr *change, const struct ib_sge *list)
+{
+	struct request request = { COMPLETION_INITIALIZER_ONSTACK(request.done) };
+	struct ib_send_wr wr = {
+		.opcode = IB_WR_DRIVER,
+		.flags = IB_SEND_SIGNALED,
+		.done = request_done,
+		.data = &request,
+		.sges = list,
+		.num_sge = list ? 1 : 0,
+		.driver = change,
+	};
+	int err = ib_qp_post_send(umr->qp, &wr);
+
+	if (err)
+		return err;
+	if (!ib_cq_wait(umr->cq, &request.done, TIMEOUT)) {
+		retire(dev, umr);
+		ib_qp_drain(umr->qp);
+		/* Another waiter may have polled our completion, and be about to pass it on. */
+		wait_for_completion(&request.done);
+	}
+	if (request.status == IB_WC_SUCCESS)
+		return 0;
+	retire(dev, umr);
+	return -EIO;
+}
+
+/* The whole of the key's list is written, so that it keeps no page of its last region. */
+static int post_with_list(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
+			  const struct mlx5_ib_umr_wr *change, const struct ib_umem *memory)
+{
+	u32 bytes = be16_to_cpu(change->seg.list_octwords) * MLX5_IB_OCTWORD_SIZE;
+	u32 shift = mlx5_get(mkc, change->seg.mkc, log_page_size);
+	dma_addr_t dma;
+	__be64 *mtt = dma_pool_alloc(umr->lists, GFP_KERNEL, &dma);
+	int err;
+
+	if (!mtt)
+		return -ENOMEM;
+	memset(mtt, 0, bytes);
+	ib_umem_list_pages(memory, shift, mtt);
+	for (u32 i = ib_umem_count_pages(memory, shift); i--;)
+		mtt[i] |= cpu_to_be64(MLX5_IB_MTT_PRESENT);
+
+	err = post_and_wait(dev, umr, change,
+			    &(struct ib_sge){ dma, bytes, umr->pd->local_dma_lkey });
+	dma_pool_free(umr->lists, mtt, dma);
+	return err;
+}
+
+/* @memory is NULL unless @change has a list. */
+static int carry_out(struct mlx5_ib_dev *dev, const struct mlx5_ib_umr_wr *change,
+		     const struct ib_umem *memory)
+{
+	struct mlx5_ib_umr *umr = get(dev);
+	int err;
+
+	if (IS_ERR(umr))
+		return PTR_ERR(umr);
+	down(&umr->room);
+	if (memory)
+		err = post_with_list(dev, umr, change, memory);
+	else
+		err = post_and_wait(dev, umr, change, NULL);
+	up(&umr->room);
+	put(umr);
+	return err;
+}
+
+int mlx5_ib_umr_set_access(struct mlx5_ib_dev *dev, u32 key, u32 access)
+{
+	struct mlx5_ib_umr_wr change = {
+		.key = key,
+		.seg.flags = MLX5_UMR_MUST_BE_IN_USE | MLX5_UMR_INLINE,
+		.seg.changes = cpu_to_be64(ACCESS),
+	};
+
+	mlx5_ib_encode_access(change.seg.mkc, access);
+	return carry_out(dev, &change, NULL);
+}
+
+/* Make a key free. It moves to the device's PD, so that its last one can be destroyed. */
+int mlx5_ib_umr_revoke(struct mlx5_ib_dev *dev, u32 key)
+{
+	struct mlx5_ib_umr_wr change = {
+		.key = key,
+		.seg.flags = MLX5_UMR_INLINE,
+		.seg.changes = cpu_to_be64(REGION),
+	};
+
+	mlx5_set(mkc, change.seg.mkc, free, 1);
+	mlx5_set(mkc, change.seg.mkc, pd, dev->resources.pd.number);
+	return carry_out(dev, &change, NULL);
+}
+
+/* Give a free key a region's memory, in pages of 2 to the power of @shift bytes. */
+int mlx5_ib_umr_register(struct mlx5_ib_mr *mr, u32 shift)
+{
+	u32 bytes = mr->mtt_size * sizeof(__be64);
+	struct mlx5_ib_umr_wr change = {
+		.key = mr->base.key,
+		.seg.flags = MLX5_UMR_MUST_BE_FREE,
+		.seg.list_octwords = cpu_to_be16(bytes / MLX5_IB_OCTWORD_SIZE),
+		.seg.changes = cpu_to_be64(REGION | MLX5_UMR_PAGE_SIZE | MLX5_UMR_KEY),
+	};
+	void *mkc = change.seg.mkc;
+
+	mlx5_ib_encode_access(mkc, mr->base.access);
+	mlx5_set(mkc, mkc, pd, mlx5_ib_pd_number(mr->base.pd));
+	mlx5_set(mkc, mkc, mkey_7_0, (u8)mr->base.key);
+	mlx5_set(mkc, mkc, log_page_size, shift);
+	mlx5_set64(mkc, mkc, start_addr, mr->base.iova);
+	mlx5_set64(mkc, mkc, len, mr->base.length);
+	return carry_out(mlx5_ib_dev_of(&mr->base.object), &change, mr->base.memory);
+}
+
+int mlx5_ib_umr_init(struct mlx5_ib_dev *dev)
+{
+	spin_lock_init(&dev->umr_lock);
+	return 0;
+}
+
+void mlx5_ib_umr_exit(struct mlx5_ib_dev *dev)
+{
+	put(dev->umr);
+}

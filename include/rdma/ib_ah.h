@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Address vectors, which say how packets reach another port, and address handles. */
+#ifndef _RDMA_IB_AH_H
+#define _RDMA_IB_AH_H
+
+#include <rdma/ib_gid.h>
+#include <rdma/ib_object.h>
+
+struct ib_pd;
+
+/**
+ * struct ib_ah_attr - a destination, as the verbs name it
+ * @dgid: the remote GID
+ * @flow_label: 20 bits by which switches spread flows; 0 lets the driver choose
+ * @port: the local port
+ * @sgid_index: the entry of its GID table to send from
+ * @hop_limit: only reported; the route decides it
+ * @traffic_class: for the network header
+ * @sl: the priority, for the VLAN tag
+ * @static_rate: only checked
+ * @is_global: it has a GID, which RoCE requires
+ */
+struct ib_ah_attr {
+	struct in6_addr dgid;
+	u32 flow_label;
+	u8 port;
+	u8 sgid_index;
+	u8 hop_limit;
+	u8 traffic_class;
+	u8 sl;
+	u8 static_rate;
+	bool is_global;
+};
+
+/**
+ * struct ib_av - an address vector: a destination with all that the card needs to reach it
+ * @sgid: the entry to send from, which whoever has the vector holds
+ * @dgid: the remote GID
+ * @flow_label: as in &struct ib_ah_attr
+ * @traffic_class: likewise
+ * @sl: likewise
+ * @hop: the next hop
+ */
+struct ib_av {
+	const struct ib_gid *sgid;
+	struct in6_addr dgid;
+	u32 flow_label;
+	u8 traffic_class;
+	u8 sl;
+	struct ib_next_hop hop;
+};
+
+/* An address handle keeps its source GID in the card's table. Kernel clients need none. */
+struct ib_ah {
+	struct ib_object object;
+	struct ib_av av;
+};
+
+int ib_av_resolve(const struct ib_caller *caller, const struct ib_ah_attr *attr, struct ib_av *av);
+struct ib_ah *ib_ah_create(const struct ib_caller *caller, struct ib_pd *pd,
+			   const struct ib_ah_attr *attr);
+
+#endif

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Protection domains, and the memory regions and windows in them. */
+#ifndef _RDMA_IB_MR_H
+#define _RDMA_IB_MR_H
+
+#include <linux/sizes.h>
+#include <rdma/ib_object.h>
+#include <uapi/rdma/ib_user_ioctl_verbs.h>
+#include <uapi/rdma/ib_user_qp.h>
+
+struct ib_mr_pool;
+struct scatterlist;
+
+/* The rights to a region, or to a QP. The user ABI has more, which kernel clients do not need. */
+#define IB_ACCESS_LOCAL_WRITE IB_UVERBS_ACCESS_LOCAL_WRITE
+#define IB_ACCESS_REMOTE_WRITE IB_UVERBS_ACCESS_REMOTE_WRITE
+#define IB_ACCESS_REMOTE_READ IB_UVERBS_ACCESS_REMOTE_READ
+#define IB_ACCESS_REMOTE_ATOMIC IB_UVERBS_ACCESS_REMOTE_ATOMIC
+
+/* With any of these, the card may write to a region's memory. */
+#define IB_ACCESS_ANY_WRITE                                                         \
+	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC | \
+	 IB_UVERBS_ACCESS_MW_BIND)
+
+/* Fast registration maps pages of this size. */
+#define IB_MR_PAGE_SIZE SZ_4K
+
+/**
+ * struct ib_pd - a protection domain
+ * @object: the common part
+ * @local_dma_lkey: In the kernel's PDs, the key with which work requests name memory
+ *	by its DMA address. No peer can use it.
+ */
+struct ib_pd {
+	struct ib_object object;
+	u32 local_dma_lkey;
+};
+
+/**
+ * struct ib_mr - a memory region
+ * @object: the common part
+ * @pd: its protection domain
+ * @memory: a process's pinned memory; NULL in a region for fast registration
+ * @iova: the address by which work requests name its first byte
+ * @length: in bytes
+ * @access: with @memory, a mask of IB_ACCESS_*
+ * @key: its lkey and its rkey
+ * @max_pages: without @memory, how many pages ib_mr_map_sg() can map
+ * @num_pages: and how many it has
+ */
+struct ib_mr {
+	struct ib_object object;
+	struct ib_pd *pd;
+	struct ib_umem *memory;
+	u64 iova;
+	u64 length;
+	u32 access;
+	u32 key;
+	u32 max_pages;
+	u32 num_pages;
+
+	/* private: */
+	struct ib_mr *next_in_pool;
+};
+
+/* A request for a region of a process's memory. The fields are those of &struct ib_mr. */
+struct ib_mr_attr {
+	struct ib_pd *pd;
+	struct ib_umem *memory;
+	u64 iova;
+	u64 length;
+	u32 access;
+};
+
+struct ib_mw {
+	struct ib_object object;
+	struct ib_pd *pd;
+	enum ib_mw_type type;
+	u32 key;
+};
+
+struct ib_pd *ib_pd_create(const struct ib_caller *caller);
+
+int ib_mr_check(struct ib_device *ibdev, const struct ib_mr_attr *attr);
+struct ib_mr *ib_mr_create(const struct ib_caller *caller, const struct ib_mr_attr *attr);
+int ib_mr_change_access(struct ib_mr *mr, u32 access);
+struct ib_mw *ib_mw_create(const struct ib_caller *caller, struct ib_pd *pd, enum ib_mw_type type);
+
+struct ib_mr *ib_mr_create_fast(const struct ib_caller *caller, struct ib_pd *pd, u32 max_pages);
+u32 ib_mr_map_sg(struct ib_mr *mr, struct scatterlist *sgl, u32 nents, u32 offset);
+
+/**
+ * ib_mr_next_key() - change a region's key for its next registration
+ * @mr: a region for fast registration that is not registered
+ *
+ * A peer that still has the last key then cannot reach the new memory by mistake.
+ *
+ * Return: the new key.
+ */
+static inline u32 ib_mr_next_key(struct ib_mr *mr)
+{
+	mr->key = (mr->key & ~0xffU) | (u8)(mr->key + 1);
+	return mr->key;
+}
+
+struct ib_mr_pool *ib_mr_pool_create(const struct ib_caller *caller, struct ib_pd *pd, u32 count,
+				     u32 max_pages);
+void ib_mr_pool_free(struct ib_mr_pool *pool);
+struct ib_mr *ib_mr_pool_take(struct ib_mr_pool *pool);
+void ib_mr_pool_return(struct ib_mr_pool *pool, struct ib_mr *mr);
+
+#endif
