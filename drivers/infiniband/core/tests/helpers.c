@@ -97,6 +97,24 @@ struct fake_qp *fake_qp(struct kunit *test, struct ib_device *ibdev, u32 number,
 	return fake;
 }
 
+void *until_the_end(struct kunit *test, void *object)
+{
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, object);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, ib_object_destroy, object), 0);
+	return object;
+}
+
+void destroy_now(struct kunit *test, void *object)
+{
+	kunit_release_action(test, ib_object_destroy, object);
+}
+
+const struct poll_case poll_cases[] = {
+	{ "direct", IB_POLL_DIRECT },
+	{ "softirq", IB_POLL_SOFTIRQ },
+	{ "workqueue", IB_POLL_WORKQUEUE },
+};
+
 struct socket *client_open(struct kunit *test, int protocol)
 {
 	struct client *client = kunit_kzalloc(test, sizeof(*client), GFP_KERNEL);

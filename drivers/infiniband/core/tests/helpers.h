@@ -30,6 +30,18 @@ void fake_destroy(struct kunit *test, struct ib_resource *res);
 struct fake_qp *fake_qp(struct kunit *test, struct ib_device *ibdev, u32 number,
 			enum ib_qp_type type, struct ib_srq *srq);
 
+/* Assert that a verbs object was made, and destroy it at the test's end, or sooner. */
+void *until_the_end(struct kunit *test, void *object);
+void destroy_now(struct kunit *test, void *object);
+
+/* For cases that run with each way of polling a CQ */
+struct poll_case {
+	const char *name;
+	enum ib_poll_context context;
+};
+
+extern const struct poll_case poll_cases[3];
+
 struct socket *client_open(struct kunit *test, int protocol);
 
 /* The next message, which lasts until the next call; or NULL if none is waiting. */
