@@ -83,7 +83,8 @@ struct ib_counter_ops {
 	int (*bind_qp)(struct ib_qp *qp, const struct ib_counter_set *set);
 };
 
-void ib_counters_auto_bind(struct ib_qp *qp, u32 port);
+bool ib_counters_auto_bind(struct ib_qp *qp, u32 port);
+void ib_counters_auto_unbind(struct ib_qp *qp);
 void ib_counters_forget_qp(struct ib_qp *qp);
 
 #endif

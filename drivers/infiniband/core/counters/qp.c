@@ -210,8 +210,9 @@ int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink
  * If the card has no set to spare, the QP counts with the port.
  *
  * Context: Needs the QP's lock. May sleep, and may call the driver's bind_qp().
+ * Return: whether this call has bound the QP.
  */
-void ib_counters_auto_bind(struct ib_qp *qp, u32 port)
+bool ib_counters_auto_bind(struct ib_qp *qp, u32 port)
 {
 	struct ib_resource *res = &qp->object.res;
 	struct ib_counters *all = res->ibdev->counter_state;
@@ -220,21 +221,26 @@ void ib_counters_auto_bind(struct ib_qp *qp, u32 port)
 
 	lockdep_assert_held(&qp->lock);
 	if (!all)
-		return;
+		return false;
 	if (res->counters && res->counters->hw.port != port)
 		ib_counters_unbind(all, qp, NULL);
 	criteria = READ_ONCE(counter_port(all, port)->criteria);
 	if (!criteria || res->counters || res->kernel_owner)
-		return;
+		return false;
 
 	scoped_guard(mutex, &all->lock)
 		set = enter_match(all, port, criteria, qp);
 	if (!set)
 		set = enter_new(all, port, criteria, qp);
-	if (!IS_ERR(set))
-		join(all, qp, set, NULL);
+	return !IS_ERR(set) && !join(all, qp, set, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(ib_counters_auto_bind);
+
+/* Undo ib_counters_auto_bind(), since the QP has not been given its port after all. */
+void ib_counters_auto_unbind(struct ib_qp *qp)
+{
+	ib_counters_unbind(qp->object.res.ibdev->counter_state, qp, NULL);
+}
 
 /* @qp is hidden, so nobody can bind it, and the card no longer has it. */
 void ib_counters_forget_qp(struct ib_qp *qp)

@@ -122,17 +122,20 @@ static int find_av(const struct ib_caller *caller, struct ib_qp *qp, struct ib_q
 static int apply_change(const struct ib_caller *caller, struct ib_qp *qp,
 			struct ib_qp_change *change)
 {
+	bool bound;
 	int err;
 
 	guard(mutex)(&qp->lock);
 	err = check_change(caller, qp, change);
 	if (err)
 		return err;
-	if (change->mask & IB_QP_PORT)
-		ib_counters_auto_bind(qp, change->attr.port);
+	bound = (change->mask & IB_QP_PORT) && ib_counters_auto_bind(qp, change->attr.port);
 	err = ib_verbs_of(&qp->object)->modify_qp(qp, change);
-	if (err)
+	if (err) {
+		if (bound)
+			ib_counters_auto_unbind(qp);
 		return err;
+	}
 
 	WRITE_ONCE(qp->state, change->to);
 	if (change->mask & IB_QP_PORT)
