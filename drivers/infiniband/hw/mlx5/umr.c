@@ -93,7 +93,7 @@ static struct mlx5_ib_umr *create(struct mlx5_ib_dev *dev)
 	err = umr->lists ? create_qp(umr, &device) : -ENOMEM;
 	if (!err)
 		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE | IB_QP_PORT);
-	while (!err && attr.state++ != IB_QPS_RTS)
+	for (attr.state = IB_QPS_RTR; !err && attr.state <= IB_QPS_RTS; attr.state++)
 		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE);
 	if (!err)
 		return umr;

@@ -21,19 +21,35 @@ static int64_t count_in(const struct nlmsghdr *reply, const char *name)
 			   RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
 }
 
-/* The counts in their order, as text */
-static const char *counts_in(const struct nlmsghdr *reply)
-{
-	return format("%ld %ld %ld %ld %ld %ld %ld", count_in(reply, "pd"), count_in(reply, "cq"),
-		      count_in(reply, "qp"), count_in(reply, "cm_id"), count_in(reply, "mr"),
-		      count_in(reply, "ctx"), count_in(reply, "srq"));
-}
+static const char *const kinds[] = { "pd", "cq", "qp", "cm_id", "mr", "ctx", "srq" };
 
-static const char *counts_of(struct ibv_context *ctx)
+/* The kernel's own objects */
+static int64_t counts_at_start[ARRAY_SIZE(kinds)];
+
+static const struct nlmsghdr *summary_of(struct ibv_context *ctx)
 {
 	struct message msg = nldev_about(ctx, RDMA_NLDEV_CMD_RES_GET, 0);
 
-	return counts_in(nldev_reply(&msg));
+	return nldev_reply(&msg);
+}
+
+static void start_counting(struct ibv_context *ctx)
+{
+	const struct nlmsghdr *reply = summary_of(ctx);
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		counts_at_start[i] = strcmp(kinds[i], "ctx") ? count_in(reply, kinds[i]) : 0;
+}
+
+/* How far each count has grown, in the order of kinds[], as text */
+static const char *counts_of(struct ibv_context *ctx)
+{
+	const struct nlmsghdr *reply = summary_of(ctx);
+	const char *text = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		text = format("%s %ld", text, count_in(reply, kinds[i]) - counts_at_start[i]);
+	return text + 1;
 }
 
 /* An attribute of the last entry of a dump */
@@ -87,6 +103,9 @@ TEST(resources_are_counted_without_the_card)
 	int64_t qps = 0;
 	long commands;
 
+	start_counting(ctx);
+	nldev_ask_each(&dump, add_qps, &qps);
+	qps = -qps;
 	assert_string_equal(counts_of(ctx), "0 0 0 0 0 2 0");
 	make_objects(ctx, &mr);
 	make_objects(other, &mr);
@@ -130,6 +149,35 @@ TEST(resources_describe_their_objects)
 	/* An object whose destroy is refused stays listed. */
 	assert_int_equal(ibv_dealloc_pd(qp->pd), EBUSY);
 	assert_int_equal(LAST(ctx, PD, PDN), pd);
+}
+
+/* Reregistration makes the kernel use its UMR QP. */
+TEST(resources_include_the_kernels)
+{
+	struct ibv_context *ctx = open_device("mlx5_0");
+	struct message dump = nldev_about(ctx, RDMA_NLDEV_CMD_RES_QP_GET, NLM_F_DUMP);
+	struct message bind = nldev_about_counters(ctx, RDMA_NLDEV_CMD_STAT_SET);
+	const struct nlattr *table, *qp = NULL, *owner;
+	struct ibv_mr *mr;
+
+	make_objects(ctx, &mr);
+	must(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, 0));
+	table = reply_attr(nldev_reply(&dump), RDMA_NLDEV_ATTR_RES_QP);
+	do {
+		qp = next_entry(table, qp);
+		assert_non_null(qp);
+	} while (attr_value(nested_attr(qp, RDMA_NLDEV_ATTR_RES_TYPE)) != IBV_QPT_DRIVER);
+
+	owner = nested_attr(qp, RDMA_NLDEV_ATTR_RES_KERN_NAME);
+	assert_non_null(owner);
+	assert_string_equal((const char *)(owner + 1), "mlx5_ib");
+	assert_null(nested_attr(qp, RDMA_NLDEV_ATTR_RES_PID));
+	assert_int_equal(attr_value(nested_attr(qp, RDMA_NLDEV_ATTR_RES_STATE)), IBV_QPS_RTS);
+
+	nldev_put_u32(&bind, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
+	nldev_put_u32(&bind, RDMA_NLDEV_ATTR_RES_LQPN,
+		      attr_value(nested_attr(qp, RDMA_NLDEV_ATTR_RES_LQPN)));
+	expect_refusal(&bind, EINVAL);
 }
 
 TEST(resources_keep_keys_from_other_users)

@@ -278,6 +278,39 @@ TEST(rereg_of_access_flags_keeps_the_rkey)
 	assert_int_equal(mr->rkey, rkey);
 }
 
+/* Without the UMR QP, a change would give the MR a new rkey. */
+static void *change_access_often(void *arg)
+{
+	struct ibv_mr *mr = arg;
+	uint32_t rkey = mr->rkey;
+
+	for (int i = 0; i < 5; i++)
+		if (change_access(mr, IBV_ACCESS_REMOTE_READ) || change_access(mr, READ_WRITE))
+			return NULL;
+	return mr->rkey == rkey ? mr : NULL;
+}
+
+/* There are more threads than the UMR QP has room for. */
+TEST(threads_share_the_umr_qp)
+{
+	uint8_t *page = map_pages(PAGE);
+	pthread_t threads[80];
+	struct ibv_mr *mrs[ARRAY_SIZE(threads)];
+	void *result;
+
+	open_pair(&a, &b, IBV_QPT_RC);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		mrs[i] = ibv_reg_mr(b.pd, page, PAGE, IBV_ACCESS_LOCAL_WRITE);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		must(pthread_create(&threads[i], NULL, change_access_often, mrs[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++) {
+		must(pthread_join(threads[i], &result));
+		assert_non_null(result);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		expect_maps(mrs[i]->rkey, (uintptr_t)page, page, PAGE);
+}
+
 TEST(rereg_makes_a_new_mkey_without_the_umr_qp)
 {
 	uint8_t *page = map_pages(PAGE);

@@ -8,8 +8,11 @@
 #include "../lib/endpoint.h"
 #include "../lib/events.h"
 #include "../lib/harness.h"
+#include "../lib/klog.h"
 #include "../lib/model.h"
+#include "../lib/nldev.h"
 #include "../lib/process.h"
+#include "../lib/text.h"
 #include "../lib/wait.h"
 
 static struct endpoint a, b;
@@ -400,10 +403,43 @@ static void set_controlled_qkey(void *unused)
 	assert_int_equal(modify_error(attr, IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_QKEY), EPERM);
 }
 
+#define TO_INIT (IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS)
+
+TEST(dynamic_debug_names_the_cause_of_a_refusal)
+{
+	const char *cause = "infiniband mlx5_0: from RESET to INIT, this QP needs IBV_QP_PORT";
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+
+	b = endpoint_on(open_active(0));
+	b.qp = make_qp(&b, IBV_QPT_RC, NULL);
+	assert_int_equal(modify_error(attr, TO_INIT & ~IBV_QP_PORT), EINVAL);
+	assert_int_equal(kernel_log_count(cause), 0);
+
+	write_text("/proc/dynamic_debug/control", "format \"infiniband %s:\" +p");
+	assert_int_equal(modify_error(attr, TO_INIT & ~IBV_QP_PORT), EINVAL);
+	write_text("/proc/dynamic_debug/control", "format \"infiniband %s:\" -p");
+	assert_int_equal(kernel_log_count(cause), 1);
+}
+
+TEST(qp_change_that_firmware_refuses_binds_no_counter)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+	long q_counters;
+
+	b = endpoint_on(open_active(0));
+	b.qp = make_qp(&b, IBV_QPT_RC, NULL);
+	q_counters = model_stat("objects.q_counter");
+	nldev_bind_automatically(b.ctx, RDMA_COUNTER_MASK_QP_TYPE);
+	expect_model_complaints();
+	model("fault refuse RST2INIT_QP");
+	assert_int_not_equal(modify_error(attr, TO_INIT), 0);
+	nldev_bind_automatically(b.ctx, 0);
+	assert_int_equal(model_stat("objects.q_counter"), q_counters);
+}
+
 /* The harness also checks that none of these got as far as firmware. */
 TEST(bad_qp_changes_are_refused)
 {
-	const int to_init = IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS;
 	const int to_rtr = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
 			   IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
 	struct ibv_qp_attr bad, good = { .qp_state = IBV_QPS_INIT, .port_num = 1, .path_mtu = 1 };
@@ -411,15 +447,15 @@ TEST(bad_qp_changes_are_refused)
 	b = endpoint_on(open_active(0));
 	b.qp = make_qp(&b, IBV_QPT_RC, NULL);
 	good.ah_attr = ah_attr_to(&b, &b);
-	assert_int_equal(modify_error(good, to_init & ~IBV_QP_PORT), EINVAL);
-	assert_int_equal(modify_error(good, to_init | IBV_QP_QKEY), EINVAL);
+	assert_int_equal(modify_error(good, TO_INIT & ~IBV_QP_PORT), EINVAL);
+	assert_int_equal(modify_error(good, TO_INIT | IBV_QP_QKEY), EINVAL);
 	bad = good;
 	bad.port_num = 2;
-	assert_int_equal(modify_error(bad, to_init), EINVAL);
+	assert_int_equal(modify_error(bad, TO_INIT), EINVAL);
 	bad = good;
 	bad.qp_state = 99;
-	assert_int_equal(modify_error(bad, to_init), EINVAL);
-	assert_int_equal(modify_error(good, to_init), 0);
+	assert_int_equal(modify_error(bad, TO_INIT), EINVAL);
+	assert_int_equal(modify_error(good, TO_INIT), 0);
 
 	good.qp_state = IBV_QPS_RTR;
 	assert_int_equal(modify_error(good, to_rtr | IBV_QP_ALT_PATH), EOPNOTSUPP);
