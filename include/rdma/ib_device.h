@@ -170,7 +170,7 @@ struct ib_device {
 
 	/* private: */
 	struct kref refs;
-	struct mutex attach_lock; /* held to register, move or unregister it; see core.h */
+	struct mutex attach_lock; /* held to register, move or unregister it */
 	struct work_struct move_work; /* brings it back from a namespace that has ended */
 	bool withdrawing; /* its clients are being detached, and should stop waiting */
 	struct ib_settings *settings; /* while it is registered */

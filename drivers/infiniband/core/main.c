@@ -2,7 +2,9 @@
 #include <linux/module.h>
 #include <uapi/linux/netlink.h>
 
+#include "device/netns.h"
 #include "gid/gid.h"
+#include "nldev/nldev.h"
 #include "verbs/queues.h"
 
 static const struct stage {
@@ -12,7 +14,7 @@ static const struct stage {
 	{ ib_poll_init, ib_poll_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
 	{ ib_gid_resolve_init, ib_gid_resolve_exit },
-	{ ib_netlink_init, ib_netlink_exit },
+	{ nldev_init, nldev_exit },
 	{ ib_netns_init, ib_netns_exit },
 };
 

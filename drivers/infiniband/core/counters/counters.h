@@ -8,11 +8,7 @@
  * part is older than the lifespan, and binding QPs never makes the sum fall.
  *
  * While the card is asked, only those who want the same answer, or who use the same
- * QP, have to wait. The lock order is
- *
- *	ib_counters.in_use
- *	  ib_qp.lock, counter_cache.lock
- *	    ib_counters.lock
+ * QP, have to wait. Documentation/develop/locking.rst has the lock order.
  */
 #ifndef _IB_CORE_COUNTERS_H
 #define _IB_CORE_COUNTERS_H
@@ -22,8 +18,6 @@
 #include <linux/xarray.h>
 #include <rdma/ib_counters.h>
 #include <rdma/ib_qp.h>
-
-#include "core.h"
 
 #define MAX_LIFESPAN_MS 10000
 

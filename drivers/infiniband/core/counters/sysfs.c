@@ -4,6 +4,7 @@
 #include <linux/sysfs.h>
 
 #include "counters/counters.h"
+#include "device/port.h"
 
 struct counter_file {
 	struct attribute attr;

@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_cgroup.h>
 
-#include "device/settings.h"
+#include "device/cgroup.h"
 
 struct ib_cgroup {
 	struct rdmacg_device device;

@@ -10,7 +10,8 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "core.h"
+#include "device/client.h"
+#include "device/registry.h"
 
 struct ib_attachment {
 	struct list_head link;

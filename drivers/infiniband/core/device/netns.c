@@ -5,25 +5,13 @@
  * that one ends. GIDs belong to their netdev's namespace in either mode.
  */
 #include <linux/cleanup.h>
-#include <linux/moduleparam.h>
 #include <linux/rtnetlink.h>
 
+#include "device/netns.h"
+#include "device/register.h"
+#include "device/registry.h"
 #include "device/settings.h"
-
-static bool shared = true;
-module_param_named(netns_mode, shared, bool, 0444);
-MODULE_PARM_DESC(netns_mode, "Share devices among all network namespaces (default true)");
-
-bool ib_devices_are_shared(void)
-{
-	return READ_ONCE(shared);
-}
-
-bool ib_device_is_visible(const struct ib_device *ibdev, const struct net *net)
-{
-	return ib_devices_are_shared() || net_eq(READ_ONCE(ibdev->net), net);
-}
-EXPORT_SYMBOL_GPL(ib_device_is_visible);
+#include "device/sysfs.h"
 
 /* No namespace can be added while the mode changes. */
 static bool change_if_alone(bool wanted)
@@ -31,7 +19,7 @@ static bool change_if_alone(bool wanted)
 	guard(rwsem_read)(&net_rwsem);
 	if (!list_is_singular(&net_namespace_list))
 		return false;
-	WRITE_ONCE(shared, wanted);
+	ib_registry_set_shared(wanted);
 	return true;
 }
 
@@ -42,7 +30,7 @@ int ib_set_shared(bool wanted, struct netlink_ext_ack *extack)
 	int err;
 
 	guard(mutex)(&ib_registration_lock);
-	if (shared == wanted)
+	if (ib_devices_are_shared() == wanted)
 		return 0;
 	if (!change_if_alone(wanted)) {
 		NL_SET_ERR_MSG(extack,
@@ -52,7 +40,7 @@ int ib_set_shared(bool wanted, struct netlink_ext_ack *extack)
 
 	xa_for_each(&ib_devices, index, ibdev)
 		ib_sysfs_remove(ibdev);
-	err = ib_sysfs_set_class(shared);
+	err = ib_sysfs_set_class(wanted);
 	xa_for_each(&ib_devices, index, ibdev) {
 		int lost;
 
@@ -91,8 +79,11 @@ static struct pernet_operations netns_ops = { .exit = give_devices_back };
 
 int ib_netns_init(void)
 {
-	int err = ib_sysfs_set_class(shared) ?: register_pernet_device(&netns_ops);
+	int err = ib_sysfs_set_class(ib_devices_are_shared());
 
+	if (err)
+		return err;
+	err = register_pernet_device(&netns_ops);
 	if (err)
 		ib_sysfs_drop_class();
 	return err;

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Port state, its translation into InfiniBand's terms, and its events. */
+/* Reading a port's state in InfiniBand's terms, and raising its events. */
 #include <linux/cleanup.h>
 #include <net/bonding.h>
+#include <uapi/rdma/ib_user_ioctl_verbs.h>
 
-#include "gid/gid.h"
+#include "device/port.h"
 
 #define CREATE_TRACE_POINTS
 #include "device/trace.h"
-
-#define MBPS_PER_UNIT 100
 
 /* IPv6, UDP, the base, XRC and atomic transport headers, and the ICRC */
 #define ROCE_MAX_OVERHEAD (40 + 8 + 12 + 4 + 28 + 4)
@@ -37,7 +36,7 @@ static void describe_link(struct ib_port_attr *attr, u32 mbps, u32 lanes)
 		mbps = UNKNOWN_LINK_MBPS;
 		lanes = UNKNOWN_LINK_LANES;
 	}
-	while (lane->speed * MBPS_PER_UNIT < mbps / lanes &&
+	while (lane->speed * IB_SPEED_UNIT_MBPS < mbps / lanes &&
 	       lane < &lane_speeds[ARRAY_SIZE(lane_speeds) - 1])
 		lane++;
 
@@ -57,11 +56,6 @@ enum ib_mtu ib_path_mtu(u32 ethernet_mtu)
 	return mtu;
 }
 EXPORT_SYMBOL_GPL(ib_path_mtu);
-
-static u32 effective_speed(const struct ib_port_status *status)
-{
-	return status->active ? status->speed_mbps / MBPS_PER_UNIT : 0;
-}
 
 /**
  * ib_port_query() - read a port's state, without asking its driver
@@ -85,7 +79,7 @@ void ib_port_query(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 	attr->gid_table_len = ib_port_has_queues(ibdev, port) ? ibdev->attr.gid_table_len : 0;
 	attr->cap_flags = attr->gid_table_len ? IB_UVERBS_PCF_IP_BASED_GIDS : 0;
 	attr->active_mtu = ib_path_mtu(status.mtu);
-	attr->speed = effective_speed(&status);
+	attr->speed = ib_effective_speed(&status);
 	describe_link(attr, status.link_mbps, status.lanes);
 }
 EXPORT_SYMBOL_GPL(ib_port_query);
@@ -126,7 +120,8 @@ bool ib_port_can_send(struct ib_device *ibdev, u32 port)
 }
 EXPORT_SYMBOL_GPL(ib_port_can_send);
 
-static void set_netdev(struct ib_port *port, struct net_device *netdev)
+/* This needs ib_device.lock. */
+void ib_port_set_netdev(struct ib_port *port, struct net_device *netdev)
 {
 	if (port->status.netdev == netdev)
 		return;
@@ -139,7 +134,7 @@ void ib_ports_drop_netdevs(struct ib_device *ibdev)
 {
 	spin_lock(&ibdev->lock);
 	for (u32 i = 0; i < ibdev->num_ports; i++)
-		set_netdev(&ibdev->ports[i], NULL);
+		ib_port_set_netdev(&ibdev->ports[i], NULL);
 	spin_unlock(&ibdev->lock);
 }
 
@@ -149,23 +144,6 @@ void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gi
 	ibdev->ports[port - 1].gids = gids;
 }
 
-/* Tell monitors that a device, with its netdevs, has come or gone. */
-void ib_announce(struct ib_device *ibdev, bool registered)
-{
-	guard(mutex)(&ibdev->update_lock);
-	ibdev->announced = registered;
-	if (registered)
-		nldev_notify_device(ibdev, true);
-	for (u32 i = 0; i < ibdev->num_ports; i++) {
-		const struct net_device *netdev = ibdev->ports[i].status.netdev;
-
-		if (netdev)
-			nldev_notify_netdev(ibdev, i + 1, registered ? netdev : NULL);
-	}
-	if (!registered)
-		nldev_notify_device(ibdev, false);
-}
-
 void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 {
 	struct ib_event event = { .type = type, .port = port };
@@ -173,51 +151,3 @@ void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 	trace_rdma_event(ibdev, type, port);
 	atomic_notifier_call_chain(&ibdev->events, type, &event);
 }
-
-/**
- * ib_update_ports() - give the core the present state of all of a device's ports
- * @ibdev: the device, which need not be registered yet
- * @status: one element for each port
- *
- * The driver need not know what changed. The core stores all the ports at once
- * and only then raises events: one for each port that came or went, and one
- * %IB_EVENT_DEVICE_SPEED_CHANGE if any effective speed differs.
- *
- * Context: May sleep.
- */
-void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *status)
-{
-	bool speed_changed = false;
-
-	guard(mutex)(&ibdev->update_lock);
-
-	spin_lock(&ibdev->lock);
-	for (u32 i = 0; i < ibdev->num_ports; i++) {
-		struct ib_port *port = &ibdev->ports[i];
-		u32 was = effective_speed(&port->status), now = effective_speed(&status[i]);
-
-		if (was != now)
-			trace_rdma_port_speed(ibdev, i + 1, was * MBPS_PER_UNIT,
-					      now * MBPS_PER_UNIT);
-		speed_changed |= was != now;
-		port->toggled = port->status.active != status[i].active;
-		port->moved = port->status.netdev != status[i].netdev;
-		if (port->gids && port->moved)
-			ib_gid_table_schedule(port->gids);
-		set_netdev(port, status[i].netdev);
-		port->status = status[i];
-	}
-	spin_unlock(&ibdev->lock);
-
-	for (u32 i = 0; i < ibdev->num_ports; i++) {
-		if (ibdev->ports[i].moved && ibdev->announced)
-			nldev_notify_netdev(ibdev, i + 1, status[i].netdev);
-		if (ibdev->ports[i].toggled)
-			ib_raise_event(ibdev,
-				       status[i].active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
-				       i + 1);
-	}
-	if (speed_changed)
-		ib_raise_event(ibdev, IB_EVENT_DEVICE_SPEED_CHANGE, 0);
-}
-EXPORT_SYMBOL_GPL(ib_update_ports);

@@ -10,6 +10,9 @@
 #include <linux/slab.h>
 
 #include "counters/counters.h"
+#include "device/cgroup.h"
+#include "device/port.h"
+#include "device/registry.h"
 #include "device/settings.h"
 
 static LIST_HEAD(all_settings);

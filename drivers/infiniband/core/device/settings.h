@@ -4,9 +4,8 @@
 #define _IB_CORE_SETTINGS_H
 
 #include <linux/xarray.h>
+#include <rdma/ib_device.h>
 #include <rdma/ib_settings.h>
-
-#include "core.h"
 
 /**
  * struct ib_saved_port - a port, as it was when its device was last unregistered
@@ -58,20 +57,5 @@ void ib_settings_forget_net(const struct net *net);
 
 int ib_settings_restore_ports(struct ib_device *ibdev);
 void ib_settings_save_ports(struct ib_device *ibdev);
-
-/* cgroup.c */
-#ifdef CONFIG_CGROUP_RDMA
-struct ib_cgroup *ib_cgroup_add(char *name);
-void ib_cgroup_remove(struct ib_cgroup *cgroup);
-#else
-static inline struct ib_cgroup *ib_cgroup_add(char *name)
-{
-	return NULL;
-}
-
-static inline void ib_cgroup_remove(struct ib_cgroup *cgroup)
-{
-}
-#endif
 
 #endif

@@ -12,6 +12,8 @@
 #include <linux/sysfs.h>
 
 #include "counters/counters.h"
+#include "device/port.h"
+#include "device/sysfs.h"
 #include "gid/gid.h"
 
 struct ib_sysfs_device {

@@ -14,10 +14,9 @@
 #ifndef _IB_CORE_GID_H
 #define _IB_CORE_GID_H
 
+#include <linux/netdevice.h>
 #include <linux/workqueue.h>
 #include <rdma/ib_gid.h>
-
-#include "core.h"
 
 #define GID_MAX_TYPES 2
 #define GID_DEFAULT_ROW 0
@@ -91,9 +90,17 @@ struct ib_gid_table {
 	for (typeof(&*(table)->rows) row = (table)->rows; row < (table)->rows + (table)->num_rows; \
 	     row++)
 
-/* gid/table.c */
+/* Users see an entry only once the card has it. */
+static inline bool gid_row_is_visible(const struct gid_row *row)
+{
+	return row->netdev && row->ready;
+}
+
+/* gid/update.c */
 int ib_gid_tables_create(struct ib_device *ibdev);
 void ib_gid_tables_destroy(struct ib_device *ibdev);
+
+/* gid/table.c */
 struct ib_device *ib_gid_device(const struct ib_gid *gid);
 void ib_gid_table_schedule(struct ib_gid_table *table);
 void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_device *netdev,

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
+#include "device/port.h"
 #include "gid/gid.h"
 
 enum gid_column {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nldev's answers about counters: "rdma statistic". It calls a counter set a counter. */
 #include "counters/counters.h"
-#include "nldev/nldev.h"
+#include "nldev/commands.h"
 #include "verbs/resource.h"
 
 static const struct nlattr *find(const struct nldev_request *req, int type)

@@ -3,7 +3,12 @@
 #include <linux/cleanup.h>
 #include <linux/kmod.h>
 
-#include "nldev/nldev.h"
+#include "device/client.h"
+#include "device/netns.h"
+#include "device/port.h"
+#include "device/register.h"
+#include "device/registry.h"
+#include "nldev/commands.h"
 
 int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 {
@@ -25,16 +30,6 @@ int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 int nldev_dump_devices(struct sk_buff *msg, struct nldev_request *req)
 {
 	return nldev_add_each_device(msg, req, nldev_fill_device);
-}
-
-int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev)
-{
-	char name[IFNAMSIZ];
-
-	/* The name may be changing, but its length must not. */
-	strscpy(name, netdev->name);
-	return nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
-		       nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, name);
 }
 
 /* An interface index means something only in the netdev's own namespace. */

@@ -2,7 +2,9 @@
 /* nldev's notifications: "rdma monitor". Each namespace that sees the device hears. */
 #include <linux/rtnetlink.h>
 
-#include "nldev/nldev.h"
+#include "nldev/message.h"
+#include "nldev/monitor.h"
+#include "nldev/netlink.h"
 
 /* From Linux 6.13 */
 #define RDMA_RENAME_EVENT 4

@@ -4,24 +4,10 @@
 #include <net/netns/generic.h>
 #include <uapi/rdma/rdma_netlink.h>
 
-#include "core.h"
+#include "nldev/netlink.h"
 
 static unsigned int ib_netlink_net_id;
-
-static int receive_message(struct sk_buff *skb, struct nlmsghdr *nlh,
-			   struct netlink_ext_ack *extack)
-{
-	if (RDMA_NL_GET_CLIENT(nlh->nlmsg_type) == RDMA_NL_NLDEV)
-		return nldev_receive(skb, nlh, extack);
-
-	NL_SET_ERR_MSG(extack, "Unknown RDMA netlink client");
-	return -EINVAL;
-}
-
-static void receive(struct sk_buff *skb)
-{
-	netlink_rcv_skb(skb, receive_message);
-}
+static void (*input)(struct sk_buff *skb);
 
 struct sock *ib_netlink_socket(const struct net *net)
 {
@@ -32,7 +18,7 @@ static int __net_init ib_netlink_net_init(struct net *net)
 {
 	struct sock **sock = net_generic(net, ib_netlink_net_id);
 	struct netlink_kernel_cfg cfg = {
-		.input = receive,
+		.input = input,
 		.groups = RDMA_NL_NUM_GROUPS,
 		.flags = NL_CFG_F_NONROOT_RECV,
 	};
@@ -53,8 +39,9 @@ static struct pernet_operations ib_netlink_net_ops = {
 	.size = sizeof(struct sock *),
 };
 
-int ib_netlink_init(void)
+int ib_netlink_init(void (*receive)(struct sk_buff *skb))
 {
+	input = receive;
 	return register_pernet_subsys(&ib_netlink_net_ops);
 }
 

@@ -7,6 +7,9 @@
  */
 #include <linux/nospec.h>
 
+#include "device/registry.h"
+#include "nldev/commands.h"
+#include "nldev/netlink.h"
 #include "nldev/nldev.h"
 
 enum nldev_subject {
@@ -76,17 +79,6 @@ static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
 	[RDMA_NLDEV_ATTR_STAT_COUNTER_ID] = { .type = NLA_U32 },
 };
 
-const struct nlattr *nldev_require(const struct nldev_request *req, int type)
-{
-	const struct nlattr *attr = nlmsg_find_attr(req->nlh, 0, type);
-
-	if (!attr) {
-		NL_SET_ERR_ATTR_MISS(req->extack, NULL, type);
-		NL_SET_ERR_MSG_FMT(req->extack, "The request lacks attribute %d", type);
-	}
-	return attr;
-}
-
 /* Whatever this returns, forget_subject() must follow. */
 static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 {
@@ -124,46 +116,6 @@ static void forget_subject(struct nldev_request *req)
 	if (req->ibdev)
 		ib_put_device(req->ibdev);
 	req->ibdev = NULL;
-}
-
-int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev)
-{
-	char name[IB_DEVICE_NAME_MAX];
-
-	/* The name may be changing, but its length must not. */
-	strscpy(name, ibdev->name);
-	return nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ?:
-		       nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, name);
-}
-
-/* Add a whole message, or nothing. */
-int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
-{
-	struct nlmsghdr *nlh = nlmsg_put(msg, NETLINK_CB(req->skb).portid, req->nlh->nlmsg_seq,
-					 req->nlh->nlmsg_type, 0, req->cursor ? NLM_F_MULTI : 0);
-	int err;
-
-	if (!nlh)
-		return -EMSGSIZE;
-	err = fill(msg, req);
-	if (err)
-		nlmsg_cancel(msg, nlh);
-	else
-		nlmsg_end(msg, nlh);
-	return err;
-}
-
-int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
-{
-	int err = 0;
-
-	while (!err && (req->ibdev = ib_device_get_from(*req->cursor, nldev_net(req)))) {
-		err = nldev_add_reply(msg, req, fill);
-		if (!err)
-			*req->cursor = req->ibdev->index + 1;
-		forget_subject(req);
-	}
-	return err;
 }
 
 static int do_get(const struct nldev_command *cmd, struct nldev_request *req)
@@ -226,7 +178,7 @@ static int do_dump(struct sk_buff *skb, const struct nldev_command *cmd, struct 
 	return err;
 }
 
-int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack)
+static int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack)
 {
 	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
 	unsigned int op = RDMA_NL_GET_OP(nlh->nlmsg_type);
@@ -252,4 +204,29 @@ int nldev_receive(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_
 	if (nlh->nlmsg_flags & NLM_F_DUMP)
 		return do_dump(skb, cmd, &req);
 	return cmd->set ? do_set(cmd, &req) : do_get(cmd, &req);
+}
+
+static int receive_message(struct sk_buff *skb, struct nlmsghdr *nlh,
+			   struct netlink_ext_ack *extack)
+{
+	if (RDMA_NL_GET_CLIENT(nlh->nlmsg_type) == RDMA_NL_NLDEV)
+		return nldev_receive(skb, nlh, extack);
+
+	NL_SET_ERR_MSG(extack, "Unknown RDMA netlink client");
+	return -EINVAL;
+}
+
+static void receive(struct sk_buff *skb)
+{
+	netlink_rcv_skb(skb, receive_message);
+}
+
+int nldev_init(void)
+{
+	return ib_netlink_init(receive);
+}
+
+void nldev_exit(void)
+{
+	ib_netlink_exit();
 }

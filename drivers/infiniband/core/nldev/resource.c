@@ -4,7 +4,7 @@
 #include <rdma/ib_cq.h>
 #include <rdma/ib_mr.h>
 
-#include "nldev/nldev.h"
+#include "nldev/commands.h"
 #include "verbs/resource.h"
 
 /* What a QP whose card gives no answer shows. iproute2 prints UNKNOWN. */

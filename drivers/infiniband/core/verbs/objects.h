@@ -2,16 +2,7 @@
 /*
  * Inside ib_core: what a device's verbs objects have in common.
  *
- * The lock order is
- *
- *	ib_objects.shared_lock
- *	ib_qp_queues.drain_lock
- *	  ib_qp.lock, ib_wq.lock, ib_cq.resize_lock
- *	    ib_objects.memory_lock
- *	    ib_objects.cq_lock, ib_work_queue.lock
- *	      ib_cq_poller.lock
- *	        ib_srq_slots.lock
- *	ib_objects.event_lock
+ * Documentation/develop/locking.rst has the lock order.
  */
 #ifndef _IB_CORE_VERBS_OBJECTS_H
 #define _IB_CORE_VERBS_OBJECTS_H

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Inside ib_core: a device's ports. */
+#ifndef _IB_CORE_PORT_H
+#define _IB_CORE_PORT_H
+
+#include <linux/netdevice.h>
+#include <rdma/ib_port.h>
+
+/* The unit of a port's speed in the verbs */
+#define IB_SPEED_UNIT_MBPS 100
+
+/**
+ * struct ib_port - what the core keeps for a port
+ * @status: the driver's last report; under ib_device.lock
+ * @tracker: of the reference to the netdev in @status
+ * @state_changed: that report took the port up or down; under ib_device.update_lock
+ * @netdev_changed: it named another netdev; under the same lock
+ * @dir: ports/N in sysfs
+ * @counter_dirs: hw_counters and counters, below @dir
+ * @gids: its GID table; changes under update_lock, while there is no client and no sysfs file
+ * @gid_sysfs: that table's files
+ * @saved: what the port's successor inherits
+ */
+struct ib_port {
+	struct ib_port_status status;
+	netdevice_tracker tracker;
+	bool state_changed;
+	bool netdev_changed;
+	struct kobject *dir;
+	struct kobject *counter_dirs[2];
+	struct ib_gid_table *gids;
+	struct ib_gid_sysfs *gid_sysfs;
+	struct ib_saved_port *saved;
+};
+
+static inline u32 ib_effective_speed(const struct ib_port_status *status)
+{
+	return status->active ? status->speed_mbps / IB_SPEED_UNIT_MBPS : 0;
+}
+
+struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port);
+void ib_port_set_netdev(struct ib_port *port, struct net_device *netdev);
+void ib_ports_drop_netdevs(struct ib_device *ibdev);
+void ib_port_set_gids(struct ib_device *ibdev, u32 port, struct ib_gid_table *gids);
+void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port);
+
+#endif

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What all of nldev's commands use to read a request and to build its replies. */
+#include <linux/netdevice.h>
+
+#include "device/registry.h"
+#include "nldev/message.h"
+
+const struct nlattr *nldev_require(const struct nldev_request *req, int type)
+{
+	const struct nlattr *attr = nlmsg_find_attr(req->nlh, 0, type);
+
+	if (!attr) {
+		NL_SET_ERR_ATTR_MISS(req->extack, NULL, type);
+		NL_SET_ERR_MSG_FMT(req->extack, "The request lacks attribute %d", type);
+	}
+	return attr;
+}
+
+int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev)
+{
+	char name[IFNAMSIZ];
+
+	/* The name may be changing, but its length must not. */
+	strscpy(name, netdev->name);
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
+		       nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, name);
+}
+
+int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev)
+{
+	char name[IB_DEVICE_NAME_MAX];
+
+	/* The name may be changing, but its length must not. */
+	strscpy(name, ibdev->name);
+	return nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ?:
+		       nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, name);
+}
+
+/* Add a whole message, or nothing. */
+int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
+{
+	struct nlmsghdr *nlh = nlmsg_put(msg, NETLINK_CB(req->skb).portid, req->nlh->nlmsg_seq,
+					 req->nlh->nlmsg_type, 0, req->cursor ? NLM_F_MULTI : 0);
+	int err;
+
+	if (!nlh)
+		return -EMSGSIZE;
+	err = fill(msg, req);
+	if (err)
+		nlmsg_cancel(msg, nlh);
+	else
+		nlmsg_end(msg, nlh);
+	return err;
+}
+
+int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
+{
+	int err = 0;
+
+	while (!err && (req->ibdev = ib_device_get_from(*req->cursor, nldev_net(req)))) {
+		err = nldev_add_reply(msg, req, fill);
+		if (!err)
+			*req->cursor = req->ibdev->index + 1;
+		ib_put_device(req->ibdev);
+		req->ibdev = NULL;
+	}
+	return err;
+}
