@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <linux/stages.h>
 #include <uapi/linux/netlink.h>
 
 #include "device/netns.h"
@@ -7,9 +8,9 @@
 #include "nldev/nldev.h"
 #include "verbs/queues.h"
 
-static const struct stage {
-	int (*init)(void);
-	void (*exit)(void);
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
 } stages[] = {
 	{ ib_poll_init, ib_poll_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
@@ -18,28 +19,14 @@ static const struct stage {
 	{ ib_netns_init, ib_netns_exit },
 };
 
-static void undo(size_t done)
-{
-	while (done--)
-		stages[done].exit();
-}
-
 static int __init ib_core_init(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
-		int err = stages[i].init();
-
-		if (err) {
-			undo(i);
-			return err;
-		}
-	}
-	return 0;
+	return stages_start(stages);
 }
 
 static void __exit ib_core_exit(void)
 {
-	undo(ARRAY_SIZE(stages));
+	stages_stop(stages);
 }
 
 module_init(ib_core_init);

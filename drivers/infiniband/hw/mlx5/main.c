@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One RDMA device for each auxiliary device that mlx5_core offers: a function, or a bond. */
 #include <linux/module.h>
+#include <linux/stages.h>
 
 #include "mr.h"
 #include "settings.h"
@@ -54,10 +55,9 @@ static void withdraw(struct mlx5_ib_dev *dev)
 	ib_device_unregister(&dev->ibdev);
 }
 
-/* Walked backwards both when a stage fails and when the device goes */
 static const struct {
-	int (*init)(struct mlx5_ib_dev *dev);
-	void (*exit)(struct mlx5_ib_dev *dev);
+	int (*start)(struct mlx5_ib_dev *dev);
+	void (*stop)(struct mlx5_ib_dev *dev);
 } stages[] = {
 	{ mlx5_ib_clock_init, mlx5_ib_clock_exit },
 	{ mlx5_ib_events_init, mlx5_ib_events_exit },
@@ -68,19 +68,13 @@ static const struct {
 	{ publish, withdraw },
 };
 
-static void unwind(struct mlx5_ib_dev *dev, size_t done)
-{
-	while (done--)
-		stages[done].exit(dev);
-	ib_put_device(&dev->ibdev);
-}
-
 static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
 {
 	struct mlx5_rdma_adev *rdma = container_of(adev, struct mlx5_rdma_adev, adev);
 	struct mlx5_ib_dev *dev;
 	struct ib_device *ibdev = ib_device_alloc(struct_size(dev, ports, rdma->num_ports),
 						  adev->dev.parent, rdma->num_ports);
+	int err;
 
 	BUILD_BUG_ON(offsetof(struct mlx5_ib_dev, ibdev));
 	if (!ibdev)
@@ -99,13 +93,10 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;
 
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
-		int err = stages[i].init(dev);
-
-		if (err) {
-			unwind(dev, i);
-			return err;
-		}
+	err = stages_start(stages, dev);
+	if (err) {
+		ib_put_device(ibdev);
+		return err;
 	}
 	auxiliary_set_drvdata(adev, dev);
 	return 0;
@@ -113,7 +104,10 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 
 static void mlx5_ib_remove(struct auxiliary_device *adev)
 {
-	unwind(auxiliary_get_drvdata(adev), ARRAY_SIZE(stages));
+	struct mlx5_ib_dev *dev = auxiliary_get_drvdata(adev);
+
+	stages_stop(stages, dev);
+	ib_put_device(&dev->ibdev);
 }
 
 static const struct auxiliary_device_id mlx5_ib_ids[] = {

@@ -2,6 +2,7 @@
 /* The driver's entry points, and the order in which a function comes up and goes down. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
+#include <linux/stages.h>
 
 #include "eswitch/eswitch.h"
 #include "rdma.h"
@@ -25,24 +26,24 @@ static void remove_debugfs(struct mlx5_core_dev *dev)
 	debugfs_remove(dev->debugfs);
 }
 
-#define LASTING true
+#define PERSISTENT true
 
 /*
- * A start() that fails has undone its own work. A stop() cannot fail: if
- * firmware will not let go of memory, it calls mlx5_fence() before freeing it.
+ * A stop() cannot fail: if firmware will not let go of memory, it calls mlx5_fence()
+ * before freeing it.
  *
- * A reset stops and starts all but the lasting stages. Those hold what users
+ * A reset stops and starts all but the persistent stages. Those hold what users
  * see and have set, and must cope with a function that is fenced.
  */
 static const struct mlx5_stage {
 	const char *name;
 	int (*start)(struct mlx5_core_dev *dev);
 	void (*stop)(struct mlx5_core_dev *dev);
-	bool lasting;
+	bool persistent;
 } stages[] = {
-	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, LASTING },
-	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, LASTING },
-	{ "take over the function", mlx5_pci_take_over, NULL, LASTING },
+	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, PERSISTENT },
+	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, PERSISTENT },
+	{ "take over the function", mlx5_pci_take_over, NULL, PERSISTENT },
 	{ "wait for firmware", mlx5_read_version },
 	{ "start the command queue", mlx5_cmd_start, mlx5_cmd_stop },
 	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
@@ -56,54 +57,59 @@ static const struct mlx5_stage {
 	{ "identify the function", mlx5_hca_identify },
 	{ "set up the port", mlx5_port_start },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
-	{ "add a debugfs directory", add_debugfs, remove_debugfs, LASTING },
-	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, LASTING },
-	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, LASTING },
+	{ "add a debugfs directory", add_debugfs, remove_debugfs, PERSISTENT },
+	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, PERSISTENT },
+	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, PERSISTENT },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
 	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
-	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, LASTING },
-	{ "make the netdev", mlx5e_create, mlx5e_destroy, LASTING },
+	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, PERSISTENT },
+	{ "make the netdev", mlx5e_create, mlx5e_destroy, PERSISTENT },
 	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
-	{ "register the netdev", mlx5e_register, mlx5e_unregister, LASTING },
-	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, LASTING },
-	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave, LASTING },
+	{ "register the netdev", mlx5e_register, mlx5e_unregister, PERSISTENT },
+	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, PERSISTENT },
+	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave, PERSISTENT },
 	{ "add the RDMA device", mlx5_lag_enter, mlx5_lag_withdraw },
-	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, LASTING },
+	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, PERSISTENT },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
-	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, LASTING },
-	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, LASTING },
+	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, PERSISTENT },
+	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, PERSISTENT },
 };
-
-static_assert(ARRAY_SIZE(stages) <= BITS_PER_LONG);
 
 static int start_stages(struct mlx5_core_dev *dev)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++) {
-		int err = stages[i].start && !test_bit(i, &dev->started) ? stages[i].start(dev) : 0;
+	int err = stages_start_missing(stages, &dev->started, dev);
 
-		if (err) {
-			dev_err(dev->device, "cannot %s: %pe\n", stages[i].name, ERR_PTR(err));
-			return err;
-		}
-		__set_bit(i, &dev->started);
-	}
-	return 0;
+	if (err)
+		dev_err(dev->device, "cannot %s: %pe\n", stages[ffz(dev->started)].name,
+			ERR_PTR(err));
+	return err;
 }
 
-static void stop_stages(struct mlx5_core_dev *dev, bool all)
+static unsigned long persistent_stages(void)
 {
-	for (size_t i = ARRAY_SIZE(stages); i--;)
-		if ((all || !stages[i].lasting) && __test_and_clear_bit(i, &dev->started) &&
-		    stages[i].stop)
-			stages[i].stop(dev);
+	unsigned long mask = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		if (stages[i].persistent)
+			mask |= BIT(i);
+	return mask;
+}
+
+/* Stop the stages that have started, except those in @keep. */
+static void stop_stages(struct mlx5_core_dev *dev, unsigned long keep)
+{
+	unsigned long stopping = dev->started & ~keep;
+
+	dev->started &= keep;
+	stages_stop_some(stages, stopping, dev);
 }
 
 /* Let go of all that a fenced function had of firmware. Needs the devlink lock. */
 void mlx5_dev_suspend(struct mlx5_core_dev *dev)
 {
-	stop_stages(dev, false);
+	stop_stages(dev, persistent_stages());
 }
 
 /* Bring up a suspended function that has been reset. If that fails, it is suspended again. */
@@ -157,7 +163,7 @@ int mlx5_dev_start(struct mlx5_core_dev *dev)
 void mlx5_dev_stop(struct mlx5_core_dev *dev)
 {
 	mlx5_reporter_disable(dev);
-	stop_stages(dev, true);
+	stop_stages(dev, 0);
 	devlink_free(priv_to_devlink(dev));
 }
 

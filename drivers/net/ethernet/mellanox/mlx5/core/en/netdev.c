@@ -3,6 +3,7 @@
 #include <linux/etherdevice.h>
 #include <linux/mlx5/counters.h>
 #include <linux/rtnetlink.h>
+#include <linux/stages.h>
 
 #include "en.h"
 #include "eswitch/eswitch.h"
@@ -84,17 +85,30 @@ static void close_channels(struct mlx5e_priv *priv)
 	mlx5e_channels_close(priv->channels);
 }
 
+/* A representor has neither filters nor a port. */
+static int open_filters(struct mlx5e_priv *priv)
+{
+	return priv->vport ? 0 : mlx5e_filter_open(priv);
+}
+
+static void close_filters(struct mlx5e_priv *priv)
+{
+	if (!priv->vport)
+		mlx5e_filter_close(priv);
+}
+
 static int enable_port(struct mlx5e_priv *priv)
 {
-	return mlx5_port_set_admin(priv->dev, true);
+	return priv->vport ? 0 : mlx5_port_set_admin(priv->dev, true);
 }
 
 static void disable_port(struct mlx5e_priv *priv)
 {
-	mlx5_port_set_admin(priv->dev, false);
+	if (!priv->vport)
+		mlx5_port_set_admin(priv->dev, false);
 }
 
-/* Firmware's part of being up. None needs RTNL. A start() that fails has undone its own work. */
+/* What a netdev that is up has in firmware. No stage needs RTNL. */
 static const struct {
 	int (*start)(struct mlx5e_priv *priv);
 	void (*stop)(struct mlx5e_priv *priv);
@@ -105,34 +119,9 @@ static const struct {
 	{ create_tises, destroy_tises },
 	{ open_channels, close_channels },
 	{ mlx5e_rss_open, mlx5e_rss_close },
-	{ mlx5e_filter_open, mlx5e_filter_close },
+	{ open_filters, close_filters },
 	{ enable_port, disable_port },
 };
-
-/* The last two are not for a representor. */
-static size_t num_stages(const struct mlx5e_priv *priv)
-{
-	return ARRAY_SIZE(stages) - (priv->vport ? 2 : 0);
-}
-
-static void stop_stages(struct mlx5e_priv *priv, size_t started)
-{
-	while (started--)
-		stages[started].stop(priv);
-}
-
-static int start_stages(struct mlx5e_priv *priv)
-{
-	for (size_t i = 0; i < num_stages(priv); i++) {
-		int err = stages[i].start(priv);
-
-		if (err) {
-			stop_stages(priv, i);
-			return err;
-		}
-	}
-	return 0;
-}
 
 static int alloc_channels(struct mlx5e_priv *priv)
 {
@@ -171,7 +160,7 @@ static int mlx5e_open(struct net_device *netdev)
 
 	if (err)
 		return err;
-	err = start_stages(priv);
+	err = stages_start(stages, priv);
 	if (err)
 		free_channels(priv);
 	else
@@ -187,7 +176,7 @@ static int mlx5e_stop(struct net_device *netdev)
 	if (!priv->started)
 		return 0;
 	stop_traffic(priv);
-	stop_stages(priv, num_stages(priv));
+	stages_stop(stages, priv);
 	free_channels(priv);
 	return 0;
 }
@@ -355,7 +344,7 @@ static void priv_free(struct mlx5e_priv *priv)
 
 static void close_detached(struct mlx5e_priv *priv)
 {
-	stop_stages(priv, num_stages(priv));
+	stages_stop(stages, priv);
 	rtnl_lock();
 	free_channels(priv);
 	rtnl_unlock();
@@ -410,7 +399,7 @@ static int open_detached(struct mlx5e_priv *priv)
 	rtnl_unlock();
 	if (err)
 		return err;
-	err = start_stages(priv);
+	err = stages_start(stages, priv);
 	if (err) {
 		rtnl_lock();
 		free_channels(priv);
