@@ -2,7 +2,9 @@
 /* Each function's devlink instance, with the port of its own netdev. */
 #include <compat/devlink.h>
 
+#include "devlink.h"
 #include "eswitch/eswitch.h"
+#include "lag/lag.h"
 
 #define PARAM_MULTIPORT (DEVLINK_PARAM_GENERIC_ID_MAX + 1)
 

@@ -1,171 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The driver's entry points, and the order in which a function comes up and goes down. */
+/* The module's and the PCI driver's entry points. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/stages.h>
 
 #include "eswitch/eswitch.h"
-#include "rdma.h"
+#include "load.h"
+#include "pci.h"
+#include "reporter.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
 #define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
 #define PCI_DEVICE_ID_CONNECTX_VF 0x101e
-
-static struct dentry *debugfs_root;
-
-static int add_debugfs(struct mlx5_core_dev *dev)
-{
-	dev->debugfs = debugfs_create_dir(dev_name(dev->device), debugfs_root);
-	return 0;
-}
-
-static void remove_debugfs(struct mlx5_core_dev *dev)
-{
-	debugfs_remove(dev->debugfs);
-}
-
-#define PERSISTENT true
-
-/*
- * A stop() cannot fail: if firmware will not let go of memory, it calls mlx5_fence()
- * before freeing it.
- *
- * A reset stops and starts all but the persistent stages. Those hold what users
- * see and have set, and must cope with a function that is fenced.
- */
-static const struct mlx5_stage {
-	const char *name;
-	int (*start)(struct mlx5_core_dev *dev);
-	void (*stop)(struct mlx5_core_dev *dev);
-	bool persistent;
-} stages[] = {
-	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, PERSISTENT },
-	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, PERSISTENT },
-	{ "take over the function", mlx5_pci_take_over, NULL, PERSISTENT },
-	{ "wait for firmware", mlx5_read_version },
-	{ "start the command queue", mlx5_cmd_start, mlx5_cmd_stop },
-	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
-	{ "select the interface step", mlx5_hca_set_issi },
-	{ "track firmware's pages", mlx5_pages_init, mlx5_pages_exit },
-	{ "give the boot pages", mlx5_pages_give_boot },
-	{ "set the capabilities", mlx5_hca_configure },
-	{ "give the init pages", mlx5_pages_give_init },
-	{ "initialise the function", mlx5_hca_init, mlx5_hca_teardown },
-	{ "serve page requests", NULL, mlx5_pages_stop },
-	{ "identify the function", mlx5_hca_identify },
-	{ "set up the port", mlx5_port_start },
-	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
-	{ "add a debugfs directory", add_debugfs, remove_debugfs, PERSISTENT },
-	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, PERSISTENT },
-	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, PERSISTENT },
-	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
-	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
-	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
-	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
-	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, PERSISTENT },
-	{ "make the netdev", mlx5e_create, mlx5e_destroy, PERSISTENT },
-	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
-	{ "register the netdev", mlx5e_register, mlx5e_unregister, PERSISTENT },
-	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, PERSISTENT },
-	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave, PERSISTENT },
-	{ "add the RDMA device", mlx5_lag_enter, mlx5_lag_withdraw },
-	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, PERSISTENT },
-	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
-	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, PERSISTENT },
-	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, PERSISTENT },
-};
-
-static int start_stages(struct mlx5_core_dev *dev)
-{
-	int err = stages_start_missing(stages, &dev->started, dev);
-
-	if (err)
-		dev_err(dev->device, "cannot %s: %pe\n", stages[ffz(dev->started)].name,
-			ERR_PTR(err));
-	return err;
-}
-
-static unsigned long persistent_stages(void)
-{
-	unsigned long mask = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
-		if (stages[i].persistent)
-			mask |= BIT(i);
-	return mask;
-}
-
-/* Stop the stages that have started, except those in @keep. */
-static void stop_stages(struct mlx5_core_dev *dev, unsigned long keep)
-{
-	unsigned long stopping = dev->started & ~keep;
-
-	dev->started &= keep;
-	stages_stop_some(stages, stopping, dev);
-}
-
-/* Let go of all that a fenced function had of firmware. Needs the devlink lock. */
-void mlx5_dev_suspend(struct mlx5_core_dev *dev)
-{
-	stop_stages(dev, persistent_stages());
-}
-
-/* Bring up a suspended function that has been reset. If that fails, it is suspended again. */
-int mlx5_dev_restart(struct mlx5_core_dev *dev)
-{
-	int err;
-
-	WRITE_ONCE(dev->fenced, false);
-	err = start_stages(dev);
-	if (err) {
-		mlx5_stop_function(dev);
-		mlx5_dev_suspend(dev);
-	}
-	return err;
-}
-
-struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev,
-				     enum mlx5_function_kind kind)
-{
-	struct mlx5_core_dev *dev;
-	struct devlink *devlink = devlink_alloc(&mlx5_devlink_ops, sizeof(*dev), device);
-
-	if (!devlink)
-		return NULL;
-	dev = devlink_priv(devlink);
-	dev->device = device;
-	dev->info.pdev = pdev;
-	dev->kind = kind;
-	mutex_init(&dev->fence_lock);
-	lockdep_set_subclass(&dev->fence_lock, kind == MLX5_SF);
-	mlx5_cmd_init(dev);
-	mlx5_port_init(dev);
-	mlx5_reporter_init(dev);
-	return dev;
-}
-
-/* If this fails, @dev is freed. */
-int mlx5_dev_start(struct mlx5_core_dev *dev)
-{
-	int err = start_stages(dev);
-
-	if (err) {
-		mlx5_dev_stop(dev);
-		return err;
-	}
-	dev_set_drvdata(dev->device, dev);
-	mlx5_reporter_enable(dev);
-	return 0;
-}
-
-void mlx5_dev_stop(struct mlx5_core_dev *dev)
-{
-	mlx5_reporter_disable(dev);
-	stop_stages(dev, 0);
-	devlink_free(priv_to_devlink(dev));
-}
 
 static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
@@ -282,30 +130,55 @@ static struct pci_driver mlx5_driver = {
 	.sriov_configure = mlx5_sriov_configure,
 };
 
+static int create_debugfs(void)
+{
+	mlx5_debugfs_root = debugfs_create_dir("mlx5", NULL);
+	return 0;
+}
+
+static void remove_debugfs(void)
+{
+	debugfs_remove(mlx5_debugfs_root);
+}
+
+static int register_sf_driver(void)
+{
+	return auxiliary_driver_register(&mlx5_sf_driver);
+}
+
+static void unregister_sf_driver(void)
+{
+	auxiliary_driver_unregister(&mlx5_sf_driver);
+}
+
+static int register_pci_driver(void)
+{
+	return pci_register_driver(&mlx5_driver);
+}
+
+static void unregister_pci_driver(void)
+{
+	pci_unregister_driver(&mlx5_driver);
+}
+
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
+} stages[] = {
+	{ create_debugfs, remove_debugfs },
+	{ register_sf_driver, unregister_sf_driver },
+	{ register_pci_driver, unregister_pci_driver },
+};
+
 static int __init mlx5_core_init(void)
 {
-	int err;
-
-	debugfs_root = debugfs_create_dir("mlx5", NULL);
-	err = auxiliary_driver_register(&mlx5_sf_driver);
-	if (err)
-		goto remove_debugfs;
-	err = pci_register_driver(&mlx5_driver);
-	if (!err)
-		return 0;
-
-	auxiliary_driver_unregister(&mlx5_sf_driver);
-remove_debugfs:
-	debugfs_remove(debugfs_root);
-	return err;
+	return stages_start(stages);
 }
 module_init(mlx5_core_init);
 
 static void __exit mlx5_core_exit(void)
 {
-	pci_unregister_driver(&mlx5_driver);
-	auxiliary_driver_unregister(&mlx5_sf_driver);
-	debugfs_remove(debugfs_root);
+	stages_stop(stages);
 }
 module_exit(mlx5_core_exit);
 

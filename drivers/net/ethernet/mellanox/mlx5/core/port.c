@@ -8,58 +8,17 @@
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 
-#include "dev.h"
+#include "fw/reg.h"
+#include "fw/vport.h"
+#include "lag/lag.h"
+#include "port.h"
 
 #define PTYS_ETHERNET BIT(2)
 #define PORT_ADMIN_UP 1
 #define PORT_ADMIN_DOWN 2
 
 #define FRAME_OVERHEAD (VLAN_ETH_HLEN + ETH_FCS_LEN)
-#define MAX_REG_WORDS mlx5_words(ppcnt_reg)
 #define RETRY_DELAY HZ
-
-typedef int exec_fn(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len, void *out,
-		    size_t out_len);
-
-static int reg_access(struct mlx5_core_dev *dev, enum mlx5_access_reg id, u16 op_mod, void *reg,
-		      size_t size, exec_fn *exec)
-{
-	__be32 in[mlx5_words(access_register_in) + MAX_REG_WORDS] = {};
-	__be32 out[mlx5_words(access_register_out) + MAX_REG_WORDS];
-	int err;
-
-	if (WARN_ON_ONCE(size > MAX_REG_WORDS * sizeof(__be32)))
-		return -EINVAL;
-
-	mlx5_set(access_register_in, in, op_mod, op_mod);
-	mlx5_set(access_register_in, in, register_id, id);
-	memcpy(mlx5_addr(access_register_in, in, register_data), reg, size);
-	err = exec(dev, MLX5_CMD_OP_ACCESS_REG, in, mlx5_bytes(access_register_in) + size, out,
-		   mlx5_bytes(access_register_out) + size);
-	if (!err)
-		memcpy(reg, mlx5_addr(access_register_out, out, register_data), size);
-	return err;
-}
-
-/* @reg holds the fields that select what to read, and receives the result. */
-static int reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
-{
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size,
-			  mlx5_cmd_execute);
-}
-
-int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
-			  size_t size)
-{
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_READ, reg, size,
-			  mlx5_cmd_execute_quietly);
-}
-
-int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size)
-{
-	return reg_access(dev, id, MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE, reg, size,
-			  mlx5_cmd_execute);
-}
 
 int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 {
@@ -92,7 +51,7 @@ static int query_max_mtu(struct mlx5_core_dev *dev)
 	int err;
 
 	mlx5_set(pmtu_reg, pmtu, local_port, MLX5_LOCAL_PORT);
-	err = reg_read(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
+	err = mlx5_reg_read(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
 	if (err)
 		return err;
 
@@ -119,7 +78,7 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 
 	mlx5_set(ptys_reg, ptys, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
-	err = reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
+	err = mlx5_reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
 	if (err)
 		return err;
 
@@ -225,7 +184,7 @@ static int query_features(struct mlx5_core_dev *dev)
 {
 	if (!mlx5_cap(&dev->info, pcam_reg))
 		return 0;
-	return reg_read(dev, MLX5_ACCESS_PCAM, dev->port.pcam, sizeof(dev->port.pcam));
+	return mlx5_reg_read(dev, MLX5_ACCESS_PCAM, dev->port.pcam, sizeof(dev->port.pcam));
 }
 
 void mlx5_port_init(struct mlx5_core_dev *dev)

@@ -9,16 +9,6 @@
 
 struct mlx5_core_dev;
 
-/* Registers behind the ACCESS_REG command */
-enum mlx5_access_reg {
-	MLX5_ACCESS_PMTU = 0x5003,
-	MLX5_ACCESS_PTYS = 0x5004,
-	MLX5_ACCESS_PAOS = 0x5006,
-	MLX5_ACCESS_PPCNT = 0x5008,
-	MLX5_ACCESS_PCAM = 0x507f,
-	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
-};
-
 /*
  * @mbps and @lanes may be stale or zero unless @up. For a VF or SF they are those
  * of its PF's port, and @usable_mbps is what that PF says the function can send.
@@ -43,10 +33,6 @@ struct mlx5_port {
 	u32 refreshes; /* calls of mlx5_port_refresh(); under RTNL */
 	struct delayed_work work; /* enabled while the netdev is registered and attached */
 };
-
-int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
-			  size_t size);
-int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
 
 void mlx5_port_init(struct mlx5_core_dev *dev);
 int mlx5_port_start(struct mlx5_core_dev *dev);

@@ -13,7 +13,10 @@
 #include <compat/devlink.h>
 #include <linux/bitfield.h>
 
-#include "dev.h"
+#include "fence.h"
+#include "load.h"
+#include "pci.h"
+#include "reporter.h"
 #include "trace.h"
 
 #define GRACE_PERIOD_MS (60 * MSEC_PER_SEC)

@@ -7,7 +7,8 @@
  */
 #include <linux/cleanup.h>
 
-#include "card_stats.h"
+#include "en/card_stats.h"
+#include "en/en.h"
 
 /* How long ethtool waits for new values before it shows the last ones */
 #define UPDATE_TIMEOUT HZ

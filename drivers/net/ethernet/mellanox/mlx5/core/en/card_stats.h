@@ -5,7 +5,7 @@
 
 #include <linux/mlx5/counters.h>
 
-#include "en.h"
+#include "en/en.h"
 
 #define PRIORITIES 8
 

@@ -2,7 +2,8 @@
 /* Channels: making them, polling them, and replacing them when settings change or they fail. */
 #include <linux/rtnetlink.h>
 
-#include "en.h"
+#include "en/en.h"
+#include "port.h"
 
 #define RETRY_DELAY HZ
 

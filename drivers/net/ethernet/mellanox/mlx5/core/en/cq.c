@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The completion queue of one of the netdev's work queues. */
-#include "en.h"
+#include "en/queue.h"
 
 static void cq_completed(struct mlx5_cq_listener *listener)
 {

@@ -17,7 +17,7 @@
 #include <linux/if_vlan.h>
 #include <linux/mlx5/flow.h>
 
-#include "queue.h"
+#include "en/queue.h"
 
 #define MLX5E_MAX_CHANNELS 64U
 #define MLX5E_MAX_TISES 8U

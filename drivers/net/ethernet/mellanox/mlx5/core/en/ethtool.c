@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <compat/ethtool.h>
 
-#include "en.h"
+#include "en/en.h"
+#include "port.h"
 
 /* By PTYS's connector type */
 static const u8 connectors[] = {

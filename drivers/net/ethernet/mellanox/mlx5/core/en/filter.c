@@ -10,7 +10,8 @@
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
 
-#include "en.h"
+#include "en/en.h"
+#include "fw/vport.h"
 
 #define RETRY_DELAY HZ
 #define MAX_ADDRESSES 1024U

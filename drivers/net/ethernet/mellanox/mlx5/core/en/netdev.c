@@ -5,8 +5,10 @@
 #include <linux/rtnetlink.h>
 #include <linux/stages.h>
 
-#include "en.h"
+#include "en/en.h"
+#include "en/netdev.h"
 #include "eswitch/eswitch.h"
+#include "port.h"
 
 #define DEFAULT_RX_ENTRIES 512
 #define DEFAULT_TX_BLOCKS 1024

@@ -2,7 +2,7 @@
 /* Spreading received frames over the channels. Each protocol has a TIR, and all share an RQT. */
 #include <linux/cleanup.h>
 
-#include "en.h"
+#include "en/en.h"
 
 #define ADDRESSES (MLX5_HASH_SRC_IP | MLX5_HASH_DST_IP)
 #define FLOW (ADDRESSES | MLX5_HASH_SRC_PORT | MLX5_HASH_DST_PORT)

@@ -7,7 +7,7 @@
 #include <linux/etherdevice.h>
 #include <net/page_pool/helpers.h>
 
-#include "en.h"
+#include "en/en.h"
 
 #define HALF_PAGE (PAGE_SIZE / 2)
 #define HEADROOM (NET_SKB_PAD + NET_IP_ALIGN)

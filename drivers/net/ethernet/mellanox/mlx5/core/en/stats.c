@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The netdev's statistics: our own counts, and the card's. The names are upstream's. */
-#include "card_stats.h"
+#include "en/card_stats.h"
+#include "en/en.h"
 
 static const char *const rx_names[MLX5E_RX_STATS] = {
 	[MLX5E_RX_PACKETS] = "packets",		 [MLX5E_RX_BYTES] = "bytes",

@@ -9,7 +9,7 @@
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
 
-#include "en.h"
+#include "en/en.h"
 
 #define CHECKSUM_L3_AND_L4 (BIT(6) | BIT(7))
 

@@ -11,7 +11,8 @@
 #include <linux/rtnetlink.h>
 #include <net/switchdev.h>
 
-#include "eswitch.h"
+#include "en/netdev.h"
+#include "eswitch/eswitch.h"
 #include "lag/lag.h"
 
 struct survey {

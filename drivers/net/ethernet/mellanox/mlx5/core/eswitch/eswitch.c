@@ -3,7 +3,10 @@
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 
-#include "eswitch.h"
+#include "eswitch/eswitch.h"
+#include "fw/hca.h"
+#include "lag/lag.h"
+#include "port.h"
 
 /* Linux 6.12's header has no name for this capability. */
 #define VPORT_STATE_MAX_TX_SPEED_BIT 0x0b

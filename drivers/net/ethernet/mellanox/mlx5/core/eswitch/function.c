@@ -3,7 +3,12 @@
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
 
-#include "eswitch.h"
+#include "devlink.h"
+#include "en/netdev.h"
+#include "eswitch/eswitch.h"
+#include "fw/pages.h"
+#include "fw/vport.h"
+#include "lag/lag.h"
 
 static int enable_in_firmware(struct mlx5_vport *vport)
 {

@@ -9,7 +9,8 @@
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 
-#include "eswitch.h"
+#include "eswitch/eswitch.h"
+#include "fw/vport.h"
 
 enum {
 	ADMIN_DOWN,

@@ -17,7 +17,8 @@
 #include <linux/jhash.h>
 #include <linux/slab.h>
 
-#include "eswitch.h"
+#include "eswitch/eswitch.h"
+#include "fw/vport.h"
 
 #define MAX_ADDRESSES 128
 #define ANY_SOURCE U32_MAX

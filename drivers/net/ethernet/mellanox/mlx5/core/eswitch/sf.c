@@ -7,8 +7,11 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "eswitch.h"
-#include "rdma.h"
+#include "eswitch/eswitch.h"
+#include "lag/lag.h"
+#include "load.h"
+#include "rdma/adev.h"
+#include "reporter.h"
 
 #define SF_BAR 2
 #define MAX_SFS 1024U

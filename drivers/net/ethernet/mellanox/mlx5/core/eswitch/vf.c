@@ -3,7 +3,8 @@
 #include <linux/etherdevice.h>
 #include <linux/rtnetlink.h>
 
-#include "eswitch.h"
+#include "eswitch/eswitch.h"
+#include "lag/lag.h"
 
 static int set_vfs(struct mlx5_core_dev *dev, int count)
 {

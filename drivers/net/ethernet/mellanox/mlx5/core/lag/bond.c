@@ -12,8 +12,10 @@
 #include <linux/rtnetlink.h>
 #include <net/bonding.h>
 
+#include "en/netdev.h"
 #include "eswitch/eswitch.h"
-#include "lag.h"
+#include "lag/lag.h"
+#include "lag/policy.h"
 
 /* In port.sm_vars: the state machines restart at their next tick. No header names this bit. */
 #define LACP_PORT_BEGIN BIT(0)

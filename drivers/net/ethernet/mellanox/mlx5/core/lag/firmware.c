@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that make, change and destroy firmware's LAG. */
-#include "lag.h"
+#include "fw/cmd/cmd.h"
+#include "lag/lag.h"
+#include "lag/policy.h"
+#include "steering/steering.h"
 
 #define SELECT_TX_REMAP BIT(0)
 

@@ -12,7 +12,9 @@
 #include <linux/slab.h>
 
 #include "eswitch/eswitch.h"
-#include "lag.h"
+#include "lag/lag.h"
+#include "lag/policy.h"
+#include "rdma/adev.h"
 #include "trace.h"
 
 #define RETRY_DELAY HZ

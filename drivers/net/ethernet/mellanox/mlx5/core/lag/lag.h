@@ -6,7 +6,7 @@
 #include <linux/netdevice.h>
 
 #include "dev.h"
-#include "policy.h"
+#include "lag/policy.h"
 
 /* Whether the other end of a member's link may have given up on us while the bond was down */
 struct mlx5_lacp_partner {
@@ -65,6 +65,18 @@ static inline void mlx5_lag_schedule(struct mlx5_lag *lag)
 {
 	mod_delayed_work(system_dfl_wq, &lag->work, 0);
 }
+
+/* lag.c */
+int mlx5_lag_join(struct mlx5_core_dev *dev);
+void mlx5_lag_leave(struct mlx5_core_dev *dev);
+int mlx5_lag_enter(struct mlx5_core_dev *dev);
+void mlx5_lag_withdraw(struct mlx5_core_dev *dev);
+void mlx5_lag_await_partner(struct mlx5_core_dev *dev);
+void mlx5_lag_link_changed(struct mlx5_core_dev *dev);
+void mlx5_lag_begin(struct mlx5_core_dev *dev);
+void mlx5_lag_commit(struct mlx5_core_dev *dev);
+bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev);
+int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack);
 
 /* firmware.c. Each goes on from where an earlier call failed. */
 int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_port);

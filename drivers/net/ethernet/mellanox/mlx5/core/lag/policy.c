@@ -3,7 +3,7 @@
 #include <kunit/visibility.h>
 #include <linux/jiffies.h>
 
-#include "policy.h"
+#include "lag/policy.h"
 
 /* A failover is not reported if the bond starts it this soon, and ends it in this time. */
 #define PROMPT_DETECTION_MS 1000

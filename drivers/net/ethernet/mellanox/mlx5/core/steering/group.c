@@ -9,7 +9,7 @@
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 
-#include "steering.h"
+#include "steering/internal.h"
 
 #define FIRST_GROUP_SIZE 8U
 

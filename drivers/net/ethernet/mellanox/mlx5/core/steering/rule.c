@@ -4,7 +4,8 @@
 #include <linux/rhashtable.h>
 #include <linux/slab.h>
 
-#include "steering.h"
+#include "steering/internal.h"
+#include "steering/steering.h"
 
 #define OP_MOD_MODIFY 1
 #define MAX_TAG GENMASK(23, 0)

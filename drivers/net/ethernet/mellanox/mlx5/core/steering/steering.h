@@ -1,76 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Inside flow steering. Each stage that has rules has one of firmware's tables.
- * A table is divided into groups, each of which is a run of entries with one
- * mask. An entry holds one value, and serves all the rules that match it.
- *
- * Whatever firmware refuses to destroy stays on our books, so that its place is
- * not given out twice. It is used again if it fits, and forgotten at the end.
- *
- * A command about an entry delays only the rules that have the same match. Making
- * or destroying a table also changes its neighbours, so those take turns. The lock
- * order is
- *
- *	flow_entry.lock
- *	  mlx5_steering.chain_lock
- *	    mlx5_steering.lock
- */
+/* Flow steering, for the rest of this module. <linux/mlx5/flow.h> has the calls for rules. */
 #ifndef _MLX5_STEERING_H
 #define _MLX5_STEERING_H
 
-#include <linux/mlx5/flow.h>
-#include <linux/refcount.h>
-#include <linux/rhashtable-types.h>
+struct mlx5_core_dev;
 
-#include "dev.h"
-
-struct mlx5_flow_table {
-	enum mlx5_flow_stage stage;
-	u32 id;
-	u32 size;
-	refcount_t users; /* its entries, entries that pass frames to it, and the LAG */
-	bool wanted; /* frames should meet it: it has users, or is about to */
-	struct mlx5_flow_table *miss; /* as firmware has it */
-	struct list_head groups;
-	unsigned long grouped[]; /* a bit for each entry that lies in a group */
-};
-
-struct mlx5_flow_group {
-	struct list_head link;
-	struct mlx5_flow_table *table;
-	struct mlx5_flow_fields mask;
-	u32 id;
-	u32 start;
-	u32 size;
-	unsigned long used[];
-};
-
-/* Received frames, the two sniffers' copies and the e-switch each have a chain of tables. */
-#define MLX5_FLOW_CHAINS 4
-
-struct mlx5_steering {
-	__be32 caps[MLX5_FLOW_CHAINS][mlx5_words(flow_table_prop_layout)];
-
-	struct mutex chain_lock; /* protects roots, and each table's wanted and miss */
-	struct mlx5_flow_table *roots[MLX5_FLOW_CHAINS]; /* as firmware has them */
-	struct mlx5_flow_table *tables[MLX5_FLOW_STAGES]; /* changes under both locks */
-
-	struct mutex lock; /* protects entries and the tables' groups; never held for a command */
-	struct rhashtable entries;
-};
-
-/* table.c */
-int mlx5_flow_query_caps(struct mlx5_core_dev *dev);
-struct mlx5_flow_table *mlx5_flow_table_get(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
-void mlx5_flow_table_put(struct mlx5_core_dev *dev, struct mlx5_flow_table *table);
-void mlx5_flow_table_name(const struct mlx5_flow_table *table, void *in);
-enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, unsigned long present);
-
-/* group.c */
-struct mlx5_flow_group *mlx5_flow_index_alloc(struct mlx5_core_dev *dev,
-					      struct mlx5_flow_table *table,
-					      const struct mlx5_flow_fields *mask, u32 *index);
-void mlx5_flow_index_free(struct mlx5_core_dev *dev, struct mlx5_flow_group *group, u32 index);
-u32 mlx5_flow_find_room(const unsigned long *taken, u32 total, u32 wanted, u32 *start);
+int mlx5_steering_init(struct mlx5_core_dev *dev);
+void mlx5_steering_exit(struct mlx5_core_dev *dev);
+int mlx5_lag_demux_add(struct mlx5_core_dev *dev);
+int mlx5_lag_demux_del(struct mlx5_core_dev *dev);
 
 #endif

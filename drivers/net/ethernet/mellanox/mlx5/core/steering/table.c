@@ -4,7 +4,9 @@
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 
-#include "steering.h"
+#include "fw/hca.h"
+#include "steering/internal.h"
+#include "steering/steering.h"
 
 #define OP_MOD_LAG_DEMUX 1
 

@@ -2,10 +2,14 @@
 /* mlx5_core's pure functions: the LAG rule, link modes, fields, events, queues and steering. */
 #include <compat/module.h>
 #include <kunit/test.h>
+#include <linux/if_vlan.h>
 
-#include "../en/en.h"
-#include "../lag/policy.h"
-#include "../steering/steering.h"
+#include "en/queue.h"
+#include "fw/eq.h"
+#include "fw/events.h"
+#include "lag/policy.h"
+#include "port.h"
+#include "steering/internal.h"
 
 /* A port: its role in the bond, and whether it has lost its link */
 #define NO_LINK BIT(7)

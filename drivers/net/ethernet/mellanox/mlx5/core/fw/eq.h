@@ -3,10 +3,7 @@
 #ifndef _MLX5_EQ_H
 #define _MLX5_EQ_H
 
-#include <linux/mlx5/core.h>
-#include <linux/mlx5/events.h>
 #include <linux/mlx5/ring.h>
-#include <linux/spinlock.h>
 
 #define MLX5_EQ_LOG_MIN 8U
 
@@ -49,13 +46,6 @@ struct mlx5_eqe {
 
 static_assert(sizeof(struct mlx5_eqe) == 64);
 
-enum {
-	MLX5_EQ_COMMANDS,
-	MLX5_EQ_PAGES,
-	MLX5_EQ_ASYNC,
-	MLX5_NUM_EQS
-};
-
 struct mlx5_eq {
 	struct mlx5_ring ring;
 	u32 consumed;
@@ -68,20 +58,6 @@ static inline u32 mlx5_eq_entries(const struct mlx5_eq *eq)
 	return eq->ring.size / sizeof(struct mlx5_eqe);
 }
 
-struct mlx5_events {
-	struct atomic_notifier_head queue_chain;
-	spinlock_t lock; /* protects what follows */
-	unsigned int count;
-	struct mlx5_eq queues[MLX5_NUM_EQS];
-};
-
-struct mlx5_vectors {
-	u32 control_msix; /* the completion vectors follow it */
-	u32 sf_msix; /* likewise for a PF's SFs, which all share theirs */
-	struct mlx5_vector *all;
-};
-
-/* eq.c */
 typedef void mlx5_eqe_fn(void *data, const struct mlx5_eqe *eqe);
 
 int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entries, u32 msix,
@@ -89,16 +65,5 @@ int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entrie
 void mlx5_eq_destroy(struct mlx5_core_dev *dev, struct mlx5_eq *eq);
 bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
 void mlx5_eq_settle(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool interrupt);
-
-/* events.c */
-int mlx5_events_init(struct mlx5_core_dev *dev);
-void mlx5_events_exit(struct mlx5_core_dev *dev);
-void mlx5_events_poll_commands(struct mlx5_core_dev *dev);
-bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event);
-
-/* vector.c */
-int mlx5_vectors_init(struct mlx5_core_dev *dev);
-void mlx5_vectors_exit(struct mlx5_core_dev *dev);
-void mlx5_vectors_poll(struct mlx5_core_dev *dev);
 
 #endif

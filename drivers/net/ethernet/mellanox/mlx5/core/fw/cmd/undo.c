@@ -2,7 +2,7 @@
 /* The command that undoes a create, for when the answer comes after its caller has given up. */
 #include <linux/string.h>
 
-#include "cmd.h"
+#include "fw/cmd/cmd.h"
 
 #define copy_field(to_layout, to, from_layout, from, field) \
 	mlx5_set(to_layout, to, field, mlx5_get(from_layout, from, field))

@@ -5,7 +5,8 @@
 #include <linux/slab.h>
 
 #include "eswitch/eswitch.h"
-#include "rdma.h"
+#include "fw/vport.h"
+#include "rdma/adev.h"
 
 #define FIRST_RETRY HZ
 #define SLOWEST_RETRY (32 * HZ)

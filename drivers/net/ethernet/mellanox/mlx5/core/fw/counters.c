@@ -3,6 +3,8 @@
 #include <linux/mlx5/counters.h>
 
 #include "dev.h"
+#include "fw/cmd/cmd.h"
+#include "fw/reg.h"
 
 #define FEATURE(dev, name) \
 	mlx5_get(pcam_reg, (dev)->port.pcam, feature_cap_mask.enhanced_features.name)

@@ -7,8 +7,9 @@
 #include <linux/dmapool.h>
 #include <linux/slab.h>
 
-#include "cmd_request.h"
 #include "dev.h"
+#include "fw/cmd/cmd.h"
+#include "fw/cmd/request.h"
 
 #define TRANSPORT_PCIE 7
 #define DELIVERY GENMASK(7, 1)

@@ -56,14 +56,14 @@ void mlx5_cmd_wake_all(struct mlx5_core_dev *dev);
 int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
 			     void *out, size_t out_len);
 
-/* cmd_info.c */
+/* info.c */
 const char *mlx5_cmd_name(u16 opcode);
 bool mlx5_cmd_destroys(u16 opcode);
 const char *mlx5_cmd_status_name(u8 status);
 int mlx5_cmd_status_errno(u8 status);
 const char *mlx5_cmd_delivery_name(u8 delivery);
 
-/* cmd_undo.c */
+/* undo.c */
 void mlx5_cmd_undo_prepare(struct mlx5_cmd_undo *undo, u16 opcode, const void *in);
 void mlx5_cmd_undo_complete(struct mlx5_cmd_undo *undo, const void *out);
 

@@ -6,7 +6,7 @@
 #include <linux/mlx5/fields.h>
 #include <linux/stringify.h>
 
-#include "cmd.h"
+#include "fw/cmd/cmd.h"
 
 #define ROW(name, ...)                                             \
 	{                                                          \

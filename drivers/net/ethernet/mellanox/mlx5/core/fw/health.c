@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A periodic look at the card: is it there, does firmware run, did an interrupt get lost? */
 #include "dev.h"
+#include "fence.h"
+#include "fw/cmd/cmd.h"
+#include "fw/health.h"
+#include "fw/iseg.h"
+#include "fw/vector.h"
 
 #define HEALTH_PERIOD HZ
 #define STALLS_TO_FENCE 6

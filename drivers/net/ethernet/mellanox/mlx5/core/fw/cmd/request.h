@@ -5,7 +5,7 @@
 
 #include <linux/completion.h>
 
-#include "cmd.h"
+#include "fw/cmd/cmd.h"
 
 #define MLX5_CMD_INLINE_SIZE 16
 

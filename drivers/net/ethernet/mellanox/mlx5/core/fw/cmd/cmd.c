@@ -21,8 +21,12 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
-#include "cmd_request.h"
 #include "dev.h"
+#include "fence.h"
+#include "fw/cmd/cmd.h"
+#include "fw/cmd/request.h"
+#include "fw/events.h"
+#include "fw/iseg.h"
 #include "trace.h"
 
 #define CMD_INTERFACE_REV 5

@@ -7,6 +7,12 @@
 #include <linux/interrupt.h>
 
 #include "eswitch/eswitch.h"
+#include "fw/cmd/cmd.h"
+#include "fw/delay_drop.h"
+#include "fw/eq.h"
+#include "fw/events.h"
+#include "fw/pages.h"
+#include "port.h"
 #include "trace.h"
 
 enum {

@@ -10,6 +10,8 @@
 #include <linux/slab.h>
 
 #include "dev.h"
+#include "fw/eq.h"
+#include "fw/vector.h"
 
 #define FIRST_LOG_ENTRIES 10U
 #define LAST_LOG_ENTRIES 16U

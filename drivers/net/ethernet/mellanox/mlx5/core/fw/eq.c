@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One event queue: making it, and taking events from it. */
 #include "dev.h"
+#include "fw/eq.h"
 
 #define EQ_ARM_DOORBELL 0x40
 #define EQ_UPDATE_DOORBELL 0x48

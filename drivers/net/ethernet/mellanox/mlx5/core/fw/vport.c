@@ -4,6 +4,8 @@
 #include <linux/etherdevice.h>
 
 #include "dev.h"
+#include "fw/cmd/cmd.h"
+#include "fw/vport.h"
 
 /* The address's six bytes end a field of eight. */
 #define MAC_PADDING 2

@@ -4,6 +4,9 @@
 #include <linux/slab.h>
 
 #include "dev.h"
+#include "fw/hca.h"
+#include "fw/reg.h"
+#include "fw/vport.h"
 
 /* The step of the command interface that this driver is written to */
 #define ISSI 1

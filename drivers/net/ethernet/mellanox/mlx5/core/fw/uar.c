@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User access regions. */
 #include "dev.h"
+#include "fw/iseg.h"
+#include "fw/uar.h"
 
 /**
  * mlx5_uar_alloc() - allocate a page of doorbells

@@ -9,6 +9,7 @@
 #include <linux/mlx5/transport.h>
 
 #include "dev.h"
+#include "fw/delay_drop.h"
 
 #define UNIT_US 100
 #define MAX_TIMEOUT_US (100 * USEC_PER_MSEC)

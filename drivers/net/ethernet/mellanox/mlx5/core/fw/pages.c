@@ -13,6 +13,8 @@
 #include <linux/slab.h>
 
 #include "eswitch/eswitch.h"
+#include "fw/eq.h"
+#include "fw/pages.h"
 
 #define PAGES_PER_COMMAND 512
 #define RECLAIM_TIMEOUT (5 * HZ)

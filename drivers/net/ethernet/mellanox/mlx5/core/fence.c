@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fencing: stopping a function that has failed, so that the memory it was using may be freed. */
+#include <linux/cleanup.h>
+
+#include "dev.h"
+#include "fence.h"
+#include "fw/cmd/cmd.h"
+#include "fw/iseg.h"
+#include "pci.h"
+#include "reporter.h"
+#include "trace.h"
+
+static BLOCKING_NOTIFIER_HEAD(fence_chain);
+
+void mlx5_register_fence_notifier(struct notifier_block *nb)
+{
+	blocking_notifier_chain_register(&fence_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_register_fence_notifier);
+
+void mlx5_unregister_fence_notifier(struct notifier_block *nb)
+{
+	blocking_notifier_chain_unregister(&fence_chain, nb);
+}
+EXPORT_SYMBOL_GPL(mlx5_unregister_fence_notifier);
+
+void mlx5_stop_function(struct mlx5_core_dev *dev)
+{
+	if (!dev->parent)
+		mlx5_pci_stop_dma(dev);
+	else if (!mlx5_is_fenced(dev) &&
+		 mlx5_cmd_simple(dev->parent, MLX5_CMD_OP_DISABLE_HCA, dev->function))
+		mlx5_fence(dev->parent, "a subfunction cannot be stopped");
+	WRITE_ONCE(dev->fenced, true);
+	mlx5_cmd_wake_all(dev);
+	blocking_notifier_call_chain(&fence_chain, 0, NULL);
+}
+
+/**
+ * mlx5_fence() - give up on a function until it has been reset
+ * @dev: the function
+ * @why: for the log and the health reporter
+ *
+ * Afterwards it cannot reach memory, so all that it was lent may be freed, and
+ * every command fails at once.
+ *
+ * Context: May sleep, and under any of the driver's other locks.
+ */
+void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
+{
+	guard(mutex)(&dev->fence_lock);
+	if (mlx5_is_fenced(dev))
+		return;
+
+	dev_err(dev->device, "%s; stopping the function\n", why);
+	trace_mlx5_fence(dev, why);
+	strscpy(dev->reporter.fault, why);
+	dev->reporter.syndrome = ioread32be(dev->regs + MLX5_REG_HEALTH_SYNDROME);
+	mlx5_stop_function(dev);
+	mlx5_reporter_schedule(dev, 0);
+}
+EXPORT_SYMBOL_GPL(mlx5_fence);
+
+bool mlx5_is_fenced(const struct mlx5_core_dev *dev)
+{
+	return READ_ONCE(dev->fenced) || (dev->parent && READ_ONCE(dev->parent->fenced));
+}
+EXPORT_SYMBOL_GPL(mlx5_is_fenced);
+
+/* A VF also reads as all ones once its PF has taken it away. May sleep. */
+void mlx5_check_presence(struct mlx5_core_dev *dev)
+{
+	if (PCI_POSSIBLE_ERROR(ioread32be(dev->regs + MLX5_REG_FW_REV)))
+		mlx5_fence(dev, "the card has gone from the bus");
+}

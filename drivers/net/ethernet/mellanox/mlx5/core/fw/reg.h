@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers behind the ACCESS_REG command. */
+#ifndef _MLX5_REG_H
+#define _MLX5_REG_H
+
+#include <linux/types.h>
+
+struct mlx5_core_dev;
+
+enum mlx5_access_reg {
+	MLX5_ACCESS_PMTU = 0x5003,
+	MLX5_ACCESS_PTYS = 0x5004,
+	MLX5_ACCESS_PAOS = 0x5006,
+	MLX5_ACCESS_PPCNT = 0x5008,
+	MLX5_ACCESS_PCAM = 0x507f,
+	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
+};
+
+int mlx5_reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
+int mlx5_reg_read_quietly(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg,
+			  size_t size);
+int mlx5_reg_write(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);
+
+#endif
