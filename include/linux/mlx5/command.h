@@ -12,10 +12,10 @@ struct notifier_block;
 int __must_check mlx5_cmd_execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
 				  void *out, size_t out_len);
 
-/* For a command that answers with a status alone. */
+/* For a command whose output is only a status */
 int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len);
 
-/* For one that also takes nothing, or only the number of an object. */
+/* For such a command whose input is empty, or only the number of an object */
 int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object);
 
 struct mlx5_simple_cmd {
@@ -26,7 +26,7 @@ struct mlx5_simple_cmd {
 
 void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count);
 
-/* For one that answers with the number of a new object. */
+/* For a command whose output is the number of a new object */
 int __must_check mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
 				 u32 *object);
 

@@ -70,7 +70,7 @@ void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar);
 u64 mlx5_read_clock(struct mlx5_core_dev *dev);
 
 /**
- * struct mlx5_uplink - one port, or a LAG of ports, as a way to the network
+ * struct mlx5_uplink - the state of one port, or of a LAG of ports
  * @up: it can send
  * @speed_mbps: the sum over the ports that can send
  * @link_mbps: the speed of one port: the first that can send, or else the first
@@ -96,7 +96,7 @@ typedef void mlx5_uplink_fn(void *data, const struct mlx5_uplink *ports);
 #define MLX5_RDMA_ADEV_NAME "mlx5_core.rdma"
 
 /**
- * struct mlx5_function_id - names a function across its resets
+ * struct mlx5_function_id - identifies a function across its resets
  * @dev: a PF or VF; only ever compared
  * @sf: the number of one of that PF's subfunctions, or 0 for @dev itself
  */

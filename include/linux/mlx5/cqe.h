@@ -55,7 +55,7 @@ struct mlx5_cqe {
 	u8 headers;
 	__be16 vlan_tci;
 	u8 reserved2[4];
-	__be32 immediate; /* or the key that was invalidated */
+	__be32 immediate; /* or the rkey that was invalidated */
 	u8 reserved3[4];
 	__be32 length;
 	u8 reserved4[6];

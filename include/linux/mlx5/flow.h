@@ -30,11 +30,11 @@ enum mlx5_flow_stage {
 	MLX5_FLOW_SNIFFER_RX,
 	MLX5_FLOW_SNIFFER_TX,
 
-	/* And so are these; see eswitch/rules.c. */
-	MLX5_FLOW_SWITCH_QUEUE,
-	MLX5_FLOW_SWITCH_SOURCE,
-	MLX5_FLOW_SWITCH_DESTINATION,
-	MLX5_FLOW_SWITCH_REST,
+	/* The e-switch's FDB, which is also mlx5_core's own; see eswitch/rules.c. */
+	MLX5_FLOW_FDB_SEND_TO_VPORT,
+	MLX5_FLOW_FDB_SOURCE,
+	MLX5_FLOW_FDB_DESTINATION,
+	MLX5_FLOW_FDB_MISS,
 	MLX5_FLOW_STAGES
 };
 
@@ -80,10 +80,10 @@ static __always_inline void __mlx5_flow_match_header(struct mlx5_flow_match *mat
 #define MLX5_VPORT_UPLINK 0xffff
 
 /**
- * struct mlx5_flow_vport - a way out of the e-switch
+ * struct mlx5_flow_vport - a vport, as the destination of an FDB rule
  * @number: the vport
  * @owner: the vhca_id of the PF whose e-switch has it
- * @pinned: for the uplink, that PF's very port, whatever a LAG would choose
+ * @pinned: for the uplink, send on that PF's own port even if a LAG would choose the other
  */
 struct mlx5_flow_vport {
 	u16 number;

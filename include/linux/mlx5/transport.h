@@ -13,8 +13,8 @@
 
 struct mlx5_core_dev;
 
-/* Fill in a zeroed CREATE_MKEY for a key that lets the kernel's queues name any DMA address. */
-void mlx5_dma_key_encode(void *in, u32 pd);
+/* Fill in a zeroed CREATE_MKEY for a physical address (PA) mkey, which covers all DMA addresses. */
+void mlx5_pa_mkey_encode(void *in, u32 pd);
 
 int __must_check mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain);
 

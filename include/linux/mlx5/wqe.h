@@ -52,7 +52,7 @@ struct mlx5_ctrl_seg {
 	__be64 id; /* see mlx5_wqe_id() */
 	u8 reserved[3];
 	u8 flags;
-	__be32 immediate; /* or the key that the WQE is about */
+	__be32 immediate; /* or the mkey that the WQE is about */
 };
 
 struct mlx5_data_seg {
@@ -61,7 +61,7 @@ struct mlx5_data_seg {
 	__be64 addr;
 };
 
-/* A data segment with this key and no length ends a receive WQE early. */
+/* A data segment with this lkey and no length ends a receive WQE early. */
 #define MLX5_TERMINATOR_LKEY 0x100
 
 static inline struct mlx5_data_seg mlx5_data_seg(u64 addr, u32 length, u32 lkey)

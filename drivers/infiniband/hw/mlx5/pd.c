@@ -8,7 +8,7 @@ static int create_dma_key(struct mlx5_ib_pd *pd)
 	__be32 in[mlx5_words(create_mkey_in)] = {};
 	int err;
 
-	mlx5_dma_key_encode(in, pd->fw.number);
+	mlx5_pa_mkey_encode(in, pd->fw.number);
 	err = mlx5_ib_fw_create(&pd->base.object, &pd->dma_key, MLX5_CMD_OP_CREATE_MKEY, in,
 				sizeof(in));
 	pd->base.local_dma_lkey = pd->dma_key.number << 8;

@@ -37,7 +37,7 @@ struct mlx5_core_dev {
 	struct device *device; /* the one that we are bound to; see also mlx5_dma_device() */
 	struct mlx5_core_dev *parent; /* an SF's PF, which knows it as @function */
 	u16 function;
-	struct resource bar; /* the init segment, and then the UARs */
+	struct resource bar; /* the initialization segment, and then the UARs */
 	void __iomem *regs;
 	struct pci_saved_state *pci_state;
 	unsigned long started; /* a bit for each stage in load.c */
@@ -45,7 +45,7 @@ struct mlx5_core_dev {
 	bool fenced; /* see mlx5_fence() */
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
-	struct xarray borrowers; /* struct mlx5_pages, by function */
+	struct xarray function_pages; /* a PF's struct mlx5_pages for each VF and SF, by number */
 	struct mlx5_uar uar; /* for all of this module's queues */
 	void __iomem *doorbells; /* its page */
 	struct mlx5_events events;

@@ -28,7 +28,7 @@ static void mlx5_remove(struct pci_dev *pdev)
 	mlx5_dev_stop(pci_get_drvdata(pdev));
 }
 
-static void let_go(struct pci_dev *pdev, const char *why)
+static void pause_and_suspend(struct pci_dev *pdev, const char *why)
 {
 	struct mlx5_core_dev *dev = pci_get_drvdata(pdev);
 
@@ -39,13 +39,13 @@ static void let_go(struct pci_dev *pdev, const char *why)
 /* Someone else resets the function. */
 static void mlx5_reset_prepare(struct pci_dev *pdev)
 {
-	let_go(pdev, "the function is being reset");
+	pause_and_suspend(pdev, "the function is being reset");
 }
 
 /* Even an error that is not fatal has lost a transaction, and so perhaps a command or data. */
 static pci_ers_result_t mlx5_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
 {
-	let_go(pdev, "the bus has reported an error");
+	pause_and_suspend(pdev, "the bus has reported an error");
 	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
 						      PCI_ERS_RESULT_NEED_RESET;
 }

@@ -40,8 +40,9 @@ int mlx5_pci_reset(struct mlx5_core_dev *dev)
 
 	if (!is_on_bus(pdev))
 		return -ENODEV;
-	err = pcie_reset_flr(pdev, PCI_RESET_DO_RESET) ?:
-							 pci_load_saved_state(pdev, dev->pci_state);
+	err = pcie_reset_flr(pdev, PCI_RESET_DO_RESET);
+	if (!err)
+		err = pci_load_saved_state(pdev, dev->pci_state);
 	if (err)
 		dev_err(dev->device, "cannot reset the function: %pe\n", ERR_PTR(err));
 	else
@@ -76,7 +77,7 @@ int mlx5_pci_take_over(struct mlx5_core_dev *dev)
 		return 0;
 	was_used = ioread32be(dev->regs + MLX5_REG_CMDQ_HIGH) ||
 		   ioread32be(dev->regs + MLX5_REG_CMDQ_LOW) & CMDQ_ADDRESS_LOW;
-	/* A hypervisor may keep resets to itself. */
+	/* A hypervisor may not offer FLR to its guest. */
 	if (was_used && !pcie_reset_flr(dev->info.pdev, PCI_RESET_PROBE))
 		err = mlx5_pci_reset(dev);
 	if (!err)
@@ -84,7 +85,7 @@ int mlx5_pci_take_over(struct mlx5_core_dev *dev)
 	return err;
 }
 
-/* An SF has been given its part of what its parent has claimed. */
+/* An SF has nothing to claim: its BAR is a part of its PF's. */
 int mlx5_pci_init(struct mlx5_core_dev *dev)
 {
 	struct pci_dev *pdev = dev->info.pdev;

@@ -90,11 +90,13 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 	link->connector = mlx5_get(ptys_reg, ptys, connector_type);
 	link->autoneg = !mlx5_get(ptys_reg, ptys, an_disable_admin);
 	link->up = vport.up;
-	link->usable_mbps = vport.can_send ? vport.granted_mbps ?: link->mbps : 0;
+	link->usable_mbps = 0;
+	if (vport.can_send)
+		link->usable_mbps = vport.granted_mbps ?: link->mbps;
 	return 0;
 }
 
-static void announce(struct net_device *netdev, const struct mlx5_link *link, u32 old_mbps)
+static void set_carrier(struct net_device *netdev, const struct mlx5_link *link, u32 old_mbps)
 {
 	if (!link->up) {
 		if (netif_carrier_ok(netdev))
@@ -116,7 +118,7 @@ static bool can_have_link(const struct mlx5_core_dev *dev)
 	       !mlx5_is_fenced(dev);
 }
 
-/* Bonding hears of a new speed in the same hold of RTNL in which the LAG can first see it. */
+/* Store the link and tell bonding without dropping RTNL, so the LAG never sees them disagree. */
 static void publish(struct mlx5_core_dev *dev, const struct mlx5_link *link)
 {
 	u32 old_mbps = dev->port.link.mbps;
@@ -126,7 +128,7 @@ static void publish(struct mlx5_core_dev *dev, const struct mlx5_link *link)
 		dev->port.link = *link;
 	else
 		dev->port.link.up = false;
-	announce(dev->netdev, &dev->port.link, old_mbps);
+	set_carrier(dev->netdev, &dev->port.link, old_mbps);
 	mlx5_lag_link_changed(dev);
 }
 
@@ -156,16 +158,16 @@ static void port_work(struct work_struct *work)
 	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, port.work.work);
 	struct mlx5_link link = {};
 	u32 refreshes;
-	bool asks;
+	bool needs_query;
 
 	rtnl_lock();
 	refreshes = dev->port.refreshes;
-	asks = can_have_link(dev);
-	if (!asks)
+	needs_query = can_have_link(dev);
+	if (!needs_query)
 		publish(dev, NULL);
 	rtnl_unlock();
 
-	if (!asks || !read_link(dev, &link))
+	if (!needs_query || !read_link(dev, &link))
 		return;
 	rtnl_lock();
 	if (dev->port.refreshes == refreshes)
@@ -197,13 +199,23 @@ void mlx5_port_init(struct mlx5_core_dev *dev)
 int mlx5_port_start(struct mlx5_core_dev *dev)
 {
 	struct mlx5_link link = {};
-	int err = query_features(dev) ?: query_max_mtu(dev);
+	int err = query_features(dev);
 
-	err = err ?: mlx5_port_set_mtu(dev, ETH_DATA_LEN);
-	err = err ?: query_link(dev, &link) ?: mlx5_port_set_admin(dev, false);
-	link.up = false;
+	if (err)
+		return err;
+	err = query_max_mtu(dev);
+	if (err)
+		return err;
+	err = mlx5_port_set_mtu(dev, ETH_DATA_LEN);
+	if (err)
+		return err;
+	err = query_link(dev, &link);
+	if (err)
+		return err;
+
 	/* After a reset, the netdev reads the link for itself. */
+	link.up = false;
 	if (!dev->netdev)
 		dev->port.link = link;
-	return err;
+	return mlx5_port_set_admin(dev, false);
 }

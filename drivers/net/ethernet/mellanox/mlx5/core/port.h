@@ -42,7 +42,7 @@ int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu);
 /* Read the link again, and tell the netdev and the LAG. For the netdev's open and stop. */
 void mlx5_port_refresh(struct mlx5_core_dev *dev);
 
-/* Have that done soon. Any context. */
+/* Have a worker read the link again. Any context. */
 void mlx5_port_changed(struct mlx5_core_dev *dev);
 
 /* link_mode.c */

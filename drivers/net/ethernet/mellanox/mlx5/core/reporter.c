@@ -56,31 +56,33 @@ void mlx5_reporter_schedule(struct mlx5_core_dev *dev, unsigned long delay)
 }
 
 /* Note that the function is back, or else have it tried again. Returns @err. */
-static int finish_attempt(struct mlx5_core_dev *dev, int err)
+static int finish_restart(struct mlx5_core_dev *dev, int err)
 {
 	struct mlx5_reporter *reporter = &dev->reporter;
 
 	if (!err) {
 		dev_info(dev->device, "the function has been reset, and runs again\n");
 		reporter->reported = false;
-		reporter->owes_restart = false;
+		reporter->needs_restart = false;
 		reporter->retry_delay = 0;
 		return 0;
 	}
 
 	/* Looking for a card that is away costs little, and logs nothing. */
-	reporter->retry_delay = err == -ENODEV ? FIRST_RETRY :
-						 clamp(2 * reporter->retry_delay, FIRST_RETRY,
-						       SLOWEST_RETRY);
+	if (err == -ENODEV)
+		reporter->retry_delay = FIRST_RETRY;
+	else
+		reporter->retry_delay = clamp(2 * reporter->retry_delay, FIRST_RETRY,
+					      SLOWEST_RETRY);
 	mlx5_reporter_schedule(dev, reporter->retry_delay);
 	return err;
 }
 
-static int attempt(struct mlx5_core_dev *dev)
+static int reset_and_restart(struct mlx5_core_dev *dev)
 {
-	/* A sleep that was called off has paused the function and done no more. */
+	/* If system sleep was aborted, the function has been paused but not suspended. */
 	mlx5_dev_suspend(dev);
-	return finish_attempt(dev, mlx5_reset(dev) ?: mlx5_dev_restart(dev));
+	return finish_restart(dev, mlx5_reset(dev) ?: mlx5_dev_restart(dev));
 }
 
 static int recover(struct devlink_health_reporter *devlink, void *unused,
@@ -91,13 +93,13 @@ static int recover(struct devlink_health_reporter *devlink, void *unused,
 	int err;
 
 	/* A retry may have succeeded while devlink waited for its lock. */
-	if (!reporter->reported && !reporter->owes_restart)
+	if (!reporter->reported && !reporter->needs_restart)
 		return 0;
 	if (reporter->paused) {
 		NL_SET_ERR_MSG_MOD(extack, "The function or its PF is being reset already");
 		return -EBUSY;
 	}
-	err = attempt(dev);
+	err = reset_and_restart(dev);
 	if (err)
 		NL_SET_ERR_MSG_MOD(extack,
 				   "The function did not come up; the driver will try again");
@@ -111,22 +113,22 @@ static const struct devlink_health_reporter_ops reporter_ops = {
 	.recover = recover,
 };
 
-/* Tell devlink how an attempt went that it did not make itself. */
-static void show_outcome(struct mlx5_core_dev *dev, int err)
+/* Tell devlink the result of a restart that it did not ask for. */
+static void update_health_state(struct mlx5_core_dev *dev, int err)
 {
 	devlink_health_reporter_state_update(dev->reporter.devlink,
 					     err ? DEVLINK_HEALTH_REPORTER_STATE_ERROR :
 						   DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
 }
 
-static void attempt_unasked(struct mlx5_core_dev *dev)
+static void retry_restart(struct mlx5_core_dev *dev)
 {
-	bool is_recovery = !dev->reporter.owes_restart;
-	int err = attempt(dev);
+	bool is_recovery = !dev->reporter.needs_restart;
+	int err = reset_and_restart(dev);
 
 	if (!err && is_recovery)
 		devlink_health_reporter_recovery_done(dev->reporter.devlink);
-	show_outcome(dev, err);
+	update_health_state(dev, err);
 }
 
 static void handle_fence(struct work_struct *work)
@@ -134,20 +136,20 @@ static void handle_fence(struct work_struct *work)
 	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, reporter.work.work);
 	struct mlx5_reporter *reporter = &dev->reporter;
 	char fault[sizeof(reporter->fault)];
-	bool is_news;
+	bool new_fault;
 
 	devl_lock(priv_to_devlink(dev));
-	is_news = READ_ONCE(dev->fenced) && !reporter->reported && !reporter->owes_restart;
-	if (is_news) {
+	new_fault = READ_ONCE(dev->fenced) && !reporter->reported && !reporter->needs_restart;
+	if (new_fault) {
 		mlx5_dev_suspend(dev);
 		strscpy(fault, reporter->fault);
 		reporter->reported = true;
-	} else if (!reporter->paused && (reporter->owes_restart || reporter->retry_delay)) {
-		attempt_unasked(dev);
+	} else if (!reporter->paused && (reporter->needs_restart || reporter->retry_delay)) {
+		retry_restart(dev);
 	}
 	devl_unlock(priv_to_devlink(dev));
 
-	if (is_news && devlink_health_report(reporter->devlink, fault, NULL) == -ECANCELED)
+	if (new_fault && devlink_health_report(reporter->devlink, fault, NULL) == -ECANCELED)
 		dev_err(dev->device,
 			"it failed too soon after its last recovery; see \"devlink health recover\"\n");
 }
@@ -157,7 +159,7 @@ void mlx5_pause(struct mlx5_core_dev *dev, const char *why)
 {
 	devl_lock(priv_to_devlink(dev));
 	dev->reporter.paused = true;
-	dev->reporter.owes_restart = true;
+	dev->reporter.needs_restart = true;
 	dev_info(dev->device, "%s; stopping the function\n", why);
 	trace_mlx5_fence(dev, why);
 	scoped_guard(mutex, &dev->fence_lock)
@@ -188,7 +190,7 @@ void mlx5_unpause_sf(struct mlx5_core_dev *dev)
 	devl_lock(priv_to_devlink(dev));
 	if (dev->reporter.paused) {
 		dev->reporter.paused = false;
-		show_outcome(dev, finish_attempt(dev, mlx5_dev_restart(dev)));
+		update_health_state(dev, finish_restart(dev, mlx5_dev_restart(dev)));
 	}
 	devl_unlock(priv_to_devlink(dev));
 }
@@ -234,6 +236,6 @@ void mlx5_reporter_disable(struct mlx5_core_dev *dev)
 	disable_delayed_work_sync(&dev->reporter.work);
 	devl_lock(priv_to_devlink(dev));
 	dev->reporter.reported = false;
-	dev->reporter.owes_restart = false;
+	dev->reporter.needs_restart = false;
 	devl_unlock(priv_to_devlink(dev));
 }

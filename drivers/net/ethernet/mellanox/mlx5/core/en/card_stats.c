@@ -38,7 +38,7 @@ struct mlx5e_card_stats {
 	bool overdue; /* and a reader has given up waiting for it */
 	unsigned long errors_asked; /* in jiffies */
 	struct errors errors;
-	union mlx5e_answer answers[SOURCES];
+	union mlx5e_counter_set answers[SOURCES];
 };
 
 static const struct group {
@@ -65,10 +65,11 @@ bool mlx5e_has_source(const struct mlx5e_priv *priv, enum mlx5e_source source)
 	return source < FROM_IEEE || mlx5_ppcnt_supported(priv->dev, group_of(source)->ppcnt);
 }
 
-static int ask(struct mlx5e_priv *priv, enum mlx5e_source source, union mlx5e_answer *answer)
+static int query_source(struct mlx5e_priv *priv, enum mlx5e_source source,
+			union mlx5e_counter_set *answer)
 {
 	if (source == FROM_QUEUES)
-		return mlx5_query_q_counters(priv->dev, priv->counter_set, answer);
+		return mlx5_query_q_counters(priv->dev, priv->q_counter, answer);
 	if (source == FROM_VPORT)
 		return mlx5_query_vport_counters(priv->dev, answer);
 	return mlx5_core_query_ppcnt(priv->dev, MLX5_LOCAL_PORT, group_of(source)->ppcnt,
@@ -76,7 +77,8 @@ static int ask(struct mlx5e_priv *priv, enum mlx5e_source source, union mlx5e_an
 }
 
 /* A 64-bit counter that has fallen has been cleared. */
-static u64 rise(const union mlx5e_answer *old, const union mlx5e_answer *new, u32 offset)
+static u64 increase(const union mlx5e_counter_set *old, const union mlx5e_counter_set *new,
+		    u32 offset)
 {
 	u64 before = mlx5e_counter64(old, offset), now = mlx5e_counter64(new, offset);
 
@@ -84,20 +86,20 @@ static u64 rise(const union mlx5e_answer *old, const union mlx5e_answer *new, u3
 }
 
 static void count_errors(struct errors *errors, enum mlx5e_source source,
-			 const union mlx5e_answer *old, const union mlx5e_answer *new)
+			 const union mlx5e_counter_set *old, const union mlx5e_counter_set *new)
 {
 	if (source == FROM_QUEUES) {
 		/* This one has 32 bits, and wraps. */
 		errors->missed += (u32)(mlx5_get(query_q_counter_out, new->queues, out_of_buffer) -
 					mlx5_get(query_q_counter_out, old->queues, out_of_buffer));
 	} else if (source == FROM_IEEE) {
-		errors->length += rise(old, new, IEEE(in_range_length_errors)) +
-				  rise(old, new, IEEE(out_of_range_length_field)) +
-				  rise(old, new, IEEE(frame_too_long_errors));
-		errors->crc += rise(old, new, IEEE(frame_check_sequence_errors));
-		errors->frame += rise(old, new, IEEE(alignment_errors));
+		errors->length += increase(old, new, IEEE(in_range_length_errors)) +
+				  increase(old, new, IEEE(out_of_range_length_field)) +
+				  increase(old, new, IEEE(frame_too_long_errors));
+		errors->crc += increase(old, new, IEEE(frame_check_sequence_errors));
+		errors->frame += increase(old, new, IEEE(alignment_errors));
 	} else if (source == FROM_RFC_2863) {
-		errors->aborted += rise(old, new, RFC_2863(out_discards));
+		errors->aborted += increase(old, new, RFC_2863(out_discards));
 	}
 }
 
@@ -105,8 +107,8 @@ static void count_errors(struct errors *errors, enum mlx5e_source source,
 static void read_source(struct mlx5e_card_stats *card, enum mlx5e_source source)
 {
 	struct mlx5e_priv *priv = card->priv;
-	union mlx5e_answer answer;
-	int err = ask(priv, source, &answer);
+	union mlx5e_counter_set answer;
+	int err = query_source(priv, source, &answer);
 
 	if (mlx5_is_fenced(priv->dev))
 		return;
@@ -176,7 +178,7 @@ void mlx5e_card_stats_update(struct mlx5e_priv *priv, unsigned long sources)
 
 /* Copy the last answer, or zeros. Returns false if there is none, or a refusal came after it. */
 bool mlx5e_card_stats_copy(struct mlx5e_priv *priv, enum mlx5e_source source,
-			   union mlx5e_answer *answer)
+			   union mlx5e_counter_set *answer)
 {
 	struct mlx5e_card_stats *card = priv->card_stats;
 
@@ -205,7 +207,7 @@ void mlx5e_card_stats_add_errors(struct mlx5e_priv *priv, struct rtnl_link_stats
 		request(card, ERROR_SOURCES);
 }
 
-/* The netdev has a new counter set, which starts at zero. */
+/* The netdev has a new Q counter, which starts at zero. */
 void mlx5e_card_stats_start(struct mlx5e_priv *priv)
 {
 	struct mlx5e_card_stats *card = priv->card_stats;

@@ -9,7 +9,7 @@
 
 #define PRIORITIES 8
 
-/* Each is one command. */
+/* Where counters come from. Reading a source takes one command. */
 enum mlx5e_source {
 	FROM_QUEUES,
 	FROM_VPORT,
@@ -18,25 +18,25 @@ enum mlx5e_source {
 	FROM_RFC_2819,
 	FROM_PHYSICAL,
 	FROM_STATISTICAL,
-	FROM_PRIORITY, /* one for each */
+	FROM_PRIORITY, /* and one more for each further priority */
 	SOURCES = FROM_PRIORITY + PRIORITIES
 };
 
-union mlx5e_answer {
+union mlx5e_counter_set {
 	struct mlx5_ppcnt ppcnt;
 	__be32 vport[mlx5_words(query_vport_counter_out)];
 	__be32 queues[mlx5_words(query_q_counter_out)];
 };
 
 /* Where a counter is in its source's answer */
-#define PLACE(layout, field) (__mlx5_bit(layout, field) / 8)
-#define IEEE(field) PLACE(eth_802_3_cntrs_grp_data_layout, a_##field##_high)
-#define RFC_2863(field) PLACE(eth_2863_cntrs_grp_data_layout, if_##field##_high)
-#define RFC_2819(field) PLACE(eth_2819_cntrs_grp_data_layout, ether_stats_##field##_high)
-#define PRIORITY(field) PLACE(eth_per_prio_grp_data_layout, field##_high)
-#define VPORT(field) PLACE(query_vport_counter_out, field)
+#define OFFSET(layout, field) (__mlx5_bit(layout, field) / 8)
+#define IEEE(field) OFFSET(eth_802_3_cntrs_grp_data_layout, a_##field##_high)
+#define RFC_2863(field) OFFSET(eth_2863_cntrs_grp_data_layout, if_##field##_high)
+#define RFC_2819(field) OFFSET(eth_2819_cntrs_grp_data_layout, ether_stats_##field##_high)
+#define PRIORITY(field) OFFSET(eth_per_prio_grp_data_layout, field##_high)
+#define VPORT(field) OFFSET(query_vport_counter_out, field)
 
-static inline u64 mlx5e_counter64(const union mlx5e_answer *answer, u32 offset)
+static inline u64 mlx5e_counter64(const union mlx5e_counter_set *answer, u32 offset)
 {
 	return get_unaligned_be64((const void *)answer + offset);
 }
@@ -44,7 +44,7 @@ static inline u64 mlx5e_counter64(const union mlx5e_answer *answer, u32 offset)
 bool mlx5e_has_source(const struct mlx5e_priv *priv, enum mlx5e_source source);
 void mlx5e_card_stats_update(struct mlx5e_priv *priv, unsigned long sources);
 bool mlx5e_card_stats_copy(struct mlx5e_priv *priv, enum mlx5e_source source,
-			   union mlx5e_answer *answer);
+			   union mlx5e_counter_set *answer);
 void mlx5e_card_stats_add_errors(struct mlx5e_priv *priv, struct rtnl_link_stats64 *stats);
 
 #endif

@@ -36,8 +36,8 @@ static int channel_poll(struct napi_struct *napi, int budget)
 static void channel_free(struct mlx5e_channel *channel)
 {
 	netif_napi_del(&channel->napi);
-	dma_free_coherent(mlx5_dma_device(channel->dev), PAGE_SIZE, channel->records,
-			  channel->records_dma);
+	dma_free_coherent(mlx5_dma_device(channel->dev), PAGE_SIZE, channel->db_records,
+			  channel->db_records_dma);
 	kfree(channel);
 }
 
@@ -49,15 +49,16 @@ static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
 
 	if (!channel)
 		return NULL;
-	channel->records = dma_alloc_coherent(device, PAGE_SIZE, &channel->records_dma, GFP_KERNEL);
-	if (!channel->records) {
+	channel->db_records = dma_alloc_coherent(device, PAGE_SIZE, &channel->db_records_dma,
+						 GFP_KERNEL);
+	if (!channel->db_records) {
 		kfree(channel);
 		return NULL;
 	}
-	channel->rq.record = &channel->records[0];
-	channel->rq.cq.hw.record = &channel->records[1];
-	channel->sq.record = &channel->records[2];
-	channel->sq.cq.hw.record = &channel->records[3];
+	channel->rq.db_record = &channel->db_records[0];
+	channel->rq.cq.hw.record = &channel->db_records[1];
+	channel->sq.db_record = &channel->db_records[2];
+	channel->sq.cq.hw.record = &channel->db_records[3];
 	channel->priv = priv;
 	channel->dev = priv->dev;
 	channel->index = index;
@@ -65,7 +66,7 @@ static struct mlx5e_channel *channel_alloc(struct mlx5e_priv *priv, u32 index)
 	return channel;
 }
 
-static int lead_to_vport(struct mlx5e_channel *channel)
+static int add_send_to_vport_rule(struct mlx5e_channel *channel)
 {
 	struct mlx5_flow_action action = {
 		.deliver = true,
@@ -75,8 +76,9 @@ static int lead_to_vport(struct mlx5e_channel *channel)
 
 	mlx5_flow_match_misc(&match, source_port, MLX5_VPORT_MANAGER);
 	mlx5_flow_match_misc(&match, source_sqn, channel->sq.ring.number);
-	channel->to_vport = mlx5_flow_add(channel->dev, MLX5_FLOW_SWITCH_QUEUE, &match, &action);
-	return PTR_ERR_OR_ZERO(channel->to_vport);
+	channel->send_to_vport = mlx5_flow_add(channel->dev, MLX5_FLOW_FDB_SEND_TO_VPORT, &match,
+					       &action);
+	return PTR_ERR_OR_ZERO(channel->send_to_vport);
 }
 
 static int channel_open(struct mlx5e_channel *channel, const struct mlx5e_params *params)
@@ -90,7 +92,7 @@ static int channel_open(struct mlx5e_channel *channel, const struct mlx5e_params
 	err = mlx5e_rq_open(channel, params);
 	if (err)
 		goto close_sq;
-	err = channel->priv->vport ? lead_to_vport(channel) : 0;
+	err = channel->priv->vport ? add_send_to_vport_rule(channel) : 0;
 	if (!err)
 		return 0;
 
@@ -104,9 +106,9 @@ static void channel_close(struct mlx5e_channel *channel)
 {
 	mlx5e_rq_close(channel);
 	mlx5e_sq_close(channel);
-	/* Only now, or the queue's last frames would leave by the uplink. */
-	if (channel->to_vport)
-		mlx5_flow_del(channel->dev, channel->to_vport);
+	/* The rule must outlast the SQ, or the queue's last frames would leave by the uplink. */
+	if (channel->send_to_vport)
+		mlx5_flow_del(channel->dev, channel->send_to_vport);
 }
 
 /* Channels without queues. This needs RTNL, for the netdev's list of NAPIs, but no firmware. */
@@ -156,7 +158,7 @@ void mlx5e_channels_close(struct mlx5e_channels *channels)
 		channel_close(channels->all[i]);
 }
 
-static void name_napi(struct net_device *netdev, u32 index, struct napi_struct *napi)
+static void set_queue_napi(struct net_device *netdev, u32 index, struct napi_struct *napi)
 {
 	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_RX, napi);
 	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_TX, napi);
@@ -171,7 +173,7 @@ void mlx5e_channels_start(struct mlx5e_priv *priv)
 		struct mlx5e_channel *channel = channels->all[i];
 
 		netdev_tx_reset_queue(channel->sq.txq);
-		name_napi(priv->netdev, i, &channel->napi);
+		set_queue_napi(priv->netdev, i, &channel->napi);
 		napi_enable(&channel->napi);
 		mlx5_cq_arm(&channel->rq.cq.hw);
 		mlx5_cq_arm(&channel->sq.cq.hw);
@@ -192,7 +194,7 @@ void mlx5e_channels_stop(struct mlx5e_priv *priv)
 	/* NAPI goes first, since it could wake a queue again. */
 	for (u32 i = 0; i < channels->count; i++) {
 		napi_disable(&channels->all[i]->napi);
-		name_napi(priv->netdev, i, NULL);
+		set_queue_napi(priv->netdev, i, NULL);
 	}
 	/* The watchdog would take a queue that has long been idle for hung. */
 	for (u32 i = 0; i < priv->max_channels; i++)
@@ -206,7 +208,9 @@ static int publish(struct mlx5e_priv *priv, const struct mlx5e_params *params, b
 {
 	int err = netif_set_real_num_queues(priv->netdev, params->channels, params->channels);
 
-	return err || !new_mtu || priv->vport ? err : mlx5_port_set_mtu(priv->dev, params->mtu);
+	if (err || !new_mtu || priv->vport)
+		return err;
+	return mlx5_port_set_mtu(priv->dev, params->mtu);
 }
 
 static int replace_channels(struct mlx5e_priv *priv, const struct mlx5e_params *params,
@@ -298,7 +302,7 @@ void mlx5e_recover(struct mlx5e_priv *priv)
 	queue_delayed_work(system_dfl_wq, &priv->recovery, max(wait, 0));
 }
 
-/* All that was posted behind a failed WQE fails too, so only the first is news. */
+/* All that was posted behind a failed WQE fails too, so only the first failure is logged. */
 void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
 			  const struct mlx5_cqe *cqe)
 {

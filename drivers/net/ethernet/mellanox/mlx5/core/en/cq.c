@@ -22,7 +22,7 @@ static int create_in_firmware(struct mlx5e_cq *cq, u32 entries,
 	mlx5_set(cqc, context, c_eqn_or_apu_element, cq->eq);
 	mlx5_set(cqc, context, cq_period, moderation->usecs);
 	mlx5_set(cqc, context, cq_max_count, moderation->frames);
-	mlx5_set64(cqc, context, dbr_addr, mlx5e_record_dma(cq->channel, cq->hw.record));
+	mlx5_set64(cqc, context, dbr_addr, mlx5e_db_record_dma(cq->channel, cq->hw.record));
 	return mlx5_ring_create(dev, &cq->hw.ring, entries * sizeof(struct mlx5_cqe),
 				MLX5_CQE_UNUSED, MLX5_CMD_OP_CREATE_CQ, in, sizeof(in));
 }

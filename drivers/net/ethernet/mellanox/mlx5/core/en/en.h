@@ -29,7 +29,7 @@
 struct mlx5e_params {
 	u32 channels;
 	u32 rx_entries;
-	u32 tx_blocks;
+	u32 tx_wqebbs;
 	u32 mtu;
 	bool strip_vlan;
 	struct mlx5e_moderation rx_moderation;
@@ -81,10 +81,10 @@ struct mlx5e_priv {
 	u32 max_channels;
 	u32 pd;
 	u32 mkey;
-	u32 domain;
+	u32 transport_domain;
 	u32 num_tises; /* a VF or SF has one for each port that a LAG can have */
 	u32 tises[MLX5E_MAX_TISES];
-	u8 counter_set;
+	u8 q_counter;
 	struct mlx5e_rss rss;
 	struct mlx5e_filter filter;
 	struct delayed_work recovery;

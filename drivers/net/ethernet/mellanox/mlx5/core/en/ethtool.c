@@ -69,7 +69,7 @@ static void mlx5e_get_ringparam(struct net_device *netdev, struct ethtool_ringpa
 	ring->rx_max_pending = MLX5E_MAX_RING;
 	ring->tx_max_pending = MLX5E_MAX_RING;
 	ring->rx_pending = priv->params.rx_entries;
-	ring->tx_pending = priv->params.tx_blocks;
+	ring->tx_pending = priv->params.tx_wqebbs;
 }
 
 static int mlx5e_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *ring,
@@ -84,7 +84,7 @@ static int mlx5e_set_ringparam(struct net_device *netdev, struct ethtool_ringpar
 		return -EINVAL;
 	}
 	params.rx_entries = roundup_pow_of_two(ring->rx_pending);
-	params.tx_blocks = roundup_pow_of_two(ring->tx_pending);
+	params.tx_wqebbs = roundup_pow_of_two(ring->tx_pending);
 	return mlx5e_reconfigure(priv, &params);
 }
 

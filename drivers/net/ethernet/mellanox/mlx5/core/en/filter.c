@@ -38,12 +38,12 @@ struct list {
 	u64 *values;
 };
 
-struct wishes {
+struct wanted_filters {
 	struct list lists[MLX5_VPORT_LISTS];
 	bool promiscuous;
 	bool all_multicast;
 	bool any_vlan;
-	u64 room[2 * MAX_ADDRESSES + VLAN_N_VID];
+	u64 storage[2 * MAX_ADDRESSES + VLAN_N_VID];
 };
 
 static void list_put(struct list *list, u64 value)
@@ -54,10 +54,10 @@ static void list_put(struct list *list, u64 value)
 		list->overflowed = true;
 }
 
-static void gather_addresses(struct net_device *netdev, struct wishes *wishes)
+static void gather_addresses(struct net_device *netdev, struct wanted_filters *wanted)
 {
-	struct list *unicast = &wishes->lists[MLX5_VPORT_UNICAST];
-	struct list *multicast = &wishes->lists[MLX5_VPORT_MULTICAST];
+	struct list *unicast = &wanted->lists[MLX5_VPORT_UNICAST];
+	struct list *multicast = &wanted->lists[MLX5_VPORT_MULTICAST];
 	struct netdev_hw_addr *entry;
 
 	netif_addr_lock_bh(netdev);
@@ -67,8 +67,8 @@ static void gather_addresses(struct net_device *netdev, struct wishes *wishes)
 	list_put(multicast, ether_addr_to_u64(netdev->broadcast));
 	netdev_for_each_mc_addr(entry, netdev)
 		list_put(multicast, ether_addr_to_u64(entry->addr));
-	wishes->promiscuous = netdev->flags & IFF_PROMISC;
-	wishes->all_multicast = netdev->flags & IFF_ALLMULTI;
+	wanted->promiscuous = netdev->flags & IFF_PROMISC;
+	wanted->all_multicast = netdev->flags & IFF_ALLMULTI;
 	netif_addr_unlock_bh(netdev);
 }
 
@@ -77,27 +77,27 @@ static u32 address_limit(u32 log_limit)
 	return min_t(u64, BIT_ULL(log_limit), MAX_ADDRESSES);
 }
 
-static void gather(struct mlx5e_priv *priv, struct wishes *wishes)
+static void gather(struct mlx5e_priv *priv, struct wanted_filters *wanted)
 {
 	const struct mlx5_info *info = &priv->dev->info;
-	struct list *lists = wishes->lists;
+	struct list *lists = wanted->lists;
 	unsigned long vid;
 
 	for (u32 i = 0; i < MLX5_VPORT_LISTS; i++)
-		lists[i] = (struct list){ .values = wishes->room + i * MAX_ADDRESSES };
+		lists[i] = (struct list){ .values = wanted->storage + i * MAX_ADDRESSES };
 	lists[MLX5_VPORT_UNICAST].limit = address_limit(mlx5_cap(info, log_max_current_uc_list));
 	lists[MLX5_VPORT_MULTICAST].limit = address_limit(mlx5_cap(info, log_max_current_mc_list));
 	lists[MLX5_VPORT_VLANS].limit = min_t(u64, BIT_ULL(mlx5_cap(info, log_max_vlan_list)),
 					      VLAN_VID_MASK);
 
-	gather_addresses(priv->netdev, wishes);
+	gather_addresses(priv->netdev, wanted);
 	for_each_set_bit(vid, priv->filter.vlans, VLAN_N_VID)
 		list_put(&lists[MLX5_VPORT_VLANS], vid);
 
-	wishes->any_vlan = wishes->promiscuous || !priv->filter.check_vlans ||
+	wanted->any_vlan = wanted->promiscuous || !priv->filter.check_vlans ||
 			   lists[MLX5_VPORT_VLANS].overflowed;
-	wishes->promiscuous |= lists[MLX5_VPORT_UNICAST].overflowed;
-	wishes->all_multicast |= lists[MLX5_VPORT_MULTICAST].overflowed;
+	wanted->promiscuous |= lists[MLX5_VPORT_UNICAST].overflowed;
+	wanted->all_multicast |= lists[MLX5_VPORT_MULTICAST].overflowed;
 }
 
 static void describe(struct mlx5_flow_match *match, enum kind kind, u64 value)
@@ -160,19 +160,19 @@ static void accept(struct mlx5e_priv *priv, enum kind kind, u64 value, int *err)
 	xa_set_mark(&priv->filter.rules, key, STILL_WANTED);
 }
 
-static int accept_all(struct mlx5e_priv *priv, const struct wishes *wishes)
+static int accept_all(struct mlx5e_priv *priv, const struct wanted_filters *wanted)
 {
 	int err = 0;
 
 	for (u32 type = 0; type < MLX5_VPORT_LISTS; type++)
-		for (u32 i = 0; i < wishes->lists[type].count; i++)
+		for (u32 i = 0; i < wanted->lists[type].count; i++)
 			accept(priv, type == MLX5_VPORT_VLANS ? VLAN : ADDRESS,
-			       wishes->lists[type].values[i], &err);
-	if (wishes->all_multicast)
+			       wanted->lists[type].values[i], &err);
+	if (wanted->all_multicast)
 		accept(priv, ANY_MULTICAST, 0, &err);
-	if (wishes->promiscuous)
+	if (wanted->promiscuous)
 		accept(priv, ANY_ADDRESS, 0, &err);
-	if (wishes->any_vlan)
+	if (wanted->any_vlan)
 		accept(priv, ANY_VLAN, 0, &err);
 
 	/* A tag with id 0 only carries a priority. */
@@ -200,35 +200,35 @@ static void sweep(struct mlx5e_priv *priv)
 	}
 }
 
-/* An e-switch in front of the function goes by these. */
-static int tell_vport(struct mlx5e_priv *priv, const struct wishes *wishes)
+/* In legacy mode, the PF's e-switch forwards by the lists in the vport's context. */
+static int update_vport_context(struct mlx5e_priv *priv, const struct wanted_filters *wanted)
 {
 	int err = 0;
 
 	if (priv->filter.vport_is_current)
 		return 0;
 	for (u32 type = 0; !err && type < MLX5_VPORT_LISTS; type++)
-		err = mlx5_vport_set_list(priv->dev, type, wishes->lists[type].values,
-					  wishes->lists[type].count);
-	err = err ?: mlx5_vport_set_promisc(priv->dev, wishes->all_multicast, wishes->promiscuous);
+		err = mlx5_vport_set_list(priv->dev, type, wanted->lists[type].values,
+					  wanted->lists[type].count);
+	err = err ?: mlx5_vport_set_promisc(priv->dev, wanted->all_multicast, wanted->promiscuous);
 	priv->filter.vport_is_current = !err;
 	return err;
 }
 
 static int apply(struct mlx5e_priv *priv)
 {
-	struct wishes *wishes __free(kvfree) = kvmalloc(sizeof(*wishes), GFP_KERNEL);
+	struct wanted_filters *wanted __free(kvfree) = kvmalloc(sizeof(*wanted), GFP_KERNEL);
 	int err;
 
-	if (!wishes)
+	if (!wanted)
 		return -ENOMEM;
-	gather(priv, wishes);
-	err = accept_all(priv, wishes);
+	gather(priv, wanted);
+	err = accept_all(priv, wanted);
 	sweep(priv);
-	return err ?: tell_vport(priv, wishes);
+	return err ?: update_vport_context(priv, wanted);
 }
 
-/* What fails is tried again later, from the wishes of that time. */
+/* What fails is tried again later, with the filters that are wanted then. */
 static int update(struct mlx5e_priv *priv)
 {
 	int err;

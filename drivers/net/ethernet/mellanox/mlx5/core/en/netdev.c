@@ -11,7 +11,7 @@
 #include "port.h"
 
 #define DEFAULT_RX_ENTRIES 512
-#define DEFAULT_TX_BLOCKS 1024
+#define DEFAULT_TX_WQEBBS 1024
 
 static int alloc_pd(struct mlx5e_priv *priv)
 {
@@ -29,7 +29,7 @@ static int create_mkey(struct mlx5e_priv *priv)
 {
 	__be32 in[mlx5_words(create_mkey_in)] = {};
 
-	mlx5_dma_key_encode(in, priv->pd);
+	mlx5_pa_mkey_encode(in, priv->pd);
 	return mlx5_cmd_create(priv->dev, MLX5_CMD_OP_CREATE_MKEY, in, sizeof(in), &priv->mkey);
 }
 
@@ -40,12 +40,12 @@ static void destroy_mkey(struct mlx5e_priv *priv)
 
 static int alloc_domain(struct mlx5e_priv *priv)
 {
-	return mlx5_transport_domain_alloc(priv->dev, &priv->domain);
+	return mlx5_transport_domain_alloc(priv->dev, &priv->transport_domain);
 }
 
 static void free_domain(struct mlx5e_priv *priv)
 {
-	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_TRANSPORT_DOMAIN, priv->domain);
+	mlx5_cmd_simple(priv->dev, MLX5_CMD_OP_DEALLOC_TRANSPORT_DOMAIN, priv->transport_domain);
 }
 
 static void destroy_tises(struct mlx5e_priv *priv)
@@ -65,7 +65,8 @@ static int create_tises(struct mlx5e_priv *priv)
 	u32 count = spread ? clamp(mlx5_cap(info, num_lag_ports), 1, MLX5E_MAX_TISES) : 1;
 
 	for (; priv->num_tises < count; priv->num_tises++) {
-		int err = mlx5_tis_create(priv->dev, priv->domain, spread ? priv->num_tises + 1 : 0,
+		int err = mlx5_tis_create(priv->dev, priv->transport_domain,
+					  spread ? priv->num_tises + 1 : 0,
 					  mlx5_cap(info, lag_master),
 					  &priv->tises[priv->num_tises]);
 
@@ -289,7 +290,7 @@ static void set_defaults(struct mlx5e_priv *priv)
 	priv->params = (struct mlx5e_params){
 		.channels = min(priv->max_channels, num_online_cpus()),
 		.rx_entries = priv->vport ? MLX5E_MIN_RING : DEFAULT_RX_ENTRIES,
-		.tx_blocks = priv->vport ? MLX5E_MIN_RING : DEFAULT_TX_BLOCKS,
+		.tx_wqebbs = priv->vport ? MLX5E_MIN_RING : DEFAULT_TX_WQEBBS,
 		.mtu = priv->netdev->mtu,
 		.strip_vlan = priv->netdev->features & NETIF_F_HW_VLAN_CTAG_RX,
 	};
@@ -368,12 +369,12 @@ void mlx5e_suspend(struct net_device *netdev)
 		close_detached(priv);
 }
 
-/* The card has too few for one each. */
-static void share_counter_set(struct mlx5e_priv *priv)
+/* The card has too few Q counters for each representor to have its own. */
+static void share_q_counter(struct mlx5e_priv *priv)
 {
 	const struct mlx5e_priv *uplink = netdev_priv(priv->dev->netdev);
 
-	priv->counter_set = uplink->counter_set;
+	priv->q_counter = uplink->q_counter;
 }
 
 /* Returns false if the netdev is up and has no channels to start, or down and still has some. */
@@ -418,7 +419,7 @@ int mlx5e_resume(struct net_device *netdev)
 
 	if (netif_device_present(netdev))
 		return 0;
-	share_counter_set(priv);
+	share_q_counter(priv);
 	if (!priv->vport && priv->params.mtu != ETH_DATA_LEN)
 		err = mlx5_port_set_mtu(priv->dev, priv->params.mtu);
 	while (!err && !try_attach(priv)) {
@@ -456,7 +457,7 @@ void mlx5e_destroy(struct mlx5_core_dev *dev)
 int mlx5e_attach(struct mlx5_core_dev *dev)
 {
 	struct mlx5e_priv *priv = netdev_priv(dev->netdev);
-	int err = mlx5_q_counters_alloc(dev, &priv->counter_set);
+	int err = mlx5_q_counters_alloc(dev, &priv->q_counter);
 
 	if (err)
 		return err;
@@ -480,7 +481,7 @@ void mlx5e_detach(struct mlx5_core_dev *dev)
 	mlx5e_suspend(dev->netdev);
 	disable_delayed_work_sync(&dev->port.work);
 	mlx5e_card_stats_stop(priv);
-	mlx5_q_counters_free(dev, priv->counter_set);
+	mlx5_q_counters_free(dev, priv->q_counter);
 }
 
 int mlx5e_register(struct mlx5_core_dev *dev)
@@ -509,7 +510,7 @@ struct net_device *mlx5e_representor_add(struct mlx5_core_dev *dev, u16 vport,
 
 	if (!priv)
 		return ERR_PTR(-ENOMEM);
-	share_counter_set(priv);
+	share_q_counter(priv);
 	err = register_netdev(priv->netdev);
 	if (err) {
 		priv_free(priv);

@@ -71,7 +71,7 @@ struct mlx5e_rx_buffer {
 struct mlx5e_rq {
 	struct mlx5_ring ring;
 	struct mlx5e_cq cq;
-	struct mlx5_db_record *record;
+	struct mlx5_db_record *db_record;
 	struct page_pool *pool;
 	struct mlx5e_rx_layout layout;
 	struct mlx5e_rx_buffer *buffers; /* layout.count for each entry */
@@ -85,10 +85,10 @@ struct mlx5e_rq {
 /* The most that a TSO packet's headers may have, with a VLAN tag */
 #define MLX5E_MAX_INLINE 194
 
-struct mlx5e_tx_slot {
+struct mlx5e_tx_wqe_info {
 	struct sk_buff *skb;
 	u32 bytes; /* on the wire */
-	u8 blocks;
+	u8 wqebbs;
 	u8 mappings;
 };
 
@@ -101,17 +101,17 @@ struct mlx5e_tx_mapping {
 /* The netdev queue's lock covers the sender's half, and NAPI the other. */
 struct mlx5e_sq {
 	struct mlx5_ring ring;
-	struct mlx5_db_record *record;
+	struct mlx5_db_record *db_record;
 	struct netdev_queue *txq;
-	struct mlx5e_tx_slot *slots; /* by a WQE's first block */
+	struct mlx5e_tx_wqe_info *wqe_info; /* by a WQE's first WQEBB */
 	struct mlx5e_tx_mapping *mappings; /* a queue, with an entry for each segment */
 	u64_stats_t *stats;
-	u32 blocks;
+	u32 wqebbs;
 
 	u16 posted ____cacheline_aligned;
-	u16 announced;
+	u16 doorbell_index; /* @posted at the last doorbell */
 	u32 mapped;
-	void *unannounced; /* the last WQE, if the card has not been told of it */
+	void *doorbell_wqe; /* the last WQE, if the card has not been told of it */
 
 	u16 completed ____cacheline_aligned;
 	u32 unmapped;
@@ -126,17 +126,17 @@ struct mlx5e_channel {
 	u32 index;
 	bool failed;
 	u32 lkey;
-	struct mlx5_db_record *records;
-	dma_addr_t records_dma;
+	struct mlx5_db_record *db_records;
+	dma_addr_t db_records_dma;
 	struct mlx5e_rq rq;
 	struct mlx5e_sq sq;
-	struct mlx5_flow_rule *to_vport; /* for a representor's send queue */
+	struct mlx5_flow_rule *send_to_vport; /* for a representor's send queue */
 };
 
-static inline dma_addr_t mlx5e_record_dma(const struct mlx5e_channel *channel,
-					  const struct mlx5_db_record *record)
+static inline dma_addr_t mlx5e_db_record_dma(const struct mlx5e_channel *channel,
+					     const struct mlx5_db_record *record)
 {
-	return channel->records_dma + (record - channel->records) * sizeof(*record);
+	return channel->db_records_dma + (record - channel->db_records) * sizeof(*record);
 }
 
 struct mlx5e_params;

@@ -22,7 +22,7 @@ static const struct protocol {
 	{},
 };
 
-/* A representor has one channel, so it needs only the last. */
+/* A representor has one channel and hashes nothing, so it needs only the catch-all row. */
 static u32 first_protocol(const struct mlx5e_priv *priv)
 {
 	return priv->vport ? MLX5E_PROTOCOLS - 1 : 0;
@@ -89,7 +89,8 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 	struct mlx5e_rss *rss = &priv->rss;
 	struct mlx5_rss hash = hash_of(protocol, rss->key);
 	struct mlx5_flow_match match = {};
-	int err = mlx5_tir_create_rss(priv->dev, priv->domain, rss->rqt, &hash, &rss->tirs[i]);
+	int err = mlx5_tir_create_rss(priv->dev, priv->transport_domain, rss->rqt, &hash,
+				      &rss->tirs[i]);
 
 	if (err)
 		return err;
@@ -106,7 +107,7 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 	return PTR_ERR_OR_ZERO(rss->rules[i]);
 }
 
-static void take_down(struct mlx5e_priv *priv, u32 added)
+static void destroy_tirs_and_rqt(struct mlx5e_priv *priv, u32 added)
 {
 	while (added-- > first_protocol(priv)) {
 		mlx5_flow_del(priv->dev, priv->rss.rules[added]);
@@ -124,14 +125,14 @@ int mlx5e_rss_open(struct mlx5e_priv *priv)
 	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++) {
 		err = add_protocol(priv, i);
 		if (err)
-			take_down(priv, i);
+			destroy_tirs_and_rqt(priv, i);
 	}
 	return err;
 }
 
 void mlx5e_rss_close(struct mlx5e_priv *priv)
 {
-	take_down(priv, MLX5E_PROTOCOLS);
+	destroy_tirs_and_rqt(priv, MLX5E_PROTOCOLS);
 }
 
 static int send_key(struct mlx5e_priv *priv, const u8 *key)

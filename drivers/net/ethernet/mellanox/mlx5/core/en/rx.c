@@ -38,7 +38,12 @@ void mlx5e_rx_plan(u32 mtu, struct mlx5e_rx_layout *layout)
 {
 	long rest = (long)mtu + FRAME_OVERHEAD - HEAD_ROOM_FOR_DATA;
 
-	layout->count = rest <= 0 ? 1 : rest <= PAGE_SIZE ? 2 : MLX5E_MAX_RX_BUFFERS;
+	if (rest <= 0)
+		layout->count = 1;
+	else if (rest <= PAGE_SIZE)
+		layout->count = 2;
+	else
+		layout->count = MLX5E_MAX_RX_BUFFERS;
 	layout->sizes[0] = HALF_PAGE;
 	for (u32 i = 1; i < layout->count; i++) {
 		layout->sizes[i] = rest > (long)((layout->count - i) * HALF_PAGE) ? PAGE_SIZE :
@@ -97,7 +102,7 @@ bool mlx5e_rq_fill(struct mlx5e_channel *channel, gfp_t gfp)
 		return true;
 	while (rq->posted != full && fill_entry(channel, rq->posted, gfp | __GFP_NOWARN))
 		rq->posted++;
-	mlx5_rq_doorbell(&rq->record->wq.receives, rq->posted);
+	mlx5_rq_doorbell(&rq->db_record->wq.receives, rq->posted);
 	return rq->posted == full;
 }
 
@@ -246,14 +251,14 @@ static int create_in_firmware(struct mlx5e_channel *channel, const struct mlx5e_
 	struct mlx5_wq_attr attr = {
 		.pd = channel->priv->pd,
 		.cq = rq->cq.hw.ring.number,
-		.record = mlx5e_record_dma(channel, rq->record),
+		.record = mlx5e_db_record_dma(channel, rq->db_record),
 		.log_size = ilog2(rq->entries),
 		.log_stride = ilog2(rq->layout.count * MLX5_DS_SIZE),
 		.log_page = PAGE_SHIFT,
 	};
 
 	mlx5_rq_encode(in, &attr, params->strip_vlan ? MLX5_RQ_STRIP_VLAN : 0,
-		       channel->priv->counter_set);
+		       channel->priv->q_counter);
 	return mlx5_ring_create(channel->dev, &rq->ring, rq->entries << attr.log_stride, 0,
 				MLX5_CMD_OP_CREATE_RQ, in, sizeof(in));
 }

@@ -27,7 +27,7 @@ struct counter {
 };
 
 static const struct counter queue_counters[] = {
-	{ "rx_out_of_buffer", PLACE(query_q_counter_out, out_of_buffer), true },
+	{ "rx_out_of_buffer", OFFSET(query_q_counter_out, out_of_buffer), true },
 };
 
 static const struct counter vport_counters[] = {
@@ -97,12 +97,12 @@ static const struct counter rfc_2819_counters[] = {
 };
 
 static const struct counter physical_counters[] = {
-	{ "link_down_events_phy", PLACE(phys_layer_cntrs, link_down_events), true },
+	{ "link_down_events_phy", OFFSET(phys_layer_cntrs, link_down_events), true },
 };
 
 static const struct counter statistical_counters[] = {
-	{ "rx_pcs_symbol_err_phy", PLACE(phys_layer_statistical_cntrs, phy_symbol_errors_high) },
-	{ "rx_corrected_bits_phy", PLACE(phys_layer_statistical_cntrs, phy_corrected_bits_high) },
+	{ "rx_pcs_symbol_err_phy", OFFSET(phys_layer_statistical_cntrs, phy_symbol_errors_high) },
+	{ "rx_corrected_bits_phy", OFFSET(phys_layer_statistical_cntrs, phy_corrected_bits_high) },
 };
 
 static const struct counter priority_counters[] = {
@@ -130,13 +130,14 @@ static const struct table *table_of(enum mlx5e_source source)
 	return &tables[min(source, FROM_PRIORITY)];
 }
 
-static bool fetch(struct mlx5e_priv *priv, enum mlx5e_source source, union mlx5e_answer *answer)
+static bool fetch(struct mlx5e_priv *priv, enum mlx5e_source source,
+		  union mlx5e_counter_set *answer)
 {
 	mlx5e_card_stats_update(priv, BIT(source));
 	return mlx5e_card_stats_copy(priv, source, answer);
 }
 
-static u64 value_of(const union mlx5e_answer *answer, const struct counter *counter)
+static u64 value_of(const union mlx5e_counter_set *answer, const struct counter *counter)
 {
 	return counter->narrow ? get_unaligned_be32((const void *)answer + counter->offset) :
 				 mlx5e_counter64(answer, counter->offset);
@@ -197,7 +198,7 @@ int mlx5e_get_sset_count(struct net_device *netdev, int set)
 	       card_counters(priv);
 }
 
-static void name_source(enum mlx5e_source source, u8 **names)
+static void put_source_names(enum mlx5e_source source, u8 **names)
 {
 	const struct table *table = table_of(source);
 
@@ -224,7 +225,7 @@ void mlx5e_get_strings(struct net_device *netdev, u32 set, u8 *names)
 
 	for (enum mlx5e_source source = 0; source < SOURCES; source++)
 		if (mlx5e_has_source(priv, source))
-			name_source(source, &names);
+			put_source_names(source, &names);
 
 	for (u32 i = 0; i < priv->max_channels; i++) {
 		for (u32 stat = 0; stat < MLX5E_RX_STATS; stat++)
@@ -237,7 +238,7 @@ void mlx5e_get_strings(struct net_device *netdev, u32 set, u8 *names)
 /* A source that cannot be read shows its last values, since ethtool has no way to say so. */
 static u64 *read_card(struct mlx5e_priv *priv, u64 *values)
 {
-	union mlx5e_answer answer;
+	union mlx5e_counter_set answer;
 
 	mlx5e_card_stats_update(priv, GENMASK(SOURCES - 1, 0));
 	for (enum mlx5e_source source = 0; source < SOURCES; source++) {
@@ -273,7 +274,7 @@ void mlx5e_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *un
 
 void mlx5e_get_phy_stats(struct net_device *netdev, struct ethtool_eth_phy_stats *stats)
 {
-	union mlx5e_answer ieee;
+	union mlx5e_counter_set ieee;
 
 	if (fetch(netdev_priv(netdev), FROM_IEEE, &ieee))
 		stats->SymbolErrorDuringCarrier =
@@ -282,7 +283,7 @@ void mlx5e_get_phy_stats(struct net_device *netdev, struct ethtool_eth_phy_stats
 
 void mlx5e_get_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats *stats)
 {
-	union mlx5e_answer ieee;
+	union mlx5e_counter_set ieee;
 
 	if (!fetch(netdev_priv(netdev), FROM_IEEE, &ieee))
 		return;
@@ -305,7 +306,7 @@ void mlx5e_get_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats
 
 void mlx5e_get_ctrl_stats(struct net_device *netdev, struct ethtool_eth_ctrl_stats *stats)
 {
-	union mlx5e_answer ieee;
+	union mlx5e_counter_set ieee;
 
 	if (!fetch(netdev_priv(netdev), FROM_IEEE, &ieee))
 		return;
@@ -333,7 +334,7 @@ void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *
 		{ 8192, 10239 },
 		{},
 	};
-	union mlx5e_answer rmon;
+	union mlx5e_counter_set rmon;
 
 	if (!fetch(netdev_priv(netdev), FROM_RFC_2819, &rmon))
 		return;
@@ -348,7 +349,7 @@ void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *
 
 void mlx5e_get_link_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats)
 {
-	union mlx5e_answer physical;
+	union mlx5e_counter_set physical;
 
 	if (fetch(netdev_priv(netdev), FROM_PHYSICAL, &physical))
 		stats->link_down_events = value_of(&physical, &physical_counters[0]);

@@ -3,7 +3,7 @@
  * Sending. A WQE is a run of 16-byte segments, which may wrap at the ring's end:
  * control, Ethernet, the rest of the inline headers, then one for each buffer.
  * The Ethernet header always goes inline, since some cards demand it, it fits in
- * the first block, and a VLAN tag can be put in on the way.
+ * the first WQEBB, and a VLAN tag can be put in on the way.
  */
 #include <kunit/visibility.h>
 #include <linux/tcp.h>
@@ -28,10 +28,10 @@ struct wqe_start {
 #define INLINE_START sizeof_field(struct wqe_start, inline_start)
 #define INLINE_SEGMENTS DIV_ROUND_UP(MLX5E_MAX_INLINE - INLINE_START, MLX5_DS_SIZE)
 #define MAX_SEGMENTS (START_SEGMENTS + INLINE_SEGMENTS + 1 + MAX_SKB_FRAGS)
-#define MAX_BLOCKS DIV_ROUND_UP(MAX_SEGMENTS, MLX5_DS_PER_WQEBB)
+#define MAX_WQEBBS DIV_ROUND_UP(MAX_SEGMENTS, MLX5_DS_PER_WQEBB)
 
 static_assert(sizeof(struct wqe_start) == START_SEGMENTS * MLX5_DS_SIZE);
-static_assert(MAX_SEGMENTS < 64 && 2 * MAX_BLOCKS < MLX5E_MIN_RING);
+static_assert(MAX_SEGMENTS < 64 && 2 * MAX_WQEBBS < MLX5E_MIN_RING);
 
 #define POLL_BUDGET 128
 
@@ -40,19 +40,19 @@ static void *segment_at(const struct mlx5e_sq *sq, u32 segment)
 	return mlx5_ring_entry(&sq->ring, segment, MLX5_DS_SIZE);
 }
 
-static struct mlx5e_tx_slot *slot_at(const struct mlx5e_sq *sq, u16 block)
+static struct mlx5e_tx_wqe_info *wqe_info_at(const struct mlx5e_sq *sq, u16 wqebb)
 {
-	return &sq->slots[block & (sq->blocks - 1)];
+	return &sq->wqe_info[wqebb & (sq->wqebbs - 1)];
 }
 
 static struct mlx5e_tx_mapping *mapping_at(const struct mlx5e_sq *sq, u32 index)
 {
-	return &sq->mappings[index & (sq->blocks * MLX5_DS_PER_WQEBB - 1)];
+	return &sq->mappings[index & (sq->wqebbs * MLX5_DS_PER_WQEBB - 1)];
 }
 
-static u32 free_blocks(const struct mlx5e_sq *sq)
+static u32 free_wqebbs(const struct mlx5e_sq *sq)
 {
-	return sq->blocks - (u16)(READ_ONCE(sq->posted) - READ_ONCE(sq->completed));
+	return sq->wqebbs - (u16)(READ_ONCE(sq->posted) - READ_ONCE(sq->completed));
 }
 
 static void unmap(struct device *device, const struct mlx5e_tx_mapping *mapping)
@@ -173,7 +173,7 @@ static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 	u32 headers = inline_length(skb), opcode = skb_is_gso(skb) ? MLX5_WQE_LSO : MLX5_WQE_SEND;
 	struct mlx5e_sq *sq = &channel->sq;
 	u32 first = sq->posted * MLX5_DS_PER_WQEBB, mapped = sq->mapped, end;
-	struct mlx5e_tx_slot *slot = slot_at(sq, sq->posted);
+	struct mlx5e_tx_wqe_info *info = wqe_info_at(sq, sq->posted);
 	struct wqe_start *start = segment_at(sq, first);
 
 	if (headers > MLX5E_MAX_INLINE - VLAN_HLEN || !pskb_may_pull(skb, headers))
@@ -187,31 +187,31 @@ static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 		return 0;
 	start->ctrl.id = mlx5_wqe_id(&sq->ring, sq->posted, opcode, end - first);
 
-	*slot = (struct mlx5e_tx_slot){
+	*info = (struct mlx5e_tx_wqe_info){
 		.skb = skb,
 		.bytes = count_packet(sq, skb, headers),
-		.blocks = DIV_ROUND_UP(end - first, MLX5_DS_PER_WQEBB),
+		.wqebbs = DIV_ROUND_UP(end - first, MLX5_DS_PER_WQEBB),
 		.mappings = sq->mapped - mapped,
 	};
 	skb_tx_timestamp(skb);
-	sq->unannounced = start;
-	WRITE_ONCE(sq->posted, sq->posted + slot->blocks);
-	return slot->bytes;
+	sq->doorbell_wqe = start;
+	WRITE_ONCE(sq->posted, sq->posted + info->wqebbs);
+	return info->bytes;
 }
 
 /* One doorbell and one completion serve a whole batch. */
-static void announce(struct mlx5e_channel *channel)
+static void ring_doorbell(struct mlx5e_channel *channel)
 {
 	struct mlx5e_sq *sq = &channel->sq;
-	struct wqe_start *last = sq->unannounced;
+	struct wqe_start *last = sq->doorbell_wqe;
 
 	if (!last)
 		return;
-	sq->unannounced = NULL;
+	sq->doorbell_wqe = NULL;
 	last->ctrl.flags = MLX5_WQE_SIGNALED;
-	/* Pairs with the acquire in complete_up_to(), which reads the slots. */
-	smp_store_release(&sq->announced, sq->posted);
-	mlx5_sq_doorbell(channel->dev->doorbells, sq->record, &last->ctrl, sq->posted);
+	/* Pairs with the acquire in complete_up_to(), which reads wqe_info[]. */
+	smp_store_release(&sq->doorbell_index, sq->posted);
+	mlx5_sq_doorbell(channel->dev->doorbells, sq->db_record, &last->ctrl, sq->posted);
 }
 
 netdev_tx_t mlx5e_start_xmit(struct sk_buff *skb, struct net_device *netdev)
@@ -234,14 +234,14 @@ netdev_tx_t mlx5e_start_xmit(struct sk_buff *skb, struct net_device *netdev)
 	if (!bytes) {
 		u64_stats_inc(&sq->stats[MLX5E_TX_DROPPED]);
 		dev_kfree_skb_any(skb);
-		announce(channel);
+		ring_doorbell(channel);
 		return NETDEV_TX_OK;
 	}
 
-	if (netif_txq_maybe_stop(sq->txq, free_blocks(sq), MAX_BLOCKS, 2 * MAX_BLOCKS) <= 0)
+	if (netif_txq_maybe_stop(sq->txq, free_wqebbs(sq), MAX_WQEBBS, 2 * MAX_WQEBBS) <= 0)
 		u64_stats_inc(&sq->stats[MLX5E_TX_STOPPED]);
 	if (__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more()))
-		announce(channel);
+		ring_doorbell(channel);
 	return NETDEV_TX_OK;
 }
 
@@ -254,36 +254,37 @@ netdev_features_t mlx5e_features_check(struct sk_buff *skb, struct net_device *n
 	return vlan_features_check(skb, features);
 }
 
-struct tally {
+struct completed_totals {
 	u32 packets;
 	u32 bytes;
 };
 
-static void complete_one(struct mlx5e_channel *channel, int budget, struct tally *tally)
+static void complete_one(struct mlx5e_channel *channel, int budget, struct completed_totals *totals)
 {
 	struct mlx5e_sq *sq = &channel->sq;
-	struct mlx5e_tx_slot *slot = slot_at(sq, sq->completed);
+	struct mlx5e_tx_wqe_info *info = wqe_info_at(sq, sq->completed);
 
-	for (u32 i = 0; i < slot->mappings; i++)
+	for (u32 i = 0; i < info->mappings; i++)
 		unmap(mlx5_dma_device(channel->dev), mapping_at(sq, sq->unmapped++));
-	napi_consume_skb(slot->skb, budget);
-	tally->packets++;
-	tally->bytes += slot->bytes;
-	/* The sender may use the slot again only once we are done with it. */
-	smp_store_release(&sq->completed, (u16)(sq->completed + slot->blocks));
+	napi_consume_skb(info->skb, budget);
+	totals->packets++;
+	totals->bytes += info->bytes;
+	/* The sender may reuse the WQE only once we are done with it. */
+	smp_store_release(&sq->completed, (u16)(sq->completed + info->wqebbs));
 }
 
-/* Complete all WQEs up to the one at block @last. Returns false if no such WQE is outstanding. */
-static bool complete_up_to(struct mlx5e_channel *channel, u16 last, int budget, struct tally *tally)
+/* Complete all WQEs up to the one at WQEBB @last. Returns false if no such WQE is outstanding. */
+static bool complete_up_to(struct mlx5e_channel *channel, u16 last, int budget,
+			   struct completed_totals *totals)
 {
 	struct mlx5e_sq *sq = &channel->sq;
-	/* Pairs with the release in announce(). */
-	u16 first = sq->completed, outstanding = smp_load_acquire(&sq->announced) - first;
+	/* Pairs with the release in ring_doorbell(). */
+	u16 first = sq->completed, outstanding = smp_load_acquire(&sq->doorbell_index) - first;
 
 	if ((u16)(last - first) >= outstanding)
 		return false;
 	while ((u16)(sq->completed - first) <= (u16)(last - first))
-		complete_one(channel, budget, tally);
+		complete_one(channel, budget, totals);
 	return true;
 }
 
@@ -292,11 +293,11 @@ bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 {
 	struct mlx5e_sq *sq = &channel->sq;
 	const struct mlx5_cqe *cqe;
-	struct tally tally = {};
+	struct completed_totals totals = {};
 	u32 done;
 
 	for (done = 0; done < POLL_BUDGET && (cqe = mlx5_cq_next(&sq->cq.hw)); done++) {
-		if (complete_up_to(channel, be16_to_cpu(cqe->wqe_index), budget, &tally) &&
+		if (complete_up_to(channel, be16_to_cpu(cqe->wqe_index), budget, &totals) &&
 		    mlx5_cqe_opcode(cqe) == MLX5_CQE_REQUESTER)
 			continue;
 		u64_stats_inc(&sq->stats[MLX5E_TX_ERRORS]);
@@ -306,8 +307,8 @@ bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 		return false;
 
 	mlx5_cq_release(&sq->cq.hw);
-	netif_txq_completed_wake(sq->txq, tally.packets, tally.bytes, free_blocks(sq),
-				 2 * MAX_BLOCKS);
+	netif_txq_completed_wake(sq->txq, totals.packets, totals.bytes, free_wqebbs(sq),
+				 2 * MAX_WQEBBS);
 	return done == POLL_BUDGET;
 }
 
@@ -318,22 +319,22 @@ static int create_in_firmware(struct mlx5e_channel *channel)
 	struct mlx5_wq_attr attr = {
 		.pd = channel->priv->pd,
 		.cq = sq->cq.hw.ring.number,
-		.record = mlx5e_record_dma(channel, sq->record),
-		.log_size = ilog2(sq->blocks),
+		.record = mlx5e_db_record_dma(channel, sq->db_record),
+		.log_size = ilog2(sq->wqebbs),
 		.log_stride = MLX5_LOG_WQEBB_SIZE,
 		.log_page = PAGE_SHIFT,
 	};
 
 	mlx5_sq_encode(in, &attr, channel->dev->uar.index,
 		       channel->priv->tises[channel->index % channel->priv->num_tises]);
-	return mlx5_ring_create(channel->dev, &sq->ring, sq->blocks << attr.log_stride, 0,
+	return mlx5_ring_create(channel->dev, &sq->ring, sq->wqebbs << attr.log_stride, 0,
 				MLX5_CMD_OP_CREATE_SQ, in, sizeof(in));
 }
 
-static void free_slots(struct mlx5e_sq *sq)
+static void free_wqe_info(struct mlx5e_sq *sq)
 {
 	kvfree(sq->mappings);
-	kvfree(sq->slots);
+	kvfree(sq->wqe_info);
 }
 
 int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *params)
@@ -341,15 +342,15 @@ int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 	struct mlx5e_sq *sq = &channel->sq;
 	int err = -ENOMEM;
 
-	sq->blocks = params->tx_blocks;
+	sq->wqebbs = params->tx_wqebbs;
 	sq->stats = channel->priv->stats[channel->index].tx;
 	sq->txq = netdev_get_tx_queue(channel->napi.dev, channel->index);
-	sq->slots = kvcalloc(sq->blocks, sizeof(*sq->slots), GFP_KERNEL);
-	sq->mappings = kvcalloc(sq->blocks * MLX5_DS_PER_WQEBB, sizeof(*sq->mappings), GFP_KERNEL);
-	if (!sq->slots || !sq->mappings)
+	sq->wqe_info = kvcalloc(sq->wqebbs, sizeof(*sq->wqe_info), GFP_KERNEL);
+	sq->mappings = kvcalloc(sq->wqebbs * MLX5_DS_PER_WQEBB, sizeof(*sq->mappings), GFP_KERNEL);
+	if (!sq->wqe_info || !sq->mappings)
 		goto free;
 
-	err = mlx5e_cq_open(channel, &sq->cq, sq->blocks, &params->tx_moderation);
+	err = mlx5e_cq_open(channel, &sq->cq, sq->wqebbs, &params->tx_moderation);
 	if (err)
 		goto free;
 	err = create_in_firmware(channel);
@@ -364,18 +365,18 @@ int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 close_cq:
 	mlx5e_cq_close(&sq->cq);
 free:
-	free_slots(sq);
+	free_wqe_info(sq);
 	return err;
 }
 
 void mlx5e_sq_close(struct mlx5e_channel *channel)
 {
 	struct mlx5e_sq *sq = &channel->sq;
-	struct tally tally = {};
+	struct completed_totals totals = {};
 
 	mlx5_ring_destroy(channel->dev, &sq->ring, MLX5_CMD_OP_DESTROY_SQ);
 	mlx5e_cq_close(&sq->cq);
 	while (sq->completed != sq->posted)
-		complete_one(channel, 0, &tally);
-	free_slots(sq);
+		complete_one(channel, 0, &totals);
+	free_wqe_info(sq);
 }

@@ -29,19 +29,19 @@ static struct net_device *uplink_port(const struct mlx5_core_dev *pf)
 }
 
 static bool identify(const struct survey *survey, struct net_device *port,
-		     struct mlx5_station *station)
+		     struct mlx5_fdb_entry *entry)
 {
-	const struct mlx5_core_dev *owner = mlx5e_representor_owner(port, &station->vport.number);
+	const struct mlx5_core_dev *owner = mlx5e_representor_owner(port, &entry->vport.number);
 
 	for (int i = 0; i < ARRAY_SIZE(survey->pfs) && survey->pfs[i]; i++) {
 		const struct mlx5_core_dev *pf = survey->pfs[i];
 
-		station->vport.owner = mlx5_cap(&pf->info, vhca_id);
+		entry->vport.owner = mlx5_cap(&pf->info, vhca_id);
 		if (pf == owner)
 			return !br_port_flag_is_set(port, BR_ISOLATED);
 		if (port == uplink_port(pf)) {
-			station->vport.number = MLX5_VPORT_UPLINK;
-			station->behind_bond = port != pf->netdev;
+			entry->vport.number = MLX5_VPORT_UPLINK;
+			entry->behind_bond = port != pf->netdev;
 			return true;
 		}
 	}
@@ -52,15 +52,16 @@ static bool identify(const struct survey *survey, struct net_device *port,
 static int note_entry(struct notifier_block *nb, unsigned long event, void *data)
 {
 	struct survey *survey = container_of(nb, struct survey, nb);
-	const struct switchdev_notifier_fdb_info *entry = data;
+	const struct switchdev_notifier_fdb_info *info = data;
 	struct mlx5_eswitch *eswitch = survey->eswitch;
-	struct net_device *port = entry->info.dev;
-	struct mlx5_station station = { ether_addr_to_u64(entry->addr) };
+	struct net_device *port = info->info.dev;
+	struct mlx5_fdb_entry entry = { ether_addr_to_u64(info->addr) };
 
-	if (!entry->vid && is_valid_ether_addr(entry->addr) && identify(survey, port, &station) &&
+	if (!info->vid && is_valid_ether_addr(info->addr) && identify(survey, port, &entry) &&
 	    br_port_get_stp_state(port) == BR_STATE_FORWARDING &&
-	    !br_port_flag_is_set(port, BR_PORT_LOCKED) && eswitch->num_stations < MLX5_MAX_STATIONS)
-		eswitch->stations[eswitch->num_stations++] = station;
+	    !br_port_flag_is_set(port, BR_PORT_LOCKED) &&
+	    eswitch->num_fdb_entries < MLX5_MAX_FDB_ENTRIES)
+		eswitch->fdb[eswitch->num_fdb_entries++] = entry;
 	return NOTIFY_DONE;
 }
 
@@ -77,20 +78,20 @@ static struct net_device *choose_port(const struct survey *survey)
 	return NULL;
 }
 
-void mlx5_eswitch_look_at_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner)
+void mlx5_eswitch_snapshot_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner)
 {
 	struct survey survey = { { .notifier_call = note_entry }, eswitch, { eswitch->dev } };
 	struct net_device *port, *bridge;
 
 	ASSERT_RTNL();
-	if (partner && mlx5_is_switchdev(partner) && eswitch->can_reach_partner)
+	if (partner && mlx5_is_switchdev(partner) && eswitch->merged)
 		survey.pfs[1] = partner;
 	port = eswitch->switchdev ? choose_port(&survey) : NULL;
 	bridge = port ? netdev_master_upper_dev_get(port) : NULL;
 
 	/* What the bridge learns after this is either seen below or notified. */
 	smp_store_mb(eswitch->bridge, bridge);
-	eswitch->num_stations = 0;
+	eswitch->num_fdb_entries = 0;
 	if (bridge && !br_vlan_enabled(bridge))
 		switchdev_bridge_port_replay(port, port, NULL, &survey.nb, NULL, NULL);
 }
@@ -104,7 +105,7 @@ static int prompt(struct mlx5_eswitch *eswitch, unsigned long event, void *data)
 	    event != SWITCHDEV_PORT_ATTR_SET)
 		return NOTIFY_DONE;
 
-	/* Pairs with the store in mlx5_eswitch_look_at_bridge(). */
+	/* Pairs with the store in mlx5_eswitch_snapshot_bridge(). */
 	smp_mb();
 	bridge = READ_ONCE(eswitch->bridge);
 	rcu_read_lock();
@@ -127,10 +128,9 @@ static int attr_event(struct notifier_block *nb, unsigned long event, void *data
 /* Call this before the e-switch enters switchdev mode. */
 int mlx5_bridge_watch(struct mlx5_eswitch *eswitch)
 {
-	if (!eswitch->stations)
-		eswitch->stations = kvcalloc(MLX5_MAX_STATIONS, sizeof(*eswitch->stations),
-					     GFP_KERNEL);
-	if (!eswitch->stations)
+	if (!eswitch->fdb)
+		eswitch->fdb = kvcalloc(MLX5_MAX_FDB_ENTRIES, sizeof(*eswitch->fdb), GFP_KERNEL);
+	if (!eswitch->fdb)
 		return -ENOMEM;
 	eswitch->fdb_nb.notifier_call = fdb_event;
 	eswitch->attr_nb.notifier_call = attr_event;

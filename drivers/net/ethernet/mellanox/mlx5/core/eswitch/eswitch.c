@@ -28,7 +28,7 @@ static void enter_legacy(struct mlx5_eswitch *eswitch)
 		if (vport->sf_exists)
 			mlx5_sf_del(priv_to_devlink(eswitch->dev), &vport->port, NULL);
 		else
-			mlx5_function_hide(vport);
+			mlx5_function_del_representor(vport);
 	}
 	mlx5_bridge_unwatch(eswitch);
 }
@@ -40,12 +40,18 @@ static int enter_switchdev(struct mlx5_eswitch *eswitch)
 	if (err)
 		return err;
 	for (u16 i = 1; i <= eswitch->num_vfs && !err; i++)
-		err = mlx5_function_show(&eswitch->vports[i], 0);
+		err = mlx5_function_add_representor(&eswitch->vports[i], 0);
 	if (err)
 		enter_legacy(eswitch);
 	else
 		set_switchdev(eswitch, true);
 	return err;
+}
+
+static u16 current_mode(const struct mlx5_core_dev *dev)
+{
+	return mlx5_is_switchdev(dev) ? DEVLINK_ESWITCH_MODE_SWITCHDEV :
+					DEVLINK_ESWITCH_MODE_LEGACY;
 }
 
 int mlx5_eswitch_get_mode(struct devlink *devlink, u16 *mode)
@@ -54,8 +60,7 @@ int mlx5_eswitch_get_mode(struct devlink *devlink, u16 *mode)
 
 	if (!dev->eswitch)
 		return -EOPNOTSUPP;
-	*mode = mlx5_is_switchdev(dev) ? DEVLINK_ESWITCH_MODE_SWITCHDEV :
-					 DEVLINK_ESWITCH_MODE_LEGACY;
+	*mode = current_mode(dev);
 	return 0;
 }
 
@@ -69,8 +74,7 @@ int mlx5_eswitch_set_mode(struct devlink *devlink, u16 mode, struct netlink_ext_
 	}
 	if (mode > DEVLINK_ESWITCH_MODE_SWITCHDEV)
 		return -EINVAL;
-	if (mode ==
-	    (mlx5_is_switchdev(dev) ? DEVLINK_ESWITCH_MODE_SWITCHDEV : DEVLINK_ESWITCH_MODE_LEGACY))
+	if (mode == current_mode(dev))
 		return 0;
 	if (mode == DEVLINK_ESWITCH_MODE_SWITCHDEV)
 		return enter_switchdev(dev->eswitch);
@@ -82,7 +86,7 @@ static void drop_vfs(struct mlx5_eswitch *eswitch, u16 count)
 {
 	for (; count; count--) {
 		mlx5_function_disable(&eswitch->vports[count]);
-		mlx5_function_hide(&eswitch->vports[count]);
+		mlx5_function_del_representor(&eswitch->vports[count]);
 	}
 }
 
@@ -90,7 +94,7 @@ static void record_vfs(struct mlx5_eswitch *eswitch, u16 count)
 {
 	mlx5_lag_begin(eswitch->dev);
 	WRITE_ONCE(eswitch->num_vfs, count);
-	atomic_set(&eswitch->vports[0].list_changed, 1);
+	atomic_set(&eswitch->vports[0].addresses_changed, 1);
 	mlx5_lag_commit(eswitch->dev);
 }
 
@@ -106,7 +110,8 @@ int mlx5_eswitch_set_vfs(struct mlx5_eswitch *eswitch, u16 count)
 	record_vfs(eswitch, count);
 
 	for (u16 i = 1; i <= count && !err; i++) {
-		err = eswitch->switchdev ? mlx5_function_show(&eswitch->vports[i], 0) : 0;
+		err = eswitch->switchdev ? mlx5_function_add_representor(&eswitch->vports[i], 0) :
+					   0;
 		err = err ?: mlx5_function_enable(&eswitch->vports[i]);
 	}
 	if (err) {
@@ -121,7 +126,7 @@ void mlx5_eswitch_vport_changed(struct mlx5_core_dev *dev, u16 number)
 {
 	if (!dev->eswitch || number > dev->eswitch->total_vfs)
 		return;
-	atomic_set(&dev->eswitch->vports[number].list_changed, 1);
+	atomic_set(&dev->eswitch->vports[number].addresses_changed, 1);
 	mlx5_port_changed(dev);
 }
 
@@ -138,7 +143,7 @@ void mlx5_eswitch_stop(struct mlx5_core_dev *dev)
 
 void mlx5_eswitch_suspend(struct mlx5_core_dev *dev)
 {
-	/* On an orderly way down, mlx5_eswitch_stop() does the work. */
+	/* On an orderly teardown, mlx5_eswitch_stop() does the work. */
 	if (!dev->eswitch || !mlx5_is_fenced(dev))
 		return;
 	mlx5_for_each_vport(vport, dev->eswitch)
@@ -151,7 +156,7 @@ int mlx5_eswitch_resume(struct mlx5_core_dev *dev)
 		return 0;
 	if (dev->eswitch->switchdev && dev->eswitch->num_vfs)
 		mlx5_lag_await_partner(dev);
-	atomic_set(&dev->eswitch->vports[0].list_changed, 1);
+	atomic_set(&dev->eswitch->vports[0].addresses_changed, 1);
 
 	mlx5_for_each_vport(vport, dev->eswitch) {
 		int err = mlx5_function_resume(vport);
@@ -172,9 +177,9 @@ int mlx5_eswitch_init(struct mlx5_core_dev *dev)
 	struct mlx5_eswitch *eswitch;
 	int err;
 
-	if (dev->kind != MLX5_PF || !mlx5_flow_supported(dev, MLX5_FLOW_SWITCH_REST))
+	if (dev->kind != MLX5_PF || !mlx5_flow_supported(dev, MLX5_FLOW_FDB_MISS))
 		return 0;
-	err = mlx5_query_caps(dev, MLX5_CAPS_SWITCH, caps, sizeof(caps));
+	err = mlx5_query_caps(dev, MLX5_CAPS_ESWITCH, caps, sizeof(caps));
 	if (err)
 		return err;
 
@@ -187,7 +192,7 @@ int mlx5_eswitch_init(struct mlx5_core_dev *dev)
 	mutex_init(&eswitch->mac_lock);
 	eswitch->total_vfs = total_vfs;
 	eswitch->can_set_speed = __mlx5_get(caps, VPORT_STATE_MAX_TX_SPEED_BIT, 1);
-	eswitch->can_reach_partner = mlx5_get(e_switch_cap, caps, merged_eswitch);
+	eswitch->merged = mlx5_get(e_switch_cap, caps, merged_eswitch);
 	mlx5_for_each_vport(vport, eswitch) {
 		vport->eswitch = eswitch;
 		vport->number = vport - eswitch->vports;
@@ -204,6 +209,6 @@ void mlx5_eswitch_exit(struct mlx5_core_dev *dev)
 		return;
 	mlx5_for_each_vport(vport, dev->eswitch)
 		kfree(vport->addresses);
-	kvfree(dev->eswitch->stations);
+	kvfree(dev->eswitch->fdb);
 	kvfree(dev->eswitch);
 }

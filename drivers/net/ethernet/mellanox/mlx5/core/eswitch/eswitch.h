@@ -15,12 +15,12 @@
 
 #include "dev.h"
 
-#define MLX5_MAX_STATIONS 1024
+#define MLX5_MAX_FDB_ENTRIES 1024
 
 struct mlx5_vport {
 	struct mlx5_eswitch *eswitch;
 	u16 number; /* also the id of its function */
-	atomic_t list_changed;
+	atomic_t addresses_changed;
 
 	/* Under the devlink lock */
 	struct devlink_port port;
@@ -41,7 +41,7 @@ struct mlx5_vport {
 
 	/* Under the LAG's lock alone */
 	bool paused; /* @enabled, but disabled in firmware while a LAG is made */
-	u8 wanted_state; /* of the same kind, from the last snapshot */
+	u8 wanted_state; /* IFLA_VF_LINK_STATE_*, from the last snapshot */
 	bool link_is_written; /* firmware has the next two */
 	u8 admin_state;
 	u16 speed;
@@ -51,7 +51,7 @@ struct mlx5_vport {
 };
 
 /* An address that a bridge has on one of the card's ports */
-struct mlx5_station {
+struct mlx5_fdb_entry {
 	u64 address;
 	struct mlx5_flow_vport vport;
 	bool behind_bond;
@@ -60,7 +60,7 @@ struct mlx5_station {
 struct mlx5_eswitch {
 	struct mlx5_core_dev *dev;
 	bool can_set_speed;
-	bool can_reach_partner;
+	bool merged; /* its rules can lead to the other PF's vports */
 	u16 total_vfs;
 	u16 num_vports;
 	struct mutex mac_lock; /* held while firmware is asked for or given a vport's MAC */
@@ -72,8 +72,8 @@ struct mlx5_eswitch {
 	/* Under the LAG's lock */
 	DECLARE_HASHTABLE(rules, 8);
 	const struct net_device *bridge; /* only ever compared */
-	struct mlx5_station *stations;
-	u32 num_stations;
+	struct mlx5_fdb_entry *fdb;
+	u32 num_fdb_entries;
 
 	struct notifier_block fdb_nb;
 	struct notifier_block attr_nb;
@@ -84,8 +84,8 @@ struct mlx5_eswitch {
 	for (struct mlx5_vport * (vport) = (eswitch)->vports; \
 	     (vport) < (eswitch)->vports + (eswitch)->num_vports; (vport)++)
 
-/* How a PF's functions reach the network */
-struct mlx5_way_out {
+/* The egress path: how a PF's functions reach the network */
+struct mlx5_egress {
 	bool usable; /* the PF runs */
 	const struct mlx5_uplink *uplink; /* the aggregate, or else @own */
 	const struct mlx5_uplink *own;
@@ -124,8 +124,8 @@ void mlx5_eswitch_vport_changed(struct mlx5_core_dev *dev, u16 number);
 /* function.c. All need the devlink lock. */
 int mlx5_function_enable(struct mlx5_vport *vport);
 void mlx5_function_disable(struct mlx5_vport *vport);
-int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum);
-void mlx5_function_hide(struct mlx5_vport *vport);
+int mlx5_function_add_representor(struct mlx5_vport *vport, u32 sfnum);
+void mlx5_function_del_representor(struct mlx5_vport *vport);
 int mlx5_function_resume(struct mlx5_vport *vport);
 void mlx5_function_suspend(struct mlx5_vport *vport);
 
@@ -163,17 +163,17 @@ void mlx5_eswitch_pause_vfs(struct mlx5_eswitch *eswitch);
 int mlx5_eswitch_unpause_vfs(struct mlx5_eswitch *eswitch);
 
 /* link.c */
-void mlx5_eswitch_look_at_links(struct mlx5_eswitch *eswitch);
-int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way);
+void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch);
+int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress);
 u32 mlx5_eswitch_num_ports(const struct mlx5_core_dev *dev);
 u32 mlx5_eswitch_copy_ports(const struct mlx5_core_dev *dev, struct mlx5_uplink *ports);
 
 /* bridge.c. @partner is the card's other PF, or NULL. */
-void mlx5_eswitch_look_at_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner);
+void mlx5_eswitch_snapshot_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner);
 int mlx5_bridge_watch(struct mlx5_eswitch *eswitch);
 void mlx5_bridge_unwatch(struct mlx5_eswitch *eswitch);
 
 /* rules.c */
-int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way);
+int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What VFs and SFs have in common: being enabled, and being shown by a port and a netdev. */
+/* What VFs and SFs have in common: being enabled, and having a devlink port and a representor. */
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
 
@@ -13,13 +13,13 @@
 static int enable_in_firmware(struct mlx5_vport *vport)
 {
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
-	int err = mlx5_pages_add_borrower(dev, vport->number);
+	int err = mlx5_pages_add_function(dev, vport->number, vport->eswitch->num_vports - 1);
 
 	if (err)
 		return err;
 	err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, vport->number);
 	if (err)
-		mlx5_pages_del_borrower(dev, vport->number);
+		mlx5_pages_del_function(dev, vport->number);
 	return err;
 }
 
@@ -27,14 +27,14 @@ static int enable_in_firmware(struct mlx5_vport *vport)
 static void disable_in_firmware(struct mlx5_vport *vport)
 {
 	mlx5_cmd_simple(vport->eswitch->dev, MLX5_CMD_OP_DISABLE_HCA, vport->number);
-	mlx5_pages_del_borrower(vport->eswitch->dev, vport->number);
+	mlx5_pages_del_function(vport->eswitch->dev, vport->number);
 }
 
 /* A vport that has just been enabled has lost its link, and raises no events. */
 static void forget_vport_state(struct mlx5_vport *vport)
 {
 	vport->link_is_written = false;
-	atomic_set(&vport->list_changed, 1);
+	atomic_set(&vport->addresses_changed, 1);
 }
 
 /* The function's link is written before this returns, so its driver finds no older one. */
@@ -59,7 +59,7 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 	return 0;
 }
 
-static void take_away(struct mlx5_vport *vport)
+static void disable(struct mlx5_vport *vport)
 {
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
 	bool was_paused;
@@ -110,13 +110,13 @@ void mlx5_function_disable(struct mlx5_vport *vport)
 {
 	vport->active = false;
 	mlx5_sf_device_del(vport);
-	take_away(vport);
+	disable(vport);
 }
 
 void mlx5_function_suspend(struct mlx5_vport *vport)
 {
 	mlx5_sf_device_suspend(vport);
-	take_away(vport);
+	disable(vport);
 	if (vport->representor)
 		mlx5e_suspend(vport->representor);
 }
@@ -218,7 +218,7 @@ static void set_representor(struct mlx5_vport *vport, struct net_device *netdev)
 }
 
 /* @sfnum is the user's name for an SF. */
-int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum)
+int mlx5_function_add_representor(struct mlx5_vport *vport, u32 sfnum)
 {
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
 	u16 pf = PCI_FUNC(dev->info.pdev->devfn);
@@ -248,7 +248,7 @@ int mlx5_function_show(struct mlx5_vport *vport, u32 sfnum)
 	return 0;
 }
 
-void mlx5_function_hide(struct mlx5_vport *vport)
+void mlx5_function_del_representor(struct mlx5_vport *vport)
 {
 	struct net_device *netdev = vport->representor;
 

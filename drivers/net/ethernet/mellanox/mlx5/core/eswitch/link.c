@@ -3,7 +3,7 @@
  * The link that each function sees. Its driver may run on another machine, so all
  * that it learns goes through firmware: the vport's state and its max_tx_speed.
  *
- * The speed is written in and out of an aggregate alike. Accounts differ on whether
+ * The speed is written in and out of an aggregate alike. It is not certain that
  * writing 0 restores firmware's own value, so nothing depends on that.
  */
 #include <linux/netdevice.h>
@@ -18,7 +18,7 @@ enum {
 	ADMIN_FOLLOWS_UPLINK,
 };
 
-void mlx5_eswitch_look_at_links(struct mlx5_eswitch *eswitch)
+void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch)
 {
 	ASSERT_RTNL();
 	mlx5_for_each_vport(vport, eswitch) {
@@ -39,27 +39,27 @@ void mlx5_eswitch_look_at_links(struct mlx5_eswitch *eswitch)
  * A speed of 0 means "unknown" to a function. Without a LAG it can see for itself
  * that the uplink is down. In one, a port may have a link and yet not be usable.
  */
-static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_way_out *way)
+static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
 	if (vport->wanted_state == IFLA_VF_LINK_STATE_DISABLE ||
-	    (way->in_firmware_lag && !way->uplink->up))
+	    (egress->in_firmware_lag && !egress->uplink->up))
 		return ADMIN_DOWN;
 	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? ADMIN_UP : ADMIN_FOLLOWS_UPLINK;
 }
 
-static int sync_link(struct mlx5_vport *vport, const struct mlx5_way_out *way)
+static int sync_link(struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
-	u32 speed = min_t(u32, way->uplink->speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
+	u32 speed = min_t(u32, egress->uplink->speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
 	struct mlx5_eswitch *eswitch = vport->eswitch;
-	u8 admin_state = admin_state_of(vport, way);
+	u8 admin_state = admin_state_of(vport, egress);
 	int err;
 
 	vport->status.up = vport->enabled && admin_state != ADMIN_DOWN;
-	vport->status.speed_mbps = way->uplink->speed_mbps;
-	vport->status.link_mbps = way->own->link_mbps;
-	vport->status.lanes = way->own->lanes;
+	vport->status.speed_mbps = egress->uplink->speed_mbps;
+	vport->status.link_mbps = egress->own->link_mbps;
+	vport->status.lanes = egress->own->lanes;
 	if (!eswitch->can_set_speed) {
-		vport->status.speed_mbps = way->uplink->up ? way->own->link_mbps : 0;
+		vport->status.speed_mbps = egress->uplink->up ? egress->own->link_mbps : 0;
 		speed = 0;
 	}
 
@@ -73,12 +73,12 @@ static int sync_link(struct mlx5_vport *vport, const struct mlx5_way_out *way)
 	return err;
 }
 
-int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way)
+int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress)
 {
 	int err = 0;
 
 	mlx5_for_each_vport(vport, eswitch)
-		err = sync_link(vport, way) ?: err;
+		err = sync_link(vport, egress) ?: err;
 	return err;
 }
 

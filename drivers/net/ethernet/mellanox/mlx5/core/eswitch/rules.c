@@ -2,10 +2,10 @@
 /*
  * The e-switch's forwarding rules. A frame meets these stages:
  *
- *	QUEUE		what a representor sends goes to its function (en/channel.c)
+ *	SEND_TO_VPORT	what a representor sends goes to its function (en/channel.c)
  *	SOURCE		a known sender's frames go on to the next stage
  *	DESTINATION	a known address leads to its vport
- *	REST		all else goes where its source's default leads
+ *	MISS		all else goes where its source's default leads
  *
  * In legacy mode every sender is known, and the addresses are those that the
  * functions ask for. In switchdev mode both are what a bridge has learned, and the
@@ -43,14 +43,14 @@ struct rule {
 
 struct pass {
 	struct mlx5_eswitch *eswitch;
-	const struct mlx5_way_out *way;
+	const struct mlx5_egress *egress;
 	u16 self; /* the PF's vhca_id */
 	int err;
 };
 
 static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct rule_key *key)
 {
-	bool is_source = key->stage == MLX5_FLOW_SWITCH_SOURCE;
+	bool is_source = key->stage == MLX5_FLOW_FDB_SOURCE;
 	struct mlx5_flow_action action = {
 		.deliver = !is_source,
 		.pass_on = is_source,
@@ -111,30 +111,30 @@ static void want(struct pass *pass, enum mlx5_flow_stage stage, u32 source, u64 
 
 static void want_sender(struct pass *pass, u32 source, u64 address)
 {
-	want(pass, MLX5_FLOW_SWITCH_SOURCE, source, address, (struct mlx5_flow_vport){});
+	want(pass, MLX5_FLOW_FDB_SOURCE, source, address, (struct mlx5_flow_vport){});
 }
 
 static void want_receiver(struct pass *pass, u64 address, struct mlx5_flow_vport to)
 {
-	want(pass, MLX5_FLOW_SWITCH_DESTINATION, ANY_SOURCE, address, to);
+	want(pass, MLX5_FLOW_FDB_DESTINATION, ANY_SOURCE, address, to);
 }
 
 static struct mlx5_flow_vport own_vport(const struct pass *pass, u16 number)
 {
-	const struct mlx5_way_out *way = pass->way;
+	const struct mlx5_egress *egress = pass->egress;
 
 	/* A LAG that is no longer wanted would still send some frames on the other port. */
 	return (struct mlx5_flow_vport){
 		.number = number,
 		.owner = pass->self,
-		.pinned = number == MLX5_VPORT_UPLINK && way->in_firmware_lag && !way->bonded &&
-			  !way->multiport,
+		.pinned = number == MLX5_VPORT_UPLINK && egress->in_firmware_lag &&
+			  !egress->bonded && !egress->multiport,
 	};
 }
 
 static void want_default(struct pass *pass, u16 source, u16 to)
 {
-	want(pass, MLX5_FLOW_SWITCH_REST, source, ANY_ADDRESS, own_vport(pass, to));
+	want(pass, MLX5_FLOW_FDB_MISS, source, ANY_ADDRESS, own_vport(pass, to));
 }
 
 /* The event also tells us at once when a VF's driver leaves, so it is armed in either mode. */
@@ -142,7 +142,7 @@ static int read_addresses(struct mlx5_vport *vport)
 {
 	int count = -ENOMEM;
 
-	if (mlx5_vport_is_sf(vport) || !atomic_xchg(&vport->list_changed, 0))
+	if (mlx5_vport_is_sf(vport) || !atomic_xchg(&vport->addresses_changed, 0))
 		return 0;
 	if (!vport->addresses)
 		vport->addresses = kcalloc(MAX_ADDRESSES, sizeof(u64), GFP_KERNEL);
@@ -150,7 +150,7 @@ static int read_addresses(struct mlx5_vport *vport)
 		count = mlx5_vport_watch_addresses(vport->eswitch->dev, vport->number,
 						   vport->addresses, MAX_ADDRESSES);
 	if (count < 0) {
-		atomic_set(&vport->list_changed, 1);
+		atomic_set(&vport->addresses_changed, 1);
 		return count;
 	}
 	vport->num_addresses = count;
@@ -169,20 +169,20 @@ static void want_legacy(struct pass *pass, const struct mlx5_vport *vport)
 			want_receiver(pass, vport->addresses[i], to);
 }
 
-static void want_station(struct pass *pass, const struct mlx5_station *station)
+static void want_fdb_entry(struct pass *pass, const struct mlx5_fdb_entry *entry)
 {
-	struct mlx5_flow_vport to = station->vport;
+	struct mlx5_flow_vport to = entry->vport;
 
 	if (to.number == MLX5_VPORT_UPLINK) {
 		/* Frames for a bond that the card does not follow are the bond's to place. */
-		if (station->behind_bond ? !pass->way->bonded :
-					   to.owner != pass->self && !pass->way->multiport)
+		if (entry->behind_bond ? !pass->egress->bonded :
+					 to.owner != pass->self && !pass->egress->multiport)
 			return;
 		to = own_vport(pass, MLX5_VPORT_UPLINK);
 	}
-	want_receiver(pass, station->address, to);
+	want_receiver(pass, entry->address, to);
 	if (to.owner == pass->self)
-		want_sender(pass, to.number, station->address);
+		want_sender(pass, to.number, entry->address);
 }
 
 static void want_all(struct pass *pass)
@@ -203,23 +203,23 @@ static void want_all(struct pass *pass)
 			want_legacy(pass, vport);
 	}
 
-	for (u32 i = 0; i < eswitch->num_stations; i++)
-		want_station(pass, &eswitch->stations[i]);
+	for (u32 i = 0; i < eswitch->num_fdb_entries; i++)
+		want_fdb_entry(pass, &eswitch->fdb[i]);
 	if (!eswitch->switchdev) {
 		want_receiver(pass, ANY_GROUP, own_vport(pass, MLX5_VPORT_UPLINK));
 		want_sender(pass, ANY_SOURCE, ANY_ADDRESS);
 	}
 }
 
-int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_way_out *way)
+int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress)
 {
-	struct pass pass = { eswitch, way, mlx5_cap(&eswitch->dev->info, vhca_id) };
+	struct pass pass = { eswitch, egress, mlx5_cap(&eswitch->dev->info, vhca_id) };
 	struct hlist_node *next;
 	struct rule *rule;
 	int bucket;
 
 	/* A PF that is alone needs no rules. */
-	if ((eswitch->switchdev || eswitch->num_vfs) && way->usable)
+	if ((eswitch->switchdev || eswitch->num_vfs) && egress->usable)
 		want_all(&pass);
 
 	hash_for_each_safe(eswitch->rules, bucket, next, rule, node) {

@@ -76,14 +76,14 @@ static void sf_release(struct device *device)
 	kfree(to_sf_device(device));
 }
 
-static u64 slice_size(const struct mlx5_core_dev *dev)
+static u64 sf_bar_size(const struct mlx5_core_dev *dev)
 {
 	return (u64)MLX5_PAGE_SIZE << min(mlx5_cap(&dev->info, log_min_sf_size), 31U);
 }
 
 u16 mlx5_sf_limit(const struct mlx5_core_dev *dev)
 {
-	u64 slices = pci_resource_len(dev->info.pdev, SF_BAR) / slice_size(dev);
+	u64 slices = pci_resource_len(dev->info.pdev, SF_BAR) / sf_bar_size(dev);
 	u32 base = mlx5_cap(&dev->info, sf_base_id);
 
 	/* Their ids must lie between the VFs' and the uplink's. */
@@ -97,19 +97,22 @@ int mlx5_sf_device_add(struct mlx5_vport *vport)
 	struct mlx5_sf_device *sf = kzalloc(sizeof(*sf), GFP_KERNEL);
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
 	u16 slice = vport->number - mlx5_cap(&dev->info, sf_base_id);
-	int err = sf ? ida_alloc(&sf_ids, GFP_KERNEL) : -ENOMEM;
+	int id, err;
 
-	if (err < 0) {
+	if (!sf)
+		return -ENOMEM;
+	id = ida_alloc(&sf_ids, GFP_KERNEL);
+	if (id < 0) {
 		kfree(sf);
-		return err;
+		return id;
 	}
 	sf->parent = dev;
 	sf->function = vport->number;
 	sf->sfnum = vport->port.attrs.pci_sf.sf;
-	sf->bar =
-		DEFINE_RES_MEM(pci_resource_start(dev->info.pdev, SF_BAR) + slice * slice_size(dev),
-			       slice_size(dev));
-	sf->adev.id = err;
+	sf->bar = DEFINE_RES_MEM(pci_resource_start(dev->info.pdev, SF_BAR) +
+					 slice * sf_bar_size(dev),
+				 sf_bar_size(dev));
+	sf->adev.id = id;
 	sf->adev.name = "sf";
 	sf->adev.dev.parent = dev->device;
 	sf->adev.dev.groups = sf_groups;
@@ -127,7 +130,7 @@ int mlx5_sf_device_add(struct mlx5_vport *vport)
 	return err;
 }
 
-/* The vport need not have one. */
+/* This does nothing if the vport has no SF device, and neither do the next two. */
 void mlx5_sf_device_del(struct mlx5_vport *vport)
 {
 	if (!vport->sf_device)
@@ -137,7 +140,7 @@ void mlx5_sf_device_del(struct mlx5_vport *vport)
 	vport->sf_device = NULL;
 }
 
-/* An SF stays bound while its PF is reset, and so keeps its netdev. The vport need not have one. */
+/* An SF stays bound while its PF is reset, and so keeps its netdev. */
 void mlx5_sf_device_suspend(struct mlx5_vport *vport)
 {
 	struct mlx5_core_dev *sf;
@@ -175,7 +178,8 @@ int mlx5_sf_reset(struct mlx5_core_dev *sf)
 		return err;
 	mlx5_lag_begin(dev);
 	mlx5_for_each_vport(vport, dev->eswitch)
-		vport->link_is_written &= vport->number != sf->function;
+		if (vport->number == sf->function)
+			vport->link_is_written = false;
 	mlx5_lag_commit(dev);
 	return 0;
 }
@@ -237,7 +241,7 @@ static int create(struct mlx5_vport *vport, u32 sfnum)
 
 	if (err)
 		return err;
-	err = mlx5_function_read_mac(vport) ?: mlx5_function_show(vport, sfnum);
+	err = mlx5_function_read_mac(vport) ?: mlx5_function_add_representor(vport, sfnum);
 	if (err)
 		mlx5_cmd_simple(dev, MLX5_CMD_OP_DEALLOC_SF, vport->number);
 	vport->sf_exists = !err;
@@ -269,7 +273,7 @@ int mlx5_sf_del(struct devlink *devlink, struct devlink_port *port, struct netli
 
 	mlx5_function_disable(vport);
 	mlx5_rdma_forget_sf(vport->eswitch->dev, vport->number);
-	mlx5_function_hide(vport);
+	mlx5_function_del_representor(vport);
 	mlx5_cmd_simple(vport->eswitch->dev, MLX5_CMD_OP_DEALLOC_SF, vport->number);
 	vport->sf_exists = false;
 	scoped_guard(mutex, &vport->eswitch->mac_lock)

@@ -7,22 +7,24 @@
 #define EQ_UPDATE_DOORBELL 0x48
 #define EQ_INDEX_MASK GENMASK(23, 0)
 
-/* Once armed, the card interrupts as soon as it has got beyond what we report. */
-static void eq_report(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm)
+/* Report the consumer index. An armed EQ interrupts as soon as it has an event beyond that. */
+static void ring_doorbell(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm)
 {
-	iowrite32be(eq->ring.number << 24 | (eq->consumed & EQ_INDEX_MASK),
+	iowrite32be(eq->ring.number << 24 | (eq->cons_index & EQ_INDEX_MASK),
 		    dev->doorbells + (arm ? EQ_ARM_DOORBELL : EQ_UPDATE_DOORBELL));
-	eq->reported = eq->consumed;
+	eq->reported_index = eq->cons_index;
 	eq->armed = arm;
 }
 
 /* Handle up to MLX5_EQ_BUDGET events. Returns true if there may be more. */
-bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
+bool mlx5_eq_poll(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
 {
-	for (unsigned int done = 0; done < MLX5_EQ_BUDGET; done++, eq->consumed++) {
-		struct mlx5_eqe eqe, *entry = mlx5_ring_entry(&eq->ring, eq->consumed, sizeof(eqe));
+	for (unsigned int done = 0; done < MLX5_EQ_BUDGET; done++, eq->cons_index++) {
+		struct mlx5_eqe eqe,
+			*entry = mlx5_ring_entry(&eq->ring, eq->cons_index, sizeof(eqe));
 
-		if (!mlx5_entry_is_new(READ_ONCE(entry->owner), eq->consumed, mlx5_eq_entries(eq)))
+		if (!mlx5_entry_is_new(READ_ONCE(entry->owner), eq->cons_index,
+				       mlx5_eq_entries(eq)))
 			return false;
 		/* Read the event only after the bit that says it is complete. */
 		dma_rmb();
@@ -33,11 +35,16 @@ bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
 	return true;
 }
 
-/* This follows mlx5_eq_take(). A queue that need not interrupt seldom costs a doorbell. */
-void mlx5_eq_settle(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool interrupt)
+/*
+ * Call this after mlx5_eq_poll(). With @arm, it makes sure that the next event interrupts.
+ * Without, it saves doorbells by reporting the consumer index only now and then.
+ */
+void mlx5_eq_update_ci(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm)
 {
-	if (interrupt ? !eq->armed : eq->consumed - eq->reported >= MLX5_EQ_BUDGET / 2)
-		eq_report(dev, eq, interrupt);
+	if (arm && !eq->armed)
+		ring_doorbell(dev, eq, true);
+	else if (!arm && eq->cons_index - eq->reported_index >= MLX5_EQ_BUDGET / 2)
+		ring_doorbell(dev, eq, false);
 }
 
 /*
@@ -57,11 +64,11 @@ int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entrie
 	mlx5_set(eqc, context, intr, msix);
 	mlx5_set64(create_eq_in, in, event_bitmask[0], events);
 
-	eq->consumed = 0;
+	eq->cons_index = 0;
 	err = mlx5_ring_create(dev, &eq->ring, sizeof(struct mlx5_eqe) << log_entries, U8_MAX,
 			       MLX5_CMD_OP_CREATE_EQ, in, sizeof(in));
 	if (!err)
-		eq_report(dev, eq, true);
+		ring_doorbell(dev, eq, true);
 	return err;
 }
 

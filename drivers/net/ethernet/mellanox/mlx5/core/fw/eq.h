@@ -7,7 +7,7 @@
 
 #define MLX5_EQ_LOG_MIN 8U
 
-/* We report our progress at least this often, while the queue still has room. */
+/* The most events that one poll takes, so that the card hears of new room before it needs it */
 #define MLX5_EQ_BUDGET 128
 
 struct mlx5_eqe {
@@ -48,8 +48,8 @@ static_assert(sizeof(struct mlx5_eqe) == 64);
 
 struct mlx5_eq {
 	struct mlx5_ring ring;
-	u32 consumed;
-	u32 reported; /* to the card, of those consumed */
+	u32 cons_index;
+	u32 reported_index; /* the consumer index that the card last got */
 	bool armed;
 };
 
@@ -63,7 +63,7 @@ typedef void mlx5_eqe_fn(void *data, const struct mlx5_eqe *eqe);
 int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entries, u32 msix,
 		   u64 events);
 void mlx5_eq_destroy(struct mlx5_core_dev *dev, struct mlx5_eq *eq);
-bool mlx5_eq_take(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
-void mlx5_eq_settle(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool interrupt);
+bool mlx5_eq_poll(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
+void mlx5_eq_update_ci(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm);
 
 #endif

@@ -106,9 +106,9 @@ static bool poll_first(struct mlx5_core_dev *dev, unsigned int count)
 
 	spin_lock_irqsave(&events->lock, flags);
 	for (unsigned int i = 0; i < min(count, events->count); i++) {
-		more |= mlx5_eq_take(&events->queues[i], handle_event, dev);
-		mlx5_eq_settle(dev, &events->queues[i],
-			       i != MLX5_EQ_COMMANDS || READ_ONCE(dev->cmd.awaited));
+		more |= mlx5_eq_poll(&events->queues[i], handle_event, dev);
+		mlx5_eq_update_ci(dev, &events->queues[i],
+				  i != MLX5_EQ_COMMANDS || READ_ONCE(dev->cmd.awaited));
 	}
 	spin_unlock_irqrestore(&events->lock, flags);
 	return more;
@@ -128,7 +128,7 @@ void mlx5_queue_events_flush(struct mlx5_core_dev *dev)
 {
 	unsigned int rounds = BIT(ASYNC_LOG_ENTRIES) / MLX5_EQ_BUDGET;
 
-	/* Whatever lies beyond one whole queue came after the call. */
+	/* One pass over the whole EQ is enough: any further event came after this call. */
 	while (poll_once(dev) && --rounds)
 		;
 }

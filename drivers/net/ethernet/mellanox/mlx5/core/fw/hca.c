@@ -8,10 +8,10 @@
 #include "fw/reg.h"
 #include "fw/vport.h"
 
-/* The step of the command interface that this driver is written to */
+/* The version of the command interface (interface step sequence ID) that this driver speaks */
 #define ISSI 1
 
-#define CAP_OP_MOD(group, in_force) ((group) << 1 | (in_force))
+#define CAP_OP_MOD(group, current_values) ((group) << 1 | (current_values))
 #define ATOMIC_HOST_ENDIAN 1
 #define PKEY_TABLE_128 0
 #define HOST_ENDIANNESS_SIZE 16
@@ -60,7 +60,7 @@ static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t 
 	return err;
 }
 
-/* The capabilities in force, as opposed to the most that firmware offers */
+/* Query the current capabilities, as opposed to the maximum that firmware supports. */
 int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size)
 {
 	return query_caps(dev, CAP_OP_MOD(group, true), caps, size);
@@ -119,17 +119,17 @@ static int set_atomic_caps(struct mlx5_core_dev *dev)
 /* Choose the UDP source port of RoCE packets ourselves, so that it can follow the flow label. */
 static int set_roce_caps(struct mlx5_core_dev *dev)
 {
-	__be32 offered[mlx5_words(roce_cap)];
+	__be32 max_caps[mlx5_words(roce_cap)];
 	__be32 *caps = dev->info.roce_caps;
 	int err;
 
 	if (!mlx5_cap(&dev->info, roce) || mlx5_get(roce_cap, caps, sw_r_roce_src_udp_port))
 		return 0;
-	err = query_caps(dev, CAP_OP_MOD(MLX5_CAPS_ROCE, false), offered, sizeof(offered));
-	if (err || !mlx5_get(roce_cap, offered, sw_r_roce_src_udp_port))
+	err = query_caps(dev, CAP_OP_MOD(MLX5_CAPS_ROCE, false), max_caps, sizeof(max_caps));
+	if (err || !mlx5_get(roce_cap, max_caps, sw_r_roce_src_udp_port))
 		return err;
 	mlx5_set(roce_cap, caps, sw_r_roce_src_udp_port, 1);
-	return set_caps(dev, MLX5_CAPS_ROCE, caps, sizeof(offered));
+	return set_caps(dev, MLX5_CAPS_ROCE, caps, sizeof(max_caps));
 }
 
 int mlx5_hca_configure(struct mlx5_core_dev *dev)
@@ -140,7 +140,9 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
 	err = mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian,
 			     sizeof(little_endian));
-	err = err ?: query_all_caps(dev);
+	if (err)
+		return err;
+	err = query_all_caps(dev);
 	if (err)
 		return err;
 
@@ -148,7 +150,13 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 		mlx5_err(dev, "the port is not in Ethernet mode\n");
 		return -EOPNOTSUPP;
 	}
-	return set_general_caps(dev) ?: set_atomic_caps(dev) ?: set_roce_caps(dev);
+	err = set_general_caps(dev);
+	if (err)
+		return err;
+	err = set_atomic_caps(dev);
+	if (err)
+		return err;
+	return set_roce_caps(dev);
 }
 
 int mlx5_hca_init(struct mlx5_core_dev *dev)
@@ -184,10 +192,17 @@ static int query_adapter(struct mlx5_core_dev *dev)
 int mlx5_hca_identify(struct mlx5_core_dev *dev)
 {
 	const struct mlx5_info *info = &dev->info;
-	int err = query_all_caps(dev) ?: query_adapter(dev) ?: mlx5_vport_query_identity(dev);
+	int err = query_all_caps(dev);
 
-	if (!err)
-		dev_info(dev->device, "firmware %u.%u.%u, board %s\n", info->fw_major,
-			 info->fw_minor, info->fw_subminor, info->board_id);
-	return err;
+	if (err)
+		return err;
+	err = query_adapter(dev);
+	if (err)
+		return err;
+	err = mlx5_vport_query_identity(dev);
+	if (err)
+		return err;
+	dev_info(dev->device, "firmware %u.%u.%u, board %s\n", info->fw_major, info->fw_minor,
+		 info->fw_subminor, info->board_id);
+	return 0;
 }

@@ -2,17 +2,17 @@
 /*
  * Host pages that firmware keeps its tables in. It asks for them at bring-up
  * and by event, and a page is freed only once firmware has named it as returned
- * or has been fenced. A PF also lends the pages of the VFs and SFs that it enables.
+ * or has been fenced. A PF also supplies the pages of the VFs and SFs that it enables.
  *
- * Each function has an account. All of them draw on the host's memory, so the
- * less a function has, the longer it may go on drawing: see total_limit().
+ * Pages are counted for each function. As the host's memory fills, those that have the
+ * most are refused first: see total_limit().
  */
 #include <linux/delay.h>
 #include <linux/dma-mapping.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "eswitch/eswitch.h"
+#include "dev.h"
 #include "fw/eq.h"
 #include "fw/pages.h"
 
@@ -25,7 +25,7 @@
 #define MESSAGE_SIZE(pages) (LIST_OFFSET + (pages) * sizeof(__be64))
 static_assert(mlx5_bytes(manage_pages_out) == LIST_OFFSET);
 
-static atomic_long_t all_lent;
+static atomic_long_t total_given;
 static atomic_t num_pfs;
 
 /*
@@ -64,12 +64,12 @@ static int manage_pages(struct mlx5_pages *pages, void *in, size_t in_len, void 
 
 static void page_free(struct mlx5_core_dev *dev, dma_addr_t addr, struct page *page)
 {
-	atomic_long_dec(&all_lent);
+	atomic_long_dec(&total_given);
 	dma_unmap_page(mlx5_dma_device(dev), addr, PAGE_SIZE, DMA_BIDIRECTIONAL);
 	__free_page(page);
 }
 
-static int page_lend(struct mlx5_pages *pages, __be64 *entry)
+static int page_alloc(struct mlx5_pages *pages, __be64 *entry)
 {
 	struct mlx5_core_dev *dev = pages->dev;
 	struct device *device = mlx5_dma_device(dev);
@@ -86,8 +86,8 @@ static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 		__free_page(page);
 		return -ENOMEM;
 	}
-	atomic_long_inc(&all_lent);
-	err = xa_insert_irq(&pages->lent, addr >> PAGE_SHIFT, page, GFP_KERNEL);
+	atomic_long_inc(&total_given);
+	err = xa_insert_irq(&pages->given, addr >> PAGE_SHIFT, page, GFP_KERNEL);
 	if (err) {
 		page_free(dev, addr, page);
 		return err;
@@ -97,17 +97,17 @@ static int page_lend(struct mlx5_pages *pages, __be64 *entry)
 	return 0;
 }
 
-/* Returns how many of the pages were really on loan. */
-static u32 pages_take_back(struct mlx5_pages *pages, const __be64 *list, u32 count)
+/* Returns how many of the pages firmware really had. */
+static u32 free_listed(struct mlx5_pages *pages, const __be64 *list, u32 count)
 {
 	u32 taken = 0;
 
 	for (u32 i = 0; i < count; i++) {
 		u64 addr = be64_to_cpu(list[i]);
-		struct page *page = PAGE_ALIGNED(addr) ?
-					    xa_erase_irq(&pages->lent, addr >> PAGE_SHIFT) :
-					    NULL;
+		struct page *page = NULL;
 
+		if (PAGE_ALIGNED(addr))
+			page = xa_erase_irq(&pages->given, addr >> PAGE_SHIFT);
 		if (!page) {
 			mlx5_err(pages->dev, "firmware returned a page that it was never given\n");
 			continue;
@@ -123,7 +123,7 @@ static int give_batch(struct mlx5_pages *pages, u32 count)
 {
 	void *in __free(kfree) = kzalloc(MESSAGE_SIZE(count), GFP_KERNEL);
 	__be32 out[mlx5_words(manage_pages_out)];
-	u32 lent = 0;
+	u32 given = 0;
 	__be64 *list;
 	int err;
 
@@ -131,14 +131,14 @@ static int give_batch(struct mlx5_pages *pages, u32 count)
 		return -ENOMEM;
 	list = in + LIST_OFFSET;
 	do
-		err = page_lend(pages, &list[lent]);
-	while (!err && ++lent < count);
+		err = page_alloc(pages, &list[given]);
+	while (!err && ++given < count);
 
 	mlx5_set(manage_pages_in, in, op_mod, MLX5_MANAGE_PAGES_IN_OP_MOD_ALLOCATION_SUCCESS);
 	mlx5_set(manage_pages_in, in, input_num_entries, count);
 	err = err ?: manage_pages(pages, in, MESSAGE_SIZE(count), out, sizeof(out));
 	if (err && !mlx5_cmd_outcome_unknown(err))
-		pages_take_back(pages, list, lent);
+		free_listed(pages, list, given);
 	return err;
 }
 
@@ -147,7 +147,7 @@ static int give(struct mlx5_pages *pages, s64 count)
 	int err = 0;
 
 	for (; count > 0 && !err; count -= PAGES_PER_COMMAND) {
-		if (atomic_long_read(&all_lent) + count > total_limit(pages, count)) {
+		if (atomic_long_read(&total_given) + count > total_limit(pages, count)) {
 			mlx5_err(pages->dev, "function %u has %lu pages; no room for %lld more\n",
 				 pages->function, pages->count, count);
 			return -ENOMEM;
@@ -173,12 +173,12 @@ static int reclaim_batch(struct mlx5_pages *pages, u64 wanted)
 	err = manage_pages(pages, in, sizeof(in), out, MESSAGE_SIZE(count));
 	if (err)
 		return err;
-	return pages_take_back(pages, out + LIST_OFFSET,
-			       min(count, mlx5_get(manage_pages_out, out, output_num_entries)));
+	return free_listed(pages, out + LIST_OFFSET,
+			   min(count, mlx5_get(manage_pages_out, out, output_num_entries)));
 }
 
 /* Without this, the commands that wait for the pages would wait for ever. */
-static void refuse_request(struct mlx5_pages *pages)
+static void report_allocation_failure(struct mlx5_pages *pages)
 {
 	__be32 in[mlx5_words(manage_pages_in)] = {};
 	__be32 out[mlx5_words(manage_pages_out)];
@@ -193,7 +193,7 @@ static void serve_requests(struct work_struct *work)
 	s64 offered = atomic64_xchg(&pages->offered, 0);
 
 	if (give(pages, atomic64_xchg(&pages->wanted, 0)))
-		refuse_request(pages);
+		report_allocation_failure(pages);
 
 	while (offered > 0 && reclaim_batch(pages, offered) > 0)
 		offered -= PAGES_PER_COMMAND;
@@ -206,15 +206,15 @@ void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe)
 	s64 count = (s32)be32_to_cpu(eqe->pages.count);
 	struct mlx5_pages *pages;
 
-	xa_lock(&dev->borrowers);
-	pages = function ? xa_load(&dev->borrowers, function) : &dev->pages;
+	xa_lock(&dev->function_pages);
+	pages = function ? xa_load(&dev->function_pages, function) : &dev->pages;
 	if (pages) {
 		atomic64_add(abs(count), count > 0 ? &pages->wanted : &pages->offered);
 		queue_work(system_dfl_wq, &pages->work);
 	}
-	xa_unlock(&dev->borrowers);
+	xa_unlock(&dev->function_pages);
 
-	/* An offer can cross with our taking all the pages back. */
+	/* An offer to return pages is harmless: we may just have reclaimed them all. */
 	if (!pages && count > 0)
 		mlx5_err(dev, "page request for function %u, which is not ours\n", function);
 }
@@ -244,13 +244,14 @@ int mlx5_pages_give_init(struct mlx5_core_dev *dev)
 	return give_startup_pages(dev, MLX5_QUERY_PAGES_IN_OP_MOD_INIT_PAGES);
 }
 
-static void open_account(struct mlx5_pages *pages, struct mlx5_core_dev *dev, u16 function)
+static void init_function(struct mlx5_pages *pages, struct mlx5_core_dev *dev, u16 function,
+			  u32 num_sharing)
 {
 	*pages = (struct mlx5_pages){ .dev = dev, .function = function };
-	/* A PF keeps half of its part. Its first vport is its own. */
-	pages->share_divisor = function ? 2 * (dev->eswitch->num_vports - 1) : 2;
-	/* No interrupt takes it, but lockdep has one class for all XArrays of a file. */
-	xa_init_flags(&pages->lent, XA_FLAGS_LOCK_IRQ);
+	/* A PF keeps half of its part, and its VFs and SFs share the other half. */
+	pages->share_divisor = 2 * num_sharing;
+	/* No interrupt takes its lock, but lockdep puts it in one class with function_pages. */
+	xa_init_flags(&pages->given, XA_FLAGS_LOCK_IRQ);
 	INIT_WORK(&pages->work, serve_requests);
 }
 
@@ -272,55 +273,55 @@ static bool reclaim_all(struct mlx5_pages *pages)
 	return true;
 }
 
-static void close_account(struct mlx5_pages *pages)
+static void release_all(struct mlx5_pages *pages)
 {
 	unsigned long index;
 	struct page *page;
 
 	if (!reclaim_all(pages))
 		mlx5_fence(pages->dev, "firmware keeps its pages");
-	xa_for_each(&pages->lent, index, page)
+	xa_for_each(&pages->given, index, page)
 		page_free(pages->dev, (dma_addr_t)index << PAGE_SHIFT, page);
-	xa_destroy(&pages->lent);
+	xa_destroy(&pages->given);
 }
 
-/* Call this before enabling @function. */
-int mlx5_pages_add_borrower(struct mlx5_core_dev *dev, u16 function)
+/* Call this before enabling @function, one of the @max_functions VFs and SFs of @dev. */
+int mlx5_pages_add_function(struct mlx5_core_dev *dev, u16 function, u32 max_functions)
 {
 	struct mlx5_pages *pages;
 	int err;
 
-	if (xa_load(&dev->borrowers, function))
+	if (xa_load(&dev->function_pages, function))
 		return 0;
 	pages = kzalloc(sizeof(*pages), GFP_KERNEL);
 	if (!pages)
 		return -ENOMEM;
-	open_account(pages, dev, function);
-	err = xa_insert_irq(&dev->borrowers, function, pages, GFP_KERNEL);
+	init_function(pages, dev, function, max_functions);
+	err = xa_insert_irq(&dev->function_pages, function, pages, GFP_KERNEL);
 	if (err)
 		kfree(pages);
 	return err;
 }
 
-/* Its work has been disabled. */
-static void free_borrower(struct mlx5_pages *pages)
+/* The caller has disabled @pages->work. */
+static void free_function(struct mlx5_pages *pages)
 {
-	xa_erase_irq(&pages->dev->borrowers, pages->function);
-	close_account(pages);
+	xa_erase_irq(&pages->dev->function_pages, pages->function);
+	release_all(pages);
 	kfree(pages);
 }
 
 /*
- * And this after disabling it. If firmware keeps some of its pages, the account
- * stays open: fencing the PF to get them would stop all its other functions too.
+ * Call this after disabling @function. If firmware keeps some of its pages, we go on
+ * tracking them: fencing the PF to get them would stop all its other functions too.
  */
-void mlx5_pages_del_borrower(struct mlx5_core_dev *dev, u16 function)
+void mlx5_pages_del_function(struct mlx5_core_dev *dev, u16 function)
 {
-	struct mlx5_pages *pages = xa_load(&dev->borrowers, function);
+	struct mlx5_pages *pages = xa_load(&dev->function_pages, function);
 
 	disable_work_sync(&pages->work);
 	if (reclaim_all(pages) || mlx5_is_fenced(dev)) {
-		free_borrower(pages);
+		free_function(pages);
 		return;
 	}
 	mlx5_err(dev, "firmware keeps %lu pages of function %u\n", pages->count, function);
@@ -329,8 +330,8 @@ void mlx5_pages_del_borrower(struct mlx5_core_dev *dev, u16 function)
 
 int mlx5_pages_init(struct mlx5_core_dev *dev)
 {
-	xa_init_flags(&dev->borrowers, XA_FLAGS_LOCK_IRQ);
-	open_account(&dev->pages, dev, 0);
+	xa_init_flags(&dev->function_pages, XA_FLAGS_LOCK_IRQ);
+	init_function(&dev->pages, dev, 0, 1);
 	if (dev->kind == MLX5_PF)
 		atomic_inc(&num_pfs);
 	return 0;
@@ -342,15 +343,15 @@ void mlx5_pages_stop(struct mlx5_core_dev *dev)
 	unsigned long function;
 
 	disable_work_sync(&dev->pages.work);
-	xa_for_each(&dev->borrowers, function, pages) {
+	xa_for_each(&dev->function_pages, function, pages) {
 		disable_work_sync(&pages->work);
-		free_borrower(pages);
+		free_function(pages);
 	}
 }
 
 void mlx5_pages_exit(struct mlx5_core_dev *dev)
 {
-	close_account(&dev->pages);
+	release_all(&dev->pages);
 	if (dev->kind == MLX5_PF)
 		atomic_dec(&num_pfs);
 }

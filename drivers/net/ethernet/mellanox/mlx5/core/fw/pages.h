@@ -10,17 +10,27 @@ struct mlx5_core_dev;
 
 struct mlx5_eqe;
 
-/*
- * Pages lent to firmware for one function. Only @work, or bring-up and teardown,
- * touch @lent and @count.
+/**
+ * struct mlx5_pages - the pages that firmware has been given for one function
+ * @dev: the function that supplies them
+ * @function: the VF or SF that they are for, or 0 for @dev itself
+ * @given: a &struct page for each, by DMA address
+ * @count: how many those are
+ * @startup: the boot and init pages that @dev needed
+ * @share_divisor: the function's fair share is @dev's part of memory, divided by this
+ * @wanted: how many more firmware has asked for
+ * @offered: how many it has offered to return
+ * @work: serves those two
+ *
+ * Only @work, or bring-up and teardown, touch @given and @count.
  */
 struct mlx5_pages {
-	struct mlx5_core_dev *dev; /* the lender */
-	u16 function; /* 0 for the lender itself */
-	struct xarray lent; /* struct page, by DMA address */
+	struct mlx5_core_dev *dev;
+	u16 function;
+	struct xarray given;
 	unsigned long count;
-	unsigned long startup; /* the lender's boot and init pages */
-	u32 share_divisor; /* its share is the lender's part of memory, divided by this */
+	unsigned long startup;
+	u32 share_divisor;
 	atomic64_t wanted;
 	atomic64_t offered;
 	struct work_struct work;
@@ -31,8 +41,8 @@ void mlx5_pages_exit(struct mlx5_core_dev *dev);
 int mlx5_pages_give_boot(struct mlx5_core_dev *dev);
 int mlx5_pages_give_init(struct mlx5_core_dev *dev);
 void mlx5_pages_stop(struct mlx5_core_dev *dev);
-int mlx5_pages_add_borrower(struct mlx5_core_dev *dev, u16 function);
-void mlx5_pages_del_borrower(struct mlx5_core_dev *dev, u16 function);
+int mlx5_pages_add_function(struct mlx5_core_dev *dev, u16 function, u32 max_functions);
+void mlx5_pages_del_function(struct mlx5_core_dev *dev, u16 function);
 void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe);
 
 #endif

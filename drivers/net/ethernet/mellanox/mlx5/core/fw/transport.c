@@ -7,7 +7,7 @@
 
 #define NO_QP 0xffffff
 
-void mlx5_dma_key_encode(void *in, u32 pd)
+void mlx5_pa_mkey_encode(void *in, u32 pd)
 {
 	void *context = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
 
@@ -18,7 +18,7 @@ void mlx5_dma_key_encode(void *in, u32 pd)
 	mlx5_set(mkc, context, pd, pd);
 	mlx5_set(mkc, context, qpn, NO_QP);
 }
-EXPORT_SYMBOL_GPL(mlx5_dma_key_encode);
+EXPORT_SYMBOL_GPL(mlx5_pa_mkey_encode);
 
 int mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain)
 {

@@ -58,8 +58,8 @@ static irqreturn_t poll_vector(int irq, void *data)
 
 	spin_lock_irqsave(&vector->lock, flags);
 	list_for_each_entry(queue, &vector->eqs, link) {
-		mlx5_eq_take(&queue->eq, handle_completion, vector);
-		mlx5_eq_settle(vector->dev, &queue->eq, true);
+		mlx5_eq_poll(&queue->eq, handle_completion, vector);
+		mlx5_eq_update_ci(vector->dev, &queue->eq, true);
 	}
 	spin_unlock_irqrestore(&vector->lock, flags);
 	return IRQ_HANDLED;
@@ -199,16 +199,16 @@ static u32 vectors_wanted(const struct mlx5_info *info)
  */
 static int alloc_interrupts(struct mlx5_core_dev *dev)
 {
-	u32 before = dev->info.num_vectors;
-	u32 least = 1 + (before ?: 1);
-	u32 set = 1 + (before ?: vectors_wanted(&dev->info));
-	u32 most = mlx5_cap(&dev->info, sf) ? 2 * set : set;
-	int count = pci_alloc_irq_vectors(dev->info.pdev, least, most, PCI_IRQ_MSIX);
+	u32 previous = dev->info.num_vectors;
+	u32 min_vectors = 1 + (previous ?: 1);
+	u32 per_set = 1 + (previous ?: vectors_wanted(&dev->info));
+	u32 max_vectors = mlx5_cap(&dev->info, sf) ? 2 * per_set : per_set;
+	int count = pci_alloc_irq_vectors(dev->info.pdev, min_vectors, max_vectors, PCI_IRQ_MSIX);
 
 	if (count < 0)
 		return count;
-	dev->info.num_vectors = min_t(u32, count, set) - 1;
-	dev->vectors.sf_msix = count == 2 * set ? set : 0;
+	dev->info.num_vectors = min_t(u32, count, per_set) - 1;
+	dev->vectors.sf_msix = count == 2 * per_set ? per_set : 0;
 	return 0;
 }
 
@@ -222,13 +222,15 @@ static void free_interrupts(struct mlx5_core_dev *dev)
 int mlx5_vectors_init(struct mlx5_core_dev *dev)
 {
 	struct mlx5_vectors *vectors = &dev->vectors;
-	int err = dev->parent ? 0 : alloc_interrupts(dev);
 
-	if (err)
-		return err;
 	if (dev->parent) {
 		dev->info.num_vectors = dev->parent->info.num_vectors;
 		vectors->control_msix = dev->parent->vectors.sf_msix;
+	} else {
+		int err = alloc_interrupts(dev);
+
+		if (err)
+			return err;
 	}
 	vectors->all = kcalloc(dev->info.num_vectors, sizeof(*vectors->all), GFP_KERNEL);
 	if (!vectors->all) {

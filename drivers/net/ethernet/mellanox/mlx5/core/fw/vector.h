@@ -8,8 +8,8 @@
 struct mlx5_core_dev;
 
 struct mlx5_vectors {
-	u32 control_msix; /* the completion vectors follow it */
-	u32 sf_msix; /* likewise for a PF's SFs, which all share theirs */
+	u32 control_msix; /* the MSI-X index of the control EQs; completion vectors follow it */
+	u32 sf_msix; /* on a PF, the @control_msix of its SFs, which share one set */
 	struct mlx5_vector *all;
 };
 

@@ -10,12 +10,12 @@
 /* The address's six bytes end a field of eight. */
 #define MAC_PADDING 2
 
-/* In the state's query and its change alike. Linux 6.12's header has no name for it. */
+/* max_tx_speed in QUERY_VPORT_STATE and MODIFY_VPORT_STATE, which Linux 6.12's header lacks */
 #define MAX_TX_SPEED_BIT 0x60
 #define MAX_TX_SPEED_WIDTH 16
 
 /* All vport commands name their vport in the same two fields. */
-static void name_vport(void *in, u16 vport)
+static void encode_vport(void *in, u16 vport)
 {
 	mlx5_set(query_vport_state_in, in, other_vport, vport != 0);
 	mlx5_set(query_vport_state_in, in, vport_number, vport);
@@ -26,11 +26,11 @@ static int query_context(struct mlx5_core_dev *dev, u16 vport, void *out, size_t
 {
 	__be32 in[mlx5_words(query_nic_vport_context_in)] = {};
 
-	name_vport(in, vport);
+	encode_vport(in, vport);
 	return mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_NIC_VPORT_CONTEXT, in, sizeof(in), out, len);
 }
 
-static u8 *mac_in(void *context)
+static u8 *permanent_address(void *context)
 {
 	return mlx5_addr(nic_vport_context, context, permanent_address) + MAC_PADDING;
 }
@@ -45,7 +45,7 @@ int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
 		return err;
 	dev->info.node_guid = mlx5_get64(nic_vport_context, context, node_guid);
 	dev->info.sys_image_guid = mlx5_get64(nic_vport_context, context, system_image_guid);
-	ether_addr_copy(dev->port.mac, mac_in(context));
+	ether_addr_copy(dev->port.mac, permanent_address(context));
 	return 0;
 }
 
@@ -55,7 +55,9 @@ int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac)
 	int err = query_context(dev, vport, out, sizeof(out));
 
 	if (!err)
-		memcpy(mac, mac_in(mlx5_addr(query_nic_vport_context_out, out, nic_vport_context)),
+		memcpy(mac,
+		       permanent_address(
+			       mlx5_addr(query_nic_vport_context_out, out, nic_vport_context)),
 		       ETH_ALEN);
 	return err;
 }
@@ -65,10 +67,10 @@ int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac)
 {
 	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
 
-	name_vport(in, vport);
+	encode_vport(in, vport);
 	mlx5_set(modify_nic_vport_context_in, in, field_select.permanent_address, 1);
-	memcpy(mac_in(mlx5_addr(modify_nic_vport_context_in, in, nic_vport_context)), mac,
-	       ETH_ALEN);
+	memcpy(permanent_address(mlx5_addr(modify_nic_vport_context_in, in, nic_vport_context)),
+	       mac, ETH_ALEN);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
 }
 
@@ -88,7 +90,7 @@ int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values
 	if (!out)
 		return -ENOMEM;
 	entries = out + head;
-	name_vport(in, vport);
+	encode_vport(in, vport);
 	mlx5_set(modify_nic_vport_context_in, in, field_select.change_event, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.arm_change_event, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.event_on_uc_address_change, 1);
@@ -104,12 +106,15 @@ int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values
 	return room;
 }
 
-static bool says_up(const void *out)
+static bool state_is_up(const void *out)
 {
 	return mlx5_get(query_vport_state_out, out, state) == MLX5_QUERY_VPORT_STATE_OUT_STATE_UP;
 }
 
-/* A function's link can stay up for its neighbours' sake. Firmware need not tell it why. */
+/*
+ * A VF's or SF's link can stay up without the uplink, so that it reaches the other functions.
+ * Firmware may refuse to tell it the uplink's state, which then counts as up.
+ */
 static bool uplink_is_down(struct mlx5_core_dev *dev)
 {
 	__be32 in[mlx5_words(query_vport_state_in)] = {};
@@ -118,7 +123,7 @@ static bool uplink_is_down(struct mlx5_core_dev *dev)
 	mlx5_set(query_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_UPLINK);
 	return !mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_STATE, in, sizeof(in), out,
 					 sizeof(out)) &&
-	       !says_up(out);
+	       !state_is_up(out);
 }
 
 int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *link)
@@ -132,18 +137,18 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *lin
 	if (err)
 		return err;
 	granted = __mlx5_get(out, MAX_TX_SPEED_BIT, MAX_TX_SPEED_WIDTH) * MLX5_SPEED_UNIT_MBPS;
-	link->up = says_up(out);
+	link->up = state_is_up(out);
 	link->can_send = link->up && (dev->kind == MLX5_PF || !uplink_is_down(dev));
 	link->granted_mbps = dev->kind == MLX5_PF ? 0 : granted;
 	return 0;
 }
 
-/* The command has no mask, so it always sets both. */
+/* MODIFY_VPORT_STATE has no field select, so it always sets both the state and the speed. */
 int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u16 speed)
 {
 	__be32 in[mlx5_words(modify_vport_state_in)] = {};
 
-	name_vport(in, vport);
+	encode_vport(in, vport);
 	mlx5_set(modify_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_ESW_VPORT);
 	mlx5_set(modify_vport_state_in, in, admin_state, admin_state);
 	__mlx5_set(in, MAX_TX_SPEED_BIT, MAX_TX_SPEED_WIDTH, speed);

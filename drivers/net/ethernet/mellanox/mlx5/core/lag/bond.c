@@ -42,7 +42,7 @@ int mlx5_lag_netdev_event(struct notifier_block *nb, unsigned long event, void *
 
 	if (!dev)
 		return NOTIFY_DONE;
-	/* A stranger that joins or leaves our bond changes it too. */
+	/* Another card's netdev that joins or leaves our bond changes it too. */
 	if (concerns(dev, netdev_notifier_info_to_dev(info)) ||
 	    (event == NETDEV_CHANGEUPPER && concerns(dev, upper->upper_dev)))
 		mlx5_lag_schedule(dev->lag);
@@ -125,7 +125,7 @@ static void track_partner(struct mlx5_lacp_partner *partner, const struct slave 
 {
 	const struct ad_slave_info *lacp = SLAVE_AD_INFO(slave);
 	bool is_short = lacp->port.partner_oper.port_state & LACP_STATE_LACP_TIMEOUT;
-	unsigned long patience = is_short ? LACP_SHORT_SILENCE : LACP_LONG_SILENCE;
+	unsigned long lacp_timeout = is_short ? LACP_SHORT_SILENCE : LACP_LONG_SILENCE;
 	s64 lacpdus = atomic64_read(&lacp->stats.lacpdu_rx);
 
 	if (!netif_running(slave->bond->dev)) {
@@ -136,7 +136,7 @@ static void track_partner(struct mlx5_lacp_partner *partner, const struct slave 
 		return;
 	}
 
-	if (partner->bond_is_down && time_is_before_jiffies(partner->down_since + patience))
+	if (partner->bond_is_down && time_is_before_jiffies(partner->down_since + lacp_timeout))
 		partner->in_doubt = true;
 	partner->bond_is_down = false;
 	if (lacpdus != partner->lacpdus)
@@ -151,7 +151,7 @@ static bool is_distributing(const struct port *port, const struct mlx5_lacp_part
 }
 
 /*
- * The slave's own flag says too much. Bonding sets it as soon as a link comes up, in case
+ * The slave's active flag is not enough. Bonding sets it as soon as a link comes up, in case
  * no partner answers, and leaves it set on a member that moves to another aggregator.
  * A member whose partner has indeed not answered ("defaulted") sends as an individual link.
  */
@@ -253,8 +253,8 @@ void mlx5_lag_snapshot(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 
 		view_port(&lag->members[i], &view->ports[i]);
 		if (dev && dev->eswitch) {
-			mlx5_eswitch_look_at_links(dev->eswitch);
-			mlx5_eswitch_look_at_bridge(dev->eswitch, lag->members[!i].dev);
+			mlx5_eswitch_snapshot_links(dev->eswitch);
+			mlx5_eswitch_snapshot_bridge(dev->eswitch, lag->members[!i].dev);
 		}
 	}
 	bond = find_bond(view);

@@ -10,11 +10,14 @@
 /* Firmware is busy for as long as a VF has a driver. Say so once, however often we try. */
 static int send_unless_blocked(struct mlx5_lag *lag, u16 opcode, void *in, size_t len)
 {
-	struct mlx5_core_dev *dev = mlx5_lag_leader(lag);
+	struct mlx5_core_dev *dev = mlx5_lag_master(lag);
 	__be32 out[mlx5_words(create_lag_out)];
-	int err = (lag->blocked ? mlx5_cmd_execute_quietly : mlx5_cmd_execute)(dev, opcode, in, len,
-									       out, sizeof(out));
+	int err;
 
+	if (lag->blocked)
+		err = mlx5_cmd_execute_quietly(dev, opcode, in, len, out, sizeof(out));
+	else
+		err = mlx5_cmd_execute(dev, opcode, in, len, out, sizeof(out));
 	if (err == -EBUSY && !lag->blocked)
 		dev_warn(dev->device, "cannot %s the LAG until all of the card's VFs are unbound\n",
 			 opcode == MLX5_CMD_OP_CREATE_LAG ? "create" : "destroy");
@@ -34,34 +37,34 @@ int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_
 	void *context = mlx5_addr(create_lag_in, in, ctx);
 	int err;
 
-	if (lag->step != MLX5_LAG_NONE)
+	if (lag->step != MLX5_LAG_STEP_NONE)
 		return 0;
 	encode_mapping(context, tx_port);
 	/* A function's frames meet its own PF's e-switch, whichever port they leave by. */
-	mlx5_set(lagc, context, fdb_selection_mode, mode != MLX5_LAG_ROCE);
-	if (mode == MLX5_LAG_MULTIPORT)
+	mlx5_set(lagc, context, fdb_selection_mode, mode != MLX5_LAG_MODE_ROCE);
+	if (mode == MLX5_LAG_MODE_MPESW)
 		mlx5_set(lagc, context, port_select_mode,
 			 MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_MPESW);
 	err = send_unless_blocked(lag, MLX5_CMD_OP_CREATE_LAG, in, sizeof(in));
 	if (err)
 		return err;
-	lag->step = MLX5_LAG_CREATED;
+	lag->step = MLX5_LAG_STEP_CREATED;
 	lag->created = mode;
 	memcpy(lag->tx_port, tx_port, sizeof(lag->tx_port));
 	return 0;
 }
 
 /* Give the first PF the RDMA traffic of both ports. */
-int mlx5_lag_join_vport(struct mlx5_lag *lag)
+int mlx5_lag_create_vport_lag(struct mlx5_lag *lag)
 {
-	while (lag->step != MLX5_LAG_DEMUXED) {
+	while (lag->step != MLX5_LAG_STEP_DEMUX) {
 		int err;
 
-		if (lag->step == MLX5_LAG_CREATED)
-			err = mlx5_cmd_simple(mlx5_lag_leader(lag), MLX5_CMD_OP_CREATE_VPORT_LAG,
+		if (lag->step == MLX5_LAG_STEP_CREATED)
+			err = mlx5_cmd_simple(mlx5_lag_master(lag), MLX5_CMD_OP_CREATE_VPORT_LAG,
 					      0);
 		else
-			err = mlx5_lag_demux_add(mlx5_lag_leader(lag));
+			err = mlx5_lag_demux_add(mlx5_lag_master(lag));
 		if (err)
 			return err;
 		lag->step++;
@@ -74,11 +77,11 @@ int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port)
 	__be32 in[mlx5_words(modify_lag_in)] = {};
 	int err;
 
-	if (lag->step == MLX5_LAG_NONE || !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port)))
+	if (lag->step == MLX5_LAG_STEP_NONE || !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port)))
 		return 0;
 	mlx5_set(modify_lag_in, in, field_select, SELECT_TX_REMAP);
 	encode_mapping(mlx5_addr(modify_lag_in, in, ctx), tx_port);
-	err = mlx5_cmd_write(mlx5_lag_leader(lag), MLX5_CMD_OP_MODIFY_LAG, in, sizeof(in));
+	err = mlx5_cmd_write(mlx5_lag_master(lag), MLX5_CMD_OP_MODIFY_LAG, in, sizeof(in));
 	if (!err)
 		memcpy(lag->tx_port, tx_port, sizeof(lag->tx_port));
 	return err;
@@ -86,21 +89,21 @@ int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port)
 
 int mlx5_lag_destroy(struct mlx5_lag *lag)
 {
-	struct mlx5_core_dev *leader = mlx5_lag_leader(lag);
+	struct mlx5_core_dev *master = mlx5_lag_master(lag);
 	__be32 in[mlx5_words(destroy_lag_in)] = {};
 
-	while (lag->step != MLX5_LAG_NONE) {
+	while (lag->step != MLX5_LAG_STEP_NONE) {
 		int err;
 
-		if (lag->step == MLX5_LAG_DEMUXED)
-			err = mlx5_lag_demux_del(leader);
-		else if (lag->step == MLX5_LAG_VPORT_JOINED)
-			err = mlx5_cmd_simple(leader, MLX5_CMD_OP_DESTROY_VPORT_LAG, 0);
+		if (lag->step == MLX5_LAG_STEP_DEMUX)
+			err = mlx5_lag_demux_del(master);
+		else if (lag->step == MLX5_LAG_STEP_VPORT_LAG)
+			err = mlx5_cmd_simple(master, MLX5_CMD_OP_DESTROY_VPORT_LAG, 0);
 		else
 			err = send_unless_blocked(lag, MLX5_CMD_OP_DESTROY_LAG, in, sizeof(in));
 
-		/* The LAG goes anyway with a leader that is about to stop, or has. */
-		if (err && lag->members[0].present && !mlx5_is_fenced(leader))
+		/* The LAG goes anyway with a master that is about to stop, or has. */
+		if (err && lag->members[0].present && !mlx5_is_fenced(master))
 			return err;
 		lag->step--;
 	}

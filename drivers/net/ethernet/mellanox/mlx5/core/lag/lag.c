@@ -49,7 +49,7 @@ static int show(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev, struct mlx5_
 
 static bool is_bond(enum mlx5_lag_mode mode)
 {
-	return mode == MLX5_LAG_ROCE || mode == MLX5_LAG_VF;
+	return mode == MLX5_LAG_MODE_ROCE || mode == MLX5_LAG_MODE_SRIOV;
 }
 
 /* A LAG that firmware will not destroy yet is left with each port sending for itself. */
@@ -58,7 +58,7 @@ static int dissolve(struct mlx5_lag *lag)
 	int err;
 
 	hide(&lag->bond_rdma);
-	lag->mode = MLX5_LAG_APART;
+	lag->mode = MLX5_LAG_MODE_NONE;
 	lag->plan = (struct mlx5_lag_plan){ .tx_port = { 0, 1 } };
 	err = mlx5_lag_destroy(lag);
 	if (err)
@@ -81,12 +81,12 @@ static void pause_vfs(struct mlx5_lag *lag)
 static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 		     enum mlx5_lag_mode mode)
 {
-	int err = lag->step != MLX5_LAG_NONE && lag->created != mode ? dissolve(lag) : 0;
+	int err = lag->step != MLX5_LAG_STEP_NONE && lag->created != mode ? dissolve(lag) : 0;
 
 	if (err)
 		return err;
 	mlx5_lag_decide(view, &lag->plan);
-	if (lag->step == MLX5_LAG_NONE && mode == lag->interrupted)
+	if (lag->step == MLX5_LAG_STEP_NONE && mode == lag->interrupted)
 		pause_vfs(lag);
 	err = mlx5_lag_create(lag, mode, lag->plan.tx_port);
 	if (err == -EBUSY)
@@ -94,12 +94,12 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 	if (!err && is_bond(mode)) {
 		for (int i = 0; i < MLX5_LAG_PORTS; i++)
 			hide(&lag->members[i].rdma);
-		err = mlx5_lag_join_vport(lag);
+		err = mlx5_lag_create_vport_lag(lag);
 	}
 
 	/* Each further try could take the ports' own devices from their users again. */
 	if (err) {
-		mlx5_err(mlx5_lag_leader(lag),
+		mlx5_err(mlx5_lag_master(lag),
 			 "cannot join the ports in a LAG; each keeps its RDMA device\n");
 		lag->refused = mode;
 		return dissolve(lag);
@@ -112,21 +112,21 @@ static int sync_eswitch(struct mlx5_lag *lag, struct mlx5_core_dev *dev,
 			const struct mlx5_lag_port_view *port)
 {
 	const struct mlx5_uplink *own = &port->uplink;
-	struct mlx5_way_out way = {
+	struct mlx5_egress egress = {
 		.usable = port->usable,
-		.uplink = lag->mode == MLX5_LAG_APART ? own : &lag->plan.uplink,
+		.uplink = lag->mode == MLX5_LAG_MODE_NONE ? own : &lag->plan.uplink,
 		.own = own,
 		.bonded = is_bond(lag->mode),
-		.multiport = lag->mode == MLX5_LAG_MULTIPORT,
-		.in_firmware_lag = lag->step != MLX5_LAG_NONE,
+		.multiport = lag->mode == MLX5_LAG_MODE_MPESW,
+		.in_firmware_lag = lag->step != MLX5_LAG_STEP_NONE,
 	};
 	int err;
 
 	if (!dev || !dev->eswitch)
 		return 0;
-	err = way.usable ? mlx5_eswitch_unpause_vfs(dev->eswitch) : 0;
-	err = mlx5_eswitch_sync_rules(dev->eswitch, &way) ?: err;
-	return way.usable ? mlx5_eswitch_sync_links(dev->eswitch, &way) ?: err : 0;
+	err = egress.usable ? mlx5_eswitch_unpause_vfs(dev->eswitch) : 0;
+	err = mlx5_eswitch_sync_rules(dev->eswitch, &egress) ?: err;
+	return egress.usable ? mlx5_eswitch_sync_links(dev->eswitch, &egress) ?: err : 0;
 }
 
 static int sync_devices(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
@@ -134,13 +134,13 @@ static int sync_devices(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 	int err = 0;
 
 	if (is_bond(lag->mode))
-		return show(&lag->bond_rdma, mlx5_lag_leader(lag), lag->members[1].dev,
+		return show(&lag->bond_rdma, mlx5_lag_master(lag), lag->members[1].dev,
 			    &lag->plan.uplink);
 
 	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
 		struct mlx5_lag_member *member = &lag->members[i];
 
-		if (view->ports[i].usable && lag->step <= MLX5_LAG_CREATED)
+		if (view->ports[i].usable && lag->step <= MLX5_LAG_STEP_CREATED)
 			err = show(&member->rdma, member->dev, NULL, &view->ports[i].uplink) ?: err;
 		else
 			hide(&member->rdma);
@@ -162,14 +162,14 @@ static bool awaits_reset(const struct mlx5_lag *lag)
 static void trace_state(const struct mlx5_lag *lag, int err)
 {
 	static const char *const names[] = {
-		[MLX5_LAG_APART] = "apart",
-		[MLX5_LAG_ROCE] = "roce",
-		[MLX5_LAG_VF] = "vf",
-		[MLX5_LAG_MULTIPORT] = "multiport",
+		[MLX5_LAG_MODE_NONE] = "apart",
+		[MLX5_LAG_MODE_ROCE] = "roce",
+		[MLX5_LAG_MODE_SRIOV] = "vf",
+		[MLX5_LAG_MODE_MPESW] = "multiport",
 	};
 
-	if (lag->guid && mlx5_lag_leader(lag))
-		trace_mlx5_lag(mlx5_lag_leader(lag), names[lag->mode], lag->plan.tx_port,
+	if (lag->guid && mlx5_lag_master(lag))
+		trace_mlx5_lag(mlx5_lag_master(lag), names[lag->mode], lag->plan.tx_port,
 			       lag->plan.uplink.speed_mbps, err);
 }
 
@@ -183,19 +183,19 @@ static void reconcile(struct mlx5_lag *lag)
 
 	mlx5_lag_snapshot(lag, &view);
 	both_usable = view.ports[0].usable && view.ports[1].usable;
-	if (!both_usable && lag->mode != MLX5_LAG_APART)
+	if (!both_usable && lag->mode != MLX5_LAG_MODE_NONE)
 		lag->interrupted = lag->mode;
 	wanted = mlx5_lag_choose(&view);
 	if (wanted != lag->refused)
-		lag->refused = MLX5_LAG_APART;
+		lag->refused = MLX5_LAG_MODE_NONE;
 	/* The wish ends with the switchdev mode that it needs, but outlasts a reset. */
-	view.multiport = wanted == MLX5_LAG_MULTIPORT;
+	view.multiport = wanted == MLX5_LAG_MODE_MPESW;
 	if (!awaits_reset(lag))
 		WRITE_ONCE(lag->multiport, view.multiport);
 
 	err = wanted == lag->refused ? dissolve(lag) : aggregate(lag, &view, wanted);
 	if (both_usable)
-		lag->interrupted = MLX5_LAG_APART;
+		lag->interrupted = MLX5_LAG_MODE_NONE;
 	lag->blocked &= err == -EBUSY;
 	for (int i = 0; i < MLX5_LAG_PORTS; i++)
 		err = sync_eswitch(lag, lag->members[i].dev, &view.ports[i]) ?: err;
@@ -264,7 +264,7 @@ int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ex
 	}
 	if (on && lag->refused) {
 		WRITE_ONCE(lag->multiport, false);
-		lag->refused = MLX5_LAG_APART;
+		lag->refused = MLX5_LAG_MODE_NONE;
 		NL_SET_ERR_MSG_MOD(extack, "Firmware refused; see the kernel's log");
 		return -EIO;
 	}

@@ -26,10 +26,10 @@ struct mlx5_lag_member {
 
 /* Each step depends on those before it. */
 enum mlx5_lag_step {
-	MLX5_LAG_NONE,
-	MLX5_LAG_CREATED,
-	MLX5_LAG_VPORT_JOINED,
-	MLX5_LAG_DEMUXED,
+	MLX5_LAG_STEP_NONE,
+	MLX5_LAG_STEP_CREATED,
+	MLX5_LAG_STEP_VPORT_LAG,
+	MLX5_LAG_STEP_DEMUX,
 };
 
 struct mlx5_lag {
@@ -56,7 +56,7 @@ struct mlx5_lag {
 };
 
 /* The first function speaks for the LAG. */
-static inline struct mlx5_core_dev *mlx5_lag_leader(const struct mlx5_lag *lag)
+static inline struct mlx5_core_dev *mlx5_lag_master(const struct mlx5_lag *lag)
 {
 	return lag->members[0].dev;
 }
@@ -80,7 +80,7 @@ int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ex
 
 /* firmware.c. Each goes on from where an earlier call failed. */
 int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_port);
-int mlx5_lag_join_vport(struct mlx5_lag *lag);
+int mlx5_lag_create_vport_lag(struct mlx5_lag *lag);
 int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port);
 int mlx5_lag_destroy(struct mlx5_lag *lag);
 

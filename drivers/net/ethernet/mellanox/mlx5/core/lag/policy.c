@@ -20,10 +20,10 @@ enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view)
 		alone += port->usable && !port->switchdev && !port->has_vfs;
 	}
 	if (switchdev == MLX5_LAG_PORTS && view->multiport)
-		return MLX5_LAG_MULTIPORT;
+		return MLX5_LAG_MODE_MPESW;
 	if (switchdev == MLX5_LAG_PORTS && view->bonded)
-		return MLX5_LAG_VF;
-	return alone == MLX5_LAG_PORTS && view->bonded ? MLX5_LAG_ROCE : MLX5_LAG_APART;
+		return MLX5_LAG_MODE_SRIOV;
+	return alone == MLX5_LAG_PORTS && view->bonded ? MLX5_LAG_MODE_ROCE : MLX5_LAG_MODE_NONE;
 }
 EXPORT_SYMBOL_IF_KUNIT(mlx5_lag_choose);
 

@@ -8,10 +8,10 @@
 #define MLX5_LAG_PORTS 2
 
 enum mlx5_lag_mode {
-	MLX5_LAG_APART,
-	MLX5_LAG_ROCE, /* a bond of PFs that have no other functions */
-	MLX5_LAG_VF, /* a bond of e-switches in switchdev mode */
-	MLX5_LAG_MULTIPORT, /* such e-switches without a bond */
+	MLX5_LAG_MODE_NONE,
+	MLX5_LAG_MODE_ROCE, /* a bond of PFs that have no other functions */
+	MLX5_LAG_MODE_SRIOV, /* a bond of e-switches in switchdev mode */
+	MLX5_LAG_MODE_MPESW, /* such e-switches without a bond */
 };
 
 /* What a bond does with a member. It may not have noticed yet that the member's link is down. */

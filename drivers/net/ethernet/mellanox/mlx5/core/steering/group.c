@@ -42,7 +42,7 @@ static int create_in_firmware(struct mlx5_core_dev *dev, struct mlx5_flow_group 
 
 	if (!in)
 		return -ENOMEM;
-	mlx5_flow_table_name(group->table, in);
+	mlx5_flow_table_encode_id(group->table, in);
 	mlx5_set(create_flow_group_in, in, start_flow_index, group->start);
 	mlx5_set(create_flow_group_in, in, end_flow_index, group->start + group->size - 1);
 	mlx5_set(create_flow_group_in, in, match_criteria_enable, criteria_of(&group->mask));
@@ -74,7 +74,8 @@ static struct mlx5_flow_group *group_alloc(struct mlx5_flow_table *table,
 }
 
 /* End a command about a group that is on no list: offer it to others, or give its room back. */
-static void group_settle(struct mlx5_core_dev *dev, struct mlx5_flow_group *group, bool in_firmware)
+static void group_finish_command(struct mlx5_core_dev *dev, struct mlx5_flow_group *group,
+				 bool in_firmware)
 {
 	guard(mutex)(&dev->steering->lock);
 	if (in_firmware) {
@@ -86,7 +87,7 @@ static void group_settle(struct mlx5_core_dev *dev, struct mlx5_flow_group *grou
 }
 
 /* Take a place in a group with @mask. Without one, give the size that a new group should have. */
-static struct mlx5_flow_group *take_place(struct mlx5_flow_table *table,
+static struct mlx5_flow_group *take_index(struct mlx5_flow_table *table,
 					  const struct mlx5_flow_fields *mask, u32 *index,
 					  u32 *wanted)
 {
@@ -121,7 +122,7 @@ struct mlx5_flow_group *mlx5_flow_index_alloc(struct mlx5_core_dev *dev,
 	int err;
 
 	scoped_guard(mutex, &dev->steering->lock) {
-		group = take_place(table, mask, index, &wanted);
+		group = take_index(table, mask, index, &wanted);
 		if (group)
 			return group;
 		group = group_alloc(table, mask, wanted);
@@ -130,7 +131,7 @@ struct mlx5_flow_group *mlx5_flow_index_alloc(struct mlx5_core_dev *dev,
 		return group;
 	*index = group->start;
 	err = create_in_firmware(dev, group);
-	group_settle(dev, group, !err);
+	group_finish_command(dev, group, !err);
 	return err ? ERR_PTR(err) : group;
 }
 
@@ -145,8 +146,8 @@ void mlx5_flow_index_free(struct mlx5_core_dev *dev, struct mlx5_flow_group *gro
 			return;
 		list_del(&group->link);
 	}
-	mlx5_flow_table_name(group->table, in);
+	mlx5_flow_table_encode_id(group->table, in);
 	mlx5_set(destroy_flow_group_in, in, group_id, group->id);
 	err = mlx5_cmd_write(dev, MLX5_CMD_OP_DESTROY_FLOW_GROUP, in, sizeof(in));
-	group_settle(dev, group, err != 0);
+	group_finish_command(dev, group, err != 0);
 }

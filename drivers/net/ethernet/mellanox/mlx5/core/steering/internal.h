@@ -4,8 +4,8 @@
  * A table is divided into groups, each of which is a run of entries with one
  * mask. An entry holds one value, and serves all the rules that match it.
  *
- * Whatever firmware refuses to destroy stays on our books, so that its place is
- * not given out twice. It is used again if it fits, and forgotten at the end.
+ * Whatever firmware refuses to destroy stays in our lists, so that its index is not
+ * given out twice. It is used again if it fits, and freed when the function stops.
  *
  * A command about an entry delays only the rules that have the same match. Making
  * or destroying a table also changes its neighbours, so those take turns.
@@ -59,7 +59,7 @@ struct mlx5_steering {
 int mlx5_flow_query_caps(struct mlx5_core_dev *dev);
 struct mlx5_flow_table *mlx5_flow_table_get(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
 void mlx5_flow_table_put(struct mlx5_core_dev *dev, struct mlx5_flow_table *table);
-void mlx5_flow_table_name(const struct mlx5_flow_table *table, void *in);
+void mlx5_flow_table_encode_id(const struct mlx5_flow_table *table, void *in);
 enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, unsigned long present);
 
 /* group.c */

@@ -48,7 +48,7 @@ static const struct rhashtable_params entry_params = {
 };
 
 /* Two rules may name one destination, which must still get each frame only once. */
-static bool is_first_to_go_there(const struct mlx5_flow_rule *rule)
+static bool is_first_with_destination(const struct mlx5_flow_rule *rule)
 {
 	const struct mlx5_flow_rule *first;
 
@@ -95,14 +95,14 @@ static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 	if (!in)
 		return -ENOMEM;
 	list_for_each_entry(rule, &entry->rules, link)
-		if (entry->action.deliver && is_first_to_go_there(rule))
+		if (entry->action.deliver && is_first_with_destination(rule))
 			memcpy(in + entry_message_size(count++), rule->destination,
 			       sizeof(rule->destination));
 	if (entry->next)
 		encode_destination(in + entry_message_size(count++),
 				   MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE, entry->next->id);
 
-	mlx5_flow_table_name(entry->table, in);
+	mlx5_flow_table_encode_id(entry->table, in);
 	mlx5_set(set_fte_in, in, flow_index, entry->index);
 	if (entry->in_firmware) {
 		mlx5_set(set_fte_in, in, op_mod, OP_MOD_MODIFY);
@@ -127,7 +127,7 @@ static int entry_erase(struct mlx5_core_dev *dev, const struct flow_entry *entry
 {
 	__be32 in[mlx5_words(delete_fte_in)] = {};
 
-	mlx5_flow_table_name(entry->table, in);
+	mlx5_flow_table_encode_id(entry->table, in);
 	mlx5_set(delete_fte_in, in, flow_index, entry->index);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_DELETE_FLOW_TABLE_ENTRY, in, sizeof(in));
 }
@@ -149,7 +149,10 @@ static void entry_withdraw(struct mlx5_core_dev *dev, struct flow_entry *entry)
 	entry->next = NULL;
 }
 
-/* Holding the very next table means that no entry need change when others come or go. */
+/*
+ * Find the entry a table, a group and an index. One that passes frames on holds the table of
+ * the next stage, even if that is empty, so its destination never has to change.
+ */
 static int entry_place(struct mlx5_core_dev *dev, struct flow_entry *entry)
 {
 	if (entry->action.pass_on) {
@@ -206,7 +209,7 @@ static void entry_put(struct mlx5_steering *steering, struct flow_entry *entry)
 	kfree_rcu(entry, rcu);
 }
 
-static int check_room(struct flow_entry *entry, const struct mlx5_flow_action *action)
+static int check_can_share(struct flow_entry *entry, const struct mlx5_flow_action *action)
 {
 	if (entry->action.deliver != action->deliver || entry->action.pass_on != action->pass_on ||
 	    entry->action.tag != action->tag)
@@ -222,7 +225,7 @@ static int rule_attach(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule,
 
 	guard(mutex)(&entry->lock);
 	if (entry->in_firmware) {
-		err = check_room(entry, action);
+		err = check_can_share(entry, action);
 		if (err)
 			return err;
 	} else {
@@ -245,7 +248,7 @@ static int rule_attach(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule,
 static bool can_pass_on(enum mlx5_flow_stage stage)
 {
 	return stage < MLX5_FLOW_MULTICAST || stage == MLX5_FLOW_NETDEV_VLAN ||
-	       stage == MLX5_FLOW_NETDEV_ADDRESS || stage == MLX5_FLOW_SWITCH_SOURCE;
+	       stage == MLX5_FLOW_NETDEV_ADDRESS || stage == MLX5_FLOW_FDB_SOURCE;
 }
 
 /**
@@ -275,7 +278,7 @@ struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_s
 	if (action->tag > MAX_TAG || (action->pass_on && !can_pass_on(stage)))
 		return ERR_PTR(-EINVAL);
 
-	if (stage >= MLX5_FLOW_SWITCH_QUEUE)
+	if (stage >= MLX5_FLOW_FDB_SEND_TO_VPORT)
 		encode_vport(dev, rule->destination, &action->vport);
 	else
 		encode_destination(rule->destination, MLX5_IFC_FLOW_DESTINATION_TYPE_TIR,

@@ -10,23 +10,31 @@
 
 #define OP_MOD_LAG_DEMUX 1
 
+/* Firmware's types of flow table */
+enum {
+	TABLE_NIC_RX = 0,
+	TABLE_FDB = 4,
+	TABLE_SNIFFER_RX = 5,
+	TABLE_SNIFFER_TX = 6,
+};
+
 /* A set of stages is one word. */
 static_assert(MLX5_FLOW_STAGES <= BITS_PER_LONG);
 
-/* Only a rule leads to these, never a miss. */
+/* Frames reach these stages only by a rule, never by a miss in the table before. */
 #define SIDE_STAGES                                                       \
 	(BIT(MLX5_FLOW_NETDEV_ADDRESS) | BIT(MLX5_FLOW_NETDEV_PROTOCOL) | \
-	 BIT(MLX5_FLOW_SWITCH_DESTINATION))
+	 BIT(MLX5_FLOW_FDB_DESTINATION))
 
 static const struct {
 	u8 table_type;
 	enum mlx5_flow_stage first;
 	enum mlx5_flow_stage last;
 } chains[MLX5_FLOW_CHAINS] = {
-	{ 0, MLX5_FLOW_USER, MLX5_FLOW_LEFTOVERS },
-	{ 5, MLX5_FLOW_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX },
-	{ 6, MLX5_FLOW_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX },
-	{ 4, MLX5_FLOW_SWITCH_QUEUE, MLX5_FLOW_SWITCH_REST },
+	{ TABLE_NIC_RX, MLX5_FLOW_USER, MLX5_FLOW_LEFTOVERS },
+	{ TABLE_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX },
+	{ TABLE_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX },
+	{ TABLE_FDB, MLX5_FLOW_FDB_SEND_TO_VPORT, MLX5_FLOW_FDB_MISS },
 };
 
 static u32 chain_of(enum mlx5_flow_stage stage)
@@ -55,7 +63,7 @@ static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage sta
 		[MLX5_FLOW_NETDEV_ADDRESS] = 13,
 		[MLX5_FLOW_NETDEV_PROTOCOL] = 6,
 		[MLX5_FLOW_LEFTOVERS] = 6,
-		[MLX5_FLOW_SWITCH_QUEUE... MLX5_FLOW_SWITCH_REST] = 15,
+		[MLX5_FLOW_FDB_SEND_TO_VPORT... MLX5_FLOW_FDB_MISS] = 15,
 	};
 
 	return min_t(u32, log_sizes[stage], stage_cap(dev, stage, log_max_ft_size));
@@ -72,13 +80,13 @@ bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage s
 }
 EXPORT_SYMBOL_GPL(mlx5_flow_supported);
 
-static int query_switch_caps(struct mlx5_core_dev *dev, void *all)
+static int query_fdb_caps(struct mlx5_core_dev *dev, void *all)
 {
-	int err = mlx5_query_caps(dev, MLX5_CAPS_SWITCH_TABLE, all,
+	int err = mlx5_query_caps(dev, MLX5_CAPS_ESWITCH_FLOW_TABLE, all,
 				  mlx5_bytes(flow_table_eswitch_cap));
 
 	if (!err)
-		memcpy(dev->steering->caps[chain_of(MLX5_FLOW_SWITCH_QUEUE)],
+		memcpy(dev->steering->caps[chain_of(MLX5_FLOW_FDB_SEND_TO_VPORT)],
 		       mlx5_addr(flow_table_eswitch_cap, all, flow_table_properties_nic_esw_fdb),
 		       sizeof(*dev->steering->caps));
 	return err;
@@ -93,7 +101,7 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 
 	if (!all)
 		return -ENOMEM;
-	err = mlx5_cap(&dev->info, eswitch_manager) ? query_switch_caps(dev, all) : 0;
+	err = mlx5_cap(&dev->info, eswitch_manager) ? query_fdb_caps(dev, all) : 0;
 	if (err || !mlx5_cap(&dev->info, nic_flow_table))
 		return err;
 	err = mlx5_query_caps(dev, MLX5_CAPS_FLOW_TABLE, all, mlx5_bytes(flow_table_nic_cap));
@@ -114,7 +122,7 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 }
 
 /* All commands that concern a table name it in the same two fields. */
-void mlx5_flow_table_name(const struct mlx5_flow_table *table, void *in)
+void mlx5_flow_table_encode_id(const struct mlx5_flow_table *table, void *in)
 {
 	mlx5_set(destroy_flow_table_in, in, table_type, chains[chain_of(table->stage)].table_type);
 	mlx5_set(destroy_flow_table_in, in, table_id, table->id);
@@ -177,7 +185,7 @@ static int update_miss(struct mlx5_core_dev *dev, struct mlx5_flow_table *table)
 
 	if (table->miss == miss)
 		return 0;
-	mlx5_flow_table_name(table, in);
+	mlx5_flow_table_encode_id(table, in);
 	mlx5_set(modify_flow_table_in, in, modify_field_select,
 		 table->stage == MLX5_FLOW_LAG_DEMUX ? MLX5_MODIFY_FLOW_TABLE_LAG_NEXT_TABLE_ID :
 						       MLX5_MODIFY_FLOW_TABLE_MISS_TABLE_ID);
@@ -188,7 +196,7 @@ static int update_miss(struct mlx5_core_dev *dev, struct mlx5_flow_table *table)
 	return err;
 }
 
-/* A chain's last table is destroyed in place. */
+/* Make the chain's first table its root. The last to go is destroyed as the root. */
 static int update_root(struct mlx5_core_dev *dev, u32 chain)
 {
 	struct mlx5_steering *steering = dev->steering;
@@ -199,7 +207,7 @@ static int update_root(struct mlx5_core_dev *dev, u32 chain)
 
 	if (!root || root == steering->roots[chain])
 		return 0;
-	mlx5_flow_table_name(root, in);
+	mlx5_flow_table_encode_id(root, in);
 	err = mlx5_cmd_write(dev, MLX5_CMD_OP_SET_FLOW_TABLE_ROOT, in, sizeof(in));
 	if (!err)
 		steering->roots[chain] = root;
@@ -263,7 +271,7 @@ static void table_destroy(struct mlx5_core_dev *dev, struct mlx5_flow_table *tab
 	if (relink(dev, chain) || !list_empty(&table->groups))
 		return;
 
-	mlx5_flow_table_name(table, in);
+	mlx5_flow_table_encode_id(table, in);
 	if (mlx5_cmd_write(dev, MLX5_CMD_OP_DESTROY_FLOW_TABLE, in, sizeof(in)))
 		return;
 	if (steering->roots[chain] == table)

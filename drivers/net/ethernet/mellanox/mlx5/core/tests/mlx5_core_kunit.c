@@ -200,14 +200,14 @@ static void inline_headers_wrap_at_the_rings_end(struct kunit *test)
 {
 	struct mlx5_dma_page page = { kunit_kzalloc(test, PAGE_SIZE, GFP_KERNEL) };
 	struct mlx5_ring ring = { &page, PAGE_SIZE };
-	u32 last_block = PAGE_SIZE / MLX5_DS_SIZE - MLX5_DS_PER_WQEBB;
+	u32 last_wqebb = PAGE_SIZE / MLX5_DS_SIZE - MLX5_DS_PER_WQEBB;
 	u8 headers[67], *bytes = page.cpu;
 
 	KUNIT_ASSERT_NOT_NULL(test, bytes);
 	for (u32 i = 0; i < sizeof(headers); i++)
 		headers[i] = i + 1;
-	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_block, headers, 66), last_block + 6);
-	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_block, headers, 67), last_block + 7);
+	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_wqebb, headers, 66), last_wqebb + 6);
+	KUNIT_EXPECT_EQ(test, mlx5e_write_inline(&ring, last_wqebb, headers, 67), last_wqebb + 7);
 	KUNIT_EXPECT_EQ(test, get_unaligned_be16(bytes + PAGE_SIZE - 36), 67);
 	KUNIT_EXPECT_MEMEQ(test, bytes + PAGE_SIZE - 34, headers, 34);
 	KUNIT_EXPECT_MEMEQ(test, bytes, headers + 34, 33);

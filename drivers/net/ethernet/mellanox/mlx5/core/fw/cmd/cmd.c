@@ -44,7 +44,7 @@ static unsigned int cmd_timeout_ms = 60 * MSEC_PER_SEC;
 module_param(cmd_timeout_ms, uint, 0644);
 MODULE_PARM_DESC(cmd_timeout_ms, "How long to wait for a firmware command (default 60000)");
 
-static unsigned long time_out(void)
+static unsigned long timeout(void)
 {
 	return msecs_to_jiffies(READ_ONCE(cmd_timeout_ms));
 }
@@ -52,7 +52,7 @@ static unsigned long time_out(void)
 /* A late answer gets as long again as the time-out. After that, only a reset frees the slot. */
 static unsigned long grace_period(void)
 {
-	return max(time_out(), msecs_to_jiffies(MIN_LOST_MS));
+	return max(timeout(), msecs_to_jiffies(MIN_LOST_MS));
 }
 
 static struct mlx5_cmd_entry *slot_entry(const struct mlx5_cmd *cmd, unsigned int slot)
@@ -60,7 +60,10 @@ static struct mlx5_cmd_entry *slot_entry(const struct mlx5_cmd *cmd, unsigned in
 	return cmd->entries + (slot << cmd->log_stride);
 }
 
-/* The groups are the cgroups, the kernel's threads, and the functions that exchange pages. */
+/*
+ * A process is a member of its cgroup, and all kernel threads form one group. MANAGE_PAGES
+ * commands form another, whose members are the functions that the pages are for.
+ */
 static struct mlx5_cmd_sender sender_of(const struct mlx5_cmd *cmd, u16 opcode, const void *in)
 {
 	struct mlx5_cmd_sender sender = { .member = task_tgid_nr(current) };
@@ -104,8 +107,8 @@ static bool try_submit(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
 		return false;
 
 	req->slot = find_first_zero_bit(&cmd->busy, cmd->num_slots);
-	req->deadline = jiffies + time_out();
-	/* No caller can do without this answer, which says who has the pages. */
+	req->deadline = jiffies + timeout();
+	/* Only the answer tells who owns the pages, so wait until the command counts as lost. */
 	if (req->opcode == MLX5_CMD_OP_MANAGE_PAGES)
 		req->deadline += grace_period();
 	__set_bit(req->slot, &cmd->busy);
@@ -175,7 +178,7 @@ bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev)
 	return lost;
 }
 
-/* With others' commands under way, the CPU is better spent on their callers. */
+/* Spin only while ours are the only commands. Otherwise other callers may need the CPU. */
 static void spin_briefly(const struct mlx5_cmd *cmd, const struct mlx5_cmd_request *req)
 {
 	ktime_t end = ktime_add_us(ktime_get(), SPIN_US);
@@ -187,7 +190,7 @@ static void spin_briefly(const struct mlx5_cmd *cmd, const struct mlx5_cmd_reque
 }
 
 /* Collect the answer, or else ask for an interrupt when it comes. */
-static void await(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
+static void collect_or_arm(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
 {
 	struct mlx5_cmd *cmd = &dev->cmd;
 
@@ -209,12 +212,12 @@ static void wait_for_answer(struct mlx5_core_dev *dev, struct mlx5_cmd_request *
 	if (READ_ONCE(req->answered))
 		return;
 	spin_briefly(&dev->cmd, req);
-	await(dev, req);
+	collect_or_arm(dev, req);
 	while (!READ_ONCE(req->answered) && !mlx5_is_fenced(dev)) {
 		long left = req->deadline - jiffies;
 
 		if (READ_ONCE(dev->cmd.has_events) && left > 0) {
-			/* Look up now and then: the event queue may be on its way out. */
+			/* Poll once a second too: the command EQ may be destroyed meanwhile. */
 			if (wait_for_completion_timeout(&req->done, min_t(long, left, HZ)))
 				return;
 		} else {
@@ -301,7 +304,7 @@ static int submit(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
 
 	wait_event_timeout(cmd->slot_wait,
 			   mlx5_is_fenced(dev) || (submitted = submitted || try_submit(cmd, req)),
-			   time_out());
+			   timeout());
 	if (submitted)
 		return 0;
 	mlx5_cmd_request_free(cmd, req);
@@ -309,7 +312,7 @@ static int submit(struct mlx5_core_dev *dev, struct mlx5_cmd_request *req)
 }
 
 /* An I/O write comes after our earlier writes to the entries and the mailboxes. */
-static void ring(struct mlx5_core_dev *dev, u32 slots)
+static void ring_doorbell(struct mlx5_core_dev *dev, u32 slots)
 {
 	iowrite32be(slots, dev->regs + MLX5_REG_CMD_DOORBELL);
 }
@@ -349,7 +352,7 @@ static int execute(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 
 	if (!err) {
 		req->batch = BIT(req->slot);
-		ring(dev, req->batch);
+		ring_doorbell(dev, req->batch);
 		err = finish(dev, req, out, out_len, quiet);
 	}
 	trace_end(dev, start, opcode, mlx5_get(nop_in, in, op_mod), err);
@@ -414,7 +417,7 @@ static struct mlx5_cmd_request *prepare_simple(struct mlx5_core_dev *dev,
 }
 
 /* Only the first command waits for a slot: we would be holding the others' meanwhile. */
-static u32 run_some(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 most)
+static u32 run_batch(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 most)
 {
 	struct mlx5_cmd_request *reqs[MLX5_CMD_MAX_SLOTS] = { prepare_simple(dev, cmds) };
 	__be32 out[mlx5_words(nop_out)];
@@ -436,7 +439,7 @@ static u32 run_some(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32
 		slots |= BIT(reqs[count]->slot);
 	}
 
-	ring(dev, slots);
+	ring_doorbell(dev, slots);
 	for (u32 i = 0; i < count; i++) {
 		reqs[i]->batch = slots;
 		cmds[i].err = finish(dev, reqs[i], out, sizeof(out), false);
@@ -454,7 +457,7 @@ static u32 run_some(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32
 void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count)
 {
 	for (u32 done = 0; done < count;)
-		done += run_some(dev, cmds + done, count - done);
+		done += run_batch(dev, cmds + done, count - done);
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_simple_many);
 
@@ -552,17 +555,17 @@ bool mlx5_cmd_wait_settled(struct mlx5_core_dev *dev)
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_wait_settled);
 
-static int read_queue_shape(struct mlx5_core_dev *dev)
+static int read_queue_size(struct mlx5_core_dev *dev)
 {
 	u16 revision = upper_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
-	u32 shape = ioread32be(dev->regs + MLX5_REG_CMDQ_LOW);
-	u32 log_stride = FIELD_GET(CMDQ_LOG_STRIDE, shape);
-	u32 slots = BIT(FIELD_GET(CMDQ_LOG_SLOTS, shape));
+	u32 size_fields = ioread32be(dev->regs + MLX5_REG_CMDQ_LOW);
+	u32 log_stride = FIELD_GET(CMDQ_LOG_STRIDE, size_fields);
+	u32 slots = BIT(FIELD_GET(CMDQ_LOG_SLOTS, size_fields));
 
 	if (revision != CMD_INTERFACE_REV || slots < 2 || slots > MLX5_CMD_MAX_SLOTS ||
 	    BIT(log_stride) < sizeof(struct mlx5_cmd_entry) || slots << log_stride > PAGE_SIZE) {
 		mlx5_err(dev, "unknown command interface: revision %u, shape %#x\n", revision,
-			 shape & 0xff);
+			 size_fields & 0xff);
 		return -ENODEV;
 	}
 	dev->cmd.num_slots = slots;
@@ -582,7 +585,7 @@ int mlx5_cmd_start(struct mlx5_core_dev *dev)
 {
 	struct device *device = mlx5_dma_device(dev);
 	struct mlx5_cmd *cmd = &dev->cmd;
-	int err = read_queue_shape(dev);
+	int err = read_queue_size(dev);
 
 	if (err)
 		return err;

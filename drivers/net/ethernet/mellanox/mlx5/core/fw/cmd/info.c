@@ -203,5 +203,7 @@ int mlx5_cmd_status_errno(u8 status)
 
 const char *mlx5_cmd_delivery_name(u8 delivery)
 {
-	return (delivery < ARRAY_SIZE(deliveries) ? deliveries[delivery] : NULL) ?: "unknown error";
+	if (delivery < ARRAY_SIZE(deliveries) && deliveries[delivery])
+		return deliveries[delivery];
+	return "unknown error";
 }

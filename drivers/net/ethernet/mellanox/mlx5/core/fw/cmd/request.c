@@ -18,7 +18,7 @@
 #define MAILBOX_ALIGN 1024
 
 /* A DMA pool never shrinks, so a command that needs more mailboxes has a pool of its own. */
-#define MAX_SHARED_BOXES 64
+#define MAX_SHARED_MAILBOXES 64
 
 struct mlx5_mailbox {
 	u8 data[MAILBOX_DATA_SIZE];
@@ -32,11 +32,11 @@ struct mlx5_mailbox {
 
 static_assert(sizeof(struct mlx5_mailbox) == 576);
 
-static u32 boxes_for(size_t len)
+static u32 mailboxes_for(size_t len)
 {
-	return len > MLX5_CMD_INLINE_SIZE ?
-		       DIV_ROUND_UP(len - MLX5_CMD_INLINE_SIZE, MAILBOX_DATA_SIZE) :
-		       0;
+	if (len <= MLX5_CMD_INLINE_SIZE)
+		return 0;
+	return DIV_ROUND_UP(len - MLX5_CMD_INLINE_SIZE, MAILBOX_DATA_SIZE);
 }
 
 struct dma_pool *mlx5_cmd_pool_create(struct mlx5_core_dev *dev)
@@ -47,23 +47,23 @@ struct dma_pool *mlx5_cmd_pool_create(struct mlx5_core_dev *dev)
 
 void mlx5_cmd_request_free(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
 {
-	for (u32 i = 0; i < req->num_boxes && req->boxes[i].mailbox; i++)
-		dma_pool_free(req->pool, req->boxes[i].mailbox, req->boxes[i].dma);
+	for (u32 i = 0; i < req->num_mailboxes && req->mailboxes[i].cpu; i++)
+		dma_pool_free(req->pool, req->mailboxes[i].cpu, req->mailboxes[i].dma);
 	if (req->pool != cmd->mailboxes)
 		dma_pool_destroy(req->pool);
 	kvfree(req);
 }
 
 /* Link @count mailboxes, and return the address of the first. */
-static __be64 chain(const struct mlx5_box *boxes, u32 count, u8 token)
+static __be64 chain(const struct mlx5_dma_mailbox *mailboxes, u32 count, u8 token)
 {
 	__be64 next = 0;
 
 	while (count--) {
-		boxes[count].mailbox->next = next;
-		boxes[count].mailbox->number = cpu_to_be32(count);
-		boxes[count].mailbox->token = token;
-		next = cpu_to_be64(boxes[count].dma);
+		mailboxes[count].cpu->next = next;
+		mailboxes[count].cpu->number = cpu_to_be32(count);
+		mailboxes[count].cpu->token = token;
+		next = cpu_to_be64(mailboxes[count].dma);
 	}
 	return next;
 }
@@ -77,14 +77,15 @@ void mlx5_cmd_request_encode(struct mlx5_cmd_request *req, u8 token, const void 
 	memcpy(entry->in, in, min_t(size_t, in_len, MLX5_CMD_INLINE_SIZE));
 	for (size_t i = 0, done = MLX5_CMD_INLINE_SIZE; done < in_len;
 	     i++, done += MAILBOX_DATA_SIZE)
-		memcpy(req->boxes[i].mailbox->data, in + done,
+		memcpy(req->mailboxes[i].cpu->data, in + done,
 		       min_t(size_t, in_len - done, MAILBOX_DATA_SIZE));
 
 	entry->transport = TRANSPORT_PCIE;
 	entry->in_len = cpu_to_be32(in_len);
 	entry->out_len = cpu_to_be32(out_len);
-	entry->in_mailbox = chain(req->boxes, req->num_in, token);
-	entry->out_mailbox = chain(req->boxes + req->num_in, req->num_boxes - req->num_in, token);
+	entry->in_mailbox = chain(req->mailboxes, req->num_in, token);
+	entry->out_mailbox = chain(req->mailboxes + req->num_in, req->num_mailboxes - req->num_in,
+				   token);
 	entry->token = token;
 	entry->status = MLX5_CMD_OWNER_CARD;
 	for (size_t i = 0; i < sizeof(*entry); i++)
@@ -95,29 +96,29 @@ void mlx5_cmd_request_encode(struct mlx5_cmd_request *req, u8 token, const void 
 struct mlx5_cmd_request *mlx5_cmd_request_alloc(struct mlx5_core_dev *dev, size_t in_len,
 						size_t out_len)
 {
-	u32 num_boxes = boxes_for(in_len) + boxes_for(out_len);
-	bool large = num_boxes > MAX_SHARED_BOXES;
+	u32 num_mailboxes = mailboxes_for(in_len) + mailboxes_for(out_len);
+	bool large = num_mailboxes > MAX_SHARED_MAILBOXES;
 	gfp_t gfp = large ? GFP_KERNEL_ACCOUNT : GFP_KERNEL;
 	struct mlx5_cmd_request *req;
 
-	/* The commands that destroy things are all this small, and have no way back. */
-	if (num_boxes <= 1)
+	/* Every destroy command is this small, and its caller could not cope with a failure. */
+	if (num_mailboxes <= 1)
 		gfp |= __GFP_NOFAIL;
-	req = kvzalloc(struct_size(req, boxes, num_boxes), gfp);
+	req = kvzalloc(struct_size(req, mailboxes, num_mailboxes), gfp);
 	if (!req)
 		return NULL;
-	req->num_boxes = num_boxes;
-	req->num_in = boxes_for(in_len);
+	req->num_mailboxes = num_mailboxes;
+	req->num_in = mailboxes_for(in_len);
 	init_completion(&req->done);
 
 	req->pool = large ? mlx5_cmd_pool_create(dev) : dev->cmd.mailboxes;
 	if (!req->pool)
 		goto free;
-	for (u32 i = 0; i < num_boxes; i++) {
-		struct mlx5_box *box = &req->boxes[i];
+	for (u32 i = 0; i < num_mailboxes; i++) {
+		struct mlx5_dma_mailbox *box = &req->mailboxes[i];
 
-		box->mailbox = dma_pool_zalloc(req->pool, gfp, &box->dma);
-		if (!box->mailbox)
+		box->cpu = dma_pool_zalloc(req->pool, gfp, &box->dma);
+		if (!box->cpu)
 			goto free;
 	}
 	return req;
@@ -131,7 +132,7 @@ int mlx5_cmd_request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_req
 			    void *out, size_t out_len, bool quiet)
 {
 	u8 delivery = FIELD_GET(DELIVERY, req->entry.status);
-	const struct mlx5_box *box = req->boxes + req->num_in;
+	const struct mlx5_dma_mailbox *box = req->mailboxes + req->num_in;
 	u8 status;
 
 	if (delivery) {
@@ -142,7 +143,7 @@ int mlx5_cmd_request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_req
 
 	memcpy(out, req->entry.out, min_t(size_t, out_len, MLX5_CMD_INLINE_SIZE));
 	for (size_t done = MLX5_CMD_INLINE_SIZE; done < out_len; box++, done += MAILBOX_DATA_SIZE)
-		memcpy(out + done, box->mailbox->data,
+		memcpy(out + done, box->cpu->data,
 		       min_t(size_t, out_len - done, MAILBOX_DATA_SIZE));
 
 	status = mlx5_get(nop_out, out, status);

@@ -29,12 +29,15 @@ struct mlx5_cmd_entry {
 
 static_assert(sizeof(struct mlx5_cmd_entry) == 64);
 
-struct mlx5_box {
-	struct mlx5_mailbox *mailbox;
+struct mlx5_dma_mailbox {
+	struct mlx5_mailbox *cpu;
 	dma_addr_t dma;
 };
 
-/* Whom a command counts against when slots are short. Both fields are only ever compared. */
+/*
+ * Who sent a command, so that slots can be shared fairly: a cgroup and a process in it, say.
+ * Both fields are only ever compared.
+ */
 struct mlx5_cmd_sender {
 	const void *group;
 	u32 member;
@@ -54,8 +57,9 @@ struct mlx5_cmd_request {
 	bool answered;
 	bool abandoned;
 	u32 num_in;
-	u32 num_boxes;
-	struct mlx5_box boxes[] __counted_by(num_boxes); /* the input's, then the output's */
+	u32 num_mailboxes;
+	struct mlx5_dma_mailbox mailboxes[] __counted_by(
+		num_mailboxes); /* the input's, then the output's */
 };
 
 struct dma_pool *mlx5_cmd_pool_create(struct mlx5_core_dev *dev);

@@ -8,7 +8,7 @@
 	mlx5_set(to_layout, to, field, mlx5_get(from_layout, from, field))
 
 /* All commands that concern a flow table name it in the same fields. */
-static void name_flow_table(struct mlx5_cmd_undo *undo, const void *in)
+static void copy_flow_table_id(struct mlx5_cmd_undo *undo, const void *in)
 {
 	copy_field(delete_fte_in, undo->in, set_fte_in, in, other_vport);
 	copy_field(delete_fte_in, undo->in, set_fte_in, in, vport_number);
@@ -23,7 +23,7 @@ static_assert(mlx5_bytes(destroy_flow_group_in) == mlx5_bytes(delete_fte_in));
 /* Fill the zeroed @undo with what the command's input says of the object, if it makes one. */
 void mlx5_cmd_undo_prepare(struct mlx5_cmd_undo *undo, u16 opcode, const void *in)
 {
-	/* This changes an entry that exists. */
+	/* With an op_mod, the command modifies an existing entry and creates nothing. */
 	if (opcode == MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY && mlx5_get(set_fte_in, in, op_mod))
 		return;
 
@@ -35,7 +35,7 @@ void mlx5_cmd_undo_prepare(struct mlx5_cmd_undo *undo, u16 opcode, const void *i
 		fallthrough;
 	case MLX5_CMD_OP_CREATE_FLOW_TABLE:
 	case MLX5_CMD_OP_CREATE_FLOW_GROUP:
-		name_flow_table(undo, in);
+		copy_flow_table_id(undo, in);
 		break;
 	case MLX5_CMD_OP_ATTACH_TO_MCG:
 		/* Both commands have one layout. */
