@@ -30,7 +30,7 @@ struct ib_counter {
 };
 
 /**
- * struct ib_counter_group - counters that one question to the card gives
+ * struct ib_counter_group - counters that one query of the card returns
  * @name: for the log
  * @counters: the counters
  * @num_counters: how many; at most %IB_MAX_GROUP_COUNTERS

@@ -36,7 +36,7 @@ struct ib_gid {
 };
 
 /**
- * struct ib_next_hop - the way to a remote GID
+ * struct ib_next_hop - the next hop towards a remote GID
  * @mac: the destination address of frames
  * @hop_limit: the route's, or IP's default if the GID needs no route
  */

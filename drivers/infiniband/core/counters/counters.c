@@ -22,53 +22,53 @@ static int init_port(struct counter_port *port, const struct ib_counter_ops *ops
 int ib_counters_start(struct ib_device *ibdev)
 {
 	const struct ib_counter_ops *ops = ibdev->counters;
-	struct ib_counters *all;
+	struct ib_counters *state;
 
 	if (!ops)
 		return 0;
-	if (WARN_ON(ops->num_groups > BITS_PER_TYPE(all->ports->refused)))
+	if (WARN_ON(ops->num_groups > BITS_PER_TYPE(state->ports->refused)))
 		return -EINVAL;
 	for (u32 i = 0; i < ops->num_groups; i++)
 		if (WARN_ON(ops->groups[i]->num_counters > IB_MAX_GROUP_COUNTERS))
 			return -EINVAL;
 
-	all = kzalloc(struct_size(all, ports, ibdev->num_ports), GFP_KERNEL);
-	if (!all)
+	state = kzalloc(struct_size(state, ports, ibdev->num_ports), GFP_KERNEL);
+	if (!state)
 		return -ENOMEM;
-	ibdev->counter_state = all;
-	all->ibdev = ibdev;
-	init_rwsem(&all->in_use);
-	mutex_init(&all->lock);
-	xa_init_flags(&all->sets, XA_FLAGS_ALLOC);
+	ibdev->counter_state = state;
+	state->ibdev = ibdev;
+	init_rwsem(&state->in_use);
+	mutex_init(&state->lock);
+	xa_init_flags(&state->sets, XA_FLAGS_ALLOC);
 
 	for (u32 i = 0; i < ibdev->num_ports; i++)
-		if (init_port(&all->ports[i], ops))
+		if (init_port(&state->ports[i], ops))
 			return -ENOMEM;
-	all->usable = true;
+	state->usable = true;
 	return 0;
 }
 
 /* The clients have gone, with their QPs, and so have the sets. */
 void ib_counters_stop(struct ib_device *ibdev)
 {
-	struct ib_counters *all = ibdev->counter_state;
+	struct ib_counters *state = ibdev->counter_state;
 
-	if (!all)
+	if (!state)
 		return;
-	guard(rwsem_write)(&all->in_use);
-	WARN_ON(!xa_empty(&all->sets));
-	all->usable = false;
+	guard(rwsem_write)(&state->in_use);
+	WARN_ON(!xa_empty(&state->sets));
+	state->usable = false;
 }
 
 void ib_counters_free(struct ib_device *ibdev)
 {
-	struct ib_counters *all = ibdev->counter_state;
+	struct ib_counters *state = ibdev->counter_state;
 
-	if (!all)
+	if (!state)
 		return;
 	for (u32 i = 0; i < ibdev->num_ports; i++)
-		kfree(all->ports[i].caches);
-	kfree(all);
+		kfree(state->ports[i].caches);
+	kfree(state);
 }
 
 /*
@@ -77,15 +77,15 @@ void ib_counters_free(struct ib_device *ibdev)
  */
 struct ib_counters *ib_counters_get(struct ib_device *ibdev)
 {
-	struct ib_counters *all = ibdev->counter_state;
+	struct ib_counters *state = ibdev->counter_state;
 
-	if (!all)
+	if (!state)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (down_read_killable(&all->in_use))
+	if (down_read_killable(&state->in_use))
 		return ERR_PTR(-EINTR);
-	if (all->usable)
-		return all;
-	up_read(&all->in_use);
+	if (state->usable)
+		return state;
+	up_read(&state->in_use);
 	return ERR_PTR(-ENODEV);
 }
 
@@ -93,12 +93,12 @@ struct ib_counters *ib_counters_get(struct ib_device *ibdev)
  * Hold the first set of @port, or with 0 of any port, whose id is at least *@id, and
  * leave its id there. Returns NULL if there is none. The set may have no QP.
  */
-struct counter_set *ib_counters_next_set(struct ib_counters *all, u32 port, unsigned long *id)
+struct counter_set *ib_counters_next_set(struct ib_counters *state, u32 port, unsigned long *id)
 {
 	struct counter_set *set;
 
-	guard(mutex)(&all->lock);
-	xa_for_each_start(&all->sets, *id, set, *id) {
+	guard(mutex)(&state->lock);
+	xa_for_each_start(&state->sets, *id, set, *id) {
 		if (!port || set->hw.port == port) {
 			refcount_inc(&set->refs);
 			return set;
@@ -107,78 +107,80 @@ struct counter_set *ib_counters_next_set(struct ib_counters *all, u32 port, unsi
 	return NULL;
 }
 
-void ib_counters_put_set(struct ib_counters *all, struct counter_set *set)
+void ib_counters_put_set(struct ib_counters *state, struct counter_set *set)
 {
 	if (!refcount_dec_and_test(&set->refs))
 		return;
-	all->ibdev->counters->free_set(all->ibdev, &set->hw);
+	state->ibdev->counters->free_set(state->ibdev, &set->hw);
 	put_pid(set->owner);
 	kfree(set);
 }
 
 /* Ask the card for @set, or if that is NULL for the port's @group. */
-static int ask_card(struct ib_counters *all, u32 port, const struct ib_counter_group *group,
-		    const struct counter_set *set, struct counter_cache *cache)
+static int query_driver(struct ib_counters *state, u32 port, const struct ib_counter_group *group,
+			const struct counter_set *set, struct counter_cache *cache)
 {
-	struct ib_device *ibdev = all->ibdev;
+	struct ib_device *ibdev = state->ibdev;
 	struct counter_values answer = {};
 
 	lockdep_assert_held(&cache->lock);
-	/* The card may sample at once and answer late, so age counts from the question. */
-	cache->asked = ktime_get();
-	cache->err = set ? ibdev->counters->read_set(ibdev, &set->hw, answer.of) :
-			   group->read(ibdev, port, group, answer.of);
+	/* The card may sample at once and answer late, so age counts from before the query. */
+	cache->queried = ktime_get();
+	if (set)
+		cache->err = ibdev->counters->read_set(ibdev, &set->hw, answer.value);
+	else
+		cache->err = group->read(ibdev, port, group, answer.value);
 	if (cache->err)
 		return cache->err;
-	guard(mutex)(&all->lock);
+	guard(mutex)(&state->lock);
 	cache->values = answer;
 	return 0;
 }
 
-/* A refusal is kept for as long as values are. -EINTR says that the caller was killed. */
-static int refresh(struct ib_counters *all, u32 port, const struct ib_counter_group *group,
+/* An error is cached for the lifespan too. -EINTR says that the caller was killed. */
+static int refresh(struct ib_counters *state, u32 port, const struct ib_counter_group *group,
 		   const struct counter_set *set, struct counter_cache *cache)
 {
-	u32 lifespan_ms = READ_ONCE(counter_port(all, port)->lifespan_ms);
+	u32 lifespan_ms = READ_ONCE(counter_port(state, port)->lifespan_ms);
 	int err;
 
 	if (mutex_lock_killable(&cache->lock))
 		return -EINTR;
-	if (cache->asked && ktime_before(ktime_get(), ktime_add_ms(cache->asked, lifespan_ms)))
+	if (cache->queried && ktime_before(ktime_get(), ktime_add_ms(cache->queried, lifespan_ms)))
 		err = cache->err;
 	else
-		err = ask_card(all, port, group, set, cache);
+		err = query_driver(state, port, group, set, cache);
 	mutex_unlock(&cache->lock);
 	return err;
 }
 
-static int refresh_sets(struct ib_counters *all, u32 port, const struct ib_counter_group *group)
+static int refresh_sets(struct ib_counters *state, u32 port, const struct ib_counter_group *group)
 {
 	struct counter_set *set;
 	int err = 0;
 
-	for (unsigned long id = 0; !err && (set = ib_counters_next_set(all, port, &id)); id++) {
-		err = refresh(all, port, group, set, &set->cache);
-		ib_counters_put_set(all, set);
+	for (unsigned long id = 0; !err && (set = ib_counters_next_set(state, port, &id)); id++) {
+		err = refresh(state, port, group, set, &set->cache);
+		ib_counters_put_set(state, set);
 	}
 	return err;
 }
 
 static void add_values(struct counter_values *sum, const struct counter_values *values)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(sum->of); i++)
-		sum->of[i] += values->of[i];
+	for (size_t i = 0; i < ARRAY_SIZE(sum->value); i++)
+		sum->value[i] += values->value[i];
 }
 
 /* Under the lock, each set that there ever was is either retired or listed. */
-static void add_sets(struct ib_counters *all, u32 port, struct counter_values *sum)
+static void add_sets(struct ib_counters *state, u32 port, struct counter_values *sum)
 {
 	struct counter_set *set;
 	unsigned long id;
 
-	lockdep_assert_held(&all->lock);
-	add_values(sum, &counter_port(all, port)->retired);
-	xa_for_each(&all->sets, id, set)
+	lockdep_assert_held(&state->lock);
+	add_values(sum, &counter_port(state, port)->retired);
+	xa_for_each(&state->sets, id, set)
 		if (set->hw.port == port)
 			add_values(sum, &set->cache.values);
 }
@@ -186,69 +188,72 @@ static void add_sets(struct ib_counters *all, u32 port, struct counter_values *s
 static void saturate(struct counter_values *values, const struct ib_counter_group *group)
 {
 	for (u32 i = 0; i < group->num_counters; i++)
-		values->of[i] = min(values->of[i],
-				    GENMASK_ULL((group->counters[i].bits ?: 64) - 1, 0));
+		values->value[i] = min(values->value[i],
+				       GENMASK_ULL((group->counters[i].bits ?: 64) - 1, 0));
 }
 
 /* A port gets one line in the log, and another only after all its groups have read again. */
-static void note_outcome(struct ib_counters *all, u32 port, u32 index, int err)
+static void log_failure_once(struct ib_counters *state, u32 port, u32 index, int err)
 {
-	u32 *refused = &counter_port(all, port)->refused;
+	u32 *refused = &counter_port(state, port)->refused;
 
 	if (err && !*refused)
-		ib_warn(all->ibdev, "port %u: cannot read %s counters: %pe\n", port,
-			all->ibdev->counters->groups[index]->name, ERR_PTR(err));
-	*refused = err ? *refused | BIT(index) : *refused & ~BIT(index);
+		ib_warn(state->ibdev, "port %u: cannot read %s counters: %pe\n", port,
+			state->ibdev->counters->groups[index]->name, ERR_PTR(err));
+	if (err)
+		*refused |= BIT(index);
+	else
+		*refused &= ~BIT(index);
 }
 
 /* The values of a port's group. They mean nothing after an error. */
-int ib_counters_read(struct ib_counters *all, u32 port, u32 index, struct counter_values *values)
+int ib_counters_read(struct ib_counters *state, u32 port, u32 index, struct counter_values *values)
 {
-	const struct ib_counter_group *group = all->ibdev->counters->groups[index];
-	struct counter_cache *cache = &counter_port(all, port)->caches[index];
-	bool has_sets = group == all->ibdev->counters->qp_group;
-	int err = refresh(all, port, group, NULL, cache);
+	const struct ib_counter_group *group = state->ibdev->counters->groups[index];
+	struct counter_cache *cache = &counter_port(state, port)->caches[index];
+	bool has_sets = group == state->ibdev->counters->qp_group;
+	int err = refresh(state, port, group, NULL, cache);
 
 	if (!err && has_sets)
-		err = refresh_sets(all, port, group);
+		err = refresh_sets(state, port, group);
 	if (err == -EINTR)
 		return err;
 
-	guard(mutex)(&all->lock);
-	note_outcome(all, port, index, err);
+	guard(mutex)(&state->lock);
+	log_failure_once(state, port, index, err);
 	*values = cache->values;
 	if (has_sets)
-		add_sets(all, port, values);
+		add_sets(state, port, values);
 	saturate(values, group);
 	return err;
 }
 
-/* Likewise for a set, which the caller holds */
-int ib_counters_read_set(struct ib_counters *all, struct counter_set *set,
+/* The values of a set, which the caller holds. They mean nothing after an error. */
+int ib_counters_read_set(struct ib_counters *state, struct counter_set *set,
 			 struct counter_values *values)
 {
-	const struct ib_counter_group *group = all->ibdev->counters->qp_group;
-	int err = refresh(all, set->hw.port, group, set, &set->cache);
+	const struct ib_counter_group *group = state->ibdev->counters->qp_group;
+	int err = refresh(state, set->hw.port, group, set, &set->cache);
 
-	guard(mutex)(&all->lock);
+	guard(mutex)(&state->lock);
 	*values = set->cache.values;
 	saturate(values, group);
 	return err;
 }
 
 /*
- * Let the port keep what a set without members has counted. If the card refuses, that
- * is what it last said. This asks past the cache, so as not to wait for a reader.
+ * Add the final values of a set that has lost its last QP to the port's totals, or its cached
+ * values if the query fails. This bypasses the cache's lock, so as not to wait for a reader.
  */
-void ib_counters_retire_set(struct ib_counters *all, struct counter_set *set)
+void ib_counters_retire_set(struct ib_counters *state, struct counter_set *set)
 {
 	struct counter_values last = {};
-	int err = all->ibdev->counters->read_set(all->ibdev, &set->hw, last.of);
+	int err = state->ibdev->counters->read_set(state->ibdev, &set->hw, last.value);
 
-	scoped_guard(mutex, &all->lock) {
-		add_values(&counter_port(all, set->hw.port)->retired,
+	scoped_guard(mutex, &state->lock) {
+		add_values(&counter_port(state, set->hw.port)->retired,
 			   err ? &set->cache.values : &last);
-		xa_erase(&all->sets, set->id);
+		xa_erase(&state->sets, set->id);
 	}
-	ib_counters_put_set(all, set);
+	ib_counters_put_set(state, set);
 }

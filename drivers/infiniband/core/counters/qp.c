@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counter sets: which QPs count together, by a user's order or by the port's criteria. */
+/* Counter sets: which QPs count together, by a user's request or by the port's automatic mode. */
 #include <kunit/visibility.h>
 #include <linux/netlink.h>
 #include <linux/pid.h>
@@ -10,7 +10,7 @@
 #include "verbs/resource.h"
 
 /* Nobody else finds the set yet, and the caller is its one member. */
-static struct counter_set *create_set(struct ib_counters *all, u32 port, u32 criteria,
+static struct counter_set *create_set(struct ib_counters *state, u32 port, u32 auto_mask,
 				      const struct ib_qp *qp)
 {
 	struct counter_set *set __free(kfree) = kzalloc(sizeof(*set), GFP_KERNEL);
@@ -19,10 +19,10 @@ static struct counter_set *create_set(struct ib_counters *all, u32 port, u32 cri
 	if (!set)
 		return ERR_PTR(-ENOMEM);
 	set->hw.port = port;
-	err = all->ibdev->counters->alloc_set(all->ibdev, &set->hw);
+	err = state->ibdev->counters->alloc_set(state->ibdev, &set->hw);
 	if (err)
 		return ERR_PTR(err);
-	set->criteria = criteria;
+	set->auto_mask = auto_mask;
 	set->qp_type = qp->type;
 	set->owner = get_pid(qp->object.res.owner);
 	refcount_set(&set->refs, 1);
@@ -31,18 +31,18 @@ static struct counter_set *create_set(struct ib_counters *all, u32 port, u32 cri
 	return no_free_ptr(set);
 }
 
-/* Become a member of the set whose QPs are like @qp, if there is one. */
-static struct counter_set *enter_match(struct ib_counters *all, u32 port, u32 criteria,
-				       const struct ib_qp *qp)
+/* Reserve a place for @qp in the set whose QPs match it under @auto_mask, if there is one. */
+static struct counter_set *reserve_in_matching_set(struct ib_counters *state, u32 port,
+						   u32 auto_mask, const struct ib_qp *qp)
 {
 	struct counter_set *set;
 	unsigned long id;
 
-	lockdep_assert_held(&all->lock);
-	xa_for_each(&all->sets, id, set) {
-		if (set->members && set->hw.port == port && set->criteria == criteria &&
-		    (!(criteria & RDMA_COUNTER_MASK_QP_TYPE) || set->qp_type == qp->type) &&
-		    (!(criteria & RDMA_COUNTER_MASK_PID) || set->owner == qp->object.res.owner)) {
+	lockdep_assert_held(&state->lock);
+	xa_for_each(&state->sets, id, set) {
+		if (set->members && set->hw.port == port && set->auto_mask == auto_mask &&
+		    (!(auto_mask & RDMA_COUNTER_MASK_QP_TYPE) || set->qp_type == qp->type) &&
+		    (!(auto_mask & RDMA_COUNTER_MASK_PID) || set->owner == qp->object.res.owner)) {
 			set->members++;
 			return set;
 		}
@@ -50,115 +50,117 @@ static struct counter_set *enter_match(struct ib_counters *all, u32 port, u32 cr
 	return NULL;
 }
 
-/* While the card made @new, the port's mode may have changed, or another QP made a like set. */
-static struct counter_set *publish_set(struct ib_counters *all, struct counter_set *new,
+/* While the card made @new, the port's mode may have changed, or a matching set appeared. */
+static struct counter_set *publish_set(struct ib_counters *state, struct counter_set *new,
 				       const struct ib_qp *qp)
 {
-	struct counter_port *port = counter_port(all, new->hw.port);
+	struct counter_port *port = counter_port(state, new->hw.port);
 	struct counter_set *match;
 	int err;
 
-	guard(mutex)(&all->lock);
-	if (port->criteria != new->criteria)
+	guard(mutex)(&state->lock);
+	if (port->auto_mask != new->auto_mask)
 		return ERR_PTR(-EBUSY);
-	match = new->criteria ? enter_match(all, new->hw.port, new->criteria, qp) : NULL;
+	match = new->auto_mask ? reserve_in_matching_set(state, new->hw.port, new->auto_mask, qp) :
+				 NULL;
 	if (match)
 		return match;
 
-	err = xa_alloc_cyclic(&all->sets, &new->id, new, xa_limit_31b, &all->next_id, GFP_KERNEL);
+	err = xa_alloc_cyclic(&state->sets, &new->id, new, xa_limit_31b, &state->next_id,
+			      GFP_KERNEL);
 	if (err < 0)
 		return ERR_PTR(err);
 	port->num_sets++;
 	return new;
 }
 
-static struct counter_set *enter_new(struct ib_counters *all, u32 port, u32 criteria,
-				     const struct ib_qp *qp)
+static struct counter_set *reserve_in_new_set(struct ib_counters *state, u32 port, u32 auto_mask,
+					      const struct ib_qp *qp)
 {
-	struct counter_set *set, *new = create_set(all, port, criteria, qp);
+	struct counter_set *set, *new = create_set(state, port, auto_mask, qp);
 
 	if (IS_ERR(new))
 		return new;
-	set = publish_set(all, new, qp);
+	set = publish_set(state, new, qp);
 	if (set != new)
-		ib_counters_put_set(all, new);
+		ib_counters_put_set(state, new);
 	return set;
 }
 
-static struct counter_set *enter_by_id(struct ib_counters *all, u32 port, u32 id)
+static struct counter_set *reserve_in_set(struct ib_counters *state, u32 port, u32 id)
 {
 	struct counter_set *set;
 
-	guard(mutex)(&all->lock);
-	set = xa_load(&all->sets, id);
+	guard(mutex)(&state->lock);
+	set = xa_load(&state->sets, id);
 	if (!set || !set->members || set->hw.port != port)
 		return ERR_PTR(-ENOENT);
 	set->members++;
 	return set;
 }
 
-static void drop_member(struct ib_counters *all, struct counter_set *set)
+static void drop_member(struct ib_counters *state, struct counter_set *set)
 {
-	scoped_guard(mutex, &all->lock) {
+	scoped_guard(mutex, &state->lock) {
 		if (--set->members)
 			return;
-		counter_port(all, set->hw.port)->num_sets--;
+		counter_port(state, set->hw.port)->num_sets--;
 	}
-	ib_counters_retire_set(all, set);
+	ib_counters_retire_set(state, set);
 }
 
-/* @qp takes the caller's place among the members of @set, or that place is given up. */
-static int join(struct ib_counters *all, struct ib_qp *qp, struct counter_set *set,
+/* Bind @qp to @set, in which the caller has reserved a place. A failure gives that up. */
+static int join(struct ib_counters *state, struct ib_qp *qp, struct counter_set *set,
 		struct netlink_ext_ack *extack)
 {
 	struct ib_resource *res = &qp->object.res;
-	int err = all->ibdev->counters->bind_qp(qp, &set->hw);
+	int err = state->ibdev->counters->bind_qp(qp, &set->hw);
 
 	if (err) {
 		if (err == -EBUSY)
 			NL_SET_ERR_MSG(extack, "The QP cannot be bound in its present state");
 		else
 			NL_SET_ERR_MSG(extack, "The device refused to bind the QP");
-		drop_member(all, set);
+		drop_member(state, set);
 		return err;
 	}
 	res->counters = set;
-	guard(mutex)(&all->lock);
+	guard(mutex)(&state->lock);
 	ib_resource_tree_add(&set->qps, &res->by_counters, qp->number);
 	return 0;
 }
 
-static void leave(struct ib_counters *all, struct ib_qp *qp)
+static void leave(struct ib_counters *state, struct ib_qp *qp)
 {
 	struct ib_resource *res = &qp->object.res;
 	struct counter_set *set = res->counters;
 
 	res->counters = NULL;
-	scoped_guard(mutex, &all->lock)
+	scoped_guard(mutex, &state->lock)
 		rb_erase(&res->by_counters.node, &set->qps);
-	drop_member(all, set);
+	drop_member(state, set);
 }
 
-int ib_counters_set_criteria(struct ib_counters *all, u32 port, u32 criteria,
-			     struct netlink_ext_ack *extack)
+int ib_counters_set_auto_mask(struct ib_counters *state, u32 port, u32 auto_mask,
+			      struct netlink_ext_ack *extack)
 {
-	struct counter_port *owner = counter_port(all, port);
+	struct counter_port *owner = counter_port(state, port);
 
-	guard(mutex)(&all->lock);
-	if (criteria & ~(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID)) {
+	guard(mutex)(&state->lock);
+	if (auto_mask & ~(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID)) {
 		NL_SET_ERR_MSG(extack, "QPs can be grouped only by type and by process");
 		return -EINVAL;
 	}
-	if (criteria && criteria != owner->criteria && owner->num_sets) {
+	if (auto_mask && auto_mask != owner->auto_mask && owner->num_sets) {
 		NL_SET_ERR_MSG(extack, "Some QPs of the port are still bound to counters");
 		return -EBUSY;
 	}
-	WRITE_ONCE(owner->criteria, criteria);
+	WRITE_ONCE(owner->auto_mask, auto_mask);
 	return 0;
 }
 
-/* A user's order. A NULL @id asks for a new set. */
-int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const u32 *id,
+/* Bind a QP by hand. A NULL @id asks for a new set. */
+int ib_counters_bind(struct ib_counters *state, u32 port, struct ib_qp *qp, const u32 *id,
 		     struct netlink_ext_ack *extack)
 {
 	struct counter_set *set;
@@ -168,7 +170,7 @@ int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const 
 		NL_SET_ERR_MSG(extack, "The device's own QPs count with the port");
 		return -EINVAL;
 	}
-	if (READ_ONCE(counter_port(all, port)->criteria)) {
+	if (READ_ONCE(counter_port(state, port)->auto_mask)) {
 		NL_SET_ERR_MSG(extack, "The port binds QPs automatically; turn that off first");
 		return -EINVAL;
 	}
@@ -177,9 +179,9 @@ int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const 
 		return -EINVAL;
 	}
 
-	set = id ? enter_by_id(all, port, *id) : enter_new(all, port, 0, qp);
+	set = id ? reserve_in_set(state, port, *id) : reserve_in_new_set(state, port, 0, qp);
 	if (!IS_ERR(set))
-		return join(all, qp, set, extack);
+		return join(state, qp, set, extack);
 	if (id)
 		NL_SET_ERR_MSG(extack, "There is no counter with this number");
 	else
@@ -188,9 +190,9 @@ int ib_counters_bind(struct ib_counters *all, u32 port, struct ib_qp *qp, const 
 }
 
 /* @qp must be bound. */
-int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink_ext_ack *extack)
+int ib_counters_unbind(struct ib_counters *state, struct ib_qp *qp, struct netlink_ext_ack *extack)
 {
-	int err = all->ibdev->counters->bind_qp(qp, NULL);
+	int err = state->ibdev->counters->bind_qp(qp, NULL);
 
 	lockdep_assert_held(&qp->lock);
 	if (err == -EBUSY)
@@ -198,12 +200,12 @@ int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink
 	else if (err)
 		NL_SET_ERR_MSG(extack, "The device refused to unbind the QP");
 	else
-		leave(all, qp);
+		leave(state, qp);
 	return err;
 }
 
 /**
- * ib_counters_auto_bind() - give a QP the counter set that its port's criteria ask for
+ * ib_counters_auto_bind() - give a QP the counter set that its port's automatic mode asks for
  * @qp: a QP that is about to be given a port
  * @port: that port, which must be valid
  *
@@ -215,24 +217,24 @@ int ib_counters_unbind(struct ib_counters *all, struct ib_qp *qp, struct netlink
 bool ib_counters_auto_bind(struct ib_qp *qp, u32 port)
 {
 	struct ib_resource *res = &qp->object.res;
-	struct ib_counters *all = res->ibdev->counter_state;
+	struct ib_counters *state = res->ibdev->counter_state;
 	struct counter_set *set;
-	u32 criteria;
+	u32 auto_mask;
 
 	lockdep_assert_held(&qp->lock);
-	if (!all)
+	if (!state)
 		return false;
 	if (res->counters && res->counters->hw.port != port)
-		ib_counters_unbind(all, qp, NULL);
-	criteria = READ_ONCE(counter_port(all, port)->criteria);
-	if (!criteria || res->counters || res->kernel_owner)
+		ib_counters_unbind(state, qp, NULL);
+	auto_mask = READ_ONCE(counter_port(state, port)->auto_mask);
+	if (!auto_mask || res->counters || res->kernel_owner)
 		return false;
 
-	scoped_guard(mutex, &all->lock)
-		set = enter_match(all, port, criteria, qp);
+	scoped_guard(mutex, &state->lock)
+		set = reserve_in_matching_set(state, port, auto_mask, qp);
 	if (!set)
-		set = enter_new(all, port, criteria, qp);
-	return !IS_ERR(set) && !join(all, qp, set, NULL);
+		set = reserve_in_new_set(state, port, auto_mask, qp);
+	return !IS_ERR(set) && !join(state, qp, set, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(ib_counters_auto_bind);
 

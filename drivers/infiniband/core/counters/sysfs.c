@@ -33,21 +33,21 @@ static u32 *lifespan_of(struct kobject *kobj)
 /* Removing the files must not wait for the card, so the reader steps out of sysfs's protection. */
 static ssize_t counter_show(struct counter_dir *dir, const struct counter_file *file, char *buf)
 {
-	struct ib_counters *all __free(counters_put) = ib_counters_get(dir->ibdev);
+	struct ib_counters *state __free(counters_put) = ib_counters_get(dir->ibdev);
 	struct counter_values values;
 	struct kernfs_node *node;
 	ssize_t len;
 
-	if (IS_ERR(all))
-		return PTR_ERR(all);
+	if (IS_ERR(state))
+		return PTR_ERR(state);
 	node = sysfs_break_active_protection(&dir->kobj, &file->attr);
 	if (!node)
 		return -ENODEV;
-	/* Exporters pass over this text, but an error costs them the whole device. */
-	if (ib_counters_read(all, dir->port, file->group, &values))
+	/* Prometheus's node_exporter skips a file with this text, but a device with an error. */
+	if (ib_counters_read(state, dir->port, file->group, &values))
 		len = sysfs_emit(buf, "N/A (no PMA)\n");
 	else
-		len = sysfs_emit(buf, "%llu\n", values.of[file->index]);
+		len = sysfs_emit(buf, "%llu\n", values.value[file->index]);
 	sysfs_unbreak_active_protection(node);
 	return len;
 }
@@ -136,7 +136,9 @@ static int add_dir(struct ib_device *ibdev, u32 port, bool standard)
 		if (!err)
 			dir->num_files++;
 	}
-	return err || standard ? err : sysfs_create_file(&dir->kobj, &lifespan_attr);
+	if (err || standard)
+		return err;
+	return sysfs_create_file(&dir->kobj, &lifespan_attr);
 }
 
 /* After a failure, ib_counters_sysfs_remove() undoes what was done. */

@@ -26,7 +26,10 @@ struct ib_cgroup *ib_cgroup_add(char *name)
 	return cgroup;
 }
 
-/* The controller's mutex is private. Unregistering what is on no list only passes through it. */
+/*
+ * Wait for whoever holds the controller's mutex. That is private, but unregistering a device
+ * that is on no list takes it and does nothing else.
+ */
 static void wait_for_controller(void)
 {
 	struct rdmacg_device nothing = {

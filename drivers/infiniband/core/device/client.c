@@ -19,7 +19,10 @@ struct ib_attachment {
 	void *data;
 };
 
-/* Changed under ib_devices_rwsem. One that leaves then waits for each device's attach_lock. */
+/*
+ * Changed under ib_devices_rwsem, and read under that or any device's attach_lock. The latter
+ * is safe because ib_client_unregister() goes on to take each device's.
+ */
 static DEFINE_XARRAY_ALLOC(clients);
 
 static struct ib_attachment *find_attachment(struct ib_device *ibdev,
@@ -62,7 +65,7 @@ static void detach(struct ib_device *ibdev, struct ib_attachment *att)
 	kfree(att);
 }
 
-/* After a failure, some may be attached. */
+/* After a failure some clients may be attached, so ib_clients_detach() must follow. */
 int ib_clients_attach(struct ib_device *ibdev)
 {
 	const struct ib_client *client;
@@ -77,7 +80,7 @@ int ib_clients_attach(struct ib_device *ibdev)
 	return 0;
 }
 
-/* The newest goes first. */
+/* Clients are detached in the reverse order of their attachment. */
 void ib_clients_detach(struct ib_device *ibdev)
 {
 	struct ib_attachment *att, *next;

@@ -101,7 +101,7 @@ static bool bond_may_use(const struct net_device *netdev)
 	struct slave *slave;
 
 	guard(rcu)();
-	/* The flag that says "slave" is set before this, and cleared after it. */
+	/* IFF_SLAVE is set before this pointer and cleared after it, so it can be NULL. */
 	slave = bond_slave_get_rcu(netdev);
 	return slave && bond_is_active_slave(slave);
 }

@@ -68,7 +68,7 @@ int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_e
 	return 0;
 }
 
-static int show(struct ib_device *ibdev)
+static int make_visible(struct ib_device *ibdev)
 {
 	int err;
 
@@ -82,7 +82,7 @@ static int show(struct ib_device *ibdev)
 	return 0;
 }
 
-static void hide(struct ib_device *ibdev)
+static void make_invisible(struct ib_device *ibdev)
 {
 	lockdep_assert_held(&ib_registration_lock);
 	if (ib_device_is_published(ibdev)) {
@@ -92,11 +92,11 @@ static void hide(struct ib_device *ibdev)
 	ib_sysfs_remove(ibdev);
 }
 
-/* Its users lose it. This also undoes a part of publish(). */
+/* Hide the device and detach its clients. This also undoes a publish() that failed half way. */
 static void withdraw(struct ib_device *ibdev)
 {
 	scoped_guard(mutex, &ib_registration_lock)
-		hide(ibdev);
+		make_invisible(ibdev);
 	WRITE_ONCE(ibdev->withdrawing, true);
 	ib_gid_resolve_wake();
 	ib_clients_detach(ibdev);
@@ -105,7 +105,7 @@ static void withdraw(struct ib_device *ibdev)
 
 static int publish(struct ib_device *ibdev)
 {
-	int err = ib_clients_attach(ibdev) ?: show(ibdev);
+	int err = ib_clients_attach(ibdev) ?: make_visible(ibdev);
 
 	if (err)
 		withdraw(ibdev);
@@ -125,7 +125,7 @@ static void publish_or_warn(struct ib_device *ibdev)
 		ib_warn(ibdev, "cannot be shown again; bind its driver anew\n");
 }
 
-/* Its users lose it, as if it had been removed. After a failure it is in init_net. */
+/* The device's users lose it, as if it had been removed. After a failure it is in init_net. */
 int ib_device_move(struct ib_device *ibdev, struct net *net)
 {
 	int err;
@@ -152,7 +152,7 @@ int ib_device_move(struct ib_device *ibdev, struct net *net)
  */
 void ib_device_evict(struct ib_device *ibdev)
 {
-	hide(ibdev);
+	make_invisible(ibdev);
 	WRITE_ONCE(ibdev->net, &init_net);
 	queue_work(system_dfl_wq, &ibdev->move_work);
 }
@@ -201,9 +201,13 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
 	err = enter_registry(ibdev, prefix);
 	if (err)
 		return err;
-	err = ib_counters_start(ibdev) ?: ib_settings_restore_ports(ibdev);
+	err = ib_counters_start(ibdev);
 	if (!err)
-		err = ib_gid_tables_create(ibdev) ?: publish(ibdev);
+		err = ib_settings_restore_ports(ibdev);
+	if (!err)
+		err = ib_gid_tables_create(ibdev);
+	if (!err)
+		err = publish(ibdev);
 	if (err)
 		leave_registry(ibdev);
 	return err;
@@ -212,7 +216,7 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
 /**
  * ib_device_register() - show a device to clients and to userspace
  * @ibdev: from ib_device_alloc(), and already given to ib_update_ports()
- * @prefix: unless its settings have a name, that is this and the lowest number that is free
+ * @prefix: of its name, before the lowest free number; unused if its settings have a name
  *
  * The driver's operations are called from here on, first to fill the GID tables.
  *

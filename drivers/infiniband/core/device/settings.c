@@ -163,7 +163,7 @@ static void add_cgroup(struct ib_device *ibdev, const struct ib_settings *settin
 		ibdev->cgroups[ibdev->num_cgroups++] = settings->cgroup;
 }
 
-/* Neither making a bond nor undoing it may free anybody of a limit. */
+/* Charge a bond's limits and its members' alike, so that bonding and unbonding lift none. */
 static void list_cgroups(struct ib_device *ibdev)
 {
 	add_cgroup(ibdev, ibdev->functions[0]);
@@ -181,7 +181,7 @@ static struct net *find_net(const struct ib_device *ibdev)
 	return net ?: &init_net;
 }
 
-/* Give @ibdev its name and what else its predecessor had, but for the ports' part. */
+/* Give @ibdev its predecessor's settings, except for those of ib_settings_restore_ports(). */
 int ib_settings_attach(struct ib_device *ibdev, const char *prefix)
 {
 	struct ib_settings *settings = ibdev->functions[0];
@@ -240,7 +240,7 @@ static struct ib_saved_port *find_saved_port(struct ib_settings *settings, u32 p
 	return saved;
 }
 
-/* After the counters have started. This also makes the room that saving needs. */
+/* Call this once the counters have started. It also allocates, so that saving cannot fail. */
 int ib_settings_restore_ports(struct ib_device *ibdev)
 {
 	for (u32 port = 1; ib_port_has_queues(ibdev, port); port++) {
@@ -251,13 +251,13 @@ int ib_settings_restore_ports(struct ib_device *ibdev)
 		ibdev->ports[port - 1].saved = saved;
 		if (ibdev->counters && saved->has_counters) {
 			counter_port(ibdev->counter_state, port)->lifespan_ms = saved->lifespan_ms;
-			counter_port(ibdev->counter_state, port)->criteria = saved->criteria;
+			counter_port(ibdev->counter_state, port)->auto_mask = saved->auto_mask;
 		}
 	}
 	return 0;
 }
 
-/* After the counters have stopped. The GID tables save themselves. */
+/* Call this once the counters have stopped. The GID tables save themselves. */
 void ib_settings_save_ports(struct ib_device *ibdev)
 {
 	for (u32 port = 1; ibdev->counters && port <= ibdev->num_ports; port++) {
@@ -267,6 +267,6 @@ void ib_settings_save_ports(struct ib_device *ibdev)
 			continue;
 		saved->has_counters = true;
 		saved->lifespan_ms = counter_port(ibdev->counter_state, port)->lifespan_ms;
-		saved->criteria = counter_port(ibdev->counter_state, port)->criteria;
+		saved->auto_mask = counter_port(ibdev->counter_state, port)->auto_mask;
 	}
 }

@@ -9,15 +9,15 @@
 
 /**
  * struct ib_saved_port - a port, as it was when its device was last unregistered
- * @has_counters: the next two have been saved
+ * @has_counters: @lifespan_ms and @auto_mask have been saved
  * @lifespan_ms: of its counters
- * @criteria: by which its QPs get counter sets
+ * @auto_mask: its mode of binding QPs to counter sets
  * @gids: its GID table, of which only the rows' addresses still mean anything; or NULL
  */
 struct ib_saved_port {
 	bool has_counters;
 	u32 lifespan_ms;
-	u32 criteria;
+	u32 auto_mask;
 	struct ib_gid_table *gids;
 };
 

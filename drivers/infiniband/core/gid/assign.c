@@ -34,7 +34,7 @@ static bool is_free(const struct gid_row *row)
 	return !row->netdev && !READ_ONCE(row->holders);
 }
 
-/* The row that the address had, even if it is held; or else had with another MAC address */
+/* The row that the address last had, or else a free one that had it with another MAC */
 static struct gid_row *choose_old(struct ib_gid_table *table, const struct gid_address *address)
 {
 	struct gid_row *similar = NULL;

@@ -67,7 +67,7 @@ struct gid_row {
  * @work: the worker
  * @retry_delay: how long it waits after the card's last refusal, or 0
  * @overflows: some address has no row
- * @lock: see &struct gid_row; the IPv6 notifier's context is why it stops softirqs
+ * @lock: see &struct gid_row; taken with softirqs off, in which the IPv6 notifier can run
  * @changed: users can see a difference that no event has announced; under @lock
  * @rows: the rows
  */

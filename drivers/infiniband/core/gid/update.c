@@ -151,7 +151,7 @@ static struct ib_gid_table *alloc_table(struct ib_device *ibdev, u32 port)
 	return table;
 }
 
-/* Rows that remember their last device's addresses give each its old index. */
+/* Start from the addresses of the previous device's table, so that each gets its old index. */
 static void recall_addresses(struct ib_gid_table *table, struct ib_saved_port *saved)
 {
 	for (u32 i = 0; saved->gids && i < min(table->num_rows, saved->gids->num_rows); i++)

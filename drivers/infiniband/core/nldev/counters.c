@@ -11,20 +11,20 @@ static const struct nlattr *find(const struct nldev_request *req, int type)
 
 static struct ib_counters *get_counters(const struct nldev_request *req)
 {
-	struct ib_counters *all = ib_counters_get(req->ibdev);
+	struct ib_counters *state = ib_counters_get(req->ibdev);
 
-	if (all == ERR_PTR(-ENODEV))
+	if (state == ERR_PTR(-ENODEV))
 		NL_SET_ERR_MSG(req->extack, "The device has been removed");
-	else if (all == ERR_PTR(-EOPNOTSUPP))
+	else if (state == ERR_PTR(-EOPNOTSUPP))
 		NL_SET_ERR_MSG(req->extack, "The device has no counters");
-	return all;
+	return state;
 }
 
-static int require_sets(const struct ib_counters *all, const struct nldev_request *req)
+static int require_sets(const struct ib_counters *state, const struct nldev_request *req)
 {
-	if (IS_ERR(all))
-		return PTR_ERR(all);
-	if (all->ibdev->counters->qp_group)
+	if (IS_ERR(state))
+		return PTR_ERR(state);
+	if (state->ibdev->counters->qp_group)
 		return 0;
 	NL_SET_ERR_MSG(req->extack, "The device cannot count by QP");
 	return -EOPNOTSUPP;
@@ -44,6 +44,7 @@ static int put_group(struct sk_buff *msg, const struct ib_counter_group *group, 
 {
 	for (u32 i = 0; i < group->num_counters; i++) {
 		struct nlattr *entry;
+		int err;
 
 		if (group->counters[i].standard)
 			continue;
@@ -51,16 +52,19 @@ static int put_group(struct sk_buff *msg, const struct ib_counter_group *group, 
 		if (!entry || nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
 					     group->counters[i].name))
 			return -EMSGSIZE;
-		if (values ? nldev_put_u64(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE,
-					   values[i]) :
-			     nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, (*index)++))
-			return -EMSGSIZE;
+		if (values)
+			err = nldev_put_u64(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE,
+					    values[i]);
+		else
+			err = nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, (*index)++);
+		if (err)
+			return err;
 		nla_nest_end(msg, entry);
 	}
 	return 0;
 }
 
-static bool is_all_standard(const struct ib_counter_group *group)
+static bool has_only_standard(const struct ib_counter_group *group)
 {
 	for (u32 i = 0; i < group->num_counters; i++)
 		if (!group->counters[i].standard)
@@ -71,8 +75,8 @@ static bool is_all_standard(const struct ib_counter_group *group)
 /* A group that the card refuses is left out. */
 static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *req, bool read)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
-	int err = PTR_ERR_OR_ZERO(all) ?: put_port(msg, req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
+	int err = PTR_ERR_OR_ZERO(state) ?: put_port(msg, req);
 	bool counts = ib_port_has_queues(req->ibdev, req->port);
 	struct nlattr *table;
 	u32 index = 0;
@@ -86,10 +90,10 @@ static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *r
 		const struct ib_counter_group *group = req->ibdev->counters->groups[i];
 		struct counter_values values;
 
-		if (is_all_standard(group) ||
-		    (read && ib_counters_read(all, req->port, i, &values)))
+		if (has_only_standard(group) ||
+		    (read && ib_counters_read(state, req->port, i, &values)))
 			continue;
-		if (put_group(msg, group, read ? values.of : NULL, &index))
+		if (put_group(msg, group, read ? values.value : NULL, &index))
 			return -EMSGSIZE;
 	}
 	nla_nest_end(msg, table);
@@ -101,25 +105,25 @@ int nldev_fill_counter_names(struct sk_buff *msg, struct nldev_request *req)
 	return fill_port_counters(msg, req, false);
 }
 
-static int put_criteria(struct sk_buff *msg, const struct counter_set *set)
+static int put_mode(struct sk_buff *msg, const struct counter_set *set)
 {
-	pid_t pid = set->criteria & RDMA_COUNTER_MASK_PID ? ib_owner_pid(set->owner) : 0;
+	pid_t pid = set->auto_mask & RDMA_COUNTER_MASK_PID ? ib_owner_pid(set->owner) : 0;
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE,
-			set->criteria ? RDMA_COUNTER_MODE_AUTO : RDMA_COUNTER_MODE_MANUAL) ||
-	    (set->criteria & RDMA_COUNTER_MASK_QP_TYPE &&
+			set->auto_mask ? RDMA_COUNTER_MODE_AUTO : RDMA_COUNTER_MODE_MANUAL) ||
+	    (set->auto_mask & RDMA_COUNTER_MASK_QP_TYPE &&
 	     nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, set->qp_type)))
 		return -EMSGSIZE;
 	return pid ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PID, pid) : 0;
 }
 
-static int put_set_values(struct sk_buff *msg, struct ib_counters *all, struct counter_set *set)
+static int put_set_values(struct sk_buff *msg, struct ib_counters *state, struct counter_set *set)
 {
 	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	struct counter_values values;
 
-	if (!table || (!ib_counters_read_set(all, set, &values) &&
-		       put_group(msg, all->ibdev->counters->qp_group, values.of, NULL)))
+	if (!table || (!ib_counters_read_set(state, set, &values) &&
+		       put_group(msg, state->ibdev->counters->qp_group, values.value, NULL)))
 		return -EMSGSIZE;
 	nla_nest_end(msg, table);
 	return 0;
@@ -129,20 +133,21 @@ static int put_set_values(struct sk_buff *msg, struct ib_counters *all, struct c
  * Put the QPs that fit, at least one, from number *@from on. That is left at the next
  * one, or at 0 after the last. Gives -ENOENT if the set has no such QP.
  */
-static int put_set(struct sk_buff *msg, struct ib_counters *all, struct counter_set *set, u32 *from)
+static int put_set(struct sk_buff *msg, struct ib_counters *state, struct counter_set *set,
+		   u32 *from)
 {
 	struct nlattr *table;
 	struct rb_node *qp;
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, set->hw.port) ||
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) || put_criteria(msg, set) ||
-	    put_set_values(msg, all, set))
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) || put_mode(msg, set) ||
+	    put_set_values(msg, state, set))
 		return -EMSGSIZE;
 	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP);
 	if (!table)
 		return -EMSGSIZE;
 
-	guard(mutex)(&all->lock);
+	guard(mutex)(&state->lock);
 	qp = ib_resource_tree_from(&set->qps, *from);
 	if (!qp)
 		return -ENOENT;
@@ -155,21 +160,21 @@ static int put_set(struct sk_buff *msg, struct ib_counters *all, struct counter_
 
 static int fill_set(struct sk_buff *msg, const struct nldev_request *req, const struct nlattr *id)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
 	unsigned long found = nla_get_u32(id);
-	int err = require_sets(all, req);
+	int err = require_sets(state, req);
 	struct counter_set *set;
 	u32 next_qp = 0;
 
 	if (err)
 		return err;
-	set = ib_counters_next_set(all, req->port, &found);
+	set = ib_counters_next_set(state, req->port, &found);
 	if (set && found == nla_get_u32(id))
-		err = nldev_put_device(msg, req->ibdev) ?: put_set(msg, all, set, &next_qp);
+		err = nldev_put_device(msg, req->ibdev) ?: put_set(msg, state, set, &next_qp);
 	else
 		err = -ENOENT;
 	if (set)
-		ib_counters_put_set(all, set);
+		ib_counters_put_set(state, set);
 
 	if (err == -ENOENT) {
 		NL_SET_ERR_MSG_ATTR(req->extack, id, "There is no counter with this number");
@@ -182,20 +187,20 @@ static int fill_set(struct sk_buff *msg, const struct nldev_request *req, const 
 
 static int fill_mode(struct sk_buff *msg, const struct nldev_request *req)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
-	int err = PTR_ERR_OR_ZERO(all) ?: put_port(msg, req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
+	int err = PTR_ERR_OR_ZERO(state) ?: put_port(msg, req);
 	const struct counter_port *port;
 
 	if (err)
 		return err;
-	guard(mutex)(&all->lock);
-	port = counter_port(all, req->port);
-	if (!port->criteria)
+	guard(mutex)(&state->lock);
+	port = counter_port(state, req->port);
+	if (!port->auto_mask)
 		return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE,
 				   port->num_sets ? RDMA_COUNTER_MODE_MANUAL :
 						    RDMA_COUNTER_MODE_NONE);
 	return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO) ?:
-		       nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, port->criteria);
+		       nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, port->auto_mask);
 }
 
 static int require_about_qps(const struct nldev_request *req)
@@ -216,16 +221,18 @@ int nldev_fill_counters(struct sk_buff *msg, struct nldev_request *req)
 
 	if (!find(req, RDMA_NLDEV_ATTR_STAT_RES))
 		return fill_port_counters(msg, req, true);
-	return require_about_qps(req) ?: id ? fill_set(msg, req, id) : fill_mode(msg, req);
+	if (require_about_qps(req))
+		return -EINVAL;
+	return id ? fill_set(msg, req, id) : fill_mode(msg, req);
 }
 
 /* Add a whole table of one entry, or nothing. */
-static int put_set_table(struct sk_buff *msg, struct ib_counters *all, struct counter_set *set,
+static int put_set_table(struct sk_buff *msg, struct ib_counters *state, struct counter_set *set,
 			 u32 *from)
 {
 	struct nlattr *table = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER);
 	struct nlattr *entry = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY);
-	int err = table && entry ? put_set(msg, all, set, from) : -EMSGSIZE;
+	int err = table && entry ? put_set(msg, state, set, from) : -EMSGSIZE;
 
 	if (err) {
 		nla_nest_cancel(msg, table);
@@ -242,23 +249,26 @@ static int put_set_table(struct sk_buff *msg, struct ib_counters *all, struct co
  */
 static int fill_next_set(struct sk_buff *msg, struct nldev_request *req)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
-	int err = PTR_ERR_OR_ZERO(all) ?: nldev_put_device(msg, req->ibdev);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
+	int err = PTR_ERR_OR_ZERO(state) ?: nldev_put_device(msg, req->ibdev);
 
 	if (err)
 		return err;
 	do {
 		unsigned long id = upper_32_bits(*req->cursor);
-		struct counter_set *set = ib_counters_next_set(all, req->port, &id);
+		struct counter_set *set = ib_counters_next_set(state, req->port, &id);
 		u32 from = id == upper_32_bits(*req->cursor) ? lower_32_bits(*req->cursor) : 0;
 
 		if (!set)
 			return -ENODATA;
-		err = put_set_table(msg, all, set, &from);
-		ib_counters_put_set(all, set);
+		err = put_set_table(msg, state, set, &from);
+		ib_counters_put_set(state, set);
 		if (err == -EMSGSIZE)
 			return err;
-		*req->cursor = !err && from ? (u64)id << 32 | from : (u64)(id + 1) << 32;
+		if (!err && from)
+			*req->cursor = (u64)id << 32 | from;
+		else
+			*req->cursor = (u64)(id + 1) << 32;
 	} while (err);
 	return 0;
 }
@@ -271,17 +281,17 @@ int nldev_dump_counters(struct sk_buff *msg, struct nldev_request *req)
 	/* Only regions that are paged on demand would have counters. */
 	if (type && nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_MR)
 		return 0;
-	err = require_about_qps(req) ?: nldev_add_reply(msg, req, fill_next_set);
-
-	/* After a message, ask to be called again: each part then starts with all the room. */
-	return err == -ENODATA ? 0 : err ?: -EMSGSIZE;
+	err = require_about_qps(req);
+	if (err)
+		return err;
+	return nldev_add_one_part(msg, req, fill_next_set);
 }
 
 static int bind_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_qp *qp)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
 	const struct nlattr *id = find(req, RDMA_NLDEV_ATTR_STAT_COUNTER_ID);
-	int err = require_sets(all, req);
+	int err = require_sets(state, req);
 	u32 number = id ? nla_get_u32(id) : 0;
 
 	if (err)
@@ -291,7 +301,7 @@ static int bind_qp(struct sk_buff *msg, const struct nldev_request *req, struct 
 		NL_SET_ERR_MSG(req->extack, "The QP is on another port");
 		return -EINVAL;
 	}
-	err = ib_counters_bind(all, req->port, qp, id ? &number : NULL, req->extack);
+	err = ib_counters_bind(state, req->port, qp, id ? &number : NULL, req->extack);
 	if (err)
 		return err;
 	return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, qp->object.res.counters->id);
@@ -299,9 +309,9 @@ static int bind_qp(struct sk_buff *msg, const struct nldev_request *req, struct 
 
 static int unbind_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_qp *qp)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
 	const struct nlattr *id = nldev_require(req, RDMA_NLDEV_ATTR_STAT_COUNTER_ID);
-	int err = id ? require_sets(all, req) : -EINVAL;
+	int err = id ? require_sets(state, req) : -EINVAL;
 	const struct counter_set *set;
 
 	if (err)
@@ -313,7 +323,7 @@ static int unbind_qp(struct sk_buff *msg, const struct nldev_request *req, struc
 		return -EINVAL;
 	}
 	return nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) ?:
-		       ib_counters_unbind(all, qp, req->extack);
+		       ib_counters_unbind(state, qp, req->extack);
 }
 
 /* Holding the QP keeps it from being destroyed meanwhile. */
@@ -338,14 +348,14 @@ static int with_qp(struct sk_buff *msg, const struct nldev_request *req,
 	return err;
 }
 
-static int set_criteria(const struct nldev_request *req)
+static int set_auto_mask(const struct nldev_request *req)
 {
-	struct ib_counters *all __free(counters_put) = get_counters(req);
+	struct ib_counters *state __free(counters_put) = get_counters(req);
 	const struct nlattr *mask = find(req, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK);
 
-	return require_sets(all, req) ?:
-		       ib_counters_set_criteria(all, req->port, mask ? nla_get_u32(mask) : 0,
-						req->extack);
+	return require_sets(state, req) ?:
+		       ib_counters_set_auto_mask(state, req->port, mask ? nla_get_u32(mask) : 0,
+						 req->extack);
 }
 
 int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
@@ -369,7 +379,7 @@ int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
 
 	switch (nla_get_u32(mode)) {
 	case RDMA_COUNTER_MODE_AUTO:
-		return set_criteria(req);
+		return set_auto_mask(req);
 	case RDMA_COUNTER_MODE_MANUAL:
 		return with_qp(msg, req, bind_qp);
 	default:
@@ -380,5 +390,12 @@ int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
 
 int nldev_unbind_counter(struct sk_buff *msg, struct nldev_request *req)
 {
-	return require_about_qps(req) ?: put_port(msg, req) ?: with_qp(msg, req, unbind_qp);
+	int err = require_about_qps(req);
+
+	if (err)
+		return err;
+	err = put_port(msg, req);
+	if (err)
+		return err;
+	return with_qp(msg, req, unbind_qp);
 }

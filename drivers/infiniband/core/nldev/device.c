@@ -89,7 +89,7 @@ int nldev_fill_chardev(struct sk_buff *msg, struct nldev_request *req)
 	const struct nlattr *type = nldev_require(req, RDMA_NLDEV_ATTR_CHARDEV_TYPE);
 	int err = type ? put_chardev(msg, req->ibdev, nla_data(type)) : -EINVAL;
 
-	/* librdmacm relies on this to load its module. No other name is the user's to pick. */
+	/* librdmacm relies on this to load its module. A user cannot have any other loaded. */
 	if (err == -ENOENT && !req->ibdev && !nla_strcmp(type, "rdma_cm") &&
 	    !request_module("rdma-client-rdma_cm"))
 		err = put_chardev(msg, NULL, nla_data(type));

@@ -20,7 +20,7 @@ int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev)
 {
 	char name[IFNAMSIZ];
 
-	/* The name may be changing, but its length must not. */
+	/* Copy the name: a rename must not change its length inside nla_put_string(). */
 	strscpy(name, netdev->name);
 	return nla_put_u32(msg, RDMA_NLDEV_ATTR_NDEV_INDEX, netdev->ifindex) ?:
 		       nla_put_string(msg, RDMA_NLDEV_ATTR_NDEV_NAME, name);
@@ -30,7 +30,7 @@ int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev)
 {
 	char name[IB_DEVICE_NAME_MAX];
 
-	/* The name may be changing, but its length must not. */
+	/* Copy the name: a rename must not change its length inside nla_put_string(). */
 	strscpy(name, ibdev->name);
 	return nla_put_u32(msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ?:
 		       nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_NAME, name);
@@ -51,6 +51,19 @@ int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_f
 	else
 		nlmsg_end(msg, nlh);
 	return err;
+}
+
+/*
+ * For a dump whose every message fills a buffer: add one, and ask to be called again with an
+ * empty buffer. @fill gives -ENODATA when the dump is complete.
+ */
+int nldev_add_one_part(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)
+{
+	int err = nldev_add_reply(msg, req, fill);
+
+	if (err == -ENODATA)
+		return 0;
+	return err ?: -EMSGSIZE;
 }
 
 int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill)

@@ -47,6 +47,7 @@ const struct nlattr *nldev_require(const struct nldev_request *req, int type);
 int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev);
 int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev);
 int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
+int nldev_add_one_part(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 
 #endif

@@ -79,8 +79,8 @@ static const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX] = {
 	[RDMA_NLDEV_ATTR_STAT_COUNTER_ID] = { .type = NLA_U32 },
 };
 
-/* Whatever this returns, forget_subject() must follow. */
-static int find_subject(struct nldev_request *req, enum nldev_subject subject)
+/* Whatever this returns, put_subject() must follow. */
+static int get_subject(struct nldev_request *req, enum nldev_subject subject)
 {
 	const struct nlattr *attr;
 
@@ -111,7 +111,7 @@ static int find_subject(struct nldev_request *req, enum nldev_subject subject)
 	return 0;
 }
 
-static void forget_subject(struct nldev_request *req)
+static void put_subject(struct nldev_request *req)
 {
 	if (req->ibdev)
 		ib_put_device(req->ibdev);
@@ -126,8 +126,8 @@ static int do_get(const struct nldev_command *cmd, struct nldev_request *req)
 	if (!msg)
 		return -ENOMEM;
 
-	err = find_subject(req, cmd->subject) ?: nldev_add_reply(msg, req, cmd->fill);
-	forget_subject(req);
+	err = get_subject(req, cmd->subject) ?: nldev_add_reply(msg, req, cmd->fill);
+	put_subject(req);
 	if (err) {
 		nlmsg_free(msg);
 		return err;
@@ -137,9 +137,9 @@ static int do_get(const struct nldev_command *cmd, struct nldev_request *req)
 
 static int do_set(const struct nldev_command *cmd, struct nldev_request *req)
 {
-	int err = find_subject(req, cmd->subject) ?: cmd->set(req);
+	int err = get_subject(req, cmd->subject) ?: cmd->set(req);
 
-	forget_subject(req);
+	put_subject(req);
 	return err;
 }
 
@@ -153,9 +153,9 @@ static int dump_part(struct sk_buff *msg, struct netlink_callback *cb)
 		.extack = cb->extack,
 		.cursor = (u64 *)cb->ctx,
 	};
-	int err = find_subject(&req, cmd->dump_subject) ?: cmd->dump(msg, &req);
+	int err = get_subject(&req, cmd->dump_subject) ?: cmd->dump(msg, &req);
 
-	forget_subject(&req);
+	put_subject(&req);
 	return err;
 }
 

@@ -32,7 +32,7 @@ struct resource_kind {
 	int (*fill)(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res);
 };
 
-/* A key is all that a peer needs to reach the memory. */
+/* An rkey is all that a peer needs to reach the memory, so only administrators see keys. */
 static bool may_see_keys(const struct nldev_request *req)
 {
 	return netlink_capable(req->skb, CAP_NET_ADMIN);
@@ -61,7 +61,7 @@ static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct 
 {
 	const struct ib_pd *pd = container_of(res, struct ib_pd, object.res);
 
-	/* A process's PD has no such key, and upstream shows that as 0. */
+	/* A process's PD has no local DMA lkey, and upstream shows that as 0. */
 	if (may_see_keys(req) &&
 	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, pd->local_dma_lkey))
 		return -EMSGSIZE;
@@ -107,7 +107,7 @@ static int put_qp_status(struct sk_buff *msg, enum ib_qp_type type, const struct
 	return 0;
 }
 
-/* A failed query costs neither the dump nor the QP's entry: its owner matters most then. */
+/* A QP whose query fails is still listed: when a card misbehaves, operators need its owner. */
 static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
 	struct ib_qp *qp = container_of(res, struct ib_qp, object.res);
@@ -128,12 +128,16 @@ static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct 
 int nldev_put_qps(struct sk_buff *msg, u32 first, u32 last)
 {
 	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP_ENTRY);
+	int err;
 
 	if (!entry)
 		return -EMSGSIZE;
-	if (first == last ? nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, first) :
-			    nla_put_u32(msg, RDMA_NLDEV_ATTR_MIN_RANGE, first) ||
-				    nla_put_u32(msg, RDMA_NLDEV_ATTR_MAX_RANGE, last)) {
+	if (first == last)
+		err = nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, first);
+	else
+		err = nla_put_u32(msg, RDMA_NLDEV_ATTR_MIN_RANGE, first) ?:
+			      nla_put_u32(msg, RDMA_NLDEV_ATTR_MAX_RANGE, last);
+	if (err) {
 		nla_nest_cancel(msg, entry);
 		return -EMSGSIZE;
 	}
@@ -305,15 +309,14 @@ static int fill_table(struct sk_buff *msg, struct nldev_request *req)
 		cond_resched();
 	}
 	nla_nest_end(msg, table);
-	return nla_len(table) ? 0 : err ?: -ENODATA;
+	if (nla_len(table))
+		return 0;
+	return err ?: -ENODATA;
 }
 
 int nldev_dump_resources(struct sk_buff *msg, struct nldev_request *req)
 {
-	int err = nldev_add_reply(msg, req, fill_table);
-
-	/* After a message, ask to be called again. */
-	return err == -ENODATA ? 0 : err ?: -EMSGSIZE;
+	return nldev_add_one_part(msg, req, fill_table);
 }
 
 static int put_count(struct sk_buff *msg, struct ib_device *ibdev, enum ib_resource_type type)

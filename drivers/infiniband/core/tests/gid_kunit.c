@@ -9,7 +9,7 @@
 #include "helpers.h"
 
 #define ROWS 4
-#define PATIENCE (60 * HZ)
+#define TIMEOUT (60 * HZ)
 #define HOST(n) htonl(0xcb007100 + (n)) /* 203.0.113.n */
 
 /* @card has the last byte of each entry's address, or 0. @refused is an index, or 0. */
@@ -59,13 +59,13 @@ static int count_event(struct notifier_block *nb, unsigned long type, void *data
 
 static void await(struct kunit *test, struct gid_fake *fake, const u8 *entry, u8 value)
 {
-	KUNIT_ASSERT_GT(test, wait_event_timeout(fake->wait, READ_ONCE(*entry) == value, PATIENCE),
+	KUNIT_ASSERT_GT(test, wait_event_timeout(fake->wait, READ_ONCE(*entry) == value, TIMEOUT),
 			0);
 }
 
 static void await_event(struct kunit *test, struct gid_fake *fake, unsigned int before)
 {
-	KUNIT_ASSERT_GT(test, wait_event_timeout(fake->wait, fake->events != before, PATIENCE), 0);
+	KUNIT_ASSERT_GT(test, wait_event_timeout(fake->wait, fake->events != before, TIMEOUT), 0);
 }
 
 static void set_netdev(void *data, struct net_device *netdev)
