@@ -59,7 +59,7 @@ struct mlx5_core_dev {
 	struct net_device *netdev;
 	struct devlink_port devlink_port;
 	struct mlx5_eswitch *eswitch; /* NULL unless it manages one */
-	struct mlx5_lag *lag; /* under RTNL, or while devlink is registered */
+	struct mlx5_card *card; /* under RTNL, or while devlink is registered */
 };
 
 static inline struct device *mlx5_dma_device(const struct mlx5_core_dev *dev)

@@ -3,6 +3,7 @@
 #include <linux/debugfs.h>
 #include <linux/stages.h>
 
+#include "card.h"
 #include "devlink.h"
 #include "en/netdev.h"
 #include "eswitch/eswitch.h"
@@ -16,7 +17,6 @@
 #include "fw/pages.h"
 #include "fw/uar.h"
 #include "fw/vector.h"
-#include "lag/lag.h"
 #include "load.h"
 #include "pci.h"
 #include "port.h"
@@ -80,8 +80,8 @@ static const struct mlx5_stage {
 	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
 	{ "register the netdev", mlx5e_register, mlx5e_unregister, PERSISTENT },
 	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, PERSISTENT },
-	{ "join the card's other port", mlx5_lag_join, mlx5_lag_leave, PERSISTENT },
-	{ "add the RDMA device", mlx5_lag_enter, mlx5_lag_withdraw },
+	{ "join the card's other port", mlx5_card_join, mlx5_card_leave, PERSISTENT },
+	{ "add the RDMA device", mlx5_card_function_up, mlx5_card_function_down },
 	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, PERSISTENT },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
 	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, PERSISTENT },

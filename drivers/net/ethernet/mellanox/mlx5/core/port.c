@@ -8,9 +8,9 @@
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 
+#include "card.h"
 #include "fw/reg.h"
 #include "fw/vport.h"
-#include "lag/lag.h"
 #include "port.h"
 
 #define PTYS_ETHERNET BIT(2)
@@ -129,7 +129,7 @@ static void publish(struct mlx5_core_dev *dev, const struct mlx5_link *link)
 	else
 		dev->port.link.up = false;
 	set_carrier(dev->netdev, &dev->port.link, old_mbps);
-	mlx5_lag_link_changed(dev);
+	mlx5_card_link_changed(dev);
 }
 
 /* A failed query says nothing about the link, so we keep what we knew and ask again. */

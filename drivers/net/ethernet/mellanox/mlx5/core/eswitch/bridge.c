@@ -11,9 +11,9 @@
 #include <linux/rtnetlink.h>
 #include <net/switchdev.h>
 
+#include "card.h"
 #include "en/netdev.h"
 #include "eswitch/eswitch.h"
-#include "lag/lag.h"
 
 struct survey {
 	struct notifier_block nb;
@@ -110,7 +110,7 @@ static int prompt(struct mlx5_eswitch *eswitch, unsigned long event, void *data)
 	bridge = READ_ONCE(eswitch->bridge);
 	rcu_read_lock();
 	if (bridge && (netdev == bridge || netdev_master_upper_dev_get_rcu(netdev) == bridge))
-		mlx5_lag_schedule(eswitch->dev->lag);
+		mlx5_card_schedule(eswitch->dev->card);
 	rcu_read_unlock();
 	return NOTIFY_DONE;
 }

@@ -3,9 +3,9 @@
 #include <linux/cleanup.h>
 #include <linux/slab.h>
 
+#include "card.h"
 #include "eswitch/eswitch.h"
 #include "fw/hca.h"
-#include "lag/lag.h"
 #include "port.h"
 
 /* Linux 6.12's header has no name for this capability. */
@@ -16,9 +16,9 @@
 
 static void set_switchdev(struct mlx5_eswitch *eswitch, bool on)
 {
-	mlx5_lag_begin(eswitch->dev);
+	mlx5_card_begin_change(eswitch->dev);
 	eswitch->switchdev = on;
-	mlx5_lag_commit(eswitch->dev);
+	mlx5_card_commit_change(eswitch->dev);
 }
 
 static void enter_legacy(struct mlx5_eswitch *eswitch)
@@ -92,10 +92,10 @@ static void drop_vfs(struct mlx5_eswitch *eswitch, u16 count)
 
 static void record_vfs(struct mlx5_eswitch *eswitch, u16 count)
 {
-	mlx5_lag_begin(eswitch->dev);
+	mlx5_card_begin_change(eswitch->dev);
 	WRITE_ONCE(eswitch->num_vfs, count);
 	atomic_set(&eswitch->vports[0].addresses_changed, 1);
-	mlx5_lag_commit(eswitch->dev);
+	mlx5_card_commit_change(eswitch->dev);
 }
 
 /* Go from no VFs to @count, or from any number to none. Needs the devlink lock. */
@@ -155,7 +155,7 @@ int mlx5_eswitch_resume(struct mlx5_core_dev *dev)
 	if (!dev->eswitch)
 		return 0;
 	if (dev->eswitch->switchdev && dev->eswitch->num_vfs)
-		mlx5_lag_await_partner(dev);
+		mlx5_card_await_partner(dev);
 	atomic_set(&dev->eswitch->vports[0].addresses_changed, 1);
 
 	mlx5_for_each_vport(vport, dev->eswitch) {

@@ -2,7 +2,7 @@
 /*
  * A PF's e-switch, and the functions on it: VFs and subfunctions (SF).
  *
- * Requests only record what is wanted. The LAG's one worker then looks at that
+ * Requests only record what is wanted. The card's one worker then looks at that
  * and at the uplinks, and has each e-switch bring firmware's rules and vports
  * into line. So no state has two writers, and a failed step is tried again.
  */
@@ -28,7 +28,7 @@ struct mlx5_vport {
 	bool sf_exists;
 	bool active; /* it should be enabled, which it is not during its PF's reset */
 
-	/* Written under the LAG's lock too */
+	/* Written under the card's lock too */
 	bool enabled;
 	struct net_device *representor;
 
@@ -39,7 +39,7 @@ struct mlx5_vport {
 	u64 mac; /* a copy of firmware's, which may be read without the lock */
 	bool mac_is_set; /* by the user, so it is restored after a reset */
 
-	/* Under the LAG's lock alone */
+	/* Under the card's lock alone */
 	bool paused; /* @enabled, but disabled in firmware while a LAG is made */
 	u8 wanted_state; /* IFLA_VF_LINK_STATE_*, from the last snapshot */
 	bool link_is_written; /* firmware has the next two */
@@ -65,11 +65,11 @@ struct mlx5_eswitch {
 	u16 num_vports;
 	struct mutex mac_lock; /* held while firmware is asked for or given a vport's MAC */
 
-	/* Written under both the devlink lock and the LAG's */
+	/* Written under both the devlink lock and the card's */
 	bool switchdev;
 	u16 num_vfs;
 
-	/* Under the LAG's lock */
+	/* Under the card's lock */
 	DECLARE_HASHTABLE(rules, 8);
 	const struct net_device *bridge; /* only ever compared */
 	struct mlx5_fdb_entry *fdb;
@@ -87,8 +87,8 @@ struct mlx5_eswitch {
 /* The egress path: how a PF's functions reach the network */
 struct mlx5_egress {
 	bool usable; /* the PF runs */
-	const struct mlx5_uplink *uplink; /* the aggregate, or else @own */
-	const struct mlx5_uplink *own;
+	struct mlx5_uplink uplink; /* the LAG, or else @own */
+	struct mlx5_uplink own; /* the PF's port */
 	bool bonded;
 	bool multiport;
 	bool in_firmware_lag; /* also while one that is no longer wanted cannot be destroyed */
@@ -156,7 +156,7 @@ int mlx5_sf_get_state(struct devlink_port *port, enum devlink_port_fn_state *sta
 int mlx5_sf_set_state(struct devlink_port *port, enum devlink_port_fn_state state,
 		      struct netlink_ext_ack *extack);
 
-/* The rest is for the LAG's worker. The two that look need RTNL as well. */
+/* The rest is for the card's worker. The snapshots need RTNL as well. */
 
 /* function.c */
 void mlx5_eswitch_pause_vfs(struct mlx5_eswitch *eswitch);

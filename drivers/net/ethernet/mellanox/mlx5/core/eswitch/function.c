@@ -3,12 +3,12 @@
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
 
+#include "card.h"
 #include "devlink.h"
 #include "en/netdev.h"
 #include "eswitch/eswitch.h"
 #include "fw/pages.h"
 #include "fw/vport.h"
-#include "lag/lag.h"
 
 static int enable_in_firmware(struct mlx5_vport *vport)
 {
@@ -52,10 +52,10 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 	}
 
 	vport->active = true;
-	mlx5_lag_begin(dev);
+	mlx5_card_begin_change(dev);
 	vport->enabled = true;
 	forget_vport_state(vport);
-	mlx5_lag_commit(dev);
+	mlx5_card_commit_change(dev);
 	return 0;
 }
 
@@ -66,11 +66,11 @@ static void disable(struct mlx5_vport *vport)
 
 	if (!vport->enabled)
 		return;
-	mlx5_lag_begin(dev);
+	mlx5_card_begin_change(dev);
 	was_paused = vport->paused;
 	vport->paused = false;
 	vport->enabled = false;
-	mlx5_lag_commit(dev);
+	mlx5_card_commit_change(dev);
 
 	if (!was_paused)
 		disable_in_firmware(vport);
@@ -212,9 +212,9 @@ static const struct devlink_port_ops sf_ops = {
 
 static void set_representor(struct mlx5_vport *vport, struct net_device *netdev)
 {
-	mlx5_lag_begin(vport->eswitch->dev);
+	mlx5_card_begin_change(vport->eswitch->dev);
 	vport->representor = netdev;
-	mlx5_lag_commit(vport->eswitch->dev);
+	mlx5_card_commit_change(vport->eswitch->dev);
 }
 
 /* @sfnum is the user's name for an SF. */

@@ -42,24 +42,24 @@ void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch)
 static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
 	if (vport->wanted_state == IFLA_VF_LINK_STATE_DISABLE ||
-	    (egress->in_firmware_lag && !egress->uplink->up))
+	    (egress->in_firmware_lag && !egress->uplink.up))
 		return ADMIN_DOWN;
 	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? ADMIN_UP : ADMIN_FOLLOWS_UPLINK;
 }
 
 static int sync_link(struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
-	u32 speed = min_t(u32, egress->uplink->speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
+	u32 speed = min_t(u32, egress->uplink.speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
 	struct mlx5_eswitch *eswitch = vport->eswitch;
 	u8 admin_state = admin_state_of(vport, egress);
 	int err;
 
 	vport->status.up = vport->enabled && admin_state != ADMIN_DOWN;
-	vport->status.speed_mbps = egress->uplink->speed_mbps;
-	vport->status.link_mbps = egress->own->link_mbps;
-	vport->status.lanes = egress->own->lanes;
+	vport->status.speed_mbps = egress->uplink.speed_mbps;
+	vport->status.link_mbps = egress->own.link_mbps;
+	vport->status.lanes = egress->own.lanes;
 	if (!eswitch->can_set_speed) {
-		vport->status.speed_mbps = egress->uplink->up ? egress->own->link_mbps : 0;
+		vport->status.speed_mbps = egress->uplink.up ? egress->own.link_mbps : 0;
 		speed = 0;
 	}
 

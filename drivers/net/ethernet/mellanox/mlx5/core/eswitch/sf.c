@@ -7,8 +7,8 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
+#include "card.h"
 #include "eswitch/eswitch.h"
-#include "lag/lag.h"
 #include "load.h"
 #include "rdma/adev.h"
 #include "reporter.h"
@@ -176,11 +176,11 @@ int mlx5_sf_reset(struct mlx5_core_dev *sf)
 
 	if (err)
 		return err;
-	mlx5_lag_begin(dev);
+	mlx5_card_begin_change(dev);
 	mlx5_for_each_vport(vport, dev->eswitch)
 		if (vport->number == sf->function)
 			vport->link_is_written = false;
-	mlx5_lag_commit(dev);
+	mlx5_card_commit_change(dev);
 	return 0;
 }
 

@@ -3,8 +3,8 @@
 #include <linux/etherdevice.h>
 #include <linux/rtnetlink.h>
 
+#include "card.h"
 #include "eswitch/eswitch.h"
-#include "lag/lag.h"
 
 static int set_vfs(struct mlx5_core_dev *dev, int count)
 {
@@ -70,7 +70,7 @@ int mlx5_vf_set_link_state(struct mlx5_core_dev *dev, int vf, int state)
 	if (state < 0 || state > IFLA_VF_LINK_STATE_DISABLE)
 		return -EINVAL;
 	vport->link_state = state;
-	mlx5_lag_link_changed(dev);
+	mlx5_card_link_changed(dev);
 	return 0;
 }
 

@@ -3,8 +3,8 @@
  * What the bonding driver is doing with a card's netdevs.
  *
  * One change, such as a failover, is a burst of notifications, and the states
- * between them are not real. The whole burst runs under RTNL. So the notifier
- * only prompts the worker, which looks at the bond once it can take RTNL itself.
+ * between them are not real. The whole burst runs under RTNL. So a notification
+ * only schedules the card's worker, which looks at the bond once it can take RTNL itself.
  *
  * LACP's state machines run without RTNL, and most of their steps notify nobody.
  * While a member that has a link is not distributing, the worker polls them.
@@ -12,8 +12,7 @@
 #include <linux/rtnetlink.h>
 #include <net/bonding.h>
 
-#include "en/netdev.h"
-#include "eswitch/eswitch.h"
+#include "dev.h"
 #include "lag/lag.h"
 #include "lag/policy.h"
 
@@ -26,48 +25,6 @@
 /* A partner gives up after three periods with no LACPDU, one of which may have passed already. */
 #define LACP_SHORT_SILENCE (2 * HZ)
 #define LACP_LONG_SILENCE (60 * HZ)
-
-static bool concerns(const struct mlx5_core_dev *dev, const struct net_device *netdev)
-{
-	u16 vport;
-
-	return netdev == dev->netdev || mlx5e_representor_owner(netdev, &vport) == dev ||
-	       netdev == netdev_master_upper_dev_get(dev->netdev);
-}
-
-int mlx5_lag_netdev_event(struct notifier_block *nb, unsigned long event, void *info)
-{
-	const struct mlx5_core_dev *dev = container_of(nb, struct mlx5_lag_member, netdev_nb)->dev;
-	const struct netdev_notifier_changeupper_info *upper = info;
-
-	if (!dev)
-		return NOTIFY_DONE;
-	/* Another card's netdev that joins or leaves our bond changes it too. */
-	if (concerns(dev, netdev_notifier_info_to_dev(info)) ||
-	    (event == NETDEV_CHANGEUPPER && concerns(dev, upper->upper_dev)))
-		mlx5_lag_schedule(dev->lag);
-	return NOTIFY_DONE;
-}
-
-static void view_port(const struct mlx5_lag_member *member, struct mlx5_lag_port_view *port)
-{
-	const struct mlx5_core_dev *dev = member->dev;
-
-	port->usable = member->present && !mlx5_is_fenced(dev);
-	if (!port->usable)
-		return;
-
-	port->uplink = (struct mlx5_uplink){
-		.up = dev->port.link.up,
-		.speed_mbps = dev->port.link.up ? dev->port.link.usable_mbps : 0,
-		.link_mbps = dev->port.link.mbps,
-		.lanes = dev->port.link.lanes,
-		.netdev = dev->netdev,
-		.mtu = dev->netdev->mtu,
-	};
-	port->switchdev = mlx5_is_switchdev(dev);
-	port->has_vfs = dev->eswitch && dev->eswitch->num_vfs;
-}
 
 /* The bond whose slaves are exactly the card's netdevs, if there is one. */
 static struct bonding *find_bond(const struct mlx5_lag_view *view)
@@ -190,8 +147,8 @@ static void view_lacp(struct mlx5_lag *lag, struct bonding *bond, struct mlx5_la
 		struct slave *slave = bond_slave_get_rtnl(port->uplink.netdev);
 		u8 state = SLAVE_AD_INFO(slave)->port.actor_oper_port_state;
 
-		track_partner(&lag->members[i].partner, slave);
-		port->role = lacp_role(slave, &port->uplink, &lag->members[i].partner);
+		track_partner(&lag->lacp_partners[i], slave);
+		port->role = lacp_role(slave, &port->uplink, &lag->lacp_partners[i]);
 		if (!port->uplink.up || !netif_running(bond->dev))
 			continue;
 		if (port->role == MLX5_LAG_UNUSED || port->role == MLX5_LAG_NEGOTIATING)
@@ -239,26 +196,12 @@ static void view_bond(struct mlx5_lag *lag, struct bonding *bond, struct mlx5_la
 	}
 }
 
-void mlx5_lag_snapshot(struct mlx5_lag *lag, struct mlx5_lag_view *view)
+/* Add the bond to @view, which has the ports already. */
+void mlx5_lag_view_bond(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 {
-	struct bonding *bond;
+	struct bonding *bond = find_bond(view);
 
-	lockdep_assert_held(&lag->lock);
-	*view = (struct mlx5_lag_view){ .multiport = lag->multiport };
-
-	rtnl_lock();
-	view->now = jiffies;
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
-		const struct mlx5_core_dev *dev = lag->members[i].dev;
-
-		view_port(&lag->members[i], &view->ports[i]);
-		if (dev && dev->eswitch) {
-			mlx5_eswitch_snapshot_links(dev->eswitch);
-			mlx5_eswitch_snapshot_bridge(dev->eswitch, lag->members[!i].dev);
-		}
-	}
-	bond = find_bond(view);
+	ASSERT_RTNL();
 	if (bond)
 		view_bond(lag, bond, view);
-	rtnl_unlock();
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that make, change and destroy firmware's LAG. */
+#include "card.h"
 #include "fw/cmd/cmd.h"
 #include "lag/lag.h"
 #include "lag/policy.h"
@@ -103,7 +104,7 @@ int mlx5_lag_destroy(struct mlx5_lag *lag)
 			err = send_unless_blocked(lag, MLX5_CMD_OP_DESTROY_LAG, in, sizeof(in));
 
 		/* The LAG goes anyway with a master that is about to stop, or has. */
-		if (err && lag->members[0].present && !mlx5_is_fenced(master))
+		if (err && mlx5_card_of(lag)->members[0].present && !mlx5_is_fenced(master))
 			return err;
 		lag->step--;
 	}

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ports of one card, bonded or not, and the RDMA devices that they should have. */
+/* A card's LAG. All of this needs the card's lock, unless it says otherwise. */
 #ifndef _MLX5_LAG_H
 #define _MLX5_LAG_H
 
-#include <linux/netdevice.h>
-
-#include "dev.h"
 #include "lag/policy.h"
+
+struct netlink_ext_ack;
 
 /* Whether the other end of a member's link may have given up on us while the bond was down */
 struct mlx5_lacp_partner {
@@ -14,14 +13,6 @@ struct mlx5_lacp_partner {
 	unsigned long down_since; /* in jiffies */
 	s64 lacpdus; /* how many it had sent by then */
 	bool in_doubt;
-};
-
-struct mlx5_lag_member {
-	struct mlx5_core_dev *dev; /* written under both mlx5_lag.lock and RTNL */
-	struct notifier_block netdev_nb;
-	struct mlx5_lacp_partner partner;
-	struct mlx5_rdma *rdma;
-	bool present; /* its function runs, and is not about to stop */
 };
 
 /* Each step depends on those before it. */
@@ -33,20 +24,12 @@ enum mlx5_lag_step {
 };
 
 struct mlx5_lag {
-	struct list_head link;
-	u64 guid; /* 0 for a function that can be in no LAG */
-	unsigned long claimed; /* a bit for each member; under the list's lock, like @link */
-	struct delayed_work work;
-	wait_queue_head_t presence;
-
-	struct mutex lock; /* protects what follows, unless it says otherwise */
-	struct mlx5_lag_member members[MLX5_LAG_PORTS];
+	struct mlx5_lacp_partner lacp_partners[MLX5_LAG_PORTS];
 	bool multiport; /* the user asks for it; may be read without the lock */
 	enum mlx5_lag_mode mode; /* in force */
 	enum mlx5_lag_mode refused; /* firmware would not make this one */
 	enum mlx5_lag_mode interrupted; /* was in force until a member stopped */
 	struct mlx5_lag_plan plan;
-	struct mlx5_rdma *bond_rdma;
 
 	/* What firmware has */
 	enum mlx5_lag_step step;
@@ -55,26 +38,17 @@ struct mlx5_lag {
 	bool blocked; /* it refuses to make or destroy a LAG, because a VF has a driver */
 };
 
-/* The first function speaks for the LAG. */
-static inline struct mlx5_core_dev *mlx5_lag_master(const struct mlx5_lag *lag)
+static inline bool mlx5_lag_mode_is_bond(enum mlx5_lag_mode mode)
 {
-	return lag->members[0].dev;
-}
-
-static inline void mlx5_lag_schedule(struct mlx5_lag *lag)
-{
-	mod_delayed_work(system_dfl_wq, &lag->work, 0);
+	return mode == MLX5_LAG_MODE_ROCE || mode == MLX5_LAG_MODE_SRIOV;
 }
 
 /* lag.c */
-int mlx5_lag_join(struct mlx5_core_dev *dev);
-void mlx5_lag_leave(struct mlx5_core_dev *dev);
-int mlx5_lag_enter(struct mlx5_core_dev *dev);
-void mlx5_lag_withdraw(struct mlx5_core_dev *dev);
-void mlx5_lag_await_partner(struct mlx5_core_dev *dev);
-void mlx5_lag_link_changed(struct mlx5_core_dev *dev);
-void mlx5_lag_begin(struct mlx5_core_dev *dev);
-void mlx5_lag_commit(struct mlx5_core_dev *dev);
+int mlx5_lag_sync(struct mlx5_lag *lag, struct mlx5_lag_view *view);
+unsigned long mlx5_lag_poll_delay(const struct mlx5_lag *lag, const struct mlx5_lag_view *view);
+void mlx5_lag_trace(struct mlx5_lag *lag, int err);
+
+/* multiport.c. Call these without the card's lock. */
 bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev);
 int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack);
 
@@ -85,7 +59,6 @@ int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port);
 int mlx5_lag_destroy(struct mlx5_lag *lag);
 
 /* bond.c */
-int mlx5_lag_netdev_event(struct notifier_block *nb, unsigned long event, void *info);
-void mlx5_lag_snapshot(struct mlx5_lag *lag, struct mlx5_lag_view *view);
+void mlx5_lag_view_bond(struct mlx5_lag *lag, struct mlx5_lag_view *view);
 
 #endif

@@ -157,7 +157,7 @@ bool mlx5_rdma_has_right_ports(const struct mlx5_rdma *rdma)
 	return rdma->pub.num_ports == count_ports(rdma->pub.dev, rdma->pub.partner);
 }
 
-/* This also reads the e-switches' ports, so it needs the LAG's lock. */
+/* This also reads the e-switches' ports, so it needs the card's lock. */
 void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink)
 {
 	struct mlx5_uplink *next = rdma->ports;
