@@ -13,6 +13,7 @@
 #include "../lib/netdev.h"
 #include "../lib/process.h"
 #include "../lib/text.h"
+#include "../lib/trace.h"
 #include "../lib/wait.h"
 
 static long slow_path_frames(const struct function *function)
@@ -138,6 +139,16 @@ ESWITCH_TEST(sf_that_firmware_refuses_leaves_nothing)
 	}
 }
 
+static void pass_frame(int from_sock, uint64_t from_mac, int to_sock, uint64_t to_mac)
+{
+	struct frame *frame = test_frame(to_mac, NO_VLAN, 100);
+	uint64_t source = htobe64(from_mac << 16);
+
+	memcpy(frame->bytes + ETH_ALEN, &source, ETH_ALEN);
+	send_frame(from_sock, frame);
+	expect_frame(to_sock, frame);
+}
+
 /* Send one frame each way. Returns true if FDB entries forwarded both, and the kernel neither. */
 static bool is_offloaded(const struct function *a, int a_sock, const struct function *b, int b_sock)
 {
@@ -145,14 +156,8 @@ static bool is_offloaded(const struct function *a, int a_sock, const struct func
 	const struct function *ends[] = { a, b };
 	const int socks[] = { a_sock, b_sock };
 
-	for (int i = 0; i < 2; i++) {
-		struct frame *frame = test_frame(mac_of(ends[!i]->netdev), NO_VLAN, 100);
-		uint64_t source = htobe64(mac_of(ends[i]->netdev) << 16);
-
-		memcpy(frame->bytes + ETH_ALEN, &source, ETH_ALEN);
-		send_frame(socks[i], frame);
-		expect_frame(socks[!i], frame);
-	}
+	for (int i = 0; i < 2; i++)
+		pass_frame(socks[i], mac_of(ends[i]->netdev), socks[!i], mac_of(ends[!i]->netdev));
 	return slow_path_frames(a) + slow_path_frames(b) == before;
 }
 
@@ -189,6 +194,42 @@ ESWITCH_TEST(bridge_is_offloaded_only_where_it_would_forward)
 	write_text("/sys/class/net/br0/bridge/flush", "1");
 	wait_until(!is_offloaded(&vf, vf_sock, &sf, sf_sock));
 	wait_until(is_offloaded(&vf, vf_sock, &sf, sf_sock));
+}
+
+/* An address is a destination in both e-switches, and a source in its own. */
+#define RULES_PER_ADDRESS 3
+#define ADDRESSES 32
+
+ESWITCH_TEST(learnt_address_costs_only_its_own_rules)
+{
+	struct function vf, sf;
+	int vf_sock, sf_sock;
+
+	must(try_set_switchdev(0, true));
+	must(try_set_switchdev(1, true));
+	vf = start_vf(0);
+	sf = start_sf(1, 1);
+	bridge_add_port(vf.representor);
+	bridge_add_port(sf.representor);
+	vf_sock = socket_on(vf.netdev);
+	sf_sock = socket_on(sf.netdev);
+	wait_until(is_offloaded(&vf, vf_sock, &sf, sf_sock));
+
+	trace_start("mlx5/mlx5_lag");
+	trace_start("mlx5/mlx5_command");
+	for (int i = 1; i <= ADDRESSES; i++) {
+		pass_frame(vf_sock, OTHER_MAC + i, sf_sock, mac_of(sf.netdev));
+		wait_until(trace_count("SET_FLOW_TABLE_ENTRY") >= i * RULES_PER_ADDRESS);
+	}
+	/* The set-up may still cause a few passes over the whole card. */
+	assert_in_range(trace_count("mlx5_lag:"), 0, ADDRESSES / 4);
+	assert_int_equal(trace_count("SET_FLOW_TABLE_ENTRY"), ADDRESSES * RULES_PER_ADDRESS);
+	assert_int_equal(trace_count("DELETE_FLOW_TABLE_ENTRY"), 0);
+
+	/* The two functions' own addresses go too. */
+	write_text("/sys/class/net/br0/bridge/flush", "1");
+	wait_until(trace_count("DELETE_FLOW_TABLE_ENTRY") == (ADDRESSES + 2) * RULES_PER_ADDRESS);
+	trace_stop();
 }
 
 static void set_sf_address(void *port)

@@ -17,9 +17,8 @@
 #include "../lib/process.h"
 #include "../lib/sweep.h"
 #include "../lib/text.h"
+#include "../lib/trace.h"
 #include "../lib/wait.h"
-
-#define TRACING "/sys/kernel/tracing/"
 
 static struct health before[2];
 
@@ -409,35 +408,23 @@ TEST(malformed_eqes_harm_nothing)
 	unbind_all();
 }
 
-static bool trace_has(const char *text)
-{
-	FILE *trace = fopen(TRACING "trace", "re");
-	bool found = false;
-	char line[512];
-
-	while (!found && fgets(line, sizeof(line), trace))
-		found = strstr(line, text);
-	fclose(trace);
-	return found;
-}
-
 TEST(tracepoints_follow_a_change_of_speed)
 {
 	struct ibv_context *ctx = open_bond("balance-xor", 100, 2000);
 
 	start_afresh();
-	write_text(TRACING "events/mlx5/enable", "1");
-	write_text(TRACING "events/rdma_core/enable", "1");
+	trace_start("mlx5");
+	trace_start("rdma_core");
 	model("link 0.1 down");
 	expect_speed_change(ctx, 1000);
-	wait_until(trace_has("mlx5_lag: " PF0 " mode=roce tx_ports=0,0 mbps=100000 err=0"));
-	assert_true(trace_has("mlx5_event: " PF1 " type=0x9"));
-	assert_true(trace_has("mlx5_command: " PF0 " MODIFY_LAG op_mod=0x0 err=0"));
-	assert_true(trace_has("rdma_port_speed: mlx5_bond_0 port=1 old_mbps=200000 mbps=100000"));
-	assert_true(trace_has("rdma_event: mlx5_bond_0 type=20 port=0"));
+	wait_until(trace_count("mlx5_lag: " PF0 " mode=roce tx_ports=0,0 mbps=100000 err=0"));
+	assert_true(trace_count("mlx5_event: " PF1 " type=0x9"));
+	assert_true(trace_count("mlx5_command: " PF0 " MODIFY_LAG op_mod=0x0 err=0"));
+	assert_true(trace_count("rdma_port_speed: mlx5_bond_0 port=1 old_mbps=200000 mbps=100000"));
+	assert_true(trace_count("rdma_event: mlx5_bond_0 type=20 port=0"));
 	reset_by_hand(PF1);
-	assert_true(trace_has("mlx5_fence: " PF1 " the function is being reset"));
-	write_text(TRACING "events/enable", "0");
+	assert_true(trace_count("mlx5_fence: " PF1 " the function is being reset"));
+	trace_stop();
 	expect_return(1);
 }
 

@@ -4,7 +4,7 @@
  *
  * Whatever may have changed, the same function runs: take a snapshot under RTNL, then move
  * firmware and the devices towards it. A step that fails is tried again later, from a new
- * snapshot.
+ * snapshot. Only a bridge's FDB changes too often for that, and has a worker of its own.
  */
 #include <linux/cleanup.h>
 #include <linux/rtnetlink.h>
@@ -12,7 +12,9 @@
 
 #include "card.h"
 #include "en/netdev.h"
+#include "eswitch/bridge.h"
 #include "eswitch/eswitch.h"
+#include "eswitch/rules.h"
 #include "lag/lag.h"
 #include "lag/policy.h"
 #include "rdma/devices.h"
@@ -61,9 +63,12 @@ static void take_snapshot(struct mlx5_card *card, struct mlx5_lag_view *view)
 		view_port(&card->members[i], &view->ports[i]);
 		if (eswitch) {
 			mlx5_eswitch_snapshot_links(eswitch);
-			mlx5_eswitch_snapshot_bridge(eswitch, card->members[!i].dev);
+			mlx5_bridge_snapshot_ports(eswitch);
 		}
 	}
+	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+		if (eswitch_of(card, i))
+			mlx5_bridge_snapshot_fdb(eswitch_of(card, i), eswitch_of(card, !i));
 	mlx5_lag_view_bond(&card->lag, view);
 	rtnl_unlock();
 }
@@ -118,6 +123,19 @@ static void card_work(struct work_struct *work)
 
 	guard(mutex)(&card->lock);
 	mlx5_card_sync(card);
+}
+
+static void fdb_work(struct work_struct *work)
+{
+	struct mlx5_card *card = container_of(work, struct mlx5_card, fdb_work);
+
+	guard(mutex)(&card->lock);
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		struct mlx5_eswitch *eswitch = eswitch_of(card, i);
+
+		if (eswitch && mlx5_bridge_apply_events(eswitch, eswitch_of(card, !i)))
+			queue_delayed_work(system_dfl_wq, &card->work, RETRY_DELAY);
+	}
 }
 
 void mlx5_card_link_changed(struct mlx5_core_dev *dev)
@@ -193,6 +211,7 @@ static struct mlx5_card *claim_place(const struct mlx5_core_dev *dev)
 	mutex_init(&card->lock);
 	init_waitqueue_head(&card->presence);
 	INIT_DELAYED_WORK(&card->work, card_work);
+	INIT_WORK(&card->fdb_work, fdb_work);
 	list_add(&card->link, &cards);
 	return card;
 }
@@ -205,6 +224,7 @@ static void release_place(struct mlx5_card *card, const struct mlx5_core_dev *de
 			return;
 		list_del(&card->link);
 	}
+	disable_work_sync(&card->fdb_work);
 	disable_delayed_work_sync(&card->work);
 	kfree(card);
 }

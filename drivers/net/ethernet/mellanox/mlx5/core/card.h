@@ -21,6 +21,7 @@ struct mlx5_card {
 	u64 guid; /* 0 for a function that can be in no LAG */
 	unsigned long claimed; /* a bit for each member; under the list's lock, like @link */
 	struct delayed_work work; /* runs mlx5_card_sync() */
+	struct work_struct fdb_work; /* applies the events of the e-switches' bridges */
 	wait_queue_head_t presence; /* woken when a member's @present changes */
 
 	struct mutex lock; /* protects what follows, unless it says otherwise */
@@ -56,6 +57,11 @@ static inline bool mlx5_card_awaits_reset(const struct mlx5_card *card)
 static inline void mlx5_card_schedule(struct mlx5_card *card)
 {
 	mod_delayed_work(system_dfl_wq, &card->work, 0);
+}
+
+static inline void mlx5_card_schedule_fdb(struct mlx5_card *card)
+{
+	queue_work(system_dfl_wq, &card->fdb_work);
 }
 
 int mlx5_card_join(struct mlx5_core_dev *dev);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "card.h"
+#include "eswitch/bridge.h"
 #include "eswitch/eswitch.h"
 #include "fw/hca.h"
 #include "port.h"
@@ -209,6 +210,5 @@ void mlx5_eswitch_exit(struct mlx5_core_dev *dev)
 		return;
 	mlx5_for_each_vport(vport, dev->eswitch)
 		kfree(vport->addresses);
-	kvfree(dev->eswitch->fdb);
 	kvfree(dev->eswitch);
 }

@@ -15,8 +15,6 @@
 
 #include "dev.h"
 
-#define MLX5_MAX_FDB_ENTRIES 1024
-
 struct mlx5_vport {
 	struct mlx5_eswitch *eswitch;
 	u16 number; /* also the id of its function */
@@ -46,15 +44,19 @@ struct mlx5_vport {
 	u8 admin_state;
 	u16 speed;
 	struct mlx5_uplink status; /* for the PF's RDMA device */
+	bool bridge_forwards; /* its representor is a bridge port whose FDB entries we offload */
 	u32 num_addresses;
 	u64 *addresses;
 };
 
-/* An address that a bridge has on one of the card's ports */
-struct mlx5_fdb_entry {
-	u64 address;
-	struct mlx5_flow_vport vport;
-	bool behind_bond;
+/* The egress path: how a PF's functions reach the network */
+struct mlx5_egress {
+	bool usable; /* the PF runs */
+	struct mlx5_uplink uplink; /* the LAG, or else @own */
+	struct mlx5_uplink own; /* the PF's port */
+	bool bonded;
+	bool multiport;
+	bool in_firmware_lag; /* also while one that is no longer wanted cannot be destroyed */
 };
 
 struct mlx5_eswitch {
@@ -71,28 +73,15 @@ struct mlx5_eswitch {
 
 	/* Under the card's lock */
 	DECLARE_HASHTABLE(rules, 8);
-	const struct net_device *bridge; /* only ever compared */
-	struct mlx5_fdb_entry *fdb;
-	u32 num_fdb_entries;
+	struct mlx5_egress egress; /* the one that the rules were last made for */
+	struct mlx5_bridge *bridge; /* valid in switchdev mode */
 
-	struct notifier_block fdb_nb;
-	struct notifier_block attr_nb;
 	struct mlx5_vport vports[] __counted_by(num_vports); /* the PF's, the VFs', the SFs' */
 };
 
 #define mlx5_for_each_vport(vport, eswitch)                   \
 	for (struct mlx5_vport * (vport) = (eswitch)->vports; \
 	     (vport) < (eswitch)->vports + (eswitch)->num_vports; (vport)++)
-
-/* The egress path: how a PF's functions reach the network */
-struct mlx5_egress {
-	bool usable; /* the PF runs */
-	struct mlx5_uplink uplink; /* the LAG, or else @own */
-	struct mlx5_uplink own; /* the PF's port */
-	bool bonded;
-	bool multiport;
-	bool in_firmware_lag; /* also while one that is no longer wanted cannot be destroyed */
-};
 
 static inline bool mlx5_is_switchdev(const struct mlx5_core_dev *dev)
 {
@@ -167,13 +156,5 @@ void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch);
 int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress);
 u32 mlx5_eswitch_num_ports(const struct mlx5_core_dev *dev);
 u32 mlx5_eswitch_copy_ports(const struct mlx5_core_dev *dev, struct mlx5_uplink *ports);
-
-/* bridge.c. @partner is the card's other PF, or NULL. */
-void mlx5_eswitch_snapshot_bridge(struct mlx5_eswitch *eswitch, struct mlx5_core_dev *partner);
-int mlx5_bridge_watch(struct mlx5_eswitch *eswitch);
-void mlx5_bridge_unwatch(struct mlx5_eswitch *eswitch);
-
-/* rules.c */
-int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress);
 
 #endif

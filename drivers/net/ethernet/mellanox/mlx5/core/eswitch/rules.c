@@ -11,19 +11,26 @@
  * functions ask for. In switchdev mode both are what a bridge has learned, and the
  * default is the PF, whose representors pass the frame to the kernel.
  *
- * Each pass adds the rules that are missing and then removes those left over.
+ * Each pass adds the rules that are missing and then removes those left over. Between
+ * two passes, the rules of single FDB entries come and go.
  */
 #include <linux/etherdevice.h>
 #include <linux/jhash.h>
 #include <linux/slab.h>
 
+#include "eswitch/bridge.h"
 #include "eswitch/eswitch.h"
+#include "eswitch/rules.h"
 #include "fw/vport.h"
 
 #define MAX_ADDRESSES 128
+#define MULTICAST_BIT BIT_ULL(40)
 #define ANY_SOURCE U32_MAX
 #define ANY_ADDRESS BIT_ULL(48)
-#define ANY_GROUP BIT_ULL(49)
+#define ANY_MULTICAST BIT_ULL(49)
+
+/* An FDB entry has a rule for its address as a destination, and one as a source. */
+#define RULES_PER_FDB_ENTRY 2
 
 /* It has no padding, so that it can be hashed and compared whole. */
 struct rule_key {
@@ -38,13 +45,11 @@ struct rule {
 	struct hlist_node node;
 	struct rule_key key;
 	struct mlx5_flow_rule *flow;
-	bool wanted;
+	bool wanted; /* by the pass that is running */
 };
 
 struct pass {
 	struct mlx5_eswitch *eswitch;
-	const struct mlx5_egress *egress;
-	u16 self; /* the PF's vhca_id */
 	int err;
 };
 
@@ -61,7 +66,7 @@ static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct r
 
 	if (key->source != ANY_SOURCE)
 		mlx5_flow_match_misc(&match, source_port, key->source);
-	if (key->address == ANY_GROUP) {
+	if (key->address == ANY_MULTICAST) {
 		mlx5_flow_match_bits(&match, dmac_47_16, group_bit, group_bit);
 	} else if (key->address != ANY_ADDRESS && is_source) {
 		mlx5_flow_match_on(&match, smac_47_16, key->address >> 16);
@@ -73,68 +78,136 @@ static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct r
 	return mlx5_flow_add(dev, key->stage, &match, &action);
 }
 
-static int keep_or_add(struct mlx5_eswitch *eswitch, const struct rule_key *key)
+static u32 hash_key(const struct rule_key *key)
 {
-	u32 hash = jhash(key, sizeof(*key), 0);
+	return jhash(key, sizeof(*key), 0);
+}
+
+static struct rule *find_rule(struct mlx5_eswitch *eswitch, const struct rule_key *key)
+{
 	struct rule *rule;
+
+	hash_for_each_possible(eswitch->rules, rule, node, hash_key(key))
+		if (!memcmp(&rule->key, key, sizeof(*key)))
+			return rule;
+	return NULL;
+}
+
+static struct rule *find_or_add_rule(struct mlx5_eswitch *eswitch, const struct rule_key *key)
+{
+	struct rule *rule = find_rule(eswitch, key);
 	int err;
 
-	hash_for_each_possible(eswitch->rules, rule, node, hash) {
-		if (!memcmp(&rule->key, key, sizeof(*key))) {
-			rule->wanted = true;
-			return 0;
-		}
-	}
-
+	if (rule)
+		return rule;
 	rule = kzalloc(sizeof(*rule), GFP_KERNEL);
 	if (!rule)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 	rule->flow = add_flow(eswitch->dev, key);
 	err = PTR_ERR_OR_ZERO(rule->flow);
 	if (err) {
 		kfree(rule);
-		return err;
+		return ERR_PTR(err);
 	}
 	rule->key = *key;
-	rule->wanted = true;
-	hash_add(eswitch->rules, &rule->node, hash);
-	return 0;
+	hash_add(eswitch->rules, &rule->node, hash_key(key));
+	return rule;
 }
 
-static void want(struct pass *pass, enum mlx5_flow_stage stage, u32 source, u64 address,
-		 struct mlx5_flow_vport to)
+static void del_rule(struct mlx5_eswitch *eswitch, struct rule *rule)
 {
-	struct rule_key key = { address, source, stage, to };
-
-	pass->err = keep_or_add(pass->eswitch, &key) ?: pass->err;
+	hash_del(&rule->node);
+	mlx5_flow_del(eswitch->dev, rule->flow);
+	kfree(rule);
 }
 
-static void want_sender(struct pass *pass, u32 source, u64 address)
+static struct rule_key source_key(u32 source, u64 address)
 {
-	want(pass, MLX5_FLOW_FDB_SOURCE, source, address, (struct mlx5_flow_vport){});
+	return (struct rule_key){ address, source, MLX5_FLOW_FDB_SOURCE };
 }
 
-static void want_receiver(struct pass *pass, u64 address, struct mlx5_flow_vport to)
+static struct rule_key destination_key(u64 address, struct mlx5_flow_vport to)
 {
-	want(pass, MLX5_FLOW_FDB_DESTINATION, ANY_SOURCE, address, to);
+	return (struct rule_key){ address, ANY_SOURCE, MLX5_FLOW_FDB_DESTINATION, to };
 }
 
-static struct mlx5_flow_vport own_vport(const struct pass *pass, u16 number)
+static struct mlx5_flow_vport own_vport(const struct mlx5_eswitch *eswitch, u16 number)
 {
-	const struct mlx5_egress *egress = pass->egress;
+	const struct mlx5_egress *egress = &eswitch->egress;
 
 	/* A LAG that is no longer wanted would still send some frames on the other port. */
 	return (struct mlx5_flow_vport){
 		.number = number,
-		.owner = pass->self,
+		.owner = mlx5_cap(&eswitch->dev->info, vhca_id),
 		.pinned = number == MLX5_VPORT_UPLINK && egress->in_firmware_lag &&
 			  !egress->bonded && !egress->multiport,
 	};
 }
 
+/* Describe the rules of an FDB entry, and return how many it has. No other entry shares one. */
+static u32 list_fdb_rules(const struct mlx5_eswitch *eswitch, const struct mlx5_fdb_entry *entry,
+			  struct rule_key keys[RULES_PER_FDB_ENTRY])
+{
+	const struct mlx5_egress *egress = &eswitch->egress;
+	u16 self = mlx5_cap(&eswitch->dev->info, vhca_id);
+	struct mlx5_flow_vport to = entry->vport;
+	u32 count = 0;
+
+	if (!egress->usable)
+		return 0;
+	if (to.number == MLX5_VPORT_UPLINK) {
+		/* If the card has no LAG for a bond, the bond must choose each frame's port. */
+		if (entry->behind_bond && !egress->bonded)
+			return 0;
+		/* Only a multiport e-switch can send on the other PF's port. */
+		if (!entry->behind_bond && to.owner != self && !egress->multiport)
+			return 0;
+		to = own_vport(eswitch, MLX5_VPORT_UPLINK);
+	}
+	keys[count++] = destination_key(entry->address, to);
+	if (to.owner == self)
+		keys[count++] = source_key(to.number, entry->address);
+	return count;
+}
+
+int mlx5_eswitch_add_fdb_rules(struct mlx5_eswitch *eswitch, const struct mlx5_fdb_entry *entry)
+{
+	struct rule_key keys[RULES_PER_FDB_ENTRY];
+	u32 count = list_fdb_rules(eswitch, entry, keys);
+	int err = 0;
+
+	for (u32 i = 0; i < count && !err; i++)
+		err = PTR_ERR_OR_ZERO(find_or_add_rule(eswitch, &keys[i]));
+	return err;
+}
+
+void mlx5_eswitch_del_fdb_rules(struct mlx5_eswitch *eswitch, const struct mlx5_fdb_entry *entry)
+{
+	struct rule_key keys[RULES_PER_FDB_ENTRY];
+	u32 count = list_fdb_rules(eswitch, entry, keys);
+
+	for (u32 i = 0; i < count; i++) {
+		struct rule *rule = find_rule(eswitch, &keys[i]);
+
+		if (rule)
+			del_rule(eswitch, rule);
+	}
+}
+
+static void want(struct pass *pass, struct rule_key key)
+{
+	struct rule *rule = find_or_add_rule(pass->eswitch, &key);
+
+	if (IS_ERR(rule))
+		pass->err = PTR_ERR(rule);
+	else
+		rule->wanted = true;
+}
+
 static void want_default(struct pass *pass, u16 source, u16 to)
 {
-	want(pass, MLX5_FLOW_FDB_MISS, source, ANY_ADDRESS, own_vport(pass, to));
+	want(pass, (struct rule_key){ ANY_ADDRESS, source, MLX5_FLOW_FDB_MISS,
+				      own_vport(pass->eswitch, to) });
 }
 
 /* The event also tells us at once when a VF's driver leaves, so it is armed in either mode. */
@@ -160,29 +233,22 @@ static int read_addresses(struct mlx5_vport *vport)
 /* Every function gets all multicast, and its own filters choose. */
 static void want_legacy(struct pass *pass, const struct mlx5_vport *vport)
 {
-	struct mlx5_flow_vport to = own_vport(pass, vport->number);
+	struct mlx5_flow_vport to = own_vport(pass->eswitch, vport->number);
 
 	want_default(pass, vport->number, MLX5_VPORT_UPLINK);
-	want_receiver(pass, ANY_GROUP, to);
+	want(pass, destination_key(ANY_MULTICAST, to));
 	for (u32 i = 0; i < vport->num_addresses; i++)
-		if (!(vport->addresses[i] & BIT_ULL(40)))
-			want_receiver(pass, vport->addresses[i], to);
+		if (!(vport->addresses[i] & MULTICAST_BIT))
+			want(pass, destination_key(vport->addresses[i], to));
 }
 
 static void want_fdb_entry(struct pass *pass, const struct mlx5_fdb_entry *entry)
 {
-	struct mlx5_flow_vport to = entry->vport;
+	struct rule_key keys[RULES_PER_FDB_ENTRY];
+	u32 count = list_fdb_rules(pass->eswitch, entry, keys);
 
-	if (to.number == MLX5_VPORT_UPLINK) {
-		/* Frames for a bond that the card does not follow are the bond's to place. */
-		if (entry->behind_bond ? !pass->egress->bonded :
-					 to.owner != pass->self && !pass->egress->multiport)
-			return;
-		to = own_vport(pass, MLX5_VPORT_UPLINK);
-	}
-	want_receiver(pass, entry->address, to);
-	if (to.owner == pass->self)
-		want_sender(pass, to.number, entry->address);
+	for (u32 i = 0; i < count; i++)
+		want(pass, keys[i]);
 }
 
 static void want_all(struct pass *pass)
@@ -203,33 +269,32 @@ static void want_all(struct pass *pass)
 			want_legacy(pass, vport);
 	}
 
-	for (u32 i = 0; i < eswitch->num_fdb_entries; i++)
-		want_fdb_entry(pass, &eswitch->fdb[i]);
-	if (!eswitch->switchdev) {
-		want_receiver(pass, ANY_GROUP, own_vport(pass, MLX5_VPORT_UPLINK));
-		want_sender(pass, ANY_SOURCE, ANY_ADDRESS);
+	if (eswitch->switchdev) {
+		for (u32 i = 0; i < eswitch->bridge->num_entries; i++)
+			want_fdb_entry(pass, &eswitch->bridge->fdb[i]);
+	} else {
+		want(pass, destination_key(ANY_MULTICAST, own_vport(eswitch, MLX5_VPORT_UPLINK)));
+		want(pass, source_key(ANY_SOURCE, ANY_ADDRESS));
 	}
 }
 
 int mlx5_eswitch_sync_rules(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress)
 {
-	struct pass pass = { eswitch, egress, mlx5_cap(&eswitch->dev->info, vhca_id) };
+	struct pass pass = { eswitch };
 	struct hlist_node *next;
 	struct rule *rule;
 	int bucket;
 
+	eswitch->egress = *egress;
 	/* A PF that is alone needs no rules. */
 	if ((eswitch->switchdev || eswitch->num_vfs) && egress->usable)
 		want_all(&pass);
 
 	hash_for_each_safe(eswitch->rules, bucket, next, rule, node) {
-		if (rule->wanted) {
+		if (rule->wanted)
 			rule->wanted = false;
-			continue;
-		}
-		hash_del(&rule->node);
-		mlx5_flow_del(eswitch->dev, rule->flow);
-		kfree(rule);
+		else
+			del_rule(eswitch, rule);
 	}
 	return pass.err;
 }
