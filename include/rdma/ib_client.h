@@ -27,7 +27,8 @@ struct ib_chardev {
  * @chardev: in place of that, one character device for all RDMA devices
  *
  * The callbacks may sleep, but must not register or unregister anything here. Those
- * for different devices may run at once.
+ * for different devices may run at once. They can run in a WQ_MEM_RECLAIM worker; see
+ * Documentation/develop/reclaim.rst.
  */
 struct ib_client {
 	const char *name;

@@ -13,6 +13,7 @@ static const struct {
 	void (*stop)(void);
 } stages[] = {
 	{ ib_poll_init, ib_poll_exit },
+	{ ib_gid_wq_init, ib_gid_wq_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
 	{ ib_gid_resolve_init, ib_gid_resolve_exit },
 	{ nldev_init, nldev_exit },

@@ -7,6 +7,7 @@
  * registry before it visits the clients. So at least one of the two finds the other.
  */
 #include <linux/cleanup.h>
+#include <linux/noio.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
@@ -107,7 +108,7 @@ static int visit_devices(int (*visit)(struct ib_device *ibdev, const struct ib_c
 	int err = 0;
 
 	while (!err && (ibdev = ib_device_get_from(index, NULL))) {
-		scoped_guard(mutex, &ibdev->attach_lock)
+		scoped_guard(mutex_noio, &ibdev->attach_lock)
 			err = ib_device_is_registered(ibdev) ? visit(ibdev, client) : 0;
 		index = ibdev->index + 1UL;
 		ib_put_device(ibdev);
@@ -126,7 +127,7 @@ int ib_client_register(struct ib_client *client)
 	int err;
 
 	scoped_guard(rwsem_write, &ib_devices_rwsem)
-		err = xa_alloc(&clients, &client->id, client, xa_limit_31b, GFP_KERNEL);
+		err = xa_alloc(&clients, &client->id, client, xa_limit_31b, GFP_NOIO);
 	if (err)
 		return err;
 	err = visit_devices(attach, client);

@@ -5,6 +5,7 @@
  * that one ends. GIDs belong to their netdev's namespace in either mode.
  */
 #include <linux/cleanup.h>
+#include <linux/noio.h>
 #include <linux/rtnetlink.h>
 
 #include "device/netns.h"
@@ -29,7 +30,7 @@ int ib_set_shared(bool wanted, struct netlink_ext_ack *extack)
 	unsigned long index;
 	int err;
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	if (ib_devices_are_shared() == wanted)
 		return 0;
 	if (!change_if_alone(wanted)) {
@@ -68,7 +69,7 @@ static void __net_exit give_devices_back(struct net *net)
 	struct ib_device *ibdev;
 	unsigned long index;
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	ib_settings_forget_net(net);
 	xa_for_each(&ib_devices, index, ibdev)
 		if (net_eq(ibdev->net, net))

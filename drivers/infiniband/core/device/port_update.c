@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A driver's reports of its ports' state, and who is told of the differences. */
 #include <linux/cleanup.h>
+#include <linux/noio.h>
 
 #include "device/port.h"
 #include "device/port_update.h"
@@ -11,7 +12,7 @@
 /* Tell monitors that a device, with its netdevs, has come or gone. */
 void ib_device_announce(struct ib_device *ibdev, bool registered)
 {
-	guard(mutex)(&ibdev->update_lock);
+	guard(mutex_noio)(&ibdev->update_lock);
 	ibdev->announced = registered;
 	if (registered)
 		nldev_notify_device(ibdev, true);
@@ -40,7 +41,7 @@ void ib_update_ports(struct ib_device *ibdev, const struct ib_port_status *statu
 {
 	bool speed_changed = false;
 
-	guard(mutex)(&ibdev->update_lock);
+	guard(mutex_noio)(&ibdev->update_lock);
 
 	spin_lock(&ibdev->lock);
 	for (u32 i = 0; i < ibdev->num_ports; i++) {

@@ -8,6 +8,7 @@
 #include <linux/cleanup.h>
 #include <linux/ctype.h>
 #include <linux/netlink.h>
+#include <linux/noio.h>
 
 #include "counters/counters.h"
 #include "device/client.h"
@@ -35,7 +36,7 @@ int ib_device_rename(struct ib_device *ibdev, const char *name, struct netlink_e
 {
 	int err;
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	if (!ib_device_is_published(ibdev) || !ibdev->sysfs) {
 		NL_SET_ERR_MSG(extack, "The device is being moved or removed");
 		return -ENODEV;
@@ -72,7 +73,7 @@ static int make_visible(struct ib_device *ibdev)
 {
 	int err;
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	err = ib_sysfs_add(ibdev);
 	if (err)
 		return err;
@@ -95,7 +96,7 @@ static void make_invisible(struct ib_device *ibdev)
 /* Hide the device and detach its clients. This also undoes a publish() that failed half way. */
 static void withdraw(struct ib_device *ibdev)
 {
-	scoped_guard(mutex, &ib_registration_lock)
+	scoped_guard(mutex_noio, &ib_registration_lock)
 		make_invisible(ibdev);
 	WRITE_ONCE(ibdev->withdrawing, true);
 	ib_gid_resolve_wake();
@@ -114,7 +115,7 @@ static int publish(struct ib_device *ibdev)
 
 static void set_net(struct ib_device *ibdev, struct net *net)
 {
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	ibdev->settings->net = net;
 	WRITE_ONCE(ibdev->net, net);
 }
@@ -130,7 +131,7 @@ int ib_device_move(struct ib_device *ibdev, struct net *net)
 {
 	int err;
 
-	guard(mutex)(&ibdev->attach_lock);
+	guard(mutex_noio)(&ibdev->attach_lock);
 	if (!ib_device_is_registered(ibdev))
 		return -ENODEV;
 	if (net_eq(READ_ONCE(ibdev->net), net))
@@ -161,7 +162,7 @@ static void finish_eviction(struct work_struct *work)
 {
 	struct ib_device *ibdev = container_of(work, struct ib_device, move_work);
 
-	guard(mutex)(&ibdev->attach_lock);
+	guard(mutex_noio)(&ibdev->attach_lock);
 	if (!ib_device_is_registered(ibdev))
 		return;
 	withdraw(ibdev);
@@ -172,7 +173,7 @@ static int enter_registry(struct ib_device *ibdev, const char *prefix)
 {
 	int err;
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	err = ib_settings_attach(ibdev, prefix);
 	if (err)
 		return err;
@@ -188,7 +189,7 @@ static void leave_registry(struct ib_device *ibdev)
 	ib_counters_stop(ibdev);
 	ib_settings_save_ports(ibdev);
 
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	ib_registry_remove(ibdev);
 	ib_settings_detach(ibdev);
 }
@@ -197,7 +198,7 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
 {
 	int err;
 
-	guard(mutex)(&ibdev->attach_lock);
+	guard(mutex_noio)(&ibdev->attach_lock);
 	err = enter_registry(ibdev, prefix);
 	if (err)
 		return err;
@@ -250,7 +251,7 @@ EXPORT_SYMBOL_GPL(ib_device_register);
  */
 void ib_device_unregister(struct ib_device *ibdev)
 {
-	scoped_guard(mutex, &ibdev->attach_lock) {
+	scoped_guard(mutex_noio, &ibdev->attach_lock) {
 		withdraw(ibdev);
 		leave_registry(ibdev);
 	}

@@ -7,6 +7,7 @@
  */
 #include <linux/cleanup.h>
 #include <linux/idr.h>
+#include <linux/noio.h>
 #include <linux/slab.h>
 
 #include "counters/counters.h"
@@ -70,7 +71,7 @@ struct ib_settings *ib_settings_create(void)
 
 	if (number < 0)
 		return NULL;
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	settings = alloc_settings();
 	if (settings)
 		settings->number = number;
@@ -86,7 +87,7 @@ EXPORT_SYMBOL_GPL(ib_settings_create);
  */
 void ib_settings_destroy(struct ib_settings *settings)
 {
-	guard(mutex)(&ib_registration_lock);
+	guard(mutex_noio)(&ib_registration_lock);
 	ida_free(&numbers, settings->number);
 	set_bond(settings, NULL);
 	free_settings(settings);

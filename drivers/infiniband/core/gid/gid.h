@@ -101,6 +101,9 @@ int ib_gid_tables_create(struct ib_device *ibdev);
 void ib_gid_tables_destroy(struct ib_device *ibdev);
 
 /* gid/table.c */
+extern struct workqueue_struct *ib_gid_wq;
+int ib_gid_wq_init(void);
+void ib_gid_wq_exit(void);
 struct ib_device *ib_gid_device(const struct ib_gid *gid);
 void ib_gid_table_schedule(struct ib_gid_table *table);
 void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_device *netdev,

@@ -7,9 +7,23 @@
 #include "device/port.h"
 #include "gid/gid.h"
 
+/* A storage client cannot connect again until the card has its GID. */
+struct workqueue_struct *ib_gid_wq;
+
+int ib_gid_wq_init(void)
+{
+	ib_gid_wq = alloc_workqueue("ib_gid", WQ_UNBOUND | WQ_MEM_RECLAIM, WQ_UNBOUND_MAX_ACTIVE);
+	return ib_gid_wq ? 0 : -ENOMEM;
+}
+
+void ib_gid_wq_exit(void)
+{
+	destroy_workqueue(ib_gid_wq);
+}
+
 void ib_gid_table_schedule(struct ib_gid_table *table)
 {
-	mod_delayed_work(system_dfl_wq, &table->work, 0);
+	mod_delayed_work(ib_gid_wq, &table->work, 0);
 }
 
 /* Give @row to an address of @netdev, or with two NULLs take it from the one that has it. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A GID table's creation and destruction, and the worker that keeps the card up to date. */
 #include <linux/etherdevice.h>
+#include <linux/noio.h>
 #include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
@@ -94,7 +95,7 @@ static void retry_later(struct ib_gid_table *table, int err)
 		ib_warn(table->ibdev, "port %u: cannot set a GID: %pe\n", table->port,
 			ERR_PTR(err));
 	table->retry_delay = clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY);
-	queue_delayed_work(system_dfl_wq, &table->work, table->retry_delay);
+	queue_delayed_work(ib_gid_wq, &table->work, table->retry_delay);
 }
 
 static void reconcile(struct work_struct *work)
@@ -103,6 +104,7 @@ static void reconcile(struct work_struct *work)
 	bool changed;
 	int err = 0;
 
+	guard(noio)();
 	assign_rows(table);
 	gid_for_each_row(row, table)
 		err = update_card(table, row) ?: err;

@@ -2,6 +2,7 @@
 /* GID tables on a card that is small, and that refuses when told to. */
 #include <linux/etherdevice.h>
 #include <linux/rtnetlink.h>
+#include <linux/sched/mm.h>
 #include <net/ipv6.h>
 #include <rdma/ib_gid.h>
 #include <rdma/ib_port.h>
@@ -22,6 +23,7 @@ struct gid_fake {
 	u32 refused;
 	unsigned int refusals;
 	unsigned int events;
+	bool could_wait_for_io;
 };
 
 static int set_gid(struct ib_device *ibdev, const struct ib_gid *gid)
@@ -29,6 +31,8 @@ static int set_gid(struct ib_device *ibdev, const struct ib_gid *gid)
 	struct gid_fake *fake = container_of(ibdev, struct gid_fake, ibdev);
 	bool refuse = gid->index && gid->index == READ_ONCE(fake->refused);
 
+	if (current_gfp_context(GFP_KERNEL) & __GFP_IO)
+		fake->could_wait_for_io = true;
 	if (refuse)
 		fake->refusals++;
 	else
@@ -329,6 +333,14 @@ static void next_hops_that_need_no_neighbour(struct kunit *test)
 		KUNIT_EXPECT_MEMEQ(test, hop.mac, row->mac, ETH_ALEN);
 }
 
+static void table_is_filled_without_waiting_for_io(struct kunit *test)
+{
+	struct gid_fake *fake = create_with_both_types(test);
+
+	KUNIT_ASSERT_NE(test, fake->card[0], 0);
+	KUNIT_EXPECT_FALSE(test, fake->could_wait_for_io);
+}
+
 static struct kunit_case gid_cases[] = {
 	KUNIT_CASE(the_card_has_the_table_while_registered),
 	KUNIT_CASE(a_card_with_one_type_has_one_entry_for_an_address),
@@ -339,6 +351,7 @@ static struct kunit_case gid_cases[] = {
 	KUNIT_CASE(the_table_follows_the_port_to_another_netdev),
 	KUNIT_CASE(a_holder_does_not_keep_the_netdev),
 	KUNIT_CASE_PARAM(next_hops_that_need_no_neighbour, hop_gen_params),
+	KUNIT_CASE(table_is_filled_without_waiting_for_io),
 	{},
 };
 

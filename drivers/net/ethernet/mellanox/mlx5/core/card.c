@@ -7,6 +7,7 @@
  * snapshot. Only a bridge's FDB changes too often for that, and has a worker of its own.
  */
 #include <linux/cleanup.h>
+#include <linux/noio.h>
 #include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
@@ -18,6 +19,7 @@
 #include "lag/lag.h"
 #include "lag/policy.h"
 #include "rdma/devices.h"
+#include "workqueue.h"
 
 #define RETRY_DELAY HZ
 #define PARTNER_TIMEOUT (10 * HZ)
@@ -103,6 +105,7 @@ void mlx5_card_sync(struct mlx5_card *card)
 	unsigned long delay;
 	int err;
 
+	guard(noio)();
 	lockdep_assert_held(&card->lock);
 	take_snapshot(card, &view);
 	err = mlx5_lag_sync(&card->lag, &view);
@@ -114,7 +117,7 @@ void mlx5_card_sync(struct mlx5_card *card)
 
 	delay = err ? RETRY_DELAY : mlx5_lag_poll_delay(&card->lag, &view);
 	if (delay)
-		queue_delayed_work(system_dfl_wq, &card->work, delay);
+		queue_delayed_work(mlx5_sync_wq, &card->work, delay);
 }
 
 static void card_work(struct work_struct *work)
@@ -129,12 +132,12 @@ static void fdb_work(struct work_struct *work)
 {
 	struct mlx5_card *card = container_of(work, struct mlx5_card, fdb_work);
 
-	guard(mutex)(&card->lock);
+	guard(mutex_noio)(&card->lock);
 	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
 		struct mlx5_eswitch *eswitch = eswitch_of(card, i);
 
 		if (eswitch && mlx5_bridge_apply_events(eswitch, eswitch_of(card, !i)))
-			queue_delayed_work(system_dfl_wq, &card->work, RETRY_DELAY);
+			queue_delayed_work(mlx5_sync_wq, &card->work, RETRY_DELAY);
 	}
 }
 

@@ -9,6 +9,7 @@
 #include "dev.h"
 #include "lag/lag.h"
 #include "rdma/devices.h"
+#include "workqueue.h"
 
 struct mlx5_card_member {
 	struct mlx5_core_dev *dev; /* written under both mlx5_card.lock and RTNL */
@@ -56,12 +57,12 @@ static inline bool mlx5_card_awaits_reset(const struct mlx5_card *card)
 /* Have mlx5_card_sync() run soon. Any context. */
 static inline void mlx5_card_schedule(struct mlx5_card *card)
 {
-	mod_delayed_work(system_dfl_wq, &card->work, 0);
+	mod_delayed_work(mlx5_sync_wq, &card->work, 0);
 }
 
 static inline void mlx5_card_schedule_fdb(struct mlx5_card *card)
 {
-	queue_work(system_dfl_wq, &card->fdb_work);
+	queue_work(mlx5_sync_wq, &card->fdb_work);
 }
 
 int mlx5_card_join(struct mlx5_core_dev *dev);

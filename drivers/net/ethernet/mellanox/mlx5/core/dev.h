@@ -6,7 +6,6 @@
 #ifndef _MLX5_DEV_H
 #define _MLX5_DEV_H
 
-#include <compat/workqueue.h>
 #include <linux/mlx5/core.h>
 #include <linux/xarray.h>
 #include <net/devlink.h>

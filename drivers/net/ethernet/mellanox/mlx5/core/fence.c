@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fencing: stopping a function that has failed, so that the memory it was using may be freed. */
 #include <linux/cleanup.h>
+#include <linux/noio.h>
 
 #include "dev.h"
 #include "fence.h"
@@ -26,6 +27,7 @@ EXPORT_SYMBOL_GPL(mlx5_unregister_fence_notifier);
 
 void mlx5_stop_function(struct mlx5_core_dev *dev)
 {
+	guard(noio)();
 	if (!dev->parent)
 		mlx5_pci_stop_dma(dev);
 	else if (!mlx5_is_fenced(dev) &&

@@ -8,6 +8,7 @@
 #include "load.h"
 #include "pci.h"
 #include "reporter.h"
+#include "workqueue.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -165,6 +166,7 @@ static const struct {
 	int (*start)(void);
 	void (*stop)(void);
 } stages[] = {
+	{ mlx5_workqueues_create, mlx5_workqueues_destroy },
 	{ create_debugfs, remove_debugfs },
 	{ register_sf_driver, unregister_sf_driver },
 	{ register_pci_driver, unregister_pci_driver },

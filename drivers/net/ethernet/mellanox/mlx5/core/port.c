@@ -6,12 +6,14 @@
  */
 #include <linux/if_vlan.h>
 #include <linux/netdevice.h>
+#include <linux/noio.h>
 #include <linux/rtnetlink.h>
 
 #include "card.h"
 #include "fw/reg.h"
 #include "fw/vport.h"
 #include "port.h"
+#include "workqueue.h"
 
 #define PTYS_ETHERNET BIT(2)
 #define PORT_ADMIN_UP 1
@@ -137,7 +139,7 @@ static bool read_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 {
 	if (!query_link(dev, link) || mlx5_is_fenced(dev))
 		return true;
-	queue_delayed_work(system_dfl_wq, &dev->port.work, RETRY_DELAY);
+	queue_delayed_work(mlx5_sync_wq, &dev->port.work, RETRY_DELAY);
 	return false;
 }
 
@@ -160,6 +162,7 @@ static void port_work(struct work_struct *work)
 	u32 refreshes;
 	bool needs_query;
 
+	guard(noio)();
 	rtnl_lock();
 	refreshes = dev->port.refreshes;
 	needs_query = can_have_link(dev);
@@ -179,7 +182,7 @@ static void port_work(struct work_struct *work)
 
 void mlx5_port_changed(struct mlx5_core_dev *dev)
 {
-	mod_delayed_work(system_dfl_wq, &dev->port.work, 0);
+	mod_delayed_work(mlx5_sync_wq, &dev->port.work, 0);
 }
 
 static int query_features(struct mlx5_core_dev *dev)

@@ -12,12 +12,14 @@
  */
 #include <compat/devlink.h>
 #include <linux/bitfield.h>
+#include <linux/noio.h>
 
 #include "fence.h"
 #include "load.h"
 #include "pci.h"
 #include "reporter.h"
 #include "trace.h"
+#include "workqueue.h"
 
 #define GRACE_PERIOD_MS (60 * MSEC_PER_SEC)
 #define FIRST_RETRY HZ
@@ -52,7 +54,7 @@ static int dump(struct devlink_health_reporter *reporter, struct devlink_fmsg *f
 /* No recovery runs while the system goes to sleep or wakes: the queue is frozen then. */
 void mlx5_reporter_schedule(struct mlx5_core_dev *dev, unsigned long delay)
 {
-	mod_delayed_work(system_freezable_wq, &dev->reporter.work, delay);
+	mod_delayed_work(mlx5_recovery_wq, &dev->reporter.work, delay);
 }
 
 /* Note that the function is back, or else have it tried again. Returns @err. */
@@ -92,6 +94,7 @@ static int recover(struct devlink_health_reporter *devlink, void *unused,
 	struct mlx5_reporter *reporter = &dev->reporter;
 	int err;
 
+	guard(noio)();
 	/* A retry may have succeeded while devlink waited for its lock. */
 	if (!reporter->reported && !reporter->needs_restart)
 		return 0;
@@ -138,6 +141,7 @@ static void handle_fence(struct work_struct *work)
 	char fault[sizeof(reporter->fault)];
 	bool new_fault;
 
+	guard(noio)();
 	devl_lock(priv_to_devlink(dev));
 	new_fault = READ_ONCE(dev->fenced) && !reporter->reported && !reporter->needs_restart;
 	if (new_fault) {
@@ -169,6 +173,7 @@ void mlx5_pause(struct mlx5_core_dev *dev, const char *why)
 
 void mlx5_suspend_paused(struct mlx5_core_dev *dev)
 {
+	guard(noio)();
 	devl_lock(priv_to_devlink(dev));
 	mlx5_dev_suspend(dev);
 	devl_unlock(priv_to_devlink(dev));

@@ -5,6 +5,7 @@
  * The kernel asks for statistics under RTNL, or where it cannot sleep at all, and any
  * user can make it ask. So only a worker waits for firmware, and readers use its copy.
  */
+#include <compat/workqueue.h>
 #include <linux/cleanup.h>
 
 #include "en/card_stats.h"

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Channels: making them, polling them, and replacing them when settings change or they fail. */
+#include <linux/noio.h>
 #include <linux/rtnetlink.h>
 
 #include "en/en.h"
 #include "port.h"
+#include "workqueue.h"
 
 #define RETRY_DELAY HZ
 
@@ -270,6 +272,7 @@ static void recover(struct work_struct *work)
 {
 	struct mlx5e_priv *priv = container_of(work, struct mlx5e_priv, recovery.work);
 
+	guard(noio)();
 	/*
 	 * Queues also hang when firmware does. So let firmware answer a query of the link,
 	 * or be fenced, before we send it any command under RTNL.
@@ -280,7 +283,7 @@ static void recover(struct work_struct *work)
 	rtnl_lock();
 	if (priv->started && !mlx5_is_fenced(priv->dev)) {
 		if (replace_channels(priv, &priv->params, false))
-			queue_delayed_work(system_dfl_wq, &priv->recovery, RETRY_DELAY);
+			queue_delayed_work(mlx5_recovery_wq, &priv->recovery, RETRY_DELAY);
 		else
 			priv->recoveries++;
 		WRITE_ONCE(priv->next_recovery, jiffies + RETRY_DELAY);
@@ -299,7 +302,7 @@ void mlx5e_recover(struct mlx5e_priv *priv)
 {
 	long wait = READ_ONCE(priv->next_recovery) - jiffies;
 
-	queue_delayed_work(system_dfl_wq, &priv->recovery, max(wait, 0));
+	queue_delayed_work(mlx5_recovery_wq, &priv->recovery, max(wait, 0));
 }
 
 /* All that was posted behind a failed WQE fails too, so only the first failure is logged. */

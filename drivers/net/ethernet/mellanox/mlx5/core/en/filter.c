@@ -9,9 +9,11 @@
 #include <linux/bitfield.h>
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
+#include <linux/noio.h>
 
 #include "en/en.h"
 #include "fw/vport.h"
+#include "workqueue.h"
 
 #define RETRY_DELAY HZ
 #define MAX_ADDRESSES 1024U
@@ -238,7 +240,7 @@ static int update(struct mlx5e_priv *priv)
 		return 0;
 	err = apply(priv);
 	if (err)
-		queue_delayed_work(system_dfl_wq, &priv->filter.work, RETRY_DELAY);
+		queue_delayed_work(mlx5_sync_wq, &priv->filter.work, RETRY_DELAY);
 	return err;
 }
 
@@ -246,7 +248,7 @@ static void filter_work(struct work_struct *work)
 {
 	struct mlx5e_priv *priv = container_of(work, struct mlx5e_priv, filter.work.work);
 
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	update(priv);
 }
 
@@ -254,7 +256,7 @@ void mlx5e_set_rx_mode(struct net_device *netdev)
 {
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 
-	mod_delayed_work(system_dfl_wq, &priv->filter.work, 0);
+	mod_delayed_work(mlx5_sync_wq, &priv->filter.work, 0);
 }
 
 int mlx5e_set_mac_address(struct net_device *netdev, void *addr)
@@ -262,7 +264,7 @@ int mlx5e_set_mac_address(struct net_device *netdev, void *addr)
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 	int err;
 
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	err = eth_mac_addr(netdev, addr);
 	if (!err)
 		update(priv);
@@ -274,7 +276,7 @@ int mlx5e_add_vlan(struct net_device *netdev, __be16 proto, u16 vid)
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 	int err;
 
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	__set_bit(vid, priv->filter.vlans);
 	err = update(priv);
 	if (err)
@@ -286,7 +288,7 @@ int mlx5e_kill_vlan(struct net_device *netdev, __be16 proto, u16 vid)
 {
 	struct mlx5e_priv *priv = netdev_priv(netdev);
 
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	__clear_bit(vid, priv->filter.vlans);
 	update(priv);
 	return 0;
@@ -294,7 +296,7 @@ int mlx5e_kill_vlan(struct net_device *netdev, __be16 proto, u16 vid)
 
 void mlx5e_filter_check_vlans(struct mlx5e_priv *priv, bool check)
 {
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	priv->filter.check_vlans = check;
 	update(priv);
 }
@@ -311,7 +313,7 @@ int mlx5e_filter_open(struct mlx5e_priv *priv)
 {
 	int err;
 
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	err = apply(priv);
 	if (err)
 		sweep(priv);
@@ -321,7 +323,7 @@ int mlx5e_filter_open(struct mlx5e_priv *priv)
 
 void mlx5e_filter_close(struct mlx5e_priv *priv)
 {
-	guard(mutex)(&priv->filter.lock);
+	guard(mutex_noio)(&priv->filter.lock);
 	priv->filter.running = false;
 	sweep(priv);
 }

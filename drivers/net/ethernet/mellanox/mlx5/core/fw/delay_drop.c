@@ -10,6 +10,7 @@
 
 #include "dev.h"
 #include "fw/delay_drop.h"
+#include "workqueue.h"
 
 #define UNIT_US 100
 #define MAX_TIMEOUT_US (100 * USEC_PER_MSEC)
@@ -61,13 +62,13 @@ static void arm_again(struct work_struct *work)
 
 	guard(mutex)(&delay->lock);
 	if (delay->users && arm(dev, delay->timeout_us) && !mlx5_is_fenced(dev))
-		queue_delayed_work(system_dfl_wq, &delay->work, RETRY_DELAY);
+		queue_delayed_work(mlx5_sync_wq, &delay->work, RETRY_DELAY);
 }
 
 void mlx5_delay_drop_expired(struct mlx5_core_dev *dev)
 {
 	atomic_inc(&dev->delay_drop.expiries);
-	mod_delayed_work(system_dfl_wq, &dev->delay_drop.work, 0);
+	mod_delayed_work(mlx5_sync_wq, &dev->delay_drop.work, 0);
 }
 
 static int timeout_get(void *data, u64 *timeout_us)

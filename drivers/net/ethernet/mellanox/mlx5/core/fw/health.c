@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A periodic look at the card: is it there, does firmware run, did an interrupt get lost? */
+#include <linux/noio.h>
+
 #include "dev.h"
 #include "fence.h"
 #include "fw/cmd/cmd.h"
 #include "fw/health.h"
 #include "fw/iseg.h"
 #include "fw/vector.h"
+#include "workqueue.h"
 
 #define HEALTH_PERIOD HZ
 #define STALLS_TO_FENCE 6
@@ -16,6 +19,7 @@ static void check_health(struct work_struct *work)
 	u32 counter = ioread32be(dev->regs + MLX5_REG_HEALTH_COUNTER);
 	struct mlx5_health *health = &dev->health;
 
+	guard(noio)();
 	health->stalls = counter == health->counter ? health->stalls + 1 : 0;
 	health->counter = counter;
 	if (PCI_POSSIBLE_ERROR(counter))
@@ -30,14 +34,14 @@ static void check_health(struct work_struct *work)
 	mlx5_vectors_poll(dev);
 	if (mlx5_cmd_is_lost(dev))
 		mlx5_fence(dev, "firmware has lost a command");
-	queue_delayed_work(system_dfl_wq, &health->work, HEALTH_PERIOD);
+	queue_delayed_work(mlx5_health_wq, &health->work, HEALTH_PERIOD);
 }
 
 int mlx5_health_start(struct mlx5_core_dev *dev)
 {
 	dev->health.stalls = 0;
 	INIT_DELAYED_WORK(&dev->health.work, check_health);
-	queue_delayed_work(system_dfl_wq, &dev->health.work, HEALTH_PERIOD);
+	queue_delayed_work(mlx5_health_wq, &dev->health.work, HEALTH_PERIOD);
 	return 0;
 }
 

@@ -10,11 +10,13 @@
 #include <linux/delay.h>
 #include <linux/dma-mapping.h>
 #include <linux/mm.h>
+#include <linux/noio.h>
 #include <linux/slab.h>
 
 #include "dev.h"
 #include "fw/eq.h"
 #include "fw/pages.h"
+#include "workqueue.h"
 
 #define PAGES_PER_COMMAND 512
 #define RECLAIM_TIMEOUT (5 * HZ)
@@ -192,6 +194,7 @@ static void serve_requests(struct work_struct *work)
 	struct mlx5_pages *pages = container_of(work, struct mlx5_pages, work);
 	s64 offered = atomic64_xchg(&pages->offered, 0);
 
+	guard(noio)();
 	if (give(pages, atomic64_xchg(&pages->wanted, 0)))
 		report_allocation_failure(pages);
 
@@ -210,7 +213,7 @@ void mlx5_pages_event(struct mlx5_core_dev *dev, const struct mlx5_eqe *eqe)
 	pages = function ? xa_load(&dev->function_pages, function) : &dev->pages;
 	if (pages) {
 		atomic64_add(abs(count), count > 0 ? &pages->wanted : &pages->offered);
-		queue_work(system_dfl_wq, &pages->work);
+		queue_work(mlx5_pages_wq, &pages->work);
 	}
 	xa_unlock(&dev->function_pages);
 

@@ -7,6 +7,7 @@
  */
 #include <linux/cleanup.h>
 #include <linux/interrupt.h>
+#include <linux/noio.h>
 #include <linux/slab.h>
 
 #include "dev.h"
@@ -144,7 +145,7 @@ int mlx5_vector_get_eq(struct mlx5_core_dev *dev, u32 index, u32 *eq_number)
 	if (reserve_entry(vector, eq_number))
 		return 0;
 
-	guard(mutex)(&vector->grow_lock);
+	guard(mutex_noio)(&vector->grow_lock);
 	while (!err && !reserve_entry(vector, eq_number))
 		err = add_eq(vector);
 	return err;

@@ -2,11 +2,13 @@
 /* The auxiliary device through which an RDMA driver reaches a port or a LAG. */
 #include <linux/cleanup.h>
 #include <linux/idr.h>
+#include <linux/noio.h>
 #include <linux/slab.h>
 
 #include "eswitch/eswitch.h"
 #include "fw/vport.h"
 #include "rdma/adev.h"
+#include "workqueue.h"
 
 #define FIRST_RETRY HZ
 #define SLOWEST_RETRY (32 * HZ)
@@ -127,7 +129,7 @@ static int bus_event(struct notifier_block *nb, unsigned long event, void *devic
 	rdma->retry_delay = clamp(2 * rdma->retry_delay, FIRST_RETRY, SLOWEST_RETRY);
 	dev_err(rdma->pub.dev->device, "cannot add the RDMA device; trying again in %lu s\n",
 		rdma->retry_delay / HZ);
-	mod_delayed_work(system_dfl_wq, &rdma->probe_work, rdma->retry_delay);
+	mod_delayed_work(mlx5_sync_wq, &rdma->probe_work, rdma->retry_delay);
 	return NOTIFY_OK;
 }
 
@@ -135,9 +137,10 @@ static void retry_probe(struct work_struct *work)
 {
 	struct mlx5_rdma *rdma = container_of(work, struct mlx5_rdma, probe_work.work);
 
+	guard(noio)();
 	/* A probe that fails is no error here. It comes to bus_event() again. */
 	if (device_attach(&rdma->pub.adev.dev) < 0)
-		queue_delayed_work(system_dfl_wq, &rdma->probe_work, FIRST_RETRY);
+		queue_delayed_work(mlx5_sync_wq, &rdma->probe_work, FIRST_RETRY);
 }
 
 static void stop_retries(struct mlx5_rdma *rdma)

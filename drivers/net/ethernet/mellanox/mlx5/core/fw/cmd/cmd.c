@@ -18,6 +18,7 @@
 #include <linux/delay.h>
 #include <linux/dmapool.h>
 #include <linux/moduleparam.h>
+#include <linux/noio.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
@@ -28,6 +29,7 @@
 #include "fw/events.h"
 #include "fw/iseg.h"
 #include "trace.h"
+#include "workqueue.h"
 
 #define CMD_INTERFACE_REV 5
 #define CMDQ_LOG_SLOTS GENMASK(7, 4)
@@ -134,7 +136,7 @@ static void collect_one(struct mlx5_core_dev *dev, unsigned int slot)
 	clear_bit(slot, &cmd->awaited);
 	req->answered = true;
 	if (req->abandoned)
-		queue_work(system_dfl_wq, &cmd->late_work);
+		queue_work(mlx5_late_wq, &cmd->late_work);
 	else
 		complete(&req->done);
 	wake_up(&cmd->slot_wait);
@@ -506,6 +508,7 @@ static void handle_late_answers(struct work_struct *work)
 	struct mlx5_cmd *cmd = &dev->cmd;
 	struct mlx5_cmd_request *req;
 
+	guard(noio)();
 	while ((req = first_late_answer(cmd))) {
 		bool leaks;
 

@@ -98,7 +98,8 @@ struct mlx5_cmd_request *mlx5_cmd_request_alloc(struct mlx5_core_dev *dev, size_
 {
 	u32 num_mailboxes = mailboxes_for(in_len) + mailboxes_for(out_len);
 	bool large = num_mailboxes > MAX_SHARED_MAILBOXES;
-	gfp_t gfp = large ? GFP_KERNEL_ACCOUNT : GFP_KERNEL;
+	/* A batch allocates while it holds slots, which a storage client may be waiting for. */
+	gfp_t gfp = large ? GFP_KERNEL_ACCOUNT : GFP_NOIO;
 	struct mlx5_cmd_request *req;
 
 	/* Every destroy command is this small, and its caller could not cope with a failure. */
