@@ -87,8 +87,4 @@ void ib_gid_put(const struct ib_gid *gid);
 int ib_gid_resolve(const struct ib_gid *source, const struct in6_addr *dest,
 		   struct ib_next_hop *hop);
 
-/* The same without waiting. It gives -EAGAIN while the next hop is being asked. */
-int ib_gid_try_resolve(const struct ib_gid *source, const struct in6_addr *dest,
-		       struct ib_next_hop *hop);
-
 #endif
