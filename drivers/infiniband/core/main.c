@@ -5,6 +5,7 @@
 
 #include "device/netns.h"
 #include "gid/gid.h"
+#include "mad/agent.h"
 #include "nldev/nldev.h"
 #include "verbs/queues.h"
 
@@ -16,6 +17,7 @@ static const struct {
 	{ ib_gid_wq_init, ib_gid_wq_exit },
 	{ ib_gid_notify_init, ib_gid_notify_exit },
 	{ ib_gid_resolve_init, ib_gid_resolve_exit },
+	{ ib_mad_init, ib_mad_exit },
 	{ nldev_init, nldev_exit },
 	{ ib_netns_init, ib_netns_exit },
 };

@@ -6,6 +6,8 @@
 #include <linux/netdevice.h>
 #include <rdma/ib_port.h>
 
+#include "mad/counters.h"
+
 /* The unit of a port's speed in the verbs */
 #define IB_SPEED_UNIT_MBPS 100
 
@@ -20,6 +22,8 @@
  * @gids: its GID table; changes under update_lock, while there is no client and no sysfs file
  * @gid_sysfs: that table's files
  * @saved: what the port's successor inherits
+ * @mad: its QP 1, while it has an agent; under ib_device.attach_lock
+ * @mad_counters: by &enum ib_mad_counter
  */
 struct ib_port {
 	struct ib_port_status status;
@@ -31,6 +35,8 @@ struct ib_port {
 	struct ib_gid_table *gids;
 	struct ib_gid_sysfs *gid_sysfs;
 	struct ib_saved_port *saved;
+	struct ib_mad_port *mad;
+	atomic_long_t mad_counters[IB_MAD_COUNTERS];
 };
 
 static inline u32 ib_effective_speed(const struct ib_port_status *status)

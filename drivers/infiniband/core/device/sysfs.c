@@ -152,11 +152,12 @@ struct port_dir {
 	u32 port;
 };
 
-/* A file either shows the port's state or always holds @text. */
+/* A file shows the port's state, or always holds @text, or else shows @mad_counter. */
 struct port_file {
 	struct attribute attr;
 	ssize_t (*show)(const struct ib_port_attr *port, char *buf);
 	const char *text;
+	enum ib_mad_counter mad_counter;
 };
 
 static ssize_t state_show(const struct ib_port_attr *port, char *buf)
@@ -204,18 +205,34 @@ static struct attribute *port_attrs[] = {
 /* RoCE has the default partition alone. */
 static struct attribute *pkey_attrs[] = { PORT_FILE("0", .text = "0xffff"), NULL };
 
+static struct attribute *mad_attrs[] = {
+	PORT_FILE("sent", .mad_counter = IB_MAD_SENT),
+	PORT_FILE("retries", .mad_counter = IB_MAD_RETRIES),
+	PORT_FILE("timeouts", .mad_counter = IB_MAD_TIMEOUTS),
+	PORT_FILE("send_dropped", .mad_counter = IB_MAD_SEND_DROPPED),
+	PORT_FILE("send_errors", .mad_counter = IB_MAD_SEND_ERRORS),
+	PORT_FILE("received", .mad_counter = IB_MAD_RECEIVED),
+	PORT_FILE("recv_dropped", .mad_counter = IB_MAD_RECV_DROPPED),
+	PORT_FILE("recv_ignored", .mad_counter = IB_MAD_RECV_IGNORED),
+	NULL,
+};
+
+static const struct attribute_group mad_group = { .name = "mad", .attrs = mad_attrs };
 static const struct attribute_group port_group = { .attrs = port_attrs };
 static const struct attribute_group pkey_group = { .name = "pkeys", .attrs = pkey_attrs };
-static const struct attribute_group *port_groups[] = { &port_group, &pkey_group, NULL };
+static const struct attribute_group *port_groups[] = { &port_group, &pkey_group, &mad_group, NULL };
 
 static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
 {
 	const struct port_file *file = container_of(attr, struct port_file, attr);
 	const struct port_dir *dir = container_of(kobj, struct port_dir, kobj);
+	atomic_long_t *counters = dir->ibdev->ports[dir->port - 1].mad_counters;
 	struct ib_port_attr port;
 
 	if (file->text)
 		return sysfs_emit(buf, "%s\n", file->text);
+	if (!file->show)
+		return sysfs_emit(buf, "%lu\n", atomic_long_read(&counters[file->mad_counter]));
 	ib_port_query(dir->ibdev, dir->port, &port);
 	return file->show(&port, buf);
 }

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Inside the MAD layer. A port has QP 1 for as long as it has agents.
+ *
+ * Completions come in a soft interrupt, which does as little as keeps the QP going: it copies
+ * each MAD that arrives to a queue, and posts the buffer again. One worker then hands the MADs to
+ * their agents. Another frees the send buffers, posts what has waited for one, and runs the timers.
+ *
+ * The lock order is agents_lock, any lock of an agent's owner, send_lock.
+ */
+#ifndef _IB_CORE_MAD_H
+#define _IB_CORE_MAD_H
+
+#include <linux/llist.h>
+#include <rdma/ib_mad_agent.h>
+#include <rdma/ib_mr.h>
+#include <rdma/ib_wr.h>
+
+#include "mad/counters.h"
+
+#define MAD_SEND_BUFFERS 128
+#define MAD_RECV_BUFFERS 512
+
+/* So many MADs may wait in each direction, apart from requests, which need no memory. */
+#define MAD_MAX_QUEUED 16384
+
+struct mad_recv_buffer {
+	u8 grh[IB_GRH_SIZE];
+	u8 mad[IB_MAD_SIZE];
+};
+
+/* Memory that the card reads or writes */
+struct mad_buffer {
+	struct ib_mad_port *port;
+	void *data;
+	dma_addr_t dma;
+	const struct ib_gid *sgid; /* held while the card may send from it */
+};
+
+/**
+ * struct ib_mad_port - QP 1 and its queues
+ * @ibdev: the device
+ * @number: the port
+ * @counters: by &enum ib_mad_counter
+ * @wq: runs the two workers
+ * @pd: the QP's
+ * @cq: likewise
+ * @qp: QP 1
+ * @pool: where the buffers are from
+ * @agents_lock: protects @agents, and is held while one is called
+ * @agents: of &struct ib_mad_agent
+ * @arrivals: the MADs that @recv_work has yet to hand over
+ * @num_arrivals: how many
+ * @recv_work: a worker
+ * @recvs: the receive buffers
+ * @completed: counts the sends that have completed
+ * @is_stalled: one has failed, which stops the send queue
+ * @send_work: the other worker
+ * @timer_work: runs when the first of @timers is due
+ * @progress: woken when send buffers become free
+ * @send_lock: protects what follows, and the private part of every request
+ * @posted: counts the sends that were posted
+ * @reaped: counts those whose buffer is free again
+ * @waiting: the &struct ib_mad_packet that have no buffer yet
+ * @num_copies: how many of those are ours to free
+ * @timers: the requests that wait for an answer, by their deadline
+ * @sends: the send buffers, used in turn
+ */
+struct ib_mad_port {
+	struct ib_device *ibdev;
+	u32 number;
+	atomic_long_t *counters;
+	struct workqueue_struct *wq;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+	struct dma_pool *pool;
+
+	struct mutex agents_lock; /* see above */
+	struct list_head agents;
+	struct llist_head arrivals;
+	atomic_t num_arrivals;
+	struct work_struct recv_work;
+	struct mad_buffer recvs[MAD_RECV_BUFFERS];
+
+	atomic_t completed;
+	bool is_stalled;
+	struct work_struct send_work;
+	struct delayed_work timer_work;
+	wait_queue_head_t progress;
+	struct mutex send_lock; /* see above */
+	u32 posted;
+	u32 reaped;
+	struct list_head waiting;
+	u32 num_copies;
+	struct rb_root_cached timers;
+	struct mad_buffer sends[MAD_SEND_BUFFERS];
+};
+
+struct ib_mad_agent {
+	struct list_head link;
+	struct ib_mad_port *port;
+	struct ib_mad_agent_attr attr;
+};
+
+static inline void mad_count(struct ib_mad_port *port, enum ib_mad_counter counter)
+{
+	atomic_long_inc(&port->counters[counter]);
+}
+
+static inline struct ib_sge mad_sge(const struct mad_buffer *buffer, u32 length)
+{
+	return (struct ib_sge){ buffer->dma, length, buffer->port->pd->local_dma_lkey };
+}
+
+/* recv.c. Stopping follows the drain of the QP. */
+void ib_mad_recv_init(struct ib_mad_port *port);
+int ib_mad_recv_start(struct ib_mad_port *port);
+void ib_mad_recv_stop(struct ib_mad_port *port);
+struct ib_mad_agent *ib_mad_find_agent(struct ib_mad_port *port, u8 mgmt_class, u8 class_version);
+
+/* send.c. Likewise. */
+void ib_mad_send_init(struct ib_mad_port *port);
+void ib_mad_send_flush(struct ib_mad_port *port);
+void ib_mad_send_stop(struct ib_mad_port *port);
+
+#endif

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Receiving MADs. One belongs to the namespace that has the address to which it was sent. */
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+#include <linux/slab.h>
+#include <net/dsfield.h>
+#include <rdma/ib_resolve.h>
+
+#include "mad/mad.h"
+
+struct arrival {
+	struct llist_node link;
+	u16 vlan;
+	u8 sl;
+	u8 network;
+	struct mad_recv_buffer packet;
+};
+
+static void recv_done(const struct ib_wc *wc);
+
+static int post_buffer(struct mad_buffer *buffer)
+{
+	struct ib_sge sge = mad_sge(buffer, sizeof(struct mad_recv_buffer));
+	struct ib_recv_wr wr = { .done = recv_done, .data = buffer, .sges = &sge, .num_sge = 1 };
+
+	return ib_qp_post_recv(buffer->port->qp, &wr);
+}
+
+static void queue_arrival(struct ib_mad_port *port, const struct ib_wc *wc, const void *packet)
+{
+	struct arrival *arrival = NULL;
+
+	if (atomic_read(&port->num_arrivals) < MAD_MAX_QUEUED)
+		arrival = kmalloc(sizeof(*arrival), GFP_ATOMIC | __GFP_NOWARN);
+	if (!arrival) {
+		mad_count(port, IB_MAD_RECV_DROPPED);
+		return;
+	}
+	arrival->vlan = wc->vlan;
+	arrival->sl = wc->sl;
+	arrival->network = wc->network;
+	memcpy(&arrival->packet, packet, sizeof(arrival->packet));
+	atomic_inc(&port->num_arrivals);
+	if (llist_add(&arrival->link, &port->arrivals))
+		queue_work(port->wq, &port->recv_work);
+}
+
+static void recv_done(const struct ib_wc *wc)
+{
+	struct mad_buffer *buffer = wc->data;
+	struct ib_mad_port *port = buffer->port;
+
+	if (wc->status == IB_WC_WR_FLUSH_ERR)
+		return;
+	mad_count(port, IB_MAD_RECEIVED);
+	if (wc->status == IB_WC_SUCCESS && wc->byte_len == sizeof(struct mad_recv_buffer))
+		queue_arrival(port, wc, buffer->data);
+	else
+		mad_count(port, IB_MAD_RECV_IGNORED);
+	/* This fails only if a drain has taken the place that the request has left. */
+	post_buffer(buffer);
+}
+
+/* An IPv4 header fills the second half of the room for a GRH. */
+static void read_grh(const struct arrival *arrival, struct ib_gid_key *own, struct ib_av *back)
+{
+	const u8 *grh = arrival->packet.grh;
+	const struct iphdr *ipv4 = (const void *)(grh + IB_GRH_SIZE - sizeof(*ipv4));
+	const struct ipv6hdr *ipv6 = (const void *)grh;
+
+	own->vlan = arrival->vlan;
+	own->type = arrival->network == IB_NETWORK_ROCE_V1 ? IB_UVERBS_GID_TYPE_ROCE_V1 :
+							     IB_UVERBS_GID_TYPE_ROCE_V2;
+	back->sl = arrival->sl;
+	if (arrival->network == IB_NETWORK_IPV4) {
+		ipv6_addr_set_v4mapped(ipv4->daddr, &own->addr);
+		ipv6_addr_set_v4mapped(ipv4->saddr, &back->dgid);
+		back->traffic_class = ipv4->tos;
+	} else {
+		own->addr = ipv6->daddr;
+		back->dgid = ipv6->saddr;
+		back->traffic_class = ipv6_get_dsfield(ipv6);
+	}
+}
+
+struct ib_mad_agent *ib_mad_find_agent(struct ib_mad_port *port, u8 mgmt_class, u8 class_version)
+{
+	struct ib_mad_agent *agent;
+
+	lockdep_assert_held(&port->agents_lock);
+	list_for_each_entry(agent, &port->agents, link)
+		if (agent->attr.mgmt_class == mgmt_class &&
+		    agent->attr.class_version == class_version)
+			return agent;
+	return NULL;
+}
+
+static bool call_agent(struct ib_mad_port *port, const struct ib_mad_recv *recv)
+{
+	const struct ib_mad_header *header = recv->mad;
+	struct ib_mad_agent *agent;
+
+	guard(mutex)(&port->agents_lock);
+	agent = ib_mad_find_agent(port, header->mgmt_class, header->class_version);
+	if (!agent || header->base_version != IB_MAD_BASE_VERSION)
+		return false;
+	agent->attr.receive(agent->attr.data, recv);
+	return true;
+}
+
+/* Returns false if the MAD is for nobody. */
+static bool deliver(struct ib_mad_port *port, const struct arrival *arrival)
+{
+	struct ib_mad_recv recv = { .mad = arrival->packet.mad };
+	struct ib_gid_key own = {};
+	bool taken = false;
+
+	read_grh(arrival, &own, &recv.av);
+	if (ib_gid_is_multicast(&recv.av.dgid))
+		return false;
+	recv.av.sgid = ib_gid_find(port->ibdev, port->number, &own);
+	if (!recv.av.sgid)
+		return false;
+	recv.net = ib_gid_get_net(recv.av.sgid, &recv.ifindex);
+	if (recv.net) {
+		taken = ib_device_is_visible(port->ibdev, recv.net) && call_agent(port, &recv);
+		put_net(recv.net);
+	}
+	ib_gid_put(recv.av.sgid);
+	return taken;
+}
+
+static void recv_work(struct work_struct *work)
+{
+	struct ib_mad_port *port = container_of(work, struct ib_mad_port, recv_work);
+	struct llist_node *first = llist_reverse_order(llist_del_all(&port->arrivals));
+	struct arrival *arrival, *next;
+
+	llist_for_each_entry_safe(arrival, next, first, link)
+	{
+		if (!deliver(port, arrival))
+			mad_count(port, IB_MAD_RECV_IGNORED);
+		kfree(arrival);
+		atomic_dec(&port->num_arrivals);
+		cond_resched();
+	}
+}
+
+/**
+ * ib_mad_agent_count_drop() - count a MAD that an agent has received, and has no room for
+ * @agent: the agent
+ */
+void ib_mad_agent_count_drop(struct ib_mad_agent *agent)
+{
+	mad_count(agent->port, IB_MAD_RECV_DROPPED);
+}
+EXPORT_SYMBOL_GPL(ib_mad_agent_count_drop);
+
+void ib_mad_recv_init(struct ib_mad_port *port)
+{
+	INIT_WORK(&port->recv_work, recv_work);
+}
+
+int ib_mad_recv_start(struct ib_mad_port *port)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < MAD_RECV_BUFFERS && !err; i++)
+		err = post_buffer(&port->recvs[i]);
+	return err;
+}
+
+void ib_mad_recv_stop(struct ib_mad_port *port)
+{
+	struct arrival *arrival, *next;
+
+	disable_work_sync(&port->recv_work);
+	llist_for_each_entry_safe(arrival, next, llist_del_all(&port->arrivals), link)
+		kfree(arrival);
+}

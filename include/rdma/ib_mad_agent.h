@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Management datagrams (MADs), which a port sends and receives on QP 1. An agent serves one
+ * management class on one port.
+ *
+ * Every function here needs process context, and may be used on behalf of memory reclaim.
+ * A MAD may be lost on the wire, so nothing reports that one was lost here either. Each loss is
+ * counted in the port's "mad" directory in sysfs.
+ */
+#ifndef _RDMA_IB_MAD_AGENT_H
+#define _RDMA_IB_MAD_AGENT_H
+
+#include <linux/rbtree_types.h>
+#include <rdma/ib_ah.h>
+
+#define IB_MAD_SIZE 256
+#define IB_MAD_BASE_VERSION 1
+#define IB_MAD_CLASS_CM 7
+#define IB_MAD_METHOD_SEND 3
+
+struct ib_mad_agent;
+
+/* Every MAD starts with this. */
+struct ib_mad_header {
+	u8 base_version;
+	u8 mgmt_class;
+	u8 class_version;
+	u8 method;
+	__be16 status;
+	__be16 class_specific;
+	__be64 tid;
+	__be16 attr_id;
+	__be16 reserved;
+	__be32 attr_mod;
+} __packed;
+
+/**
+ * struct ib_mad_recv - a MAD that has arrived
+ * @mad: its %IB_MAD_SIZE bytes, which are not to be trusted
+ * @av: The way back, with the packet's addresses, traffic class and priority. Its next hop is
+ *	not resolved.
+ * @net: the namespace that has the address to which it was sent
+ * @ifindex: the netdev that has it
+ */
+struct ib_mad_recv {
+	const void *mad;
+	struct ib_av av;
+	struct net *net;
+	int ifindex;
+};
+
+/**
+ * struct ib_mad_agent_attr - a request for an agent
+ * @port: a port that has queues
+ * @mgmt_class: the class of the MADs that it receives
+ * @class_version: and their version
+ * @receive: Called with each, in the order of arrival. It may sleep, but all the port's
+ *	agents wait meanwhile. @recv lasts until it returns.
+ * @data: for @receive
+ */
+struct ib_mad_agent_attr {
+	u32 port;
+	u8 mgmt_class;
+	u8 class_version;
+	void (*receive)(void *data, const struct ib_mad_recv *recv);
+	void *data;
+};
+
+/* A MAD that waits for room in the send queue */
+struct ib_mad_packet {
+	/* private: */
+	struct list_head link;
+	const struct ib_av *av;
+	const void *mad;
+	bool is_copy;
+};
+
+/**
+ * struct ib_mad_request - a MAD that is sent again and again, until its owner cancels it
+ * @timeout: how many jiffies to wait after each time
+ * @retries: how often to send it after the first time
+ * @expired: Called when the last wait has ended. It must not sleep, or use the agent.
+ *
+ * It starts zeroed, and needs no memory besides.
+ */
+struct ib_mad_request {
+	unsigned long timeout;
+	u8 retries;
+	void (*expired)(struct ib_mad_request *request);
+
+	/* private: under the port's lock */
+	struct ib_mad_packet packet;
+	struct rb_node timer;
+	unsigned long deadline;
+	u8 state;
+	u8 times_sent;
+	bool is_extended;
+};
+
+struct ib_mad_agent *ib_mad_agent_create(struct ib_device *ibdev,
+					 const struct ib_mad_agent_attr *attr);
+void ib_mad_agent_destroy(struct ib_mad_agent *agent);
+void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const void *mad);
+void ib_mad_agent_count_drop(struct ib_mad_agent *agent);
+
+void ib_mad_request_start(struct ib_mad_agent *agent, struct ib_mad_request *request,
+			  const struct ib_av *av, const void *mad);
+void ib_mad_request_extend(struct ib_mad_agent *agent, struct ib_mad_request *request,
+			   unsigned long extra);
+bool ib_mad_request_has_expired(struct ib_mad_agent *agent, const struct ib_mad_request *request);
+bool ib_mad_request_cancel(struct ib_mad_agent *agent, struct ib_mad_request *request);
+
+#endif
