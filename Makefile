@@ -98,7 +98,7 @@ clean:
 
 # The targets below expect tools/vm/setup to have run.
 
-MODULE_TREE := Kbuild drivers include
+MODULE_TREE := Kbuild drivers include samples/rdma/kernel
 PROBES := include/compat/probes
 
 # The probes run once for a kernel. Answers that come out as before rebuild nothing.
@@ -113,7 +113,8 @@ $(OUT)/probes/probed.h: $(PROBES) $(wildcard $(PROBES)/*) $(KERNEL_STAMP)
 $(OUT)/src/config: Kconfig $(wildcard .config) $(OUT)/probes/probed.h . $(shell find $(MODULE_TREE) -type d)
 	@mkdir -p $(@D)
 	@find $(@D) -xtype l -delete
-	@cp -rsf $(abspath $(MODULE_TREE)) $(@D)
+	@$(foreach part,$(MODULE_TREE),mkdir -p $(@D)/$(dir $(part)) && \
+		cp -rsf $(abspath $(part)) $(@D)/$(dir $(part)) &&) true
 	@cmp -s $(OUT)/probes/probed.h $(@D)/include/compat/probed.h || \
 		cp $(OUT)/probes/probed.h $(@D)/include/compat
 	@cd $(OUT) && KDIR=$(KDIR) KCONFIG_CONFIG=$@ \

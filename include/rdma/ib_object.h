@@ -43,6 +43,7 @@ enum ib_object_kind {
 /* Rights that some requests need. A process has them with the capability of the same name. */
 #define IB_RIGHT_NET_RAW BIT(0)
 #define IB_RIGHT_SYS_RAWIO BIT(1)
+#define IB_RIGHT_NET_BIND_SERVICE BIT(2)
 
 /**
  * struct ib_caller - who makes a request, and owns what it creates

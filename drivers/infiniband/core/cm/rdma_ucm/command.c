@@ -2,24 +2,30 @@
 /*
  * The commands that librdmacm writes. Each is a row in a table. Its request is
  * copied in and its id looked up before it runs, and its response is copied out
- * afterwards, so that no user's page is ever touched under cm_lock.
+ * afterwards, so that no user's page is ever touched under a lock.
  */
 #include <linux/file.h>
+#include <linux/memcontrol.h>
+#include <linux/moduleparam.h>
 #include <linux/nospec.h>
 #include <linux/nsproxy.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <net/net_namespace.h>
 
-#include "cm.h"
+#include "ucm.h"
 
-#define EVENT_COMM_EST 4
-#define MAX_ACK_TIMEOUT 31
+static unsigned int response_timeout = IB_CM_RESPONSE_TIMEOUT;
+module_param(response_timeout, uint, 0644);
+MODULE_PARM_DESC(response_timeout, "Wait 4.096 us times 2 to this power for a peer (default 20)");
 
 struct call {
 	struct file *filp;
-	struct cm_file *file;
-	struct cm_id *id;
+	struct ucm_file *file;
+	struct ucm_id *id;
+	struct rdma_cm_id *cm_id;
+	size_t out_size;
 	union {
 		struct rdma_ucm_accept accept;
 		struct rdma_ucm_bind bind;
@@ -38,6 +44,7 @@ struct call {
 		struct rdma_ucm_resolve_addr resolve_addr;
 		struct rdma_ucm_resolve_ip resolve_ip;
 		struct rdma_ucm_set_option set_option;
+		struct ucm_write_cm_event write_cm_event;
 	} in;
 	union {
 		u32 number;
@@ -45,19 +52,10 @@ struct call {
 		struct rdma_ucm_event_resp event;
 		struct rdma_ucm_query_addr_resp address;
 		struct rdma_ucm_query_route_resp route;
+		struct ucm_query_path_resp path;
 	} out;
 	u32 option; /* SET_OPTION's value */
 };
-
-/* An id whose request has not been reported is not yet the user's. */
-static struct cm_id *find_id(const struct cm_file *file, u32 handle)
-{
-	struct cm_id *id = xa_load(&cm_ids, handle);
-
-	if (!id || id->listener)
-		return ERR_PTR(-ENOENT);
-	return id->file == file ? id : ERR_PTR(-EINVAL);
-}
 
 static int qp_type_of(const struct rdma_ucm_create_id *request)
 {
@@ -81,132 +79,211 @@ static int qp_type_of(const struct rdma_ucm_create_id *request)
 static int create_id(struct call *call)
 {
 	int qp_type = qp_type_of(&call->in.create_id);
-	struct cm_id *id;
+	struct rdma_cm_id_attr attr = {
+		.net = current->nsproxy->net_ns,
+		.pid = task_tgid(current),
+		.port_space = call->in.create_id.ps,
+		.qp_type = qp_type,
+	};
 
 	if (qp_type < 0)
 		return qp_type;
-	id = cm_id_create(call->file, current->nsproxy->net_ns, task_tgid(current),
-			  call->in.create_id.ps, qp_type);
-	if (!id)
-		return -ENOMEM;
-	id->user_handle = call->in.create_id.uid;
-	call->out.number = id->handle;
-	return 0;
+	return ucm_id_create(call->file, &attr, call->in.create_id.uid, &call->out.number);
 }
 
 static int destroy_id(struct call *call)
 {
-	call->out.number = call->id->events_reported;
-	cm_id_destroy(call->id);
-	return 0;
+	return ucm_id_destroy(call->file, call->in.destroy_id.id, &call->out.number);
 }
 
 /* The address in @storage if @size is its own, or an empty one if @size is 0 */
-static const struct sockaddr_in6 *sized(struct __kernel_sockaddr_storage *storage, u16 size)
+static const struct sockaddr *sized(struct __kernel_sockaddr_storage *storage, u16 size)
 {
-	size_t expected = storage->ss_family == AF_INET ? sizeof(struct sockaddr_in) :
-							  sizeof(struct sockaddr_in6);
-
 	if (!size)
 		storage->ss_family = AF_UNSPEC;
-	else if (size != expected &&
-		 (storage->ss_family == AF_INET || storage->ss_family == AF_INET6))
+	if ((storage->ss_family == AF_INET && size != sizeof(struct sockaddr_in)) ||
+	    (storage->ss_family == AF_INET6 && size != sizeof(struct sockaddr_in6)) ||
+	    (storage->ss_family == AF_IB && size != sizeof(struct ucm_sockaddr_ib)))
 		return NULL;
-	return (const struct sockaddr_in6 *)storage;
+	return (const struct sockaddr *)storage;
+}
+
+/* Asking for a capability is audited, so this asks only if the port needs it. */
+static u32 rights_to_bind(const struct call *call, const void *address)
+{
+	u16 port = ntohs(((const struct sockaddr_in *)address)->sin_port);
+
+	if (port && port < PROT_SOCK && ns_capable(call->cm_id->net->user_ns, CAP_NET_BIND_SERVICE))
+		return IB_RIGHT_NET_BIND_SERVICE;
+	return 0;
 }
 
 static int bind_ip(struct call *call)
 {
-	return cm_bind(call->id, &call->in.bind_ip.addr);
+	const void *address = &call->in.bind_ip.addr;
+
+	return rdma_cm_bind(call->cm_id, address, rights_to_bind(call, address));
 }
 
-/* The library tries AF_IB here, and on being refused keeps to the commands for IP. */
+/*
+ * The library binds an id to the wildcard of AF_IB to learn whether it may use the newer commands,
+ * which alone carry a join's flags. No port of ours has an address of that family.
+ */
+static int bind_af_ib(struct call *call, const struct ucm_sockaddr_ib *address)
+{
+	struct rdma_cm_route route;
+
+	if (!ipv6_addr_any(&address->gid))
+		return -EAFNOSUPPORT;
+	rdma_cm_id_query(call->cm_id, &route);
+	if (route.source.sin6_family)
+		return -EINVAL;
+	call->id->is_af_ib = true;
+	return 0;
+}
+
 static int bind(struct call *call)
 {
-	const struct sockaddr_in6 *address = sized(&call->in.bind.addr, call->in.bind.addr_size);
+	const struct sockaddr *address = sized(&call->in.bind.addr, call->in.bind.addr_size);
 
-	return address && !call->in.bind.reserved ? cm_bind(call->id, address) : -EINVAL;
+	if (!address || call->in.bind.reserved)
+		return -EINVAL;
+	if (address->sa_family == AF_IB)
+		return bind_af_ib(call, (const struct ucm_sockaddr_ib *)address);
+	return rdma_cm_bind(call->cm_id, address, rights_to_bind(call, address));
 }
 
 static int resolve_ip(struct call *call)
 {
 	const struct rdma_ucm_resolve_ip *in = &call->in.resolve_ip;
+	const void *source = &in->src_addr, *dest = &in->dst_addr;
 
-	return cm_resolve_address(call->id, &in->src_addr, &in->dst_addr, in->timeout_ms);
+	return rdma_cm_resolve_addr(call->cm_id, source, dest, in->timeout_ms,
+				    rights_to_bind(call, source));
 }
 
 static int resolve_addr(struct call *call)
 {
 	struct rdma_ucm_resolve_addr *in = &call->in.resolve_addr;
-	const struct sockaddr_in6 *source = sized(&in->src_addr, in->src_size);
-	const struct sockaddr_in6 *dest = sized(&in->dst_addr, in->dst_size);
+	const struct sockaddr *source = sized(&in->src_addr, in->src_size);
+	const struct sockaddr *dest = sized(&in->dst_addr, in->dst_size);
 
 	if (!source || !dest || in->reserved)
 		return -EINVAL;
-	return cm_resolve_address(call->id, source, dest, in->timeout_ms);
+	return rdma_cm_resolve_addr(call->cm_id, source, dest, in->timeout_ms,
+				    rights_to_bind(call, source));
 }
 
 static int resolve_route(struct call *call)
 {
-	return cm_resolve_route(call->id);
+	return rdma_cm_resolve_route(call->cm_id);
 }
 
 static int query_route(struct call *call)
 {
-	cm_query_route(call->id, &call->out.route);
+	ucm_query_route(call->cm_id, &call->out.route);
 	return 0;
 }
 
 static int query(struct call *call)
 {
-	if (call->in.query.option != RDMA_USER_CM_QUERY_ADDR)
-		return -EOPNOTSUPP;
-	cm_query_address(call->id, &call->out.address);
+	u32 option = call->in.query.option;
+
+	if (option == RDMA_USER_CM_QUERY_PATH) {
+		ucm_query_path(call->cm_id, &call->out.path);
+		call->out_size = min(call->out_size, sizeof(call->out.path));
+		return 0;
+	}
+	if (option != RDMA_USER_CM_QUERY_ADDR && option != RDMA_USER_CM_QUERY_GID)
+		return -ENOSYS;
+	if (call->out_size < offsetof(struct rdma_ucm_query_addr_resp, ibdev_index))
+		return -ENOSPC;
+	if (option == RDMA_USER_CM_QUERY_GID || call->id->is_af_ib)
+		ucm_query_gid(call->cm_id, &call->out.address);
+	else
+		ucm_query_addr(call->cm_id, &call->out.address);
 	return 0;
+}
+
+static struct ib_cm_param decode_offer(const struct rdma_ucm_conn_param *param,
+				       const struct rdma_ucm_ece *ece)
+{
+	return (struct ib_cm_param){
+		.private_data = param->private_data,
+		.private_data_len = param->private_data_len,
+		.qp_num = param->qp_num,
+		.responder_resources = param->responder_resources,
+		.initiator_depth = param->initiator_depth,
+		.retry_count = param->retry_count,
+		.rnr_retry_count = param->rnr_retry_count,
+		.flow_control = param->flow_control,
+		.srq = param->srq,
+		.vendor_id = ece->vendor_id,
+		.vendor_options = ece->attr_mod,
+	};
 }
 
 static int connect(struct call *call)
 {
-	u8 qp_type = call->id->info.qp_type;
+	const struct rdma_ucm_connect *in = &call->in.connect;
+	const struct ib_cm_param offer = decode_offer(&in->conn_param, &in->ece);
 
-	if (!qp_type || qp_type == IB_QPT_XRC_TGT)
+	if (!in->conn_param.valid)
 		return -EINVAL;
-	return cm_connect(call->id, &call->in.connect.conn_param, &call->in.connect.ece);
+	rdma_cm_id_set_response_timeout(call->cm_id, min(READ_ONCE(response_timeout), U8_MAX));
+	return rdma_cm_connect(call->cm_id, &offer);
 }
 
+/* The first request must find the backlog set. */
 static int listen(struct call *call)
 {
-	return cm_listen(call->id, call->in.listen.backlog);
+	struct mem_cgroup *memcg = get_mem_cgroup_from_mm(current->mm);
+	int err;
+
+	rdma_cm_id_lock_handler(call->cm_id);
+	err = rdma_cm_listen(call->cm_id, memcg);
+	if (!err)
+		ucm_id_set_backlog(call->id, call->in.listen.backlog);
+	rdma_cm_id_unlock_handler(call->cm_id);
+	mem_cgroup_put(memcg);
+	return err;
 }
 
+/* Without parameters, this accepts the peer's REP. The next event must find the user's handle. */
 static int accept(struct call *call)
 {
 	const struct rdma_ucm_accept *in = &call->in.accept;
-	int err = cm_accept(call->id, &in->conn_param, &in->ece);
+	const struct ib_cm_param offer = decode_offer(&in->conn_param, &in->ece);
+	int err;
 
-	if (!err && in->conn_param.valid)
-		call->id->user_handle = in->uid;
+	if (!in->conn_param.valid)
+		return rdma_cm_ready(call->cm_id);
+	rdma_cm_id_lock_handler(call->cm_id);
+	err = rdma_cm_accept(call->cm_id, &offer);
+	if (!err)
+		ucm_id_set_user_handle(call->id, in->uid);
+	rdma_cm_id_unlock_handler(call->cm_id);
 	return err;
 }
 
 static int reject(struct call *call)
 {
 	const struct rdma_ucm_reject *in = &call->in.reject;
-	u8 reason = in->reason ?: CM_REJECT_BY_USER;
+	u8 reason = in->reason ?: IB_CM_REJ_CONSUMER_DEFINED;
 
-	if (reason != CM_REJECT_BY_USER && reason != CM_REJECT_VENDOR_OPTION)
+	if (reason != IB_CM_REJ_CONSUMER_DEFINED && reason != IB_CM_REJ_VENDOR_OPTION_NOT_SUPPORTED)
 		return -EINVAL;
-	return cm_reject(call->id, reason, in->private_data, in->private_data_len);
+	return rdma_cm_reject(call->cm_id, reason, in->private_data, in->private_data_len);
 }
 
 static int disconnect(struct call *call)
 {
-	return cm_disconnect(call->id);
+	return rdma_cm_disconnect(call->cm_id);
 }
 
 static int init_qp_attr(struct call *call)
 {
-	return cm_query_qp(call->id, call->in.init_qp_attr.qp_state, &call->out.qp);
+	return ucm_query_qp(call->cm_id, call->in.init_qp_attr.qp_state, &call->out.qp);
 }
 
 static int await_event(struct call *call)
@@ -219,7 +296,7 @@ static int await_event(struct call *call)
 /* Another thread may have taken the event that we waited for. */
 static int get_event(struct call *call)
 {
-	if (cm_event_take(call->file, &call->out.event))
+	if (ucm_file_take_event(call->file, &call->out.event))
 		return 0;
 	return call->filp->f_flags & O_NONBLOCK ? -EAGAIN : restart_syscall();
 }
@@ -241,88 +318,72 @@ static int fetch_option(struct call *call)
 
 static int set_option(struct call *call)
 {
-	struct cm_id *id = call->id;
-
 	switch (call->in.set_option.optname) {
 	case RDMA_OPTION_ID_TOS:
-		id->wanted_class = call->option;
+		rdma_cm_id_set_tos(call->cm_id, call->option);
 		return 0;
 	case RDMA_OPTION_ID_REUSEADDR:
-		if (id->state == CM_LISTENING || (!call->option && id->state != CM_IDLE))
-			return -EINVAL;
-		id->reuse_address = call->option;
-		return 0;
+		return rdma_cm_id_set_reuseaddr(call->cm_id, call->option);
 	case RDMA_OPTION_ID_AFONLY:
-		/* An id that is bound may not grow into another's addresses. */
-		if (id->state != CM_IDLE &&
-		    (id->state != CM_BOUND || (!call->option && id->one_family)))
-			return -EINVAL;
-		id->one_family = !!call->option;
-		return 0;
+		return rdma_cm_id_set_afonly(call->cm_id, call->option);
 	default:
-		if (cm_is_datagram(id) || call->option > MAX_ACK_TIMEOUT)
-			return -EINVAL;
-		id->wanted_timeout = call->option;
-		return 0;
+		return rdma_cm_id_set_ack_timeout(call->cm_id, call->option);
 	}
 }
 
 static int notify(struct call *call)
 {
-	return call->in.notify.event == EVENT_COMM_EST ? cm_establish(call->id) : -EINVAL;
-}
-
-static int join(struct call *call, const struct sockaddr_in6 *group, bool send_only, u64 uid)
-{
-	struct cm_membership *membership = cm_join(call->id, group, send_only, uid);
-
-	if (!IS_ERR(membership))
-		call->out.number = membership->handle;
-	return PTR_ERR_OR_ZERO(membership);
+	return call->in.notify.event == IB_EVENT_COMM_EST ? rdma_cm_establish(call->cm_id) :
+							    -EINVAL;
 }
 
 static int join_ip_mcast(struct call *call)
 {
-	return join(call, &call->in.join_ip_mcast.addr, false, call->in.join_ip_mcast.uid);
+	const struct rdma_ucm_join_ip_mcast *in = &call->in.join_ip_mcast;
+
+	return ucm_group_join(call->id, (const struct sockaddr *)&in->addr, false, in->uid,
+			      &call->out.number);
 }
 
 static int join_mcast(struct call *call)
 {
 	struct rdma_ucm_join_mcast *in = &call->in.join_mcast;
-	const struct sockaddr_in6 *group = sized(&in->addr, in->addr_size);
+	const struct sockaddr *group = sized(&in->addr, in->addr_size);
+	bool send_only = in->join_flags == RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER;
 
 	if (!group || in->join_flags >= RDMA_MC_JOIN_FLAG_RESERVED)
 		return -EINVAL;
-	return join(call, group, in->join_flags == RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER, in->uid);
+	return ucm_group_join(call->id, group, send_only, in->uid, &call->out.number);
 }
 
 static int leave_mcast(struct call *call)
 {
-	struct cm_membership *membership = cm_find_membership(call->in.destroy_id.id);
-
-	if (!membership || membership->event.id->file != call->file)
-		return membership ? -EINVAL : -ENOENT;
-	call->out.number = membership->events_reported;
-	cm_leave(membership);
-	return 0;
+	return ucm_group_leave(call->file, call->in.destroy_id.id, &call->out.number);
 }
 
 /* The command comes on the new file, and names the old one. */
 static int migrate_id(struct call *call)
 {
 	struct file *old = fget(call->in.migrate_id.fd);
-	struct cm_id *id = ERR_PTR(-EINVAL);
+	int err = -EINVAL;
 
 	if (!old)
 		return -ENOENT;
-	if (old->f_op == &cm_fops)
-		id = find_id(old->private_data, call->in.migrate_id.id);
-	if (!IS_ERR(id)) {
-		call->out.number = id->events_reported;
-		cm_id_migrate(id, call->file);
-	}
+	if (old->f_op == call->filp->f_op)
+		err = ucm_id_migrate(old->private_data, call->in.migrate_id.id, call->file,
+				     &call->out.number);
 	fput(old);
-	return PTR_ERR_OR_ZERO(id);
+	return err;
+}
+
+/* With this, rdma_resolve_addrinfo() reports what a thread of the library has looked up. */
+static int write_cm_event(struct call *call)
+{
+	const struct ucm_write_cm_event *in = &call->in.write_cm_event;
+
+	if (in->event != UCM_EVENT_USER && in->event != UCM_EVENT_INTERNAL)
+		return -EINVAL;
+	return ucm_id_write_event(call->id, in->event, in->status, in->arg);
 }
 
 /* Older libraries know only the first @least bytes. */
@@ -356,8 +417,8 @@ struct command {
 static const struct command commands[] = {
 	[RDMA_USER_CM_CMD_CREATE_ID] = { create_id, REQUEST(create_id), RESPONSE(create_id),
 					 NUMBER },
-	[RDMA_USER_CM_CMD_DESTROY_ID] = { destroy_id, REQUEST(destroy_id), ID(destroy_id),
-					  RESPONSE(destroy_id), NUMBER },
+	[RDMA_USER_CM_CMD_DESTROY_ID] = { destroy_id, REQUEST(destroy_id), RESPONSE(destroy_id),
+					  NUMBER },
 	[RDMA_USER_CM_CMD_BIND_IP] = { bind_ip, REQUEST(bind_ip), ID(bind_ip) },
 	[RDMA_USER_CM_CMD_RESOLVE_IP] = { resolve_ip, REQUEST(resolve_ip), ID(resolve_ip) },
 	[RDMA_USER_CM_CMD_RESOLVE_ROUTE] = { resolve_route, REQUEST(resolve_route),
@@ -382,30 +443,40 @@ static const struct command commands[] = {
 					   NUMBER },
 	[RDMA_USER_CM_CMD_MIGRATE_ID] = { migrate_id, REQUEST(migrate_id), RESPONSE(migrate_id),
 					  NUMBER },
-	[RDMA_USER_CM_CMD_QUERY] = { query, REQUEST(query), ID(query), RESPONSE(query),
-				     GROWN(query_addr_resp, ibdev_index) },
+	[RDMA_USER_CM_CMD_QUERY] = { query,
+				     REQUEST(query),
+				     ID(query),
+				     RESPONSE(query),
+				     { sizeof(struct rdma_ucm_query_addr_resp),
+				       sizeof(struct rdma_ucm_query_path_resp) } },
 	[RDMA_USER_CM_CMD_BIND] = { bind, REQUEST(bind), ID(bind) },
 	[RDMA_USER_CM_CMD_RESOLVE_ADDR] = { resolve_addr, REQUEST(resolve_addr), ID(resolve_addr) },
 	[RDMA_USER_CM_CMD_JOIN_MCAST] = { join_mcast, REQUEST(join_mcast), ID(join_mcast),
 					  RESPONSE(join_mcast), NUMBER },
+	[UCM_CMD_WRITE_CM_EVENT] = { write_cm_event, WHOLE(struct ucm_write_cm_event),
+				     .id_at = 1 + offsetof(struct ucm_write_cm_event, id) },
 };
 
 static int run(const struct command *command, struct call *call)
 {
-	guard(mutex)(&cm_lock);
-	if (command->id_at) {
-		call->id = find_id(call->file, *(u32 *)((void *)&call->in + command->id_at - 1));
-		if (IS_ERR(call->id))
-			return PTR_ERR(call->id);
-	}
-	return command->run(call);
+	int err = -EAFNOSUPPORT;
+
+	if (!command->id_at)
+		return command->run(call);
+	call->id = ucm_id_lock(call->file, *(u32 *)((void *)&call->in + command->id_at - 1));
+	if (IS_ERR(call->id))
+		return PTR_ERR(call->id);
+	call->cm_id = call->id->cm_id;
+	if (!call->id->is_af_ib || command->run == query)
+		err = command->run(call);
+	ucm_id_unlock(call->id);
+	return err;
 }
 
-int cm_execute(struct file *filp, const struct rdma_ucm_cmd_hdr *header, const void __user *in)
+int ucm_execute(struct file *filp, const struct rdma_ucm_cmd_hdr *header, const void __user *in)
 {
 	const struct command *command;
 	void __user *response = NULL;
-	size_t out_size;
 	int err;
 
 	if (header->cmd >= ARRAY_SIZE(commands))
@@ -428,13 +499,13 @@ int cm_execute(struct file *filp, const struct rdma_ucm_cmd_hdr *header, const v
 		return -EFAULT;
 
 	/* Refuse a bad pointer before the command has an effect that nobody would learn of. */
-	out_size = min(header->out, command->out.size);
+	call->out_size = min(header->out, command->out.size);
 	if (command->response_at)
 		response = u64_to_user_ptr(*(u64 *)((void *)&call->in + command->response_at - 1));
-	if (fault_in_safe_writeable(response, out_size))
+	if (fault_in_safe_writeable(response, call->out_size))
 		return -EFAULT;
 	err = (command->prepare ? command->prepare(call) : 0) ?: run(command, call);
-	if (!err && copy_to_user(response, &call->out, out_size))
+	if (!err && copy_to_user(response, &call->out, call->out_size))
 		return -EFAULT;
 	return err;
 }
