@@ -88,6 +88,9 @@ build/tests/%_fuzz: $(call objects,fuzz,$(SIM)/fuzz/%_fuzz.c $(SIM_FUZZ_HELPERS)
 build/tests/selftests: $(call objects,obj,$(SELFTESTS))
 	$(call link,-lcmocka -libverbs -lmlx5 -lnl-3 -lnl-genl-3 -lpthread -lrdmacm)
 
+build/tests/cm-load: build/obj/tools/testing/cm-load.o
+	$(call link,-lrdmacm)
+
 # The samples again, against the library that has ibv_query_port_speed().
 RDMA_CORE_65 := $(CACHE)/rdma-core-65/env
 build/tests/rdma-core-65/%: samples/rdma/%.c
@@ -102,7 +105,7 @@ build/tests/all-reduce: build/obj/tools/testing/all-reduce.o
 	$(call link,$(APPLICATIONS)/libmpi.so.40 -Xlinker --allow-shlib-undefined -Xlinker -rpath-link=$(APPLICATIONS))
 
 test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/all-reduce \
-	$(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
+	build/tests/cm-load $(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
 	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
 
 print-user-flags:

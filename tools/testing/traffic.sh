@@ -148,3 +148,15 @@ ping_peer() {
 	run_cm_client rdma-ping-4 rping -c -a "$1" -C 5 -V -v
 	wait_for_server
 }
+
+# call_cm_load disconnect|die ADDRESS COUNT: the client of cm-load, whose times go to the log
+call_cm_load() {
+	expect_status "$([[ $1 == die ]] && echo 137 || echo 0)" "$build/tests/cm-load" "$@"
+	echo "# ${output//$'\n'/, }"
+}
+
+# finish_cm_load COUNT: its server was told of the end of each connection, and of no other.
+finish_cm_load() {
+	wait_for_server
+	expect_match "$(<"$server_log")" "accepted $1, ended $1\$"
+}

@@ -90,6 +90,23 @@ test_ids_appear_in_rdma_res() {
 	await prints '^$' rdma resource show cm_id
 }
 
+test_qp_1_appears_in_rdma_res() {
+	expect_match "$(rdma resource show qp link "$RDMA_DEV/1")" \
+		"link $RDMA_DEV/1 lqpn 1 type GSI state RTS sq-psn [0-9]+ comm \[ib_core\]"
+}
+
+test_sample_module_talks_with_rping() {
+	local parameters=/sys/module/rdma_ping/parameters
+
+	modprobe rdma_ping rounds=3 size=5000
+	start_cm_server "$RDMA_PEER_NETNS" rping -s -a "$RDMA_PEER_ADDR" -S 5000
+	echo "$RDMA_PEER_ADDR" >"$parameters/connect"
+	wait_for_server
+	on-peer tee "$parameters/listen" <<<"$RDMA_PEER_ADDR"
+	run_cm_client rdma-ping-2 rping -c -a "$RDMA_PEER_ADDR" -C 3 -S 5000 -V -v
+	rmmod rdma_ping
+}
+
 test_ibstat_and_ibstatus_agree_with_sysfs() {
 	local dir=/sys/class/infiniband/$RDMA_DEV guid rate stat status file
 

@@ -155,7 +155,9 @@ static void start_connecting(int side)
 
 static struct rdma_ucm_conn_param conn_param(void)
 {
-	return (struct rdma_ucm_conn_param){ 99, .private_data_len = below(60), .valid = 1 };
+	/* Now and then two connections have one QP, and the older is taken for stale. */
+	return (struct rdma_ucm_conn_param){ 2 + below(50), .private_data_len = below(60),
+					     .valid = 1 };
 }
 
 /* Do what an application would do next. */
@@ -199,7 +201,7 @@ static void disturb(int side, uint32_t id)
 	case 1:
 		return (void)ask(QUERY_ROUTE, query, .id = id);
 	case 2:
-		return (void)ask(QUERY, query, .id = id, .option = below(2));
+		return (void)ask(QUERY, query, .id = id, .option = below(4));
 	case 3:
 		return (void)ask(INIT_QP_ATTR, init_qp_attr, .id = id, .qp_state = below(5));
 	case 4:
@@ -264,7 +266,7 @@ static void fuzz_cm(const struct fuzzer *fuzzer)
 
 TEST(fuzz_rdma_cm)
 {
-	fuzz_cm(&(struct fuzzer){ commands_round, 8, { "rdma_ucm" }, 400 });
+	fuzz_cm(&(struct fuzzer){ commands_round, 8, { "rdma_ucm", "rdma_cm", "ib_cm" }, 400 });
 }
 
 static struct sender {
@@ -330,5 +332,5 @@ static void mads_round(void)
 
 TEST(fuzz_mad)
 {
-	fuzz_cm(&(struct fuzzer){ mads_round, 6, { "rdma_ucm" }, 150, true });
+	fuzz_cm(&(struct fuzzer){ mads_round, 6, { "ib_cm" }, 150, true });
 }

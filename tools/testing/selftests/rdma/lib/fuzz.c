@@ -27,7 +27,7 @@ struct tally {
 		uint64_t text, size;
 		int blocks;
 		bool reached[MAX_TEXT];
-	} modules[2];
+	} modules[3];
 };
 
 static struct tally *tally;
@@ -118,7 +118,7 @@ static void start_tracing(void)
 static void note_blocks(void)
 {
 	for (uint64_t i = trace ? trace[0] : 0; i; i--) {
-		for (int m = 0; m < 2; m++) {
+		for (int m = 0; m < 3; m++) {
 			struct module *module = &tally->modules[m];
 			uint64_t offset = trace[i] - module->text;
 
@@ -185,7 +185,7 @@ static void report(long rounds, long seconds)
 {
 	print_message("# %ld rounds in %ld s: %ld messages, of which %ld were accepted\n", rounds,
 		      seconds, tally->sent, tally->accepted);
-	for (int m = 0; m < 2 && current->modules[m] && tally->modules[0].blocks; m++)
+	for (int m = 0; m < 3 && current->modules[m] && tally->modules[0].blocks; m++)
 		print_message("# %s: %d blocks%s\n", current->modules[m], tally->modules[m].blocks,
 			      setting("SECONDS", 0) ?
 				      format(" of %ld", count_blocks(current->modules[m])) :
@@ -199,7 +199,7 @@ void fuzz(const struct fuzzer *fuzzer)
 	current = fuzzer;
 	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		     0);
-	for (int m = 0; m < 2 && fuzzer->modules[m]; m++)
+	for (int m = 0; m < 3 && fuzzer->modules[m]; m++)
 		find_text(&tally->modules[m], fuzzer->modules[m]);
 	expect_model_complaints();
 	forget_kernel_log();

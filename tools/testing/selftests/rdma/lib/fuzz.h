@@ -12,7 +12,7 @@ struct fuzzer {
 	/* One round runs in a process of its own, seeded with the round's number. */
 	void (*round)(void);
 	int short_rounds; /* for make test */
-	const char *modules[2]; /* whose coverage is reported */
+	const char *modules[3]; /* whose coverage is reported */
 	int least_blocks; /* that must be reached in the first module */
 	bool in_worker; /* the code runs in the connection manager's worker */
 };

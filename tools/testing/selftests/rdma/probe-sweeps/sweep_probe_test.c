@@ -121,13 +121,13 @@ static int sweep_module(const char *name, int stride)
 	}
 }
 
-/* Only rdma_ucm loads with a device present. The probe's sweep covers that for the others. */
+/* Only the CM loads with a device present. The probe's sweep covers that for the others. */
 TEST(modules_unwind_from_failed_allocations)
 {
 	int failures;
 
 	prepare_failures();
-	run("rmmod rdma_ucm mlx5_ib mlx5_core ib_uverbs ib_core");
+	run("rmmod rdma_ucm rdma_cm ib_cm mlx5_ib mlx5_core ib_uverbs ib_core");
 	write_text("/sys/bus/pci/drivers_autoprobe", "0");
 	failures = sweep_module("ib_core", 3);
 	failures += sweep_module("ib_uverbs", 3);
@@ -135,6 +135,8 @@ TEST(modules_unwind_from_failed_allocations)
 	failures += sweep_module("mlx5_ib", 3);
 	write_text("/sys/bus/pci/drivers_autoprobe", "1");
 	write_text(DRIVER_DIR "bind", PF0);
+	failures += sweep_module("ib_cm", 11);
+	failures += sweep_module("rdma_cm", 5);
 	failures += sweep_module("rdma_ucm", 5);
 	print_message("# %d faults made a module fail to load\n", failures);
 	assert_true(failures > 4);

@@ -3,10 +3,13 @@
 #include <arpa/inet.h>
 #include <endian.h>
 #include <fcntl.h>
-#include <rdma/rdma_cma.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #include "../lib/bond.h"
 #include "../lib/cards.h"
+#include "../lib/cgroup.h"
+#include "../lib/cm.h"
 #include "../lib/device.h"
 #include "../lib/endpoint.h"
 #include "../lib/harness.h"
@@ -15,144 +18,6 @@
 #include "../lib/process.h"
 #include "../lib/text.h"
 #include "../lib/wait.h"
-
-#define CLIENT "203.0.113.1"
-#define SERVER "203.0.113.3"
-#define PORT 7471
-
-/* Longer than the service timeout of an MRA */
-#define CM_EVENT_TIMEOUT_MS 100000
-
-static struct rdma_event_channel *client_events, *server_events;
-static char private_data[256];
-
-static void run_body(void *body)
-{
-	client_events = rdma_create_event_channel();
-	server_events = rdma_create_event_channel();
-	assert_true(client_events && server_events);
-	((void (*)(void))body)();
-}
-
-/* librdmacm never forgets a device, so each test has a process of its own. */
-#define CM_TEST(name)                                                 \
-	static void name##_body(void);                                \
-	TEST(name)                                                    \
-	{                                                             \
-		open_active(0);                                       \
-		open_active(2);                                       \
-		write_text(RESPONSE_TIMEOUT, "20");                   \
-		expect_child_passes(in_child(run_body, name##_body)); \
-	}                                                             \
-	static void name##_body(void)
-
-static struct sockaddr *address(const char *host, int port)
-{
-	struct sockaddr_in *in = calloc(1, sizeof(struct sockaddr_storage));
-
-	*in = (struct sockaddr_in){ AF_INET, htons(port), { inet_addr(host) } };
-	return (struct sockaddr *)in;
-}
-
-static struct rdma_cm_id *new_id(struct rdma_event_channel *channel)
-{
-	struct rdma_cm_id *id;
-
-	assert_int_equal(rdma_create_id(channel, &id, NULL, RDMA_PS_TCP), 0);
-	return id;
-}
-
-/* The event's private data lasts in private_data[] until the next. */
-static struct rdma_cm_event expect_cm_event(struct rdma_event_channel *channel, int type,
-					    int status)
-{
-	struct rdma_cm_event *event, copy;
-
-	assert_true(is_readable(channel->fd, CM_EVENT_TIMEOUT_MS));
-	assert_int_equal(rdma_get_cm_event(channel, &event), 0);
-	assert_string_equal(rdma_event_str(event->event), rdma_event_str(type));
-	assert_int_equal(event->status, status);
-	copy = *event;
-	memset(private_data, 0, sizeof(private_data));
-	if (copy.param.conn.private_data)
-		memcpy(private_data, copy.param.conn.private_data,
-		       copy.param.conn.private_data_len);
-	rdma_ack_cm_event(event);
-	return copy;
-}
-
-static struct rdma_cm_id *listen_on(const char *host, int backlog)
-{
-	struct rdma_cm_id *id = new_id(server_events);
-
-	assert_int_equal(rdma_bind_addr(id, address(host, PORT)), 0);
-	assert_int_equal(rdma_listen(id, backlog), 0);
-	return id;
-}
-
-static struct rdma_cm_id *resolve_server(struct rdma_cm_id *id)
-{
-	assert_int_equal(rdma_resolve_addr(id, address(CLIENT, 0), address(SERVER, PORT),
-					   WAIT_TIMEOUT_MS),
-			 0);
-	expect_cm_event(id->channel, RDMA_CM_EVENT_ADDR_RESOLVED, 0);
-	assert_int_equal(rdma_resolve_route(id, WAIT_TIMEOUT_MS), 0);
-	expect_cm_event(id->channel, RDMA_CM_EVENT_ROUTE_RESOLVED, 0);
-	return id;
-}
-
-/* @text is the private data. An id without a librdmacm QP takes any QP number. */
-static struct rdma_conn_param *param_with(const char *text)
-{
-	static struct rdma_conn_param param;
-
-	param = (struct rdma_conn_param){ text, strlen(text), .qp_num = 99 };
-	return &param;
-}
-
-static struct rdma_cm_id *send_req(const char *text)
-{
-	struct rdma_cm_id *id = resolve_server(new_id(client_events));
-
-	assert_int_equal(rdma_connect(id, param_with(text)), 0);
-	return id;
-}
-
-static struct rdma_cm_id *next_req(void)
-{
-	return expect_cm_event(server_events, RDMA_CM_EVENT_CONNECT_REQUEST, 0).id;
-}
-
-static void connect_pair(struct rdma_cm_id **client, struct rdma_cm_id **server)
-{
-	*client = send_req("");
-	*server = next_req();
-	assert_int_equal(rdma_accept(*server, param_with("")), 0);
-	expect_cm_event(client_events, RDMA_CM_EVENT_CONNECT_RESPONSE, 0);
-	assert_int_equal(rdma_establish(*client), 0);
-	expect_cm_event(server_events, RDMA_CM_EVENT_ESTABLISHED, 0);
-}
-
-static void add_qp(struct rdma_cm_id *id)
-{
-	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1 } };
-
-	assert_int_equal(rdma_create_qp(id, NULL, &attr), 0);
-}
-
-static struct ibv_qp_attr qp_of(struct rdma_cm_id *id)
-{
-	struct ibv_qp_init_attr init;
-	struct ibv_qp_attr attr;
-
-	assert_int_equal(ibv_query_qp(id->qp, &attr, IBV_QP_STATE | IBV_QP_AV, &init), 0);
-	return attr;
-}
-
-static int set_option(struct rdma_cm_id *id, int name, int value, size_t size)
-{
-	return rdma_set_option(id, RDMA_OPTION_ID, name, &value, size) ? errno : 0;
-}
 
 CM_TEST(cm_agrees_on_the_attributes_of_both_qps)
 {
@@ -266,19 +131,6 @@ CM_TEST(cm_reports_a_peer_that_is_not_there)
 	wait_until(model_stat("frames_dropped") - dropped >= 16);
 }
 
-/* Frames are dropped from start_losing() until stop_losing() has seen one go. */
-static long start_losing(void)
-{
-	model("fault drop 100");
-	return model_stat("frames_dropped");
-}
-
-static void stop_losing(long dropped)
-{
-	wait_until(model_stat("frames_dropped") > dropped);
-	model("fault clear");
-}
-
 CM_TEST(cm_survives_the_loss_of_each_message)
 {
 	struct rdma_cm_id *client = resolve_server(new_id(client_events)), *server;
@@ -311,27 +163,24 @@ CM_TEST(cm_survives_the_loss_of_each_message)
 	assert_int_equal(rdma_disconnect(server), 0);
 	stop_losing(lost);
 	expect_cm_event(client_events, RDMA_CM_EVENT_DISCONNECTED, 0);
+	lost = start_losing();
+	assert_int_equal(rdma_disconnect(client), 0);
+	stop_losing(lost);
 	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
 }
 
 CM_TEST(cm_holds_no_more_reqs_than_the_backlog)
 {
-	struct rdma_cm_id *marker = new_id(client_events);
+	long dropped = mad_counter(2, "recv_dropped");
 
 	write_text(RESPONSE_TIMEOUT, "18");
 	listen_on(SERVER, 1);
 	send_req("first");
 	send_req("second");
+	wait_until(mad_counter(2, "recv_dropped") > dropped);
 
-	/* MADs arrive in order, so once this REQ has its REJ, the server has seen both of those. */
-	assert_int_equal(rdma_resolve_addr(marker, address(CLIENT, 0), address(SERVER, 1), 1), 0);
-	expect_cm_event(client_events, RDMA_CM_EVENT_ADDR_RESOLVED, 0);
-	assert_int_equal(rdma_resolve_route(marker, 1), 0);
-	expect_cm_event(client_events, RDMA_CM_EVENT_ROUTE_RESOLVED, 0);
-	assert_int_equal(rdma_connect(marker, param_with("")), 0);
-	expect_cm_event(client_events, RDMA_CM_EVENT_REJECTED, 8);
-
-	run("rdma resource show cm_id dev mlx5_2 | grep -c CONNECT | grep -qx 1");
+	/* Each try of the second makes an id for a moment. */
+	wait_until(!system("rdma resource show cm_id dev mlx5_2 | grep -c CONNECT | grep -qx 1"));
 	next_req();
 	assert_string_equal(private_data, "first");
 	next_req();
@@ -363,12 +212,146 @@ CM_TEST(cm_disconnects_when_its_file_is_closed)
 	assert_ptr_equal(expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0).id, server);
 }
 
-CM_TEST(cm_reports_a_lost_address_and_a_failover)
+CM_TEST(cm_sends_the_dreq_of_a_destroyed_id_until_it_is_answered)
+{
+	struct rdma_cm_id *client, *server;
+	long lost;
+
+	write_text(RESPONSE_TIMEOUT, "17");
+	listen_on(SERVER, 0);
+	connect_pair(&client, &server);
+	lost = start_losing();
+	rdma_destroy_id(client);
+	stop_losing(lost + 1);
+	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
+}
+
+CM_TEST(cm_sends_the_drep_when_its_user_disconnects)
+{
+	struct rdma_cm_id *client, *server;
+	long sent;
+
+	listen_on(SERVER, 0);
+	connect_pair(&client, &server);
+	sent = mad_counter(2, "sent");
+	must(rdma_disconnect(client));
+	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
+	assert_int_equal(mad_counter(2, "sent"), sent);
+	must(rdma_disconnect(server));
+	expect_cm_event(client_events, RDMA_CM_EVENT_DISCONNECTED, 0);
+}
+
+/* The older connection is disconnected, whichever side offers its QP again. */
+CM_TEST(cm_detects_a_stale_connection)
+{
+	struct rdma_conn_param reused = { .qp_num = 7 };
+	struct rdma_cm_id *old = resolve_server(new_id(client_events)), *peer;
+	struct rdma_event_channel *other = rdma_create_event_channel();
+
+	listen_on(SERVER, 0);
+	must(rdma_connect(old, &reused));
+	accept_from(old, param_with(""));
+	must(rdma_connect(resolve_server(new_id(other)), &reused));
+	expect_cm_event(other, RDMA_CM_EVENT_REJECTED, REJ_STALE_CONN);
+	assert_ptr_equal(expect_cm_event(client_events, RDMA_CM_EVENT_DISCONNECTED, 0).id, old);
+
+	peer = accept_from(send_req(""), &reused);
+	must(rdma_migrate_id(peer, other));
+	send_req("");
+	must(rdma_accept(next_req(), &reused));
+	expect_cm_event(client_events, RDMA_CM_EVENT_REJECTED, REJ_STALE_CONN);
+	expect_cm_event(server_events, RDMA_CM_EVENT_REJECTED, REJ_STALE_CONN);
+	assert_ptr_equal(expect_cm_event(other, RDMA_CM_EVENT_DISCONNECTED, 0).id, peer);
+}
+
+/* librdmacm gives a QP type of the user's choice only to the ids of rdma_create_ep(). */
+static struct rdma_cm_id *xrc_endpoint(struct rdma_event_channel *channel, int qp_type)
+{
+	bool is_passive = qp_type == IBV_QPT_XRC_RECV;
+	struct rdma_addrinfo info = {
+		.ai_flags = is_passive ? RAI_PASSIVE : 0,
+		.ai_qp_type = qp_type,
+		.ai_port_space = RDMA_PS_IB,
+		.ai_src_len = sizeof(struct sockaddr_in),
+		.ai_dst_len = sizeof(struct sockaddr_in),
+		.ai_src_addr = is_passive ? address(SERVER, PORT) : address(CLIENT, 0),
+		.ai_dst_addr = address(SERVER, PORT),
+	};
+	struct rdma_cm_id *id;
+
+	must(rdma_create_ep(&id, &info, NULL, NULL));
+	must(rdma_migrate_id(id, channel));
+	return id;
+}
+
+CM_TEST(cm_leaves_an_xrc_target_connected_when_its_id_goes)
+{
+	struct rdma_cm_id *client = xrc_endpoint(client_events, IBV_QPT_XRC_SEND), *server;
+	long sent;
+
+	must(rdma_listen(xrc_endpoint(server_events, IBV_QPT_XRC_RECV), 0));
+	must(rdma_connect(client, param_with("")));
+	server = accept_from(client, param_with(""));
+	sent = mad_counter(2, "sent");
+	rdma_destroy_id(server);
+	assert_int_equal(mad_counter(2, "sent"), sent);
+
+	must(rdma_disconnect(client));
+	expect_cm_event(client_events, RDMA_CM_EVENT_DISCONNECTED, 0);
+}
+
+/* This keeps the cgroup far above its limit, since there is no swap. */
+static void hog_memory(void *unused)
+{
+	memset(map_pages(8 << 20), 1, 8 << 20);
+	must(raise(SIGSTOP));
+}
+
+/* The cgroup makes the worker that allocates for its listener sleep for seconds at a time. */
+CM_TEST(cm_goes_on_while_a_listener_is_throttled)
+{
+	struct rdma_event_channel *slow = rdma_create_event_channel();
+	struct rdma_event_channel *waiting = rdma_create_event_channel();
+	struct rdma_cm_id *listener = new_id(slow), *client, *server;
+	int reported = 0;
+	pid_t child;
+
+	listen_on(SERVER, 0);
+	cgroup_add("throttled", "memory");
+	cgroup_enter("throttled");
+	must(rdma_bind_addr(listener, address(SERVER, PORT + 1)));
+	must(rdma_listen(listener, 0));
+	child = in_child(hog_memory, NULL);
+	cgroup_enter("");
+	assert_int_equal(waitpid(child, NULL, WUNTRACED), child);
+	write_text(cgroup_file("throttled", "memory.high"), "1M");
+	for (int i = 0; i < 200; i++)
+		must(rdma_connect(resolve(new_id(waiting), CLIENT, SERVER, PORT + 1),
+				  param_with("")));
+
+	connect_pair(&client, &server);
+	for (; is_readable(slow->fd, 0); reported++)
+		expect_cm_event(slow, RDMA_CM_EVENT_CONNECT_REQUEST, 0);
+	assert_in_range(reported, 0, 199);
+
+	write_text(cgroup_file("throttled", "memory.high"), "max");
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	cgroup_remove("throttled");
+}
+
+CM_TEST(cm_reports_a_failover_but_not_a_lost_address)
 {
 	struct rdma_cm_id *id = listen_on(CLIENT, 0);
 
+	/* The listener hears nothing, and works again when its address is back. */
 	set_host_address("eth0", 0);
-	assert_ptr_equal(expect_cm_event(server_events, RDMA_CM_EVENT_ADDR_CHANGE, 0).id, id);
+	wait_until(rdma_bind_addr(new_id(client_events), address(CLIENT, PORT)) &&
+		   errno == EADDRNOTAVAIL);
+	set_host_address("eth0", 1);
+	wait_until(!rdma_bind_addr(new_id(client_events), address(CLIENT, 0)));
+	must(rdma_connect(resolve(new_id(client_events), SERVER, CLIENT, PORT), param_with("")));
+	must(rdma_reject(next_req(), NULL, 0));
 	rdma_destroy_id(id);
 
 	set_up("eth0", false);
@@ -394,6 +377,22 @@ CM_TEST(cm_reports_the_removal_of_a_device)
 	write_text(DRIVER_DIR "bind", PF0);
 	open_active(0);
 	connect_pair(&client, &server);
+}
+
+/* The card cannot send as it is reset, so the DREQ goes from the device that takes its place. */
+CM_TEST(cm_tells_its_peers_of_a_reset)
+{
+	struct rdma_cm_id *client, *server;
+
+	write_text(RESPONSE_TIMEOUT, "18");
+	listen_on(SERVER, 0);
+	connect_pair(&client, &server);
+	start_losing();
+	write_text(DRIVER_DIR PF0 "/reset", "1");
+	expect_cm_event(client_events, RDMA_CM_EVENT_DEVICE_REMOVAL, 0);
+	rdma_destroy_id(client);
+	model("fault clear");
+	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
 }
 
 /* Every command, with lengths and contents of all sorts. Handles this large name no id. */
