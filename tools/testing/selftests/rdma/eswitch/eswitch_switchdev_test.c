@@ -200,35 +200,81 @@ ESWITCH_TEST(bridge_is_offloaded_only_where_it_would_forward)
 #define RULES_PER_ADDRESS 3
 #define ADDRESSES 32
 
-ESWITCH_TEST(learnt_address_costs_only_its_own_rules)
-{
+/* A VF of PF 0 and an SF of PF 1 in one bridge, with their own addresses offloaded */
+struct bridged {
 	struct function vf, sf;
 	int vf_sock, sf_sock;
+};
+
+static struct bridged bridge_and_trace(void)
+{
+	struct bridged net;
 
 	must(try_set_switchdev(0, true));
 	must(try_set_switchdev(1, true));
-	vf = start_vf(0);
-	sf = start_sf(1, 1);
-	bridge_add_port(vf.representor);
-	bridge_add_port(sf.representor);
-	vf_sock = socket_on(vf.netdev);
-	sf_sock = socket_on(sf.netdev);
-	wait_until(is_offloaded(&vf, vf_sock, &sf, sf_sock));
-
+	net.vf = start_vf(0);
+	net.sf = start_sf(1, 1);
+	bridge_add_port(net.vf.representor);
+	bridge_add_port(net.sf.representor);
+	net.vf_sock = socket_on(net.vf.netdev);
+	net.sf_sock = socket_on(net.sf.netdev);
+	wait_until(is_offloaded(&net.vf, net.vf_sock, &net.sf, net.sf_sock));
 	trace_start("mlx5/mlx5_lag");
 	trace_start("mlx5/mlx5_command");
+	return net;
+}
+
+static void learn_on_vf(const struct bridged *net, uint64_t address)
+{
+	pass_frame(net->vf_sock, address, net->sf_sock, mac_of(net->sf.netdev));
+}
+
+static int rules_added(void)
+{
+	return trace_count("SET_FLOW_TABLE_ENTRY");
+}
+
+static int rules_deleted(void)
+{
+	return trace_count("DELETE_FLOW_TABLE_ENTRY");
+}
+
+ESWITCH_TEST(learnt_address_costs_only_its_own_rules)
+{
+	struct bridged net = bridge_and_trace();
+
 	for (int i = 1; i <= ADDRESSES; i++) {
-		pass_frame(vf_sock, OTHER_MAC + i, sf_sock, mac_of(sf.netdev));
-		wait_until(trace_count("SET_FLOW_TABLE_ENTRY") >= i * RULES_PER_ADDRESS);
+		learn_on_vf(&net, OTHER_MAC + i);
+		wait_until(rules_added() >= i * RULES_PER_ADDRESS);
 	}
 	/* The set-up may still cause a few passes over the whole card. */
 	assert_in_range(trace_count("mlx5_lag:"), 0, ADDRESSES / 4);
-	assert_int_equal(trace_count("SET_FLOW_TABLE_ENTRY"), ADDRESSES * RULES_PER_ADDRESS);
-	assert_int_equal(trace_count("DELETE_FLOW_TABLE_ENTRY"), 0);
+	assert_int_equal(rules_added(), ADDRESSES * RULES_PER_ADDRESS);
+	assert_int_equal(rules_deleted(), 0);
+
+	/* An address that moves loses its rules, and gets new ones. */
+	pass_frame(net.sf_sock, OTHER_MAC + 1, net.vf_sock, mac_of(net.vf.netdev));
+	wait_until(rules_added() == (ADDRESSES + 1) * RULES_PER_ADDRESS);
+	wait_until(rules_deleted() == RULES_PER_ADDRESS);
 
 	/* The two functions' own addresses go too. */
 	write_text("/sys/class/net/br0/bridge/flush", "1");
-	wait_until(trace_count("DELETE_FLOW_TABLE_ENTRY") == (ADDRESSES + 2) * RULES_PER_ADDRESS);
+	wait_until(rules_deleted() == (1 + ADDRESSES + 2) * RULES_PER_ADDRESS);
+	trace_stop();
+}
+
+/* More than the driver queues */
+#define BURST 300
+
+ESWITCH_TEST(addresses_learnt_while_firmware_is_slow_are_all_offloaded)
+{
+	struct bridged net = bridge_and_trace();
+
+	model("fault hold SET_FLOW_TABLE_ENTRY");
+	for (int i = 1; i <= BURST; i++)
+		learn_on_vf(&net, OTHER_MAC + i);
+	model("fault release");
+	wait_until(rules_added() == BURST * RULES_PER_ADDRESS);
 	trace_stop();
 }
 
