@@ -4,8 +4,8 @@
  *
  * A table is an array of structures that have the members
  *
- * 	int (*start)(ARGS);
- * 	void (*stop)(ARGS);
+ *	int (*start)(ARGS);
+ *	void (*stop)(ARGS);
  *
  * Either may be NULL. Stages start in the table's order and stop in the reverse. A start() that
  * fails has undone its own work, and its stop() is not called.
@@ -18,7 +18,7 @@
 #define _LINUX_STAGES_H
 
 #include <linux/array_size.h>
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/build_bug.h>
 
 /*
@@ -28,13 +28,12 @@
 #define stages_start_missing(table, started, ...)                                \
 	({                                                                       \
 		int __err = 0;                                                   \
-                                                                                 \
 		BUILD_BUG_ON(ARRAY_SIZE(table) > BITS_PER_LONG);                 \
 		for (size_t __i = 0; !__err && __i < ARRAY_SIZE(table); __i++) { \
-			if (!(*(started)&BIT(__i)) && (table)[__i].start)        \
+			if (!test_bit(__i, started) && (table)[__i].start)       \
 				__err = (table)[__i].start(__VA_ARGS__);         \
 			if (!__err)                                              \
-				*(started) |= BIT(__i);                          \
+				__set_bit(__i, started);                         \
 		}                                                                \
 		__err;                                                           \
 	})
@@ -52,7 +51,6 @@
 	({                                                                          \
 		unsigned long __started = 0;                                        \
 		int __ret = stages_start_missing(table, &__started, ##__VA_ARGS__); \
-                                                                                    \
 		if (__ret)                                                          \
 			stages_stop_some(table, __started, ##__VA_ARGS__);          \
 		__ret;                                                              \

@@ -81,8 +81,9 @@ static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct 
 static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
 	const struct ib_mr *mr = container_of(res, struct ib_mr, object.res);
-	/* Fast registration changes these with each I/O, and any one I/O's will do. */
+	/* Fast registration changes the length with each I/O, and any one I/O's will do. */
 	u64 length = data_race(mr->length);
+	/* The same goes for the key. */
 	u32 key = data_race(mr->key);
 
 	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, key) ||

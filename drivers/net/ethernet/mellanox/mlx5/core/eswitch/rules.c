@@ -206,8 +206,10 @@ static void want(struct pass *pass, struct rule_key key)
 
 static void want_default(struct pass *pass, u16 source, u16 to)
 {
-	want(pass, (struct rule_key){ ANY_ADDRESS, source, MLX5_FLOW_FDB_MISS,
-				      own_vport(pass->eswitch, to) });
+	struct rule_key key = { ANY_ADDRESS, source, MLX5_FLOW_FDB_MISS,
+				own_vport(pass->eswitch, to) };
+
+	want(pass, key);
 }
 
 /* The event also tells us at once when a VF's driver leaves, so it is armed in either mode. */

@@ -52,13 +52,11 @@ int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
 int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac)
 {
 	__be32 out[mlx5_words(query_nic_vport_context_out)];
+	void *context = mlx5_addr(query_nic_vport_context_out, out, nic_vport_context);
 	int err = query_context(dev, vport, out, sizeof(out));
 
 	if (!err)
-		memcpy(mac,
-		       permanent_address(
-			       mlx5_addr(query_nic_vport_context_out, out, nic_vport_context)),
-		       ETH_ALEN);
+		memcpy(mac, permanent_address(context), ETH_ALEN);
 	return err;
 }
 

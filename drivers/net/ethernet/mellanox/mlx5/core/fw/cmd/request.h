@@ -58,8 +58,8 @@ struct mlx5_cmd_request {
 	bool abandoned;
 	u32 num_in;
 	u32 num_mailboxes;
-	struct mlx5_dma_mailbox mailboxes[] __counted_by(
-		num_mailboxes); /* the input's, then the output's */
+	/* The input's, then the output's */
+	struct mlx5_dma_mailbox mailboxes[] __counted_by(num_mailboxes);
 };
 
 struct dma_pool *mlx5_cmd_pool_create(struct mlx5_core_dev *dev);
