@@ -55,7 +55,9 @@ static bool has_address(struct net_device *netdev, const struct in6_addr *addr)
 		return compat_ipv6_dev_find(dev_net(netdev), addr, netdev) == netdev;
 	if (!in_dev)
 		return false;
-	in_dev_for_each_ifa_rcu(ifa, in_dev) if (ifa->ifa_local == addr->s6_addr32[3]) return true;
+	in_dev_for_each_ifa_rcu(ifa, in_dev)
+		if (ifa->ifa_local == addr->s6_addr32[3])
+			return true;
 	return false;
 }
 
@@ -67,8 +69,9 @@ static const struct net_device *find_owner(struct net_device *from, const struct
 
 	if (ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL)
 		return has_address(from, addr) ? from : NULL;
-	for_each_netdev_rcu(dev_net(from), netdev) if (l3mdev_master_ifindex_rcu(netdev) == vrf &&
-						       has_address(netdev, addr)) return netdev;
+	for_each_netdev_rcu(dev_net(from), netdev)
+		if (l3mdev_master_ifindex_rcu(netdev) == vrf && has_address(netdev, addr))
+			return netdev;
 	return NULL;
 }
 
@@ -84,7 +87,9 @@ bool ib_address_is_local(struct net *net, const struct in6_addr *addr)
 	struct net_device *netdev;
 
 	guard(rcu)();
-	for_each_netdev_rcu(net, netdev) if (has_address(netdev, addr)) return true;
+	for_each_netdev_rcu(net, netdev)
+		if (has_address(netdev, addr))
+			return true;
 	return false;
 }
 EXPORT_SYMBOL_GPL(ib_address_is_local);
@@ -494,8 +499,9 @@ void ib_gid_resolve_wake(void)
 
 	wake_up_all(&neighbour_wait);
 	spin_lock_bh(&waiters_lock);
-	hash_for_each(waiters, bucket, resolve, link) if (!resolve->is_watching)
-		mod_delayed_work(resolve_wq, &resolve->work, 0);
+	hash_for_each(waiters, bucket, resolve, link)
+		if (!resolve->is_watching)
+			mod_delayed_work(resolve_wq, &resolve->work, 0);
 	spin_unlock_bh(&waiters_lock);
 }
 
@@ -508,8 +514,7 @@ static void neighbour_changed(struct neighbour *neigh)
 	struct hlist_node *next;
 
 	spin_lock_bh(&waiters_lock);
-	hash_for_each_possible_safe(waiters, resolve, next, link, ipv6_addr_hash(&key.addr))
-	{
+	hash_for_each_possible_safe(waiters, resolve, next, link, ipv6_addr_hash(&key.addr)) {
 		if (memcmp(&resolve->neighbour, &key, sizeof(key)))
 			continue;
 		if (!resolve->is_watching) {

@@ -136,8 +136,7 @@ static void recv_work(struct work_struct *work)
 	struct llist_node *first = llist_reverse_order(llist_del_all(&port->arrivals));
 	struct arrival *arrival, *next;
 
-	llist_for_each_entry_safe(arrival, next, first, link)
-	{
+	llist_for_each_entry_safe(arrival, next, first, link) {
 		if (!deliver(port, arrival))
 			mad_count(port, IB_MAD_RECV_IGNORED);
 		kfree(arrival);

@@ -99,6 +99,12 @@ struct cm_stranger {
 
 extern struct workqueue_struct *cm_wq;
 
+/* Datagram services use SIDR_REQ and SIDR_REP, and connections all the other messages. */
+static inline bool cm_uses_sidr(u8 qp_type)
+{
+	return qp_type == IB_QPT_UD;
+}
+
 /* table.c. All that find an id give a reference to it. */
 extern spinlock_t cm_table_lock;
 struct cm_ends cm_ends_of(const struct ib_av *av, const struct net *net);
@@ -110,7 +116,7 @@ void cm_table_remove(struct ib_cm_id *id);
 struct ib_cm_id *cm_find_by_local_id(const struct cm_ends *ends, __be32 local_id);
 struct ib_cm_id *cm_find_by_remote_id(const struct cm_ends *ends, __be32 remote_id, bool is_sidr);
 struct ib_cm_id *cm_find_by_remote_qp(const struct cm_ends *ends, __be64 guid, u32 qpn);
-void cm_for_each_id(void (*visit)(struct ib_cm_id *id, struct cm_port *port), struct cm_port *port);
+void cm_visit_ids(void (*visit)(struct ib_cm_id *id, struct cm_port *port), struct cm_port *port);
 void cm_port_list(struct cm_port *port);
 void cm_port_unlist(struct cm_port *port);
 struct cm_port *cm_port_find(const struct ib_device *ibdev, u32 number);
@@ -130,7 +136,7 @@ void cm_id_end(struct ib_cm_id *id);
 void cm_stranger_answer(struct cm_stranger *stranger, enum cm_message answer, u16 reason);
 void cm_stranger_free(struct cm_stranger *stranger);
 void cm_queue_for_listener(struct cm_stranger *stranger);
-void cm_cover_receiving(bool start);
+void cm_start_coverage(void);
 
 /* receive.c */
 void cm_receive(void *port, const struct ib_mad_recv *recv);

@@ -201,9 +201,10 @@ void cm_id_receive(struct ib_cm_id *id, enum cm_input input, const struct cm_mad
 		cm_read(mad, &id->terms, &id->peer);
 	if (id->state == CM_IDLE || input == CM_RECV_DREQ)
 		id->terms.tid = mad->header.tid;
-	if (input == CM_RECV_MRA)
-		ib_mad_request_extend(id->port->agent, &id->request,
-				      cm_time_to_jiffies(
-					      FIELD_GET(CM_TIME, mad->mra.service_timeout)));
+	if (input == CM_RECV_MRA) {
+		u8 time = FIELD_GET(CM_TIME, mad->mra.service_timeout);
+
+		ib_mad_request_extend(id->port->agent, &id->request, cm_time_to_jiffies(time));
+	}
 	cm_id_step(id, input, 0, NULL);
 }

@@ -19,13 +19,10 @@ static DEFINE_HASHTABLE(listeners, 8);
 /* The task that last began to listen gets the coverage of the code that receives. */
 static typeof(kcov_common_handle()) kcov_handle;
 
-void cm_cover_receiving(bool start)
+void cm_start_coverage(void)
 {
 	/* A new listener may change the handle meanwhile. */
-	if (start)
-		kcov_remote_start_common(data_race(kcov_handle));
-	else
-		kcov_remote_stop();
+	kcov_remote_start_common(data_race(kcov_handle));
 }
 
 void cm_stranger_free(struct cm_stranger *stranger)
@@ -83,8 +80,7 @@ static struct ib_cm_listener *find_listener(const struct cm_stranger *stranger)
 
 	lockdep_assert_held(&cm_table_lock);
 	hash_for_each_possible(listeners, listener, link, service_id)
-		if (listener->service_id == service_id &&
-		    (listener->qp_type == IB_QPT_UD) == sidr &&
+		if (listener->service_id == service_id && cm_uses_sidr(listener->qp_type) == sidr &&
 		    listener->matches(listener, &stranger->recv, private_data))
 			return listener;
 	return NULL;

@@ -47,7 +47,7 @@ static void follow_address(struct ib_cm_id *id, struct cm_port *port)
 
 static void address_work(struct work_struct *work)
 {
-	cm_for_each_id(follow_address, container_of(work, struct cm_port, address_work));
+	cm_visit_ids(follow_address, container_of(work, struct cm_port, address_work));
 }
 
 static int device_event(struct notifier_block *nb, unsigned long type, void *data)
@@ -92,7 +92,7 @@ static void close_port(struct cm_port *port)
 {
 	disable_work_sync(&port->address_work);
 	cm_port_unlist(port);
-	cm_for_each_id(evict, port);
+	cm_visit_ids(evict, port);
 	ib_mad_agent_destroy(port->agent);
 }
 
@@ -165,7 +165,7 @@ static void give_up(struct ib_cm_id *id, struct cm_port *unused)
 static void __exit ib_cm_exit(void)
 {
 	ib_client_unregister(&client);
-	cm_for_each_id(give_up, NULL);
+	cm_visit_ids(give_up, NULL);
 	destroy_workqueue(cm_wq);
 }
 

@@ -3,6 +3,7 @@
  * Messages from peers. The addresses that count are those of the packet, and a message about a
  * connection must come from that connection's other end.
  */
+#include <linux/kcov.h>
 #include <linux/slab.h>
 #include <net/net_namespace.h>
 
@@ -103,7 +104,7 @@ static bool is_from_peer(const struct ib_cm_id *id, const struct cm_mad *mad)
 	enum cm_message message = cm_message_of(mad);
 	bool is_sidr = message == CM_SIDR_REQ || message == CM_SIDR_REP;
 
-	if (id->state == CM_IDLE || is_sidr != (id->terms.qp_type == IB_QPT_UD))
+	if (id->state == CM_IDLE || is_sidr != cm_uses_sidr(id->terms.qp_type))
 		return false;
 	/* We learn the peer's ID from its first message. */
 	return is_sidr || id->state == CM_REQ_SENT ||
@@ -156,11 +157,11 @@ void cm_receive(void *port, const struct ib_mad_recv *recv)
 	if (mad->header.method != IB_MAD_METHOD_SEND || cm_message_of(mad) < CM_REQ ||
 	    cm_message_of(mad) > CM_SIDR_REP)
 		return;
-	cm_cover_receiving(true);
+	cm_start_coverage();
 	id = find_id(&ends, mad);
 	if (!id || !receive_for_id(id, mad))
 		receive_stranger(port, recv);
 	if (id)
 		cm_id_put(id);
-	cm_cover_receiving(false);
+	kcov_remote_stop();
 }

@@ -124,7 +124,7 @@ struct ib_cm_id *cm_find_by_remote_id(const struct cm_ends *ends, __be32 remote_
 	guard(spinlock)(&cm_table_lock);
 	hash_for_each_possible(by_remote_id, id, by_remote_id, hash_of(ends, number))
 		if (id->terms.remote_id == number && has_ends(id, ends) &&
-		    (id->terms.qp_type == IB_QPT_UD) == is_sidr)
+		    cm_uses_sidr(id->terms.qp_type) == is_sidr)
 			return get(id);
 	return NULL;
 }
@@ -149,7 +149,7 @@ static struct ib_cm_id *find_from(unsigned long *index)
 }
 
 /* @visit is called under each id's lock, whichever port the id is on. */
-void cm_for_each_id(void (*visit)(struct ib_cm_id *id, struct cm_port *port), struct cm_port *port)
+void cm_visit_ids(void (*visit)(struct ib_cm_id *id, struct cm_port *port), struct cm_port *port)
 {
 	struct ib_cm_id *id;
 
@@ -177,7 +177,7 @@ void cm_port_unlist(struct cm_port *port)
 
 /*
  * The caller holds the lock of an id that is in the table. A port that is unlisted after this
- * stays until cm_for_each_id() has had that lock.
+ * stays until cm_visit_ids() has had that lock.
  */
 struct cm_port *cm_port_find(const struct ib_device *ibdev, u32 number)
 {

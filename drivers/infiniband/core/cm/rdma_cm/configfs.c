@@ -46,11 +46,13 @@ static ssize_t default_roce_mode_show(struct config_item *item, char *buf)
 
 static ssize_t default_roce_mode_store(struct config_item *item, const char *buf, size_t count)
 {
-	for (u8 type = IB_UVERBS_GID_TYPE_ROCE_V1; type < ARRAY_SIZE(mode_names); type++)
-		if (sysfs_streq(buf, mode_names[type]))
-			return cma_set_default_gid_type(device_name(item), to_port(item)->number, type) ?:
-				       count;
-	return -EINVAL;
+	u8 type = IB_UVERBS_GID_TYPE_ROCE_V1;
+
+	if (!sysfs_streq(buf, mode_names[type]))
+		type = IB_UVERBS_GID_TYPE_ROCE_V2;
+	if (!sysfs_streq(buf, mode_names[type]))
+		return -EINVAL;
+	return cma_set_default_gid_type(device_name(item), to_port(item)->number, type) ?: count;
 }
 
 static ssize_t default_roce_tos_show(struct config_item *item, char *buf)

@@ -14,14 +14,15 @@ static bool overlap(const struct cma_binding *a, const struct cma_binding *b)
 	       cma_address_covers(&b->address, b->afonly, &a->address);
 }
 
-static bool may_share(const struct cma_binding *new, const struct cma_binding *old, bool is_picked)
+static bool may_share(const struct cma_binding *own, const struct cma_binding *other,
+		      bool is_picked)
 {
-	if (new->is_listening || old->is_listening)
+	if (own->is_listening || other->is_listening)
 		return false;
 	if (!is_picked)
-		return new->reuse && old->reuse;
-	return new->peer.sin6_family &&
-	       old->peer.sin6_family &&memcmp(&new->peer, &old->peer, sizeof(new->peer));
+		return own->reuse && other->reuse;
+	return own->peer.sin6_family && other->peer.sin6_family &&
+	       memcmp(&own->peer, &other->peer, sizeof(own->peer));
 }
 
 static bool port_is_free(const struct cma_id *id, u16 port, bool is_picked)

@@ -15,13 +15,18 @@
 
 #define PARAMETERS "/sys/module/rdma_ping/parameters/"
 
+static void load_sample(void)
+{
+	run("modprobe rdma_ping rounds=2 source=" CLIENT);
+	write_text(PARAMETERS "listen", "0.0.0.0");
+}
+
 static void set_up_sample(void)
 {
 	plain_cards.set_up();
 	open_active(0);
 	open_active(2);
-	run("modprobe rdma_ping rounds=2 source=" CLIENT);
-	write_text(PARAMETERS "listen", "0.0.0.0");
+	load_sample();
 }
 
 static void tear_down_sample(void)
@@ -41,8 +46,9 @@ static int ping_server(void)
 
 static long packets_of(int pf)
 {
-	return atol(read_text(
-		format("/sys/class/infiniband/mlx5_%d/ports/1/counters/port_rcv_packets", pf)));
+	const char *port = format("/sys/class/infiniband/mlx5_%d/ports/1", pf);
+
+	return atol(read_text(format("%s/counters/port_rcv_packets", port)));
 }
 
 TEST_WITH(sample, sample_moves_data_of_each_size)
@@ -115,6 +121,18 @@ TEST_WITH(sample, sample_survives_the_removal_of_either_card_under_load)
 	}
 }
 
+/* Each connection takes the next interrupt vector, whose EQ stays once it has been used. */
+static long objects_at_rest(void)
+{
+	write_text(PARAMETERS "size", "64");
+	for (int left = open_device("mlx5_0")->num_comp_vectors; left; left--)
+		must(ping_server());
+	run("rmmod rdma_ping");
+	load_sample();
+	write_text(PARAMETERS "size", "64");
+	return model_stat("objects");
+}
+
 /* The sample has ended both sides of every connection when the card has @objects again. */
 static void expect_unwound(long objects)
 {
@@ -123,12 +141,12 @@ static void expect_unwound(long objects)
 
 TEST_WITH(sample, sample_unwinds_from_failed_allocations)
 {
-	long objects = model_stat("objects");
-	int failures = 0;
 	bool injected = true;
+	int failures = 0;
+	long objects;
 
 	prepare_failures();
-	write_text(PARAMETERS "size", "64");
+	objects = objects_at_rest();
 	for (int nth = 1; injected; nth = next_step(nth, 13)) {
 		int err;
 
@@ -150,10 +168,9 @@ TEST_WITH(sample, sample_unwinds_from_refused_commands)
 		"ALLOC_PD",    "CREATE_MKEY",  "CREATE_CQ",   "CREATE_QP",
 		"RST2INIT_QP", "INIT2INIT_QP", "INIT2RTR_QP", "RTR2RTS_QP"
 	};
-	long objects = model_stat("objects");
+	long objects = objects_at_rest();
 
 	expect_model_complaints();
-	write_text(PARAMETERS "size", "64");
 	for (int step = next_step(0, 3); step <= 2 * (int)ARRAY_SIZE(commands);
 	     step = next_step(step, 3)) {
 		model("fault refuse %s 1 %d", commands[(step - 1) / 2], (step - 1) % 2);
