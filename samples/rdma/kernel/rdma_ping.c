@@ -121,10 +121,13 @@ static int await(struct connection *conn, struct completion *done)
 
 static void note_completion(const struct ib_wc *wc, struct completion *done)
 {
-	if (wc->status != IB_WC_SUCCESS)
-		fail(wc->data, -EIO);
-	else
+	struct connection *conn = wc->data;
+
+	/* A handshake that fails flushes the QP, and its event then gives the better reason. */
+	if (wc->status == IB_WC_SUCCESS)
 		complete(done);
+	else if (test_bit(RDMA_CM_EVENT_ESTABLISHED, &conn->events))
+		fail(conn, -EIO);
 	wake_up_all(&changes);
 }
 
@@ -208,7 +211,7 @@ static int send_after(struct connection *conn, struct ib_wr_batch *batch)
 static int map_memory(struct connection *conn, struct device *dev)
 {
 	conn->mail = dma_alloc_coherent(dev, sizeof(*conn->mail), &conn->mail_dma, GFP_KERNEL);
-	conn->buffer = vzalloc(MAX_SIZE);
+	conn->buffer = __vmalloc(MAX_SIZE, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!conn->mail || !conn->buffer)
 		return -ENOMEM;
 	sg_init_table(conn->sgl, MAX_PAGES);
