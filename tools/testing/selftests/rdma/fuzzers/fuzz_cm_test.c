@@ -266,7 +266,8 @@ static void fuzz_cm(const struct fuzzer *fuzzer)
 
 TEST(fuzz_rdma_cm)
 {
-	fuzz_cm(&(struct fuzzer){ commands_round, 8, { "rdma_ucm", "rdma_cm", "ib_cm" }, 400 });
+	fuzz_cm(&(struct fuzzer){
+		commands_round, 8, { "rdma_ucm", "rdma_cm", "ib_cm" }, { 200, 250, 120 } });
 }
 
 static struct sender {
@@ -332,5 +333,5 @@ static void mads_round(void)
 
 TEST(fuzz_mad)
 {
-	fuzz_cm(&(struct fuzzer){ mads_round, 6, { "ib_cm" }, 150, true });
+	fuzz_cm(&(struct fuzzer){ mads_round, 6, { "ib_cm" }, { 150 }, true });
 }

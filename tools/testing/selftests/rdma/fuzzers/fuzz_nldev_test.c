@@ -162,7 +162,7 @@ static void fuzz_with_objects(void *unused)
 	assert_true(try_to_make(ctx, &all));
 	must(rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP));
 	must(rdma_bind_addr(id, (struct sockaddr *)&any) || rdma_listen(id, 0));
-	fuzz(&(struct fuzzer){ nldev_round, 4, { "ib_core" }, 300 });
+	fuzz(&(struct fuzzer){ nldev_round, 4, { "ib_core" }, { 300 } });
 }
 
 TEST(fuzz_nldev)

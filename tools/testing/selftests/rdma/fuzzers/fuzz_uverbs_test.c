@@ -155,6 +155,6 @@ TEST(fuzz_uverbs)
 	open_idle();
 	must(run_all_verbs());
 	before = resources_held();
-	fuzz(&(struct fuzzer){ uverbs_round, 12, { "ib_uverbs", "mlx5_ib" }, 900 });
+	fuzz(&(struct fuzzer){ uverbs_round, 12, { "ib_uverbs", "mlx5_ib" }, { 900 } });
 	assert_int_equal(resources_held(), before);
 }

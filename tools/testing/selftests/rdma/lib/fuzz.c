@@ -221,7 +221,7 @@ void fuzz(const struct fuzzer *fuzzer)
 		fail_msg("the kernel's log is flooded");
 	}
 	assert_true(tally->accepted);
-	if (exists("/sys/kernel/debug/kcov"))
-		assert_in_range(tally->modules[0].blocks, fuzzer->least_blocks, MAX_TEXT);
+	for (int m = 0; m < 3 && exists("/sys/kernel/debug/kcov"); m++)
+		assert_in_range(tally->modules[m].blocks, fuzzer->least_blocks[m], MAX_TEXT);
 	munmap(tally, sizeof(*tally));
 }

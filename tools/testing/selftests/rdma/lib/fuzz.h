@@ -13,7 +13,7 @@ struct fuzzer {
 	void (*round)(void);
 	int short_rounds; /* for make test */
 	const char *modules[3]; /* whose coverage is reported */
-	int least_blocks; /* that must be reached in the first module */
+	int least_blocks[3]; /* that must be reached in each */
 	bool in_worker; /* the code runs in the connection manager's worker */
 };
 
