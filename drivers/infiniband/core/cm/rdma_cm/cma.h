@@ -138,8 +138,6 @@ struct cma_id {
 	struct list_head groups;
 };
 
-extern struct workqueue_struct *cma_wq;
-
 static inline struct cma_id *to_cma(struct rdma_cm_id *id)
 {
 	return container_of(id, struct cma_id, id);
@@ -162,14 +160,7 @@ static inline void cma_set_state(struct cma_id *id, enum cma_state state)
 	WRITE_ONCE(id->info.state, state);
 }
 
-/* Any context */
-static inline void cma_raise(struct cma_id *id, enum cma_news news)
-{
-	set_bit(news, &id->news);
-	queue_work(cma_wq, &id->work);
-}
-
-/* Except in id.c, all that take an id need its lock. */
+/* Except in news.c, all that take an id need its lock. */
 
 /* configfs.c */
 #if IS_ENABLED(CONFIG_CONFIGFS_FS)
@@ -208,6 +199,12 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 
 /* multicast.c */
 void cma_leave_all(struct cma_id *id);
+
+/* news.c. The first works in any context. */
+void cma_raise(struct cma_id *id, enum cma_news news);
+void cma_release_news(struct cma_id *id);
+int cma_news_init(void);
+void cma_news_exit(void);
 
 /* port.c */
 int cma_take_port(struct cma_id *id, const struct sockaddr_in6 *peer, u32 rights);

@@ -7,8 +7,6 @@
 
 #define MAX_TIMEOUT 31
 
-struct workqueue_struct *cma_wq;
-
 /* Give up all that the id holds of devices and ports. Its state refuses every request by now. */
 static void shut_down(struct cma_id *id)
 {

@@ -76,8 +76,8 @@ static int announce(struct cma_id *id, struct cma_id *listener, const struct ib_
 		err = -ECONNREFUSED;
 	if (!err)
 		err = id->id.handler(&id->id, &event);
-	if (!err && enable_work(&id->work) && READ_ONCE(id->news))
-		queue_work(cma_wq, &id->work);
+	if (!err)
+		cma_release_news(id);
 	mutex_unlock(&id->handler_lock);
 	return err;
 }

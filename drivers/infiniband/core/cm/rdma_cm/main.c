@@ -4,22 +4,11 @@
 
 #include "cma.h"
 
-static int start_workqueue(void)
-{
-	cma_wq = alloc_workqueue("rdma_cm", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	return cma_wq ? 0 : -ENOMEM;
-}
-
-static void stop_workqueue(void)
-{
-	destroy_workqueue(cma_wq);
-}
-
 static const struct {
 	int (*start)(void);
 	void (*stop)(void);
 } stages[] = {
-	{ start_workqueue, stop_workqueue },
+	{ cma_news_init, cma_news_exit },
 	{ cma_devices_init, cma_devices_exit },
 	{ cma_configfs_init, cma_configfs_exit },
 };
