@@ -34,9 +34,9 @@ u32 uverbs_rights(void)
 {
 	u32 rights = 0;
 
-	if (has_capability_noaudit(current, CAP_NET_RAW))
+	if (ns_capable_noaudit(&init_user_ns, CAP_NET_RAW))
 		rights |= IB_RIGHT_NET_RAW;
-	if (has_capability_noaudit(current, CAP_SYS_RAWIO))
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_RAWIO))
 		rights |= IB_RIGHT_SYS_RAWIO;
 	return rights;
 }
