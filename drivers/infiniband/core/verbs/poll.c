@@ -368,7 +368,11 @@ int ib_cq_poller_create(struct ib_cq *cq, enum ib_poll_context context)
 		return -ENOMEM;
 	poller->cq = cq;
 	poller->context = context;
-	INIT_WORK(&poller->work, poll_work);
+	/* Each INIT_WORK() is a class to lockdep, and one class cannot run in both contexts. */
+	if (context == IB_POLL_SOFTIRQ)
+		INIT_WORK(&poller->work, poll_work);
+	else
+		INIT_WORK(&poller->work, poll_work);
 	/* The card may name the CQ in an event before the driver has finished making it. */
 	disable_work(&poller->work);
 	init_waitqueue_head(&poller->wait);
