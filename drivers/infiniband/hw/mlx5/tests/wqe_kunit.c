@@ -50,7 +50,7 @@ static __be64 mtt[16] = { cpu_to_be64(0x5003), cpu_to_be64(0x9003) };
 static struct mlx5_ib_mr small_region = REGION(2), large_region = REGION(9);
 
 /* The mkey context that both regions get, with the right to remote reads */
-#define REGISTERED [16] = 0x1400, 0x01, 0, 0x40000000, 0, 0x5010, 0, 0x1800, [30] = 12
+#define REGISTERED [16] = 0x1400, 0x01, 0, 0x01000000, 0, 0x5010, 0, 0x1800, [30] = 12
 
 /* In @words the first two are those of a WQE at the ring's start. */
 static const struct send_case {
