@@ -41,7 +41,7 @@ test_list_of_modules_matches_the_build() {
 	local module dir
 
 	expect_equal "$(our_modules 'our_dir "/" name ".o"' | sort)" \
-		"$(sed "s|^$build/distro/src/||" "$build/distro/src/modules.order" | sort)"
+		"$(sed "s|^$build/distro/src/||; /^samples/d" "$build/distro/src/modules.order" | sort)"
 	while read -r module dir; do
 		grep -x "kernel/$dir/$module.ko" "$cache"/distro/lib/modules/*/modules.order
 	done < <(our_modules 'name, stock_dir')
