@@ -92,7 +92,7 @@ test_ids_appear_in_rdma_res() {
 
 test_qp_1_appears_in_rdma_res() {
 	expect_match "$(rdma resource show qp link "$RDMA_DEV/1")" \
-		"link $RDMA_DEV/1 lqpn 1 type GSI state RTS sq-psn [0-9]+ comm \[ib_core\]"
+		"link $RDMA_DEV/1 lqpn 1 type GSI state RTS sq-psn [0-9]+ pdn [0-9]+ comm \[ib_core\]"
 }
 
 test_sample_module_talks_with_rping() {
