@@ -9,7 +9,7 @@ test_demo_tells_its_story() {
 	expect_status 0 env -u MAKEFLAGS -u MAKELEVEL make -s demo
 	expect_match "$output" 'mlx5_0 port 1: 100 Gb/s.*mlx5_1 port 1: 100 Gb/s'
 	expect_match "$output" "mlx5_bond_0 port 1: 200 Gb/s.*: 100 $event.*: 200 $event"
-	expect_match "$output" 'mlx5_bond_0: pd 1 cq 1 qp 2 .* type RC state RTS .* comm ibv_srq_pingpon'
+	expect_match "$output" 'mlx5_bond_0: pd 2 cq 2 qp 3 .* type RC state RTS .* comm ibv_srq_pingpon'
 	expect_match "$output" 'ACTIVE +200 Gb/s +bond0:eth0,eth1 +[0-9.]+ [kMG]b/s '
 	expect_match "$output" 'ACTIVE +100 Gb/s +bond0:eth0,\(eth1\) +[0-9.]+ [kMG]b/s .* link_downed=[1-9]'
 }

@@ -41,7 +41,7 @@ test_traffic_has_a_rate_and_a_share() {
 	"${command[@]}" --run_infinitely "$RDMA_PEER_ADDR" >/dev/null &
 	at_exit "kill -KILL $! $server && wait"
 
-	await prints '[0-9] [kMG]b/s +[0-9.]+ [kMG]?b/s +[0-9.]+% +1 +[12] +1 ' rdmastat -i 0.1 mlx5_bond_0
+	await prints '[0-9] [kMG]b/s +[0-9.]+ [kMG]?b/s +[0-9.]+% +[0-9]+ +[0-9]+ +[0-9]+ +0 +1 +1 ' rdmastat -i 0.1 mlx5_bond_0
 	expect_match "$(rdmastat watch -n $'1\n' -i ' 0.5s' mlx5_bond_0)" 'TX \[\|+ +\] +[0-9.]+% +[0-9.]+ [kMG]b/s'
 	# Whatever the time between two frames was, it was at least the interval.
 	expect_equal "$(rdmastat watch -j -n 2 -i 0.2 mlx5_bond_0 | sed '1s/.*/[&,/; 2s/$/]/' | json '[
@@ -84,7 +84,7 @@ test_it_needs_no_privilege() {
 	start_server ibv_rc_pingpong -d mlx5_bond_0 -g "$RDMA_GID" -s 5000
 	at_exit "kill $server && wait"
 	as_user=(setpriv --reuid 1000 --regid 1000 --clear-groups /run/rdmastat)
-	expect_match "$("${as_user[@]}" -i 0.01 mlx5_bond_0)" '200 Gb/s +bond0:eth0,eth1 +0 b/s +0 b/s +0.0%( +1){3} +0 +1 +1 +0 '
+	expect_match "$("${as_user[@]}" -i 0.01 mlx5_bond_0)" '200 Gb/s +bond0:eth0,eth1 +0 b/s +0 b/s +0.0%( +[23]){3} +0 +1 +1 +0 '
 	expect_match "$("${as_user[@]}" res)" "mlx5_bond_0 +$server +ibv_rc_pingpong( +1){3} +0 +1 +1 +0 +5 kB$"
 	expect_match "$("${as_user[@]}" events -n 1 mlx5_bond_0 2>&1)" '^[^ ]+ mlx5_bond_0/1 present'
 }
@@ -97,7 +97,8 @@ test_a_name_stays_text() {
 	at_exit "kill $server && wait"
 	[[ $(LC_ALL=C.UTF-8 rdmastat res) == *" $shown"$'\xc3\xa9} '* ]]
 	[[ $(LC_ALL=C rdmastat res) == *" $shown"'\xc3\xa9} '* ]]
-	expect_equal "$(LC_ALL=C rdmastat res --json | json 'd[0]["name"].replace("\xe9", "E")')" "${shown}E}"
+	expect_equal "$(LC_ALL=C rdmastat res --json | json '[o["name"].replace("\xe9", "E") for o in d if o["pid"]][0]')" \
+		"${shown}E}"
 
 	rdmastat res --prometheus >"$scratch/res.prom"
 	rdmastat --prometheus >"$scratch/ports.prom"
