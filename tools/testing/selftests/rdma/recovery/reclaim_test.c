@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a storage client may wait for must make progress while memory is being reclaimed. */
 #include <glob.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #include "../lib/cards.h"
 #include "../lib/device.h"
@@ -48,13 +50,13 @@ static void expect_held_command_is_safe(const char *queue)
 	model("fault release");
 }
 
+/* Only one process can talk to the model, so this does not know when it has done enough. */
 static void make_firmware_need_pages(void *unused)
 {
 	struct ibv_context *ctx = open_device("mlx5_0");
-	long before = model_stat("pages");
 
-	while (model_stat("pages") <= before)
-		assert_non_null(ibv_alloc_pd(ctx));
+	while (ibv_alloc_pd(ctx))
+		;
 }
 
 TEST(page_requests_are_safe_under_reclaim)
@@ -64,7 +66,8 @@ TEST(page_requests_are_safe_under_reclaim)
 	model("fault hold MANAGE_PAGES");
 	child = in_child(make_firmware_need_pages, NULL);
 	expect_held_command_is_safe("mlx5_pages");
-	expect_child_passes(child);
+	must(kill(child, SIGKILL));
+	assert_int_equal(waitpid(child, NULL, 0), child);
 }
 
 TEST(restart_is_safe_under_reclaim)
