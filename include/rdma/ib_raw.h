@@ -13,7 +13,7 @@ struct ib_wq_attr {
 	u32 flags;
 };
 
-/* A change to one: the IB_WQ_* bits of @mask say which fields count, and @flags_mask which flags. */
+/* A change: the IB_WQ_* bits of @mask say which fields count, and @flags_mask which flags. */
 struct ib_wq_change {
 	u32 mask;
 	enum ib_wq_state state;
@@ -62,7 +62,7 @@ struct ib_flow_headers {
  * @port: where they arrive
  * @type: only %IB_FLOW_NORMAL has @value and @mask
  * @priority: lower numbers come first
- * @pass_on: later rules also see the frames
+ * @dont_trap: later rules also see the frames
  * @drop: they go nowhere
  * @tag: appears in their completions
  * @ether_type: of the rule's IP header, or 0
@@ -75,7 +75,7 @@ struct ib_flow_rule {
 	u32 port;
 	enum ib_flow_type type;
 	u16 priority;
-	bool pass_on;
+	bool dont_trap;
 	bool drop;
 	u32 tag;
 	u16 ether_type;

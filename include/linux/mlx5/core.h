@@ -119,7 +119,7 @@ void mlx5_unregister_gone_notifier(struct notifier_block *nb);
  * @info: about that function
  * @partner: the other function of a LAG, or NULL
  * @num_ports: the uplink, and in switchdev mode one for each VF and SF there can be
- * @spreads: queues should choose among the ports of a LAG, should there be one
+ * @has_port_affinity: queues should choose among the ports of a LAG, should there be one
  * @functions: the identities of @dev, and of @partner if there is one
  *
  * Each function has one. While a card's ports are in a bond, the PFs' are replaced
@@ -131,7 +131,7 @@ struct mlx5_rdma_adev {
 	const struct mlx5_info *info;
 	struct mlx5_core_dev *partner;
 	u32 num_ports;
-	bool spreads;
+	bool has_port_affinity;
 	struct mlx5_function_id functions[2];
 };
 

@@ -39,9 +39,9 @@ enum mlx5_flow_stage {
 };
 
 /* Each priority has two stages, so that rules that pass frames on come first. */
-static inline enum mlx5_flow_stage mlx5_flow_user_stage(u32 priority, bool pass_on)
+static inline enum mlx5_flow_stage mlx5_flow_user_stage(u32 priority, bool dont_trap)
 {
-	return MLX5_FLOW_USER + 2 * priority + !pass_on;
+	return MLX5_FLOW_USER + 2 * priority + !dont_trap;
 }
 
 /* The start of firmware's fte_match_param */
@@ -94,16 +94,16 @@ struct mlx5_flow_vport {
 /**
  * struct mlx5_flow_action - what becomes of a frame that matches
  * @deliver: hand it to @tir, or in the e-switch to @vport
- * @pass_on: also let it meet the next stage
+ * @dont_trap: also let it meet the next stage
  * @tir: see @deliver
  * @vport: likewise
  * @tag: 24 bits that appear in its completion
  *
- * With neither @deliver nor @pass_on, it is dropped.
+ * With neither @deliver nor @dont_trap, it is dropped.
  */
 struct mlx5_flow_action {
 	bool deliver;
-	bool pass_on;
+	bool dont_trap;
 	u32 tir;
 	struct mlx5_flow_vport vport;
 	u32 tag;

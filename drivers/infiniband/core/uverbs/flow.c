@@ -125,7 +125,7 @@ static int read_rule(struct ib_flow_rule *rule, const struct uverbs_legacy *cmd)
 		.port = attr->port,
 		.type = attr->type,
 		.priority = attr->priority,
-		.pass_on = attr->flags & IB_FLOW_DONT_TRAP,
+		.dont_trap = attr->flags & IB_FLOW_DONT_TRAP,
 	};
 	return read_specs(rule, attr->num_of_specs, specs.ptr, attr->size);
 }

@@ -25,7 +25,7 @@ static int check_rule(const struct ib_caller *caller, const struct ib_flow_rule 
 		return ib_refuse(ibdev, -EPERM, "a flow needs CAP_NET_RAW");
 	if (rule->type > IB_FLOW_SNIFFER)
 		return ib_refuse(ibdev, -EINVAL, "no flow is of type %u", rule->type);
-	if (rule->pass_on && (is_default || rule->drop))
+	if (rule->dont_trap && (is_default || rule->drop))
 		return ib_refuse(ibdev, -EINVAL,
 				 "a default or dropping flow cannot pass frames on");
 	if (!headers_agree(rule))

@@ -104,10 +104,10 @@ static int add_normal(struct mlx5_ib_flow *flow, const struct ib_flow_rule *rule
 	if (rule->protocol)
 		mlx5_flow_match_on(match, ip_protocol, rule->protocol);
 
-	action->pass_on = rule->pass_on;
-	if (is_for_a_group(rule) && !rule->pass_on && !rule->drop)
+	action->dont_trap = rule->dont_trap;
+	if (is_for_a_group(rule) && !rule->dont_trap && !rule->drop)
 		return add_rule(flow, MLX5_FLOW_MULTICAST, match, action);
-	return add_rule(flow, mlx5_flow_user_stage(rule->priority, rule->pass_on), match, action);
+	return add_rule(flow, mlx5_flow_user_stage(rule->priority, rule->dont_trap), match, action);
 }
 
 static int add_default(struct mlx5_ib_flow *flow, bool multicast, struct mlx5_flow_match *match,

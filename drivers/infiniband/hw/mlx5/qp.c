@@ -42,7 +42,7 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 	/* The UMR QP sends nothing, and QP 1 too little to count as load. */
 	if (qp->base.type == IB_QPT_DRIVER || qp->base.type == IB_QPT_GSI)
 		return;
-	if (!dev->rdma->spreads || !mlx5_cap(dev->info, lag_tx_port_affinity))
+	if (!dev->rdma->has_port_affinity || !mlx5_cap(dev->info, lag_tx_port_affinity))
 		return;
 	spin_lock(&dev->lag_lock);
 	for (u32 i = 1; i < members; i++)

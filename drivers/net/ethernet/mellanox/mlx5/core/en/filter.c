@@ -132,7 +132,7 @@ static void describe(struct mlx5_flow_match *match, enum kind kind, u64 value)
 
 static int add_rule(struct mlx5e_priv *priv, unsigned long key)
 {
-	static const struct mlx5_flow_action pass_on = { .pass_on = true };
+	static const struct mlx5_flow_action dont_trap = { .dont_trap = true };
 	enum kind kind = FIELD_GET(KEY_KIND, key);
 	struct mlx5_flow_match match = {};
 	struct mlx5_flow_rule *rule;
@@ -141,7 +141,7 @@ static int add_rule(struct mlx5e_priv *priv, unsigned long key)
 	describe(&match, kind, key & KEY_VALUE);
 	rule = mlx5_flow_add(priv->dev,
 			     kind < VLAN ? MLX5_FLOW_NETDEV_ADDRESS : MLX5_FLOW_NETDEV_VLAN, &match,
-			     &pass_on);
+			     &dont_trap);
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
 	err = xa_insert(&priv->filter.rules, key, rule, GFP_KERNEL);

@@ -58,7 +58,7 @@ static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct r
 	bool is_source = key->stage == MLX5_FLOW_FDB_SOURCE;
 	struct mlx5_flow_action action = {
 		.deliver = !is_source,
-		.pass_on = is_source,
+		.dont_trap = is_source,
 		.vport = key->to,
 	};
 	struct mlx5_flow_match match = {};

@@ -155,7 +155,7 @@ static void entry_withdraw(struct mlx5_core_dev *dev, struct flow_entry *entry)
  */
 static int entry_place(struct mlx5_core_dev *dev, struct flow_entry *entry)
 {
-	if (entry->action.pass_on) {
+	if (entry->action.dont_trap) {
 		entry->next = mlx5_flow_table_get(dev, entry->key.stage + 1);
 		if (IS_ERR(entry->next))
 			return PTR_ERR(entry->next);
@@ -211,8 +211,8 @@ static void entry_put(struct mlx5_steering *steering, struct flow_entry *entry)
 
 static int check_can_share(struct flow_entry *entry, const struct mlx5_flow_action *action)
 {
-	if (entry->action.deliver != action->deliver || entry->action.pass_on != action->pass_on ||
-	    entry->action.tag != action->tag)
+	if (entry->action.deliver != action->deliver ||
+	    entry->action.dont_trap != action->dont_trap || entry->action.tag != action->tag)
 		return -EEXIST;
 	return list_count_nodes(&entry->rules) < MAX_RULES_PER_ENTRY ? 0 : -ENOSPC;
 }
@@ -245,7 +245,7 @@ static int rule_attach(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule,
 	return err;
 }
 
-static bool can_pass_on(enum mlx5_flow_stage stage)
+static bool allows_dont_trap(enum mlx5_flow_stage stage)
 {
 	return stage < MLX5_FLOW_MULTICAST || stage == MLX5_FLOW_NETDEV_VLAN ||
 	       stage == MLX5_FLOW_NETDEV_ADDRESS || stage == MLX5_FLOW_FDB_SOURCE;
@@ -275,7 +275,7 @@ struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_s
 
 	if (!rule)
 		return ERR_PTR(-ENOMEM);
-	if (action->tag > MAX_TAG || (action->pass_on && !can_pass_on(stage)))
+	if (action->tag > MAX_TAG || (action->dont_trap && !allows_dont_trap(stage)))
 		return ERR_PTR(-EINVAL);
 
 	if (stage >= MLX5_FLOW_FDB_SEND_TO_VPORT)
