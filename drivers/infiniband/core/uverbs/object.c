@@ -328,7 +328,7 @@ struct uverbs_object *uverbs_object_claim(struct uverbs_context *ctx, enum ib_ob
 	return uobj;
 }
 
-/* @uobj is claimed. If the card refuses, it stays, and userspace learns that its memory is in use. */
+/* @uobj is claimed. If the card refuses, it stays, and userspace learns of that. */
 int uverbs_object_destroy(struct uverbs_object *uobj, struct ib_uverbs_destroy_cq_resp *read)
 {
 	int err = 0;

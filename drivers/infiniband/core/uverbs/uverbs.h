@@ -11,14 +11,7 @@
  * calls, and then empties each context. The files stay open, but are inert.
  * Within that section nothing waits for user memory; syscall.c says how.
  *
- * The lock order is
- *
- *	uverbs_device.contexts_lock
- *	  uverbs_context.open_lock
- *	    ib_core's locks of objects
- *	      uverbs_context.mmap_lock, which also comes after the process's mmap_lock
- *	uverbs_device.event_lock, ib_core's lock over an object's listeners
- *	  uverbs_event_file.lock
+ * Documentation/develop/locking.rst has the lock order.
  */
 #ifndef _UVERBS_H
 #define _UVERBS_H

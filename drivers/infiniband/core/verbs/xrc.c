@@ -100,8 +100,7 @@ struct ib_qp *ib_xrcd_open_qp(struct ib_xrcd *xrcd, u32 number)
 	guard(mutex)(&all->shared_lock);
 	qp = xa_load(&all->xrc_targets, number);
 	if (!qp || qp->xrcd != xrcd)
-		return ERR_PTR(
-			ib_refuse(all->ibdev, -EINVAL, "the XRC domain has no QP %u", number));
+		return ERR_PTR(ib_refuse(all->ibdev, -EINVAL, "the domain has no QP %u", number));
 	ib_object_get(&qp->object);
 	return qp;
 }

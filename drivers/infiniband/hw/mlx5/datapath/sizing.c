@@ -7,8 +7,8 @@
 /* Indexes have 16 bits, and must tell a full ring from an empty one. */
 #define MAX_RING BIT(15)
 
-#define DS(type) (sizeof(type) / MLX5_DS_SIZE)
-#define UMR_DS (DS(struct mlx5_umr_seg) + MLX5_UMR_MAX_INLINE / MLX5_DS_SIZE)
+#define DS(seg) (sizeof(struct mlx5_##seg##_seg) / MLX5_DS_SIZE)
+#define UMR_DS (DS(umr) + MLX5_UMR_MAX_INLINE / MLX5_DS_SIZE)
 
 /* The longest WQE that such a QP can be asked to send, in DS */
 static u64 longest_send(enum ib_qp_type type, u64 max_sge)
@@ -17,18 +17,18 @@ static u64 longest_send(enum ib_qp_type type, u64 max_sge)
 
 	switch (type) {
 	case IB_QPT_RC:
-		body = max_t(u64, DS(struct mlx5_raddr_seg) + max_sge, UMR_DS);
+		body = max_t(u64, DS(raddr) + max_sge, UMR_DS);
 		break;
 	case IB_QPT_UC:
-		body = DS(struct mlx5_raddr_seg) + max_sge;
+		body = DS(raddr) + max_sge;
 		break;
 	case IB_QPT_DRIVER:
-		body = DS(struct mlx5_umr_seg) + max_sge;
+		body = DS(umr) + max_sge;
 		break;
 	default:
-		body = DS(struct mlx5_av_seg) + max_sge;
+		body = DS(av) + max_sge;
 	}
-	return DS(struct mlx5_ctrl_seg) + body;
+	return DS(ctrl) + body;
 }
 
 /* Returns 0 if the card has no ring so large. */

@@ -24,9 +24,6 @@ static const struct ib_sge buffers[] = {
 	{ 0x77, 0x88, 0x99 },
 };
 
-#define FIRST_BUFFER 0x33, 0x44, 0x11, 0x22
-#define LAST_BUFFER 0x88, 0x99, 0, 0x77
-
 static const struct ib_gid sgid = { .type = IB_UVERBS_GID_TYPE_ROCE_V2, .index = 3 };
 static const struct ib_av av = {
 	.sgid = &sgid,
@@ -40,17 +37,17 @@ static const struct ib_av av = {
 static struct ib_pd pd = { .local_dma_lkey = 0x700 };
 static __be64 mtt[16] = { cpu_to_be64(0x5003), cpu_to_be64(0x9003) };
 
-#define REGION(pages)                                                                         \
-	{                                                                                     \
-		.base = { .pd = &pd, .iova = 0x5010, .length = 0x1800, .key = 0xabcd01,       \
-			  .num_pages = pages },                                               \
-		.mtt = mtt, .mtt_dma = 0xd000,                                                \
+#define REGION(pages)                           \
+	{                                       \
+		.base = { .pd = &pd,            \
+			  .iova = 0x5010,       \
+			  .length = 0x1800,     \
+			  .key = 0xabcd01,      \
+			  .num_pages = pages }, \
+		.mtt = mtt, .mtt_dma = 0xd000,  \
 	}
 
 static struct mlx5_ib_mr small_region = REGION(2), large_region = REGION(9);
-
-/* The mkey context that both regions get, with the right to remote reads */
-#define REGISTERED [16] = 0x1400, 0x01, 0, 0x01000000, 0, 0x5010, 0, 0x1800, [30] = 12
 
 /* In @words the first two are those of a WQE at the ring's start. */
 static const struct send_case {
@@ -59,56 +56,69 @@ static const struct send_case {
 	struct ib_send_wr wr;
 	bool after_reg;
 	u32 words[MAX_WORDS];
-} send_cases[] = {
-	{ "a NOP", IB_QPT_RC, { IB_WR_NOP, IB_SEND_SIGNALED }, .words = { 0x00, 0x123401, 0x08 } },
-	{ "an empty buffer is left out",
-	  IB_QPT_RC,
-	  { IB_WR_SEND, .sges = buffers, .num_sge = 3 },
-	  .words = { 0x0a, 0x123403, 0, 0, FIRST_BUFFER, LAST_BUFFER } },
-	{ "immediate data stays in network order",
-	  IB_QPT_UC,
-	  { IB_WR_SEND_WITH_IMM, IB_SEND_SOLICITED, .imm = cpu_to_be32(0x01020304) },
-	  .words = { 0x0b, 0x123401, 0x02, 0x01020304 } },
-	{ "a send names the key to invalidate",
-	  IB_QPT_RC,
-	  { IB_WR_SEND_WITH_INV, .invalidate_rkey = 0xabcd01 },
-	  .words = { 0x01, 0x123401, 0, 0xabcd01 } },
-	{ "a write waits for reads",
-	  IB_QPT_RC,
-	  { IB_WR_RDMA_WRITE, IB_SEND_FENCE, .sges = buffers, .num_sge = 1,
-	    .remote = { 0xaa000000bb, 0xcc } },
-	  .words = { 0x08, 0x123403, 0x40, 0, 0xaa, 0xbb, 0xcc, 0, FIRST_BUFFER } },
-	{ "a read waits for a registration",
-	  IB_QPT_RC,
-	  { IB_WR_RDMA_READ, .remote = { 1, 2 } },
-	  true,
-	  { 0x10, 0x123402, 0x20, 0, 0, 1, 2 } },
-	{ "a send waits for both",
-	  IB_QPT_RC,
-	  { IB_WR_SEND, IB_SEND_FENCE },
-	  true,
-	  { 0x0a, 0x123401, 0x80 } },
-	{ "a datagram carries its address",
-	  IB_QPT_UD,
-	  { IB_WR_SEND, .sges = buffers, .num_sge = 1, .ud = { &av, 0x42, 0x01234567 } },
-	  .words = { 0x0a, 0x123405, 0, 0, 0x01234567, 0, 0x80000042, 0x0a00c123, 0, 0x02000000,
-		     0x00076040, 0x40300123, 0xfe800000, 0, 0, 9, FIRST_BUFFER } },
-	{ "a short list goes inline",
-	  IB_QPT_RC,
-	  { IB_WR_REG_MR, .reg = { &small_region.base, IB_ACCESS_REMOTE_READ } },
-	  .words = { 0x25, 0x12340c, 0x60, 0xabcd01, 0xa0000000, 0x00040000, 0, 0x20be2143,
-		     REGISTERED, [32] = 0, 0x5003, 0, 0x9003 } },
-	{ "a long list is pointed to",
-	  IB_QPT_RC,
-	  { IB_WR_REG_MR, .reg = { &large_region.base, IB_ACCESS_REMOTE_READ } },
-	  .words = { 0x25, 0x123409, 0x60, 0xabcd01, 0x20000000, 0x00080000, 0, 0x20be2143,
-		     REGISTERED, [32] = 128, 0x700, 0, 0xd000 } },
-	{ "an invalidation frees the key",
-	  IB_QPT_RC,
-	  { IB_WR_LOCAL_INV, .invalidate_rkey = 0xabcd01 },
-	  .words = { 0x25, 0x123408, 0, 0xabcd01, 0x80000000, 0, 0, 0x20000000,
-		     [16] = 0x40000000 } },
-};
+} send_cases
+	[] = {
+		{ "a NOP",
+		  IB_QPT_RC,
+		  { IB_WR_NOP, IB_SEND_SIGNALED },
+		  .words = { 0x00, 0x123401, 0x08 } },
+		{ "an empty buffer is left out",
+		  IB_QPT_RC,
+		  { IB_WR_SEND, .sges = buffers, .num_sge = 3 },
+		  .words = { 0x0a, 0x123403, 0, 0, 0x33, 0x44, 0x11, 0x22, 0x88, 0x99, 0, 0x77 } },
+		{ "immediate data stays in network order",
+		  IB_QPT_UC,
+		  { IB_WR_SEND_WITH_IMM, IB_SEND_SOLICITED, .imm = cpu_to_be32(0x01020304) },
+		  .words = { 0x0b, 0x123401, 0x02, 0x01020304 } },
+		{ "a send names the key to invalidate",
+		  IB_QPT_RC,
+		  { IB_WR_SEND_WITH_INV, .invalidate_rkey = 0xabcd01 },
+		  .words = { 0x01, 0x123401, 0, 0xabcd01 } },
+		{ "a write waits for reads",
+		  IB_QPT_RC,
+		  { IB_WR_RDMA_WRITE, IB_SEND_FENCE, .sges = buffers, .num_sge = 1,
+		    .remote = { 0xaa000000bb, 0xcc } },
+		  .words = { 0x08, 0x123403, 0x40, 0, 0xaa, 0xbb, 0xcc, 0, 0x33, 0x44, 0x11,
+			     0x22 } },
+		{ "a read waits for a registration",
+		  IB_QPT_RC,
+		  { IB_WR_RDMA_READ, .remote = { 1, 2 } },
+		  true,
+		  { 0x10, 0x123402, 0x20, 0, 0, 1, 2 } },
+		{ "a send waits for both",
+		  IB_QPT_RC,
+		  { IB_WR_SEND, IB_SEND_FENCE },
+		  true,
+		  { 0x0a, 0x123401, 0x80 } },
+		{ "a datagram carries its address",
+		  IB_QPT_UD,
+		  { IB_WR_SEND, .sges = buffers, .num_sge = 1, .ud = { &av, 0x42, 0x01234567 } },
+		  .words = { 0x0a,	 0x123405,   0,		 0,    0x01234567,
+			     0,		 0x80000042, 0x0a00c123, 0,    0x02000000,
+			     0x00076040, 0x40300123, 0xfe800000, 0,    0,
+			     9,		 0x33,	     0x44,	 0x11, 0x22 } },
+		{ "a short list goes inline",
+		  IB_QPT_RC,
+		  { IB_WR_REG_MR, .reg = { &small_region.base, IB_ACCESS_REMOTE_READ } },
+		  .words = { 0x25,	 0x12340c,   0x60,	 0xabcd01,	0xa0000000,
+			     0x00040000, 0,	     0x20be2143, [16] = 0x1400, 0x01,
+			     0,		 0x01000000, 0,		 0x5010,	0,
+			     0x1800,	 [30] = 12,  [32] = 0,	 0x5003,	0,
+			     0x9003 } },
+		{ "a long list is pointed to",
+		  IB_QPT_RC,
+		  { IB_WR_REG_MR, .reg = { &large_region.base, IB_ACCESS_REMOTE_READ } },
+		  .words = { 0x25,	 0x123409,   0x60,	 0xabcd01,	0x20000000,
+			     0x00080000, 0,	     0x20be2143, [16] = 0x1400, 0x01,
+			     0,		 0x01000000, 0,		 0x5010,	0,
+			     0x1800,	 [30] = 12,  [32] = 128, 0x700,		0,
+			     0xd000 } },
+		{ "an invalidation frees the key",
+		  IB_QPT_RC,
+		  { IB_WR_LOCAL_INV, .invalidate_rkey = 0xabcd01 },
+		  .words = { 0x25, 0x123408, 0, 0xabcd01, 0x80000000, 0, 0,
+			     0x20000000, [16] = 0x40000000 } },
+	};
 
 KUNIT_ARRAY_PARAM_DESC(send, send_cases, name);
 
@@ -174,7 +184,8 @@ static void atomics_are_refused_where_a_umr_cannot_allow_them(struct kunit *test
 
 static void short_receive_lists_are_terminated(struct kunit *test)
 {
-	static const u32 words[] = { FIRST_BUFFER, LAST_BUFFER, 0, 0x100, 0, 0, 0xeeeeeeee };
+	static const u32 words[] = { 0x33, 0x44, 0x11,	0x22, 0x88, 0x99,      0,
+				     0x77, 0,	 0x100, 0,    0,    0xeeeeeeee };
 	struct ib_recv_wr wr = { .sges = buffers, .num_sge = ARRAY_SIZE(buffers) };
 	struct fake *fake = test->priv;
 
