@@ -23,8 +23,12 @@ struct ib_chardev {
  * @add: Attach to a device. Returns the data for the other callbacks, NULL to
  *	pass the device by, or an ERR_PTR() that fails the registration.
  * @remove: Detach. The device still works, and must not be used afterwards.
+ * @withdraw: The device is about to leave all its clients. Cut short any wait for the
+ *	network that could hold up another client's @remove. Optional.
  * @get_chardev: Describe the character device. Optional.
  * @chardev: in place of that, one character device for all RDMA devices
+ *
+ * A device joins its clients in the order of their registration, and leaves them in the reverse.
  *
  * The callbacks may sleep, but must not register or unregister anything here. Those
  * for different devices may run at once. They can run in a WQ_MEM_RECLAIM worker; see
@@ -32,8 +36,9 @@ struct ib_chardev {
  */
 struct ib_client {
 	const char *name;
-	void *(*add)(struct ib_device *ibdev);
+	void *(*add)(struct ib_client *client, struct ib_device *ibdev);
 	void (*remove)(void *data);
+	void (*withdraw)(void *data);
 	void (*get_chardev)(void *data, struct ib_chardev *chardev);
 	struct ib_chardev chardev;
 

@@ -16,7 +16,7 @@
 
 struct ib_attachment {
 	struct list_head link;
-	const struct ib_client *client;
+	struct ib_client *client;
 	void *data;
 };
 
@@ -26,8 +26,7 @@ struct ib_attachment {
  */
 static DEFINE_XARRAY_ALLOC(clients);
 
-static struct ib_attachment *find_attachment(struct ib_device *ibdev,
-					     const struct ib_client *client)
+static struct ib_attachment *find_attachment(struct ib_device *ibdev, struct ib_client *client)
 {
 	struct ib_attachment *att;
 
@@ -37,7 +36,7 @@ static struct ib_attachment *find_attachment(struct ib_device *ibdev,
 	return NULL;
 }
 
-static int attach(struct ib_device *ibdev, const struct ib_client *client)
+static int attach(struct ib_device *ibdev, struct ib_client *client)
 {
 	lockdep_assert_held(&ibdev->attach_lock);
 	if (find_attachment(ibdev, client))
@@ -48,7 +47,7 @@ static int attach(struct ib_device *ibdev, const struct ib_client *client)
 	if (!att)
 		return -ENOMEM;
 	att->client = client;
-	att->data = client->add(ibdev);
+	att->data = client->add(client, ibdev);
 	if (IS_ERR_OR_NULL(att->data))
 		return PTR_ERR_OR_ZERO(att->data);
 
@@ -69,7 +68,7 @@ static void detach(struct ib_device *ibdev, struct ib_attachment *att)
 /* After a failure some clients may be attached, so ib_clients_detach() must follow. */
 int ib_clients_attach(struct ib_device *ibdev)
 {
-	const struct ib_client *client;
+	struct ib_client *client;
 	unsigned long id;
 
 	xa_for_each(&clients, id, client) {
@@ -86,11 +85,14 @@ void ib_clients_detach(struct ib_device *ibdev)
 {
 	struct ib_attachment *att, *next;
 
+	list_for_each_entry(att, &ibdev->attachments, link)
+		if (att->client->withdraw)
+			att->client->withdraw(att->data);
 	list_for_each_entry_safe(att, next, &ibdev->attachments, link)
 		detach(ibdev, att);
 }
 
-static int detach_client(struct ib_device *ibdev, const struct ib_client *client)
+static int detach_client(struct ib_device *ibdev, struct ib_client *client)
 {
 	struct ib_attachment *att = find_attachment(ibdev, client);
 
@@ -100,8 +102,8 @@ static int detach_client(struct ib_device *ibdev, const struct ib_client *client
 }
 
 /* Call @visit for each registered device, under its attach_lock, until one fails. */
-static int visit_devices(int (*visit)(struct ib_device *ibdev, const struct ib_client *client),
-			 const struct ib_client *client)
+static int visit_devices(int (*visit)(struct ib_device *ibdev, struct ib_client *client),
+			 struct ib_client *client)
 {
 	struct ib_device *ibdev;
 	unsigned long index = 0;
@@ -124,11 +126,13 @@ static int visit_devices(int (*visit)(struct ib_device *ibdev, const struct ib_c
  */
 int ib_client_register(struct ib_client *client)
 {
+	static u32 next_id; /* rising, so that clients are attached in order */
 	int err;
 
 	scoped_guard(rwsem_write, &ib_devices_rwsem)
-		err = xa_alloc(&clients, &client->id, client, xa_limit_31b, GFP_NOIO);
-	if (err)
+		err = xa_alloc_cyclic(&clients, &client->id, client, xa_limit_31b, &next_id,
+				      GFP_NOIO);
+	if (err < 0)
 		return err;
 	err = visit_devices(attach, client);
 	if (err)
@@ -151,7 +155,7 @@ EXPORT_SYMBOL_GPL(ib_client_unregister);
 
 static int get_common_chardev(const char *name, struct ib_chardev *chardev)
 {
-	const struct ib_client *client;
+	struct ib_client *client;
 	unsigned long id;
 
 	xa_for_each(&clients, id, client) {

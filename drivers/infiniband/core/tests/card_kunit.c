@@ -42,7 +42,7 @@ struct tally {
 static struct ib_device *device;
 static DECLARE_COMPLETION(suite_done);
 
-static void *add_device(struct ib_device *ibdev)
+static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
 	return ibdev->uverbs && !cmpxchg(&device, NULL, ibdev) ? ibdev : NULL;
 }
@@ -97,7 +97,8 @@ static void connect(struct kunit *test, struct ib_qp *qp, const struct ib_qp *pe
 	ib_gid_put(gid);
 	for (attr.state = IB_QPS_RESET; attr.state <= IB_QPS_RTS; attr.state++)
 		KUNIT_ASSERT_EQ(test,
-				ib_qp_modify(&pair->caller, qp, &attr, IB_QP_STATE | masks[attr.state]),
+				ib_qp_modify(&pair->caller, qp, &attr,
+					     IB_QP_STATE | masks[attr.state]),
 				0);
 }
 
@@ -139,7 +140,8 @@ static void free_buffer(void *data)
 
 	for_each_sgtable_sg(&buffer->table, sg, i)
 		if (sg_page(sg))
-			dma_free_coherent(buffer->dma_dev, PAGE_SIZE, sg_virt(sg), sg_dma_address(sg));
+			dma_free_coherent(buffer->dma_dev, PAGE_SIZE, sg_virt(sg),
+					  sg_dma_address(sg));
 	sg_free_table(&buffer->table);
 }
 
@@ -212,7 +214,8 @@ static const struct ib_wc *await(struct kunit *test, struct tally *tally, enum i
 
 static struct ib_sge start_of(const struct pair *pair, const struct buffer *buffer, u32 length)
 {
-	return (struct ib_sge){ sg_dma_address(buffer->table.sgl), length, pair->pd->local_dma_lkey };
+	return (struct ib_sge){ sg_dma_address(buffer->table.sgl), length,
+				pair->pd->local_dma_lkey };
 }
 
 static int receive(const struct pair *pair, const struct ib_sge *sge, struct tally *tally)
@@ -298,8 +301,8 @@ static void register_region(struct kunit *test, struct ib_mr *mr, const struct b
 	KUNIT_ASSERT_EQ(test, ib_mr_map_sg(mr, buffer->table.sgl, pages, offset), pages);
 	ib_mr_next_key(mr);
 	KUNIT_ASSERT_EQ(test,
-			send(pair->qps[FAR], (struct ib_send_wr){ IB_WR_REG_MR, .reg = { mr, access } },
-			     tally),
+			send(pair->qps[FAR],
+			     (struct ib_send_wr){ IB_WR_REG_MR, .reg = { mr, access } }, tally),
 			0);
 	await(test, tally, IB_WC_SUCCESS);
 }
@@ -328,7 +331,8 @@ static void registered_memory_is_reached_until_it_is_invalidated(struct kunit *t
 	register_region(test, mr, far, PAGES, 9, tally);
 	rw.opcode = IB_WR_RDMA_READ;
 	transfer(test, rw, mr, tally, IB_WC_SUCCESS);
-	KUNIT_EXPECT_EQ(test, memcmp(contents(test, near) + 7, contents(test, far) + 9, mr->length), 0);
+	KUNIT_EXPECT_EQ(test, memcmp(contents(test, near) + 7, contents(test, far) + 9, mr->length),
+			0);
 
 	invalidate = (struct ib_send_wr){ IB_WR_SEND_WITH_INV, .invalidate_rkey = mr->key };
 	KUNIT_ASSERT_EQ(test, receive(pair, NULL, received), 0);
@@ -375,7 +379,8 @@ static void a_destroyed_qp_gives_its_srq_the_room_back(struct kunit *test)
 	while (!receive(pair, NULL, received))
 		;
 	for (int i = 0; i < DEPTH; i++)
-		KUNIT_ASSERT_EQ(test, send(pair->qps[NEAR], (struct ib_send_wr){ IB_WR_SEND }, sent), 0);
+		KUNIT_ASSERT_EQ(test,
+				send(pair->qps[NEAR], (struct ib_send_wr){ IB_WR_SEND }, sent), 0);
 	/* Polling would take the completions that are to be dropped. */
 	while (attr.rq_psn != DEPTH && time_before(jiffies, deadline))
 		KUNIT_ASSERT_EQ(test, ib_qp_query(pair->qps[FAR], &attr), 0);

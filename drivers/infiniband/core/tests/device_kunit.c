@@ -155,7 +155,7 @@ static struct {
 	int room;
 } counter;
 
-static void *counter_add(struct ib_device *ibdev)
+static void *counter_add(struct ib_client *client, struct ib_device *ibdev)
 {
 	if (!strstarts(ibdev->name, "kunit_"))
 		return NULL;

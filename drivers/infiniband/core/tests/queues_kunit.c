@@ -356,7 +356,12 @@ static const struct map_case {
 	  0xf01,
 	  { 0x1000, 0x2000 } },
 	{ "an early end stops it", { { 0x1000, 0xfff }, { 0x7000, 1 } }, 0, 1, 0xfff, { 0x1000 } },
-	{ "a late start stops it", { { 0x1000, 0x1000 }, { 0x7001, 1 } }, 0, 1, 0x1000, { 0x1000 } },
+	{ "a late start stops it",
+	  { { 0x1000, 0x1000 }, { 0x7001, 1 } },
+	  0,
+	  1,
+	  0x1000,
+	  { 0x1000 } },
 	{ "an entry fits whole or not at all",
 	  { { 0x1000, 0x1000 }, { 0x7000, 0x2001 } },
 	  0,
@@ -404,8 +409,13 @@ static void a_transfer_is_split_and_completes_once(struct kunit *test)
 	static const struct piece pieces[] = { { 100, 10 }, { 200, 20 }, { 300, 30 }, { 400, 40 } };
 	static const struct ib_sge first[] = { { 205, 15, 0x700 }, { 300, 30, 0x700 } };
 	struct scatterlist sgl[MAX_ENTRIES];
-	struct ib_rw rw = { IB_WR_RDMA_READ, IB_SEND_SIGNALED, note, .sgl = sgl,
-			    .nents = make_list(sgl, pieces), .offset = 15, .length = 46,
+	struct ib_rw rw = { IB_WR_RDMA_READ,
+			    IB_SEND_SIGNALED,
+			    note,
+			    .sgl = sgl,
+			    .nents = make_list(sgl, pieces),
+			    .offset = 15,
+			    .length = 46,
 			    .remote_addr = 5000 };
 	struct fake *fake = test->priv;
 

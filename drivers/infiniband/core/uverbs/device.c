@@ -100,7 +100,7 @@ static void uverbs_device_disconnect(struct uverbs_device *udev)
 	put_device(&udev->dev);
 }
 
-static void *uverbs_add(struct ib_device *ibdev)
+static void *uverbs_add(struct ib_client *client, struct ib_device *ibdev)
 {
 	struct uverbs_device *udev;
 	u32 number = ibdev->number;

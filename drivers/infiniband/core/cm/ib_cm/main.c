@@ -103,7 +103,7 @@ static void free_device(struct cm_device *device)
 	kfree(device);
 }
 
-static void *add_device(struct ib_device *ibdev)
+static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
 	u32 count = ibdev->num_ports - ibdev->num_representors;
 	struct cm_device *device;

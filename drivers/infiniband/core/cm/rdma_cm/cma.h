@@ -48,7 +48,16 @@ enum cma_news {
 	CMA_NEWS_CM, /* plus an &enum ib_cm_event */
 	CMA_NEWS_PEER_MOVED = CMA_NEWS_CM + IB_CM_EVENTS,
 	CMA_NEWS_FAILOVER,
+	CMA_NEWS_WITHDRAWAL,
 	CMA_NEWS_REMOVAL,
+};
+
+/* For what a kernel client waits on its peer; see take_withdrawal() in event.c */
+enum cma_wait {
+	CMA_WAIT_NONE,
+	CMA_WAIT_REP,
+	CMA_WAIT_DREP,
+	CMA_WAIT_ABANDONED,
 };
 
 /* What a port gives the ids that choose nothing themselves; see configfs.c. */
@@ -102,6 +111,7 @@ struct cma_binding {
  * @resolve: finds the next hop, and then watches it
  * @resolve_status: the result, for %CMA_NEWS_ADDR
  * @cm: once it connects, or if a request has made it
+ * @wait: what its owner waits for from @cm
  * @qp: the QP that it moves, if any
  * @listener: in use if its binding is listening
  * @groups: of &struct rdma_cm_group
@@ -133,6 +143,7 @@ struct cma_id {
 	struct ib_resolve resolve;
 	int resolve_status;
 	struct ib_cm_id *cm;
+	enum cma_wait wait;
 	struct ib_qp *qp;
 	struct ib_cm_listener listener;
 	struct list_head groups;
@@ -186,6 +197,7 @@ int cma_attach_to_any(struct cma_id *id);
 int cma_attach_to_request(struct cma_id *id, const struct ib_cm_request *request);
 void cma_attach_to_all(struct cma_id *id);
 void cma_detach(struct cma_id *id);
+void cma_start_waiting(struct cma_id *id, enum cma_wait wait);
 u8 cma_tos(const struct cma_id *id);
 int cma_count_ports(const char *device);
 int cma_get_defaults(const char *device, u32 port, struct cma_defaults *defaults);

@@ -91,6 +91,7 @@ int rdma_cm_connect(struct rdma_cm_id *cm_id, const struct ib_cm_param *param)
 		return PTR_ERR(cm);
 	id->cm = cm;
 	cma_set_state(id, CMA_CONNECT);
+	cma_start_waiting(id, CMA_WAIT_REP);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_connect);
@@ -179,7 +180,7 @@ EXPORT_SYMBOL_GPL(rdma_cm_reject);
  * @cm_id: the id
  *
  * The side that calls this first gets %RDMA_CM_EVENT_DISCONNECTED when the other has called it
- * too, or has destroyed its id.
+ * too, or has destroyed its id. A kernel client gets it at once if its device is being removed.
  *
  * Return: 0 for any id that has begun to connect, or else -EINVAL.
  */
@@ -188,10 +189,12 @@ int rdma_cm_disconnect(struct rdma_cm_id *cm_id)
 	struct cma_id *id = to_cma(cm_id);
 
 	guard(mutex)(&id->lock);
-	if (id->info.state != CMA_CONNECT && id->info.state != CMA_DISCONNECT)
+	if (!id->cm)
 		return -EINVAL;
 	cma_qp_stop(id);
 	ib_cm_disconnect(id->cm);
+	if (id->wait == CMA_WAIT_NONE)
+		cma_start_waiting(id, CMA_WAIT_DREP);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_disconnect);

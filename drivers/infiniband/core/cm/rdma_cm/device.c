@@ -15,6 +15,7 @@ struct cma_device {
 	struct ib_device *ibdev;
 	struct list_head ids;
 	struct list_head views;
+	bool is_withdrawn;
 	u32 num_ports;
 	struct cma_defaults defaults[] __counted_by(num_ports);
 };
@@ -202,6 +203,17 @@ void cma_detach(struct cma_id *id)
 	}
 }
 
+/* A process's id waits as it would upstream, since no removal waits for that. */
+void cma_start_waiting(struct cma_id *id, enum cma_wait wait)
+{
+	if (!id->module)
+		return;
+	id->wait = wait;
+	guard(mutex)(&devices_lock);
+	if (id->device->is_withdrawn)
+		cma_raise(id, CMA_NEWS_WITHDRAWAL);
+}
+
 /* The type of service of an id that has a device */
 u8 cma_tos(const struct cma_id *id)
 {
@@ -274,7 +286,7 @@ int cma_set_default_gid_type(const char *name, u32 port, u8 gid_type)
 	return 0;
 }
 
-static void *add_device(struct ib_device *ibdev)
+static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
 	u32 num_ports = ibdev->num_ports - ibdev->num_representors;
 	bool has_v2 = ibdev->attr.gid_types & BIT(IB_UVERBS_GID_TYPE_ROCE_V2);
@@ -299,6 +311,18 @@ static void *add_device(struct ib_device *ibdev)
 	list_for_each_entry(id, &listeners_on_all, device_link)
 		add_view(id, device);
 	return device;
+}
+
+static void withdraw_device(void *data)
+{
+	struct cma_device *device = data;
+	struct cma_id *id;
+
+	guard(mutex)(&devices_lock);
+	device->is_withdrawn = true;
+	list_for_each_entry(id, &device->ids, device_link)
+		if (id->module)
+			cma_raise(id, CMA_NEWS_WITHDRAWAL);
 }
 
 /* Each id leaves the device from its own worker, once its handler has had the event. */
@@ -343,7 +367,12 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *in
 }
 
 static struct notifier_block netdev_nb = { .notifier_call = netdev_event };
-static struct ib_client client = { .name = "cma", .add = add_device, .remove = remove_device };
+static struct ib_client client = {
+	.name = "cma",
+	.add = add_device,
+	.withdraw = withdraw_device,
+	.remove = remove_device,
+};
 
 int cma_devices_init(void)
 {

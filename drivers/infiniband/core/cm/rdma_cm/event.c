@@ -64,6 +64,22 @@ static void take_cm_event(struct cma_id *id, enum ib_cm_event news, struct rdma_
 	}
 }
 
+/*
+ * A storage client's remove() waits until its connections have ended, and that comes before
+ * %RDMA_CM_EVENT_DEVICE_REMOVAL. A peer that cannot answer would hold up the device for a minute.
+ */
+static bool take_withdrawal(struct cma_id *id, struct rdma_cm_event *event)
+{
+	if (id->info.state != CMA_CONNECT || id->wait == CMA_WAIT_NONE)
+		return false;
+	end_connection(id, event,
+		       id->wait == CMA_WAIT_REP ? RDMA_CM_EVENT_UNREACHABLE :
+						  RDMA_CM_EVENT_DISCONNECTED,
+		       -ENODEV);
+	id->wait = CMA_WAIT_ABANDONED;
+	return true;
+}
+
 static bool take_failover(struct cma_id *id)
 {
 	int left = atomic_dec_if_positive(&id->failovers);
@@ -97,11 +113,17 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 	case CMA_NEWS_FAILOVER:
 		event->type = RDMA_CM_EVENT_ADDR_CHANGE;
 		return take_failover(id);
+	case CMA_NEWS_WITHDRAWAL:
+		return take_withdrawal(id, event);
 	case CMA_NEWS_REMOVAL:
 		cma_set_state(id, CMA_DEVICE_REMOVAL);
 		event->type = RDMA_CM_EVENT_DEVICE_REMOVAL;
 		return true;
 	default:
+		if (id->wait == CMA_WAIT_ABANDONED)
+			return false;
+		if (id->wait == CMA_WAIT_REP)
+			id->wait = CMA_WAIT_NONE;
 		take_cm_event(id, news - CMA_NEWS_CM, event);
 		return true;
 	}

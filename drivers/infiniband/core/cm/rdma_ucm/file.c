@@ -73,7 +73,7 @@ static struct miscdevice ucm_chardev = {
 	.groups = ucm_groups,
 };
 
-static void *pass_device_by(struct ib_device *ibdev)
+static void *pass_device_by(struct ib_client *client, struct ib_device *ibdev)
 {
 	return NULL;
 }
