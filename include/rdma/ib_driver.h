@@ -54,7 +54,8 @@ struct ib_qp_change {
  * @create_context: Check the provider library's request, and answer it.
  * @create_pd: Make a protection domain, and for the kernel set its DMA key.
  * @create_xrcd: Make an XRC domain.
- * @create_mr: Make a region of the memory given, or one for fast registration. Set its key.
+ * @create_mr: Make a region of the memory given, or one for fast registration, or with neither
+ *	a global one. Set its key.
  * @change_access: Give a region other rights under the same key.
  * @create_mw: Make a window, and set its key.
  * @create_cq: Make a CQ with at least the entries given, and set their number.

@@ -40,12 +40,12 @@ struct ib_pd {
  * struct ib_mr - a memory region
  * @object: the common part
  * @pd: its protection domain
- * @memory: a process's pinned memory; NULL in a region for fast registration
+ * @memory: a process's pinned memory; NULL in a region of the kernel's
  * @iova: the address by which work requests name its first byte
  * @length: in bytes
- * @access: with @memory, a mask of IB_ACCESS_*
+ * @access: a mask of IB_ACCESS_*, unless it is for fast registration
  * @key: its lkey and its rkey
- * @max_pages: without @memory, how many pages ib_mr_map_sg() can map
+ * @max_pages: for fast registration, how many pages ib_mr_map_sg() can map
  * @num_pages: and how many it has
  */
 struct ib_mr {
@@ -86,8 +86,15 @@ struct ib_mr *ib_mr_create(const struct ib_caller *caller, const struct ib_mr_at
 int ib_mr_change_access(struct ib_mr *mr, u32 access);
 struct ib_mw *ib_mw_create(const struct ib_caller *caller, struct ib_pd *pd, enum ib_mw_type type);
 
+struct ib_mr *ib_mr_create_global(const struct ib_caller *caller, struct ib_pd *pd);
 struct ib_mr *ib_mr_create_fast(const struct ib_caller *caller, struct ib_pd *pd, u32 max_pages);
 u32 ib_mr_map_sg(struct ib_mr *mr, struct scatterlist *sgl, u32 nents, u32 offset);
+
+/* Only the low byte of a key is its owner's to choose. */
+static inline void ib_mr_set_key(struct ib_mr *mr, u8 low_byte)
+{
+	mr->key = (mr->key & ~0xffU) | low_byte;
+}
 
 /**
  * ib_mr_next_key() - change a region's key for its next registration
@@ -99,7 +106,7 @@ u32 ib_mr_map_sg(struct ib_mr *mr, struct scatterlist *sgl, u32 nents, u32 offse
  */
 static inline u32 ib_mr_next_key(struct ib_mr *mr)
 {
-	mr->key = (mr->key & ~0xffU) | (u8)(mr->key + 1);
+	ib_mr_set_key(mr, mr->key + 1);
 	return mr->key;
 }
 

@@ -231,6 +231,16 @@ void ib_wr_add(struct ib_wr_batch *batch, const struct ib_send_wr *wr);
 void ib_wr_add_rw(struct ib_wr_batch *batch, const struct ib_rw *rw);
 int __must_check ib_wr_complete(struct ib_wr_batch *batch);
 
+/**
+ * ib_wr_abort() - have a batch fail
+ * @batch: from ib_wr_start()
+ * @err: what ib_wr_complete(), which must still follow, is to return
+ */
+static inline void ib_wr_abort(struct ib_wr_batch *batch, int err)
+{
+	batch->err = batch->err ?: err;
+}
+
 u32 ib_rw_count_wrs(const struct ib_qp *qp, u32 nents);
 
 int __must_check ib_qp_post_send(struct ib_qp *qp, const struct ib_send_wr *wr);

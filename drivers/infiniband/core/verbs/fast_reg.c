@@ -104,8 +104,7 @@ u32 ib_mr_map_sg(struct ib_mr *mr, struct scatterlist *sgl, u32 nents, u32 offse
 
 	mr->length = 0;
 	mr->num_pages = 0;
-	for_each_sg(sgl, sg, nents, i)
-	{
+	for_each_sg(sgl, sg, nents, i) {
 		if (offset > sg_dma_len(sg))
 			break;
 		if (offset < sg_dma_len(sg)) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory regions and memory windows of processes. */
+/* Memory regions that never change their pages, and memory windows. */
 #include "verbs/objects.h"
 #include "verbs/umem.h"
 
@@ -87,6 +87,42 @@ int ib_mr_change_access(struct ib_mr *mr, u32 access)
 	return err;
 }
 EXPORT_SYMBOL_GPL(ib_mr_change_access);
+
+static int build_global(struct ib_object *object, const struct ib_caller *caller, const void *data)
+{
+	struct ib_mr *mr = container_of(object, struct ib_mr, object);
+
+	mr->pd = *(struct ib_pd *const *)data;
+	mr->access = IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ;
+	return ib_object_adopt(object, mr->pd, "PD") ?: ib_verbs_of(object)->create_mr(mr);
+}
+
+static const struct ib_object_type global_mr_type = {
+	.kind = IB_OBJ_MR,
+	.size = sizeof(struct ib_mr),
+	.resource = IB_RES_MR,
+	.build = build_global,
+};
+
+/**
+ * ib_mr_create_global() - make a region of all memory, by DMA address
+ * @caller: a kernel client, whose user has asked for this
+ * @pd: its protection domain
+ *
+ * This saves a registration for each I/O. But any peer of a QP in @pd can then read and write
+ * all that the card can reach, so it is logged.
+ *
+ * Context: Sleeps.
+ * Return: the region, for ib_object_destroy(), or an error pointer.
+ */
+struct ib_mr *ib_mr_create_global(const struct ib_caller *caller, struct ib_pd *pd)
+{
+	if (WARN_ON(!caller->module))
+		return ERR_PTR(-EPERM);
+	ib_warn(caller->ibdev, "%s opens all memory to its peers\n", caller->module);
+	return ib_object_create(caller, &global_mr_type, &pd);
+}
+EXPORT_SYMBOL_GPL(ib_mr_create_global);
 
 struct mw_request {
 	struct ib_pd *pd;

@@ -44,8 +44,7 @@ void ib_wr_add_rw(struct ib_wr_batch *batch, const struct ib_rw *rw)
 	u32 skip = rw->offset, moved = 0, i;
 	struct scatterlist *sg;
 
-	for_each_sg(rw->sgl, sg, rw->nents, i)
-	{
+	for_each_sg(rw->sgl, sg, rw->nents, i) {
 		u32 skipped = min(skip, sg_dma_len(sg));
 		u32 length = min(sg_dma_len(sg) - skipped, rw->length - moved);
 
@@ -65,8 +64,8 @@ void ib_wr_add_rw(struct ib_wr_batch *batch, const struct ib_rw *rw)
 	}
 
 	if (moved < rw->length || (rw->opcode != IB_WR_RDMA_READ && rw->opcode != IB_WR_RDMA_WRITE))
-		batch->err = ib_refuse(batch->qp->object.ibdev, -EINVAL,
-				       "it is no read or write, or its scatter list is too short");
+		ib_wr_abort(batch, ib_refuse(batch->qp->object.ibdev, -EINVAL,
+					     "it is no read or write, or its list is too short"));
 	wr.flags = rw->flags;
 	wr.done = rw->done;
 	wr.data = rw->data;

@@ -8,6 +8,7 @@
  * registration a direct one that does.
  */
 #include <linux/dma-mapping.h>
+#include <linux/mlx5/transport.h>
 #include <linux/random.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -143,6 +144,17 @@ static int create_fast_mr(struct mlx5_ib_mr *mr)
 	return create_key(object, mr->base.pd, &mr->direct, in, sizeof(in), &mr->base.key);
 }
 
+static int create_global_mr(struct mlx5_ib_mr *mr)
+{
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+
+	mlx5_pa_mkey_encode(in, mlx5_ib_pd_number(mr->base.pd));
+	mlx5_ib_encode_access(mlx5_addr(create_mkey_in, in, memory_key_mkey_entry),
+			      mr->base.access);
+	return create_key(&mr->base.object, mr->base.pd, &mr->direct, in, sizeof(in),
+			  &mr->base.key);
+}
+
 void mlx5_ib_set_mr_page(struct ib_mr *base, u32 index, dma_addr_t addr)
 {
 	to_mlx5_mr(base)->mtt[index] = cpu_to_be64(addr | MLX5_IB_MTT_PRESENT);
@@ -150,7 +162,10 @@ void mlx5_ib_set_mr_page(struct ib_mr *base, u32 index, dma_addr_t addr)
 
 int mlx5_ib_create_mr(struct ib_mr *base)
 {
-	return base->memory ? create_user_mr(base) : create_fast_mr(to_mlx5_mr(base));
+	if (base->memory)
+		return create_user_mr(base);
+	return base->max_pages ? create_fast_mr(to_mlx5_mr(base)) :
+				 create_global_mr(to_mlx5_mr(base));
 }
 
 /* An indirect key is not open to changes, since userspace could make them too. */
