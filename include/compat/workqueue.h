@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's unbound workqueue, by its later name. Some kernels warn of the earlier one. */
+/* Workqueues by their later names. Some kernels warn of the earlier forms. */
 #ifndef _COMPAT_WORKQUEUE_H
 #define _COMPAT_WORKQUEUE_H
 
@@ -8,6 +8,10 @@
 
 #ifndef HAVE_SYSTEM_DFL_WQ
 #define system_dfl_wq system_unbound_wq
+#endif
+
+#ifndef HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
 #endif
 
 #endif

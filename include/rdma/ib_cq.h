@@ -16,6 +16,8 @@ struct ib_wc;
  * @IB_POLL_SOFTIRQ: the core does, in a soft interrupt
  * @IB_POLL_WORKQUEUE: The core does, in a worker. Callbacks may sleep, but hold up the
  *	whole CQ meanwhile. The worker runs even when memory is short.
+ *
+ * The numbers are those that iproute2 knows.
  */
 enum ib_poll_context {
 	IB_POLL_DIRECT,
@@ -29,6 +31,8 @@ enum ib_poll_context {
  * @vector: its interrupt, below &ib_device_attr.num_comp_vectors
  * @flags: of &enum ib_uverbs_ex_create_cq_flags
  * @poll: who polls it
+ * @is_adaptive: If the core does, have interrupts wait for more completions while that
+ *	raises their rate. Shared CQs always are.
  * @notify: With %IB_POLL_DIRECT, this is called in any context when a completion
  *	has come after ib_cq_arm(), and sometimes when none has. It must neither poll nor
  *	post. Optional.
@@ -39,6 +43,7 @@ struct ib_cq_attr {
 	u32 vector;
 	u32 flags;
 	enum ib_poll_context poll;
+	bool is_adaptive;
 	void (*notify)(struct ib_cq *cq);
 	void *data;
 };
@@ -49,6 +54,8 @@ struct ib_cq_attr {
  * @entries: how many completions it holds; a resize changes it, so use READ_ONCE()
  * @vector: its interrupt
  * @flags: as they were asked for
+ * @poll: likewise
+ * @is_adaptive: the core moderates its interrupts
  * @resize_lock: serialises resizes, and protects the object's buffers
  */
 struct ib_cq {
@@ -56,6 +63,8 @@ struct ib_cq {
 	u32 entries;
 	u32 vector;
 	u32 flags;
+	enum ib_poll_context poll;
+	bool is_adaptive;
 	struct mutex resize_lock; /* see above */
 
 	/* private: */

@@ -73,7 +73,9 @@ static int fill_cq(struct sk_buff *msg, const struct nldev_request *req, struct 
 	const struct ib_cq *cq = container_of(res, struct ib_cq, object.res);
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_CQE, READ_ONCE(cq->entries)) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, false))
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, cq->is_adaptive))
+		return -EMSGSIZE;
+	if (!cq->object.is_user && nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_POLL_CTX, cq->poll))
 		return -EMSGSIZE;
 	return put_users(msg, res) ?: put_context(msg, res);
 }

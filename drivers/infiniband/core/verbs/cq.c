@@ -34,6 +34,8 @@ static int build_cq(struct ib_object *object, const struct ib_caller *caller, co
 
 	if (!err && !object->is_user)
 		err = ib_cq_poller_create(cq, attr->poll);
+	if (!err && attr->is_adaptive && attr->poll != IB_POLL_DIRECT)
+		err = ib_cq_adaptive_create(cq);
 	if (err)
 		return err;
 
@@ -41,6 +43,7 @@ static int build_cq(struct ib_object *object, const struct ib_caller *caller, co
 	cq->entries = attr->entries;
 	cq->vector = attr->vector;
 	cq->flags = attr->flags;
+	cq->poll = attr->poll;
 	cq->notify = attr->notify;
 	mutex_init(&cq->resize_lock);
 	err = ib_verbs_of(object)->create_cq(cq, caller->udata);
@@ -96,28 +99,3 @@ int ib_cq_resize(const struct ib_caller *caller, struct ib_cq *cq, u32 entries)
 	return ib_verbs_of(&cq->object)->resize_cq(cq, entries, caller->udata) ?: (int)cq->entries;
 }
 EXPORT_SYMBOL_GPL(ib_cq_resize);
-
-/**
- * ib_cq_moderate() - have a CQ's interrupts wait for more completions
- * @cq: the CQ
- * @count: an interrupt comes when so many are waiting
- * @usecs: or when the first has waited so long
- *
- * Context: Sleeps.
- * Return: 0 or an error.
- */
-int ib_cq_moderate(struct ib_cq *cq, u16 count, u16 usecs)
-{
-	const struct ib_limits *limits = &cq->object.ibdev->attr.limits;
-
-	if (!limits->max_cq_count)
-		return ib_refuse(cq->object.ibdev, -EOPNOTSUPP, "CQs cannot be moderated");
-	if (count > limits->max_cq_count || usecs > limits->max_cq_usecs)
-		return ib_refuse(cq->object.ibdev, -EINVAL,
-				 "a CQ can wait for at most %u completions or %u us",
-				 limits->max_cq_count, limits->max_cq_usecs);
-
-	CLASS(ib_noio, scope)(cq->object.is_user);
-	return ib_verbs_of(&cq->object)->moderate_cq(cq, count, usecs);
-}
-EXPORT_SYMBOL_GPL(ib_cq_moderate);

@@ -155,10 +155,10 @@ EXPORT_SYMBOL_GPL(ib_cq_poll);
 
 static u32 process(struct ib_cq *cq, u32 budget)
 {
+	struct ib_wc wcs[BATCH];
 	u32 done = 0;
 
 	while (done < budget) {
-		struct ib_wc wcs[BATCH];
 		u32 count = ib_cq_poll(cq, wcs, min(budget - done, BATCH));
 
 		if (!count)
@@ -215,6 +215,9 @@ static bool pass_barriers(struct ib_cq_poller *poller, u32 done)
 {
 	struct barrier *barrier, *next;
 
+	/* Whoever sets one queues the work again. */
+	if (list_empty(&poller->barriers))
+		return true;
 	guard(spinlock_irqsave)(&poller->lock);
 	list_for_each_entry_safe(barrier, next, &poller->barriers, link) {
 		if (!barrier->started) {
@@ -234,6 +237,7 @@ static void poll_work(struct work_struct *work)
 	struct ib_cq_poller *poller = container_of(work, struct ib_cq_poller, work);
 	u32 done = process(poller->cq, BUDGET);
 
+	ib_cq_adapt(poller, done);
 	if (pass_barriers(poller, done) && done < BUDGET)
 		ib_cq_arm(poller->cq);
 	else
@@ -368,10 +372,9 @@ int ib_cq_poller_create(struct ib_cq *cq, enum ib_poll_context context)
 		return -ENOMEM;
 	poller->cq = cq;
 	poller->context = context;
+	INIT_WORK(&poller->work, poll_work);
 	/* Each INIT_WORK() is a class to lockdep, and one class cannot run in both contexts. */
 	if (context == IB_POLL_SOFTIRQ)
-		INIT_WORK(&poller->work, poll_work);
-	else
 		INIT_WORK(&poller->work, poll_work);
 	/* The card may name the CQ in an event before the driver has finished making it. */
 	disable_work(&poller->work);
@@ -402,11 +405,13 @@ void ib_cq_poller_stop(struct ib_cq *cq)
 	scoped_guard(spinlock, &cq->object.ibdev->objects->cq_lock)
 		list_del(&cq->poller->link);
 	disable_work_sync(&cq->poller->work);
+	ib_cq_adaptive_destroy(cq->poller);
 }
 
 int ib_poll_init(void)
 {
-	completion_wq = alloc_workqueue("ib_completion", WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM,
+	/* A worker on the CPU that took the interrupt needs no second one to wake it. */
+	completion_wq = alloc_workqueue("ib_completion", WQ_PERCPU | WQ_HIGHPRI | WQ_MEM_RECLAIM,
 					0);
 	return completion_wq ? 0 : -ENOMEM;
 }

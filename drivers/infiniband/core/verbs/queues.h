@@ -79,6 +79,7 @@ struct ib_srq_slots {
  * @wait: for ib_cq_wait()
  * @link: in the device's kernel_cqs
  * @shared_room: for a shared CQ, how many entries its users have reserved; else 0
+ * @dim: the state of its adaptive moderation, or NULL
  * @lock: held while polling; protects what follows
  * @qps: those that complete here, by number
  * @to_flush: the work queues that have requests for the core to complete
@@ -91,6 +92,7 @@ struct ib_cq_poller {
 	wait_queue_head_t wait;
 	struct list_head link;
 	u32 shared_room;
+	struct dim *dim;
 	spinlock_t lock; /* see above */
 	struct xarray qps;
 	struct list_head to_flush;
@@ -106,6 +108,26 @@ static inline bool ib_is_fenced(const struct ib_object *object)
 {
 	return READ_ONCE(object->ibdev->objects->fenced);
 }
+
+/* moderation.c */
+#if IS_ENABLED(CONFIG_DIMLIB)
+int ib_cq_adaptive_create(struct ib_cq *cq);
+void ib_cq_adapt(struct ib_cq_poller *poller, u32 completions);
+void ib_cq_adaptive_destroy(struct ib_cq_poller *poller);
+#else
+static inline int ib_cq_adaptive_create(struct ib_cq *cq)
+{
+	return 0;
+}
+
+static inline void ib_cq_adapt(struct ib_cq_poller *poller, u32 completions)
+{
+}
+
+static inline void ib_cq_adaptive_destroy(struct ib_cq_poller *poller)
+{
+}
+#endif
 
 /* poll.c */
 int ib_poll_init(void);

@@ -42,7 +42,7 @@ struct ib_cq *ib_shared_cq_get(struct ib_device *ibdev, u32 entries, int vector,
 			       enum ib_poll_context poll)
 {
 	const struct ib_caller device = ib_kernel_caller(ibdev, NULL);
-	struct ib_cq_attr attr = { .poll = poll };
+	struct ib_cq_attr attr = { .poll = poll, .is_adaptive = true };
 	struct ib_cq *cq;
 
 	if (!entries || poll == IB_POLL_DIRECT)
