@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <linux/stages.h>
 
+#include "bridge/init.h"
 #include "cma.h"
 
 static const struct {
@@ -9,6 +10,7 @@ static const struct {
 	void (*stop)(void);
 } stages[] = {
 	{ cma_news_init, cma_news_exit },
+	{ bridge_init, bridge_exit },
 	{ cma_devices_init, cma_devices_exit },
 	{ cma_configfs_init, cma_configfs_exit },
 };
