@@ -13,6 +13,8 @@
 
 case_seconds=300
 mapfile -t modules < <(our_modules)
+# What Debian's rdma-core package loads for any mlx5 card
+boot_modules=(ib_iser ib_uverbs rdma_ucm xprtrdma svcrdma ib_ipoib ib_umad)
 # A ConnectX-6 Dx, which we drive, and a ConnectX-4 Lx, which we do not
 our_card=pci:v000015B3d0000101Dsv000015B3sd00000001bc02sc00i00
 other_card=${our_card/101D/1015}
@@ -25,16 +27,17 @@ hollow_out() {
 # make_furniture KERNEL hollow|whole: what a machine with that kernel gets, in a directory that is
 # named after both. The kernel has so few modules that depmod is quick.
 make_furniture() {
-	local dir=$scratch/$1-$2 stock release object
+	local dir=$scratch/$1-$2 stock release object others=()
 
 	[[ ! -e $dir/release ]] || return 0
+	[[ $2 == hollow ]] || others=("${boot_modules[@]}" nvme_rdma rdma_rxe)
 	tools/vm/setup "$1"
 	env -u MAKEFLAGS -u MAKELEVEL flock "$build/lock" make -s -j "$(nproc)" KERNEL="$1" modules
 	release=$(ls "$cache/$1/lib/modules")
 	stock=$cache/$1/lib/modules/$release
 
 	mkdir -p "$dir"/{kernel,prebuilt,src,headers/include,usr/local/bin}
-	modprobe -d "$cache/$1" -S "$release" -C /dev/null -a --show-depends "${modules[@]}" bridge rdma_rxe |
+	modprobe -d "$cache/$1" -S "$release" -C /dev/null -a --show-depends "${modules[@]}" bridge "${others[@]}" |
 		sed -n "s|^insmod .*/$release/\([^ ]*\).*|\1|p" | sort -u |
 		(cd "$stock" && xargs cp --parents -t "$dir/kernel" modules.{order,builtin,builtin.modinfo})
 	cp "$cache/$1/kbuild/.config" "$dir/headers"
@@ -69,7 +72,7 @@ make_machine() {
 	ln -s /proc/self/fd "$root/dev/fd"
 	touch "$root"/dev/{null,urandom,zero}
 	{
-		declare -p release modules our_card other_card
+		declare -p release modules boot_modules our_card other_card
 		declare -f
 	} >"$root/suite"
 }
@@ -284,7 +287,7 @@ package_life() {
 	dpkg --remove mlx5-rdma-dkms
 	expect_stack /kernel
 	expect_stack /kernel "$later"
-	expect_equal "$(find /lib/modules/ /{etc,lib}/depmod.d /var/lib/dkms -name '*mlx5-rdma*')" ''
+	expect_equal "$(find /lib/modules/ /{etc,lib}/depmod.d /etc/modprobe.d /var/lib/dkms -name '*mlx5-rdma*')" ''
 }
 
 make_install_life() {
@@ -364,6 +367,7 @@ failed_upgrade() {
 
 refusals() {
 	local variable=/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+	local device=/sys/class/infiniband/ibp0
 	local foreign=/lib/modules/$release/updates/dkms/ib_core.ko
 
 	install -D /prebuilt/drivers/infiniband/core/ib_core.ko "$foreign"
@@ -377,6 +381,26 @@ refusals() {
 	make_install
 	expect_status 1 install_package
 	expect_match "$output" 'another copy of ours.*/updates/mlx5-rdma/'
+
+	install -D <(echo 32) /sys/class/net/ib0/type
+	echo 0x1003 >/sys/class/net/ib0/flags
+	expect_refusal 'the IPoIB interface ib0 is up'
+	echo 0x1002 >/sys/class/net/ib0/flags
+
+	install -D <(echo InfiniBand) "$device/ports/1/link_layer"
+	echo '4: ACTIVE' >"$device/ports/1/state"
+	expect_refusal 'the RDMA device ibp0 needs'
+	mkdir -p "$device/device/driver"
+	ln -s ../module/mlx5_core "$device/device/driver/module"
+	expect_refusal 'port 1 of ibp0 is active on InfiniBand'
+	echo '1: DOWN' >"$device/ports/1/state"
+
+	mkdir -p /sys/module/ib_core/holders/ib_srp /sys/class/srp_remote_ports/port-7:1
+	install -D <(echo 0) /sys/module/ib_srp/refcnt
+	expect_refusal 'the module ib_srp serves port-7:1'
+	rmdir /sys/class/srp_remote_ports/*
+	mlx5-rdma enable
+	mlx5-rdma disable
 
 	install -D <(printf '\6\0\0\0\1') "$variable"
 	expect_refusal 'Secure Boot'
@@ -421,22 +445,44 @@ install_and_enable() {
 	mlx5-rdma enable
 }
 
-switch_running_kernel() {
-	modprobe rdma_rxe
-	expect_status 1 mlx5-rdma enable
-	expect_match "$output" "because[[:space:]]+the module rdma_rxe needs the kernel's ib_core[[:space:]]+--force"
-	rmmod rdma_rxe
+# As systemd-modules-load does it
+run_boot_rules() {
+	modprobe --use-blacklist -a "${boot_modules[@]}"
+}
 
+refuse_only_what_is_in_use() {
+	local umad
+
+	modprobe -a "${boot_modules[@]}" nvme_rdma rdma_rxe
+	mlx5-rdma enable
+
+	exec {umad}</guest-dev/infiniband/umad0
+	expect_status 1 mlx5-rdma enable
+	expect_match "$output" "because[[:space:]]+the module ib_umad is in use, and needs the kernel's ib_core[[:space:]]+--force"
+	exec {umad}<&-
+	rmmod rdma_rxe ib_umad ib_ipoib nvme_rdma ib_iser rpcrdma
+}
+
+switch_running_kernel() {
+	local logged
+
+	refuse_only_what_is_in_use
 	expect_match "$(mlx5-rdma status)" "^enabled.*mlx5_core +running: the kernel's own +next: [^ ]*/updates/"
 	rmmod rdma_ucm rdma_cm ib_cm iw_cm mlx5_ib mlx5_core ib_uverbs
 	# shellcheck disable=SC2046  # later kernels have a part of ib_uverbs there
 	rmmod $(ls /sys/module/ib_core/holders) ib_core
 	modprobe -a "$our_card" "${modules[@]}"
 	expect_equal "$(mlx5-rdma status | grep -c 'running: out of tree')" ${#modules[@]}
+
+	logged=$(dmesg | wc -l)
+	expect_status 0 run_boot_rules
+	[[ -e /sys/module/rdma_cm/holders/ib_iser && -e /sys/module/rdma_cm/holders/rpcrdma ]]
+	expect_equal "$(dmesg | tail -n "+$((logged + 1))" | grep -i symbol)" ''
 }
 
 switch_in_guest() {
 	mount -t sysfs sys "$scratch/machine/sys"
+	mount --mkdir --bind /dev "$scratch/machine/guest-dev"
 	enter_machine switch_running_kernel
 	await prints 'mlx5_0.*mlx5_1' ibv_devices
 }
