@@ -91,6 +91,9 @@ build/tests/selftests: $(call objects,obj,$(SELFTESTS))
 build/tests/cm-load: build/obj/tools/testing/cm-load.o
 	$(call link,-lrdmacm)
 
+build/tests/checked-io: build/obj/tools/testing/checked-io.o
+	$(call link,-lpthread)
+
 # The samples again, against the library that has ibv_query_port_speed().
 RDMA_CORE_65 := $(CACHE)/rdma-core-65/env
 build/tests/rdma-core-65/%: samples/rdma/%.c
@@ -105,7 +108,7 @@ build/tests/all-reduce: build/obj/tools/testing/all-reduce.o
 	$(call link,$(APPLICATIONS)/libmpi.so.40 -Xlinker --allow-shlib-undefined -Xlinker -rpath-link=$(APPLICATIONS))
 
 test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/all-reduce \
-	build/tests/cm-load $(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
+	build/tests/cm-load build/tests/checked-io $(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
 	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
 
 print-user-flags:

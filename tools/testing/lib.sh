@@ -172,6 +172,13 @@ use_rdma_core() {
 	export PATH=$build/tests/rdma-core-65:$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
 }
 
+# In a guest: add UCX, Open MPI, fio and the like to /usr. An overlay hides the mounts below it.
+use_applications() {
+	mount --mkdir --bind /lib/modules /run/modules &&
+		mount -t overlay -o "lowerdir=$cache/applications/usr:/usr" applications /usr &&
+		mount --bind /run/modules /lib/modules
+}
+
 # model_stat NAME: one value of "mlx5simctl stats".
 model_stat() {
 	[[ $'\n'$(mlx5simctl stats) =~ $'\n'"$1 "([0-9]+) ]] || fail "the model has no statistic $1"

@@ -77,7 +77,7 @@ test_open_mpi() {
 }
 
 run_applications() {
-	mount -t overlay -o "lowerdir=$cache/applications/usr:/usr" applications /usr
+	use_applications
 	run_cases
 }
 
