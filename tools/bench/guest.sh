@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 #
 # The guest's half of tools/bench/run. Each function may print samples.
+# shellcheck disable=SC2034,SC2154  # variables are shared with storage.sh
 
 modules=(rdma_rxe mlx5_ib ib_uverbs mlx5_core ib_core)
 functions=4
@@ -95,6 +96,60 @@ soft_roce() {
 	await grep -qs 'RoCE v2' /sys/class/infiniband/rxe0/ports/1/gid_attrs/types/1
 	rdma-bench traffic rxe0 rxe0 0
 	rdma link delete rxe0
+}
+
+# The time for one request, in us, is the inverse of their rate. Each work runs five times.
+time_io() {
+	local jobs=()
+
+	for _ in {1..5}; do
+		jobs+=(--name=nvme_read_1 --rw=randread --bs=4k --iodepth=1
+			--name=nvme_read_32 --rw=randread --bs=4k --iodepth=32
+			--name=nvme_write --rw=write --bs=128k --iodepth=8)
+	done
+	fio --filename="$disk" --direct=1 --ioengine=libaio --time_based --runtime=500ms --stonewall \
+		--gtod_reduce=1 --norandommap --thread --minimal "${jobs[@]}" |
+		awk -F ';' '{ print $3, 1e6 / ($8 + $49), "-" }'
+}
+
+time_connection() {
+	local before start
+
+	before=$(commands) start=${EPOCHREALTIME/./}
+	nvme_add_controller 192.0.2.1
+	echo "nvme_connect $((${EPOCHREALTIME/./} - start)) $(($(commands) - before))"
+	await find_disk '/dev/nvme?n1'
+}
+
+# nvme_part SIDE LATENCY: one card is host and target, since Debian's modules cannot join two in one
+# namespace. The disk does nothing, and the host has its default queues.
+nvme_part() {
+	local from=/ module nvme_options=''
+
+	[[ $1 == ours ]] || from=$MLX5_RDMA_CACHE/distro
+	modprobe -d "$from" -a null_blk nvme_rdma nvmet_rdma
+	ip address add 192.0.2.1/24 dev eth0
+	await grep -qs c000:0201 /sys/class/infiniband/mlx5_0/ports/1/gids/{2,3}
+	nvme_serve
+	nvme_serve_device /dev/nullb0
+
+	for _ in 1 2 3; do
+		nvme_disconnect
+		await has_no_client_qps
+		time_connection
+	done
+	(($2 > 0)) || time_io
+
+	nvme_disconnect
+	nvme_unserve
+	ip address flush dev eth0 scope global
+	for module in nvme_rdma nvmet_rdma rdma_cm iw_cm ib_cm; do
+		[[ ! -e /sys/module/$module ]] || rmmod "$module"
+	done
+}
+
+has_no_client_qps() {
+	! prints nvme rdma resource show qp
 }
 
 # Run each line of the input, and say when it is done.

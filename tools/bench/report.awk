@@ -80,6 +80,10 @@ function comparison(latency) {
 	compare(latency, "small_1g", "Register 1 GiB, ms", 1000)
 	compare(latency, "huge_256m", "256 MiB in huge pages, ms", 1000)
 	compare(latency, "huge_1g", "1 GiB in huge pages, ms", 1000)
+	compare(latency, "nvme_connect", "NVMe: connect, ms", 1000)
+	compare(latency, "nvme_read_1", "NVMe: 4 KiB read, us", 1)
+	compare(latency, "nvme_read_32", "The same, 32 at once, us", 1)
+	compare(latency, "nvme_write", "NVMe: 128 KiB write, us", 1)
 	compare(latency, "load", "modprobe of 4 devices, ms", 1000)
 	compare(latency, "device_kib", "Memory for a device, KiB", 1)
 	compare(latency, "qp_kib", "Memory for a QP, KiB", 1)
@@ -147,6 +151,10 @@ function verb_targets(    works, i, product, worst) {
 		     least(gain(200, "small_1g"), gain(200, "huge_1g"))), ">=", 1)
 	target("Register 1 GiB, over 256 MiB",
 	       most(growth("small_1g", "small_256m"), growth("huge_1g", "huge_256m")), "<=", 4.8)
+	target("NVMe, times faster at the worst",
+	       least(least(least(gain(0, "nvme_connect"), gain(200, "nvme_connect")),
+			   least(gain(0, "nvme_read_1"), gain(0, "nvme_read_32"))),
+		     gain(0, "nvme_write")), ">=", 1)
 	target("modprobe, times faster at the worst", least(gain(0, "load"), gain(200, "load")), ">=", 2)
 	target("Stock's memory for a device, over ours", gain(0, "device_kib"), ">=", 1)
 	target("Stock's memory for a QP, over ours", gain(0, "qp_kib"), ">=", 1)
