@@ -56,6 +56,7 @@ enum cma_news {
 enum cma_wait {
 	CMA_WAIT_NONE,
 	CMA_WAIT_REP,
+	CMA_WAIT_REPLIES, /* it has connected, so it is the side that sends requests */
 	CMA_WAIT_DREP,
 	CMA_WAIT_ABANDONED,
 };
@@ -105,6 +106,7 @@ struct cma_binding {
  * @port: that device's port
  * @ifindex: the netdev of its address; changed under the lock of device.c too
  * @device_link: in its device's list, or in that of the listeners on all; under that lock
+ * @awaited_by: a device that waits until it has had %CMA_NEWS_WITHDRAWAL; under that lock
  * @resource: for "rdma res" on @device
  * @views: the same for a listener on all devices; under the lock of device.c
  * @path: holds its source GID, which it has on any device unless it is resolved to loopback
@@ -137,6 +139,7 @@ struct cma_id {
 	u32 port;
 	int ifindex;
 	struct list_head device_link;
+	struct cma_device *awaited_by;
 	struct ib_cm_resource resource;
 	struct list_head views;
 	struct ib_cm_path path;
@@ -171,7 +174,7 @@ static inline void cma_set_state(struct cma_id *id, enum cma_state state)
 	WRITE_ONCE(id->info.state, state);
 }
 
-/* Except in news.c, all that take an id need its lock. */
+/* Except in news.c and cma_note_withdrawal(), all that take an id need its lock. */
 
 /* configfs.c */
 #if IS_ENABLED(CONFIG_CONFIGFS_FS)
@@ -197,6 +200,7 @@ int cma_attach_to_any(struct cma_id *id);
 int cma_attach_to_request(struct cma_id *id, const struct ib_cm_request *request);
 void cma_attach_to_all(struct cma_id *id);
 void cma_detach(struct cma_id *id);
+void cma_note_withdrawal(struct cma_id *id);
 void cma_start_waiting(struct cma_id *id, enum cma_wait wait);
 u8 cma_tos(const struct cma_id *id);
 int cma_count_ports(const char *device);

@@ -193,7 +193,7 @@ int rdma_cm_disconnect(struct rdma_cm_id *cm_id)
 		return -EINVAL;
 	cma_qp_stop(id);
 	ib_cm_disconnect(id->cm);
-	if (id->wait == CMA_WAIT_NONE)
+	if (id->wait == CMA_WAIT_NONE || id->wait == CMA_WAIT_REPLIES)
 		cma_start_waiting(id, CMA_WAIT_DREP);
 	return 0;
 }

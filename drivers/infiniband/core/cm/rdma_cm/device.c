@@ -16,6 +16,7 @@ struct cma_device {
 	struct list_head ids;
 	struct list_head views;
 	bool is_withdrawn;
+	u32 num_awaited; /* of its ids; see withdraw_device() */
 	u32 num_ports;
 	struct cma_defaults defaults[] __counted_by(num_ports);
 };
@@ -178,6 +179,25 @@ void cma_attach_to_all(struct cma_id *id)
 		add_view(id, device);
 }
 
+static void stop_awaiting(struct cma_id *id)
+{
+	struct cma_device *device = id->awaited_by;
+
+	lockdep_assert_held(&devices_lock);
+	if (!device)
+		return;
+	id->awaited_by = NULL;
+	/* The waiter must see the count if we do not see the waiter. */
+	smp_store_mb(device->num_awaited, device->num_awaited - 1);
+	wake_up_var(&device->num_awaited);
+}
+
+void cma_note_withdrawal(struct cma_id *id)
+{
+	guard(mutex)(&devices_lock);
+	stop_awaiting(id);
+}
+
 /* This undoes any of the above, or nothing. */
 void cma_detach(struct cma_id *id)
 {
@@ -193,6 +213,7 @@ void cma_detach(struct cma_id *id)
 	id->port = 0;
 
 	guard(mutex)(&devices_lock);
+	stop_awaiting(id);
 	list_del_init(&id->device_link);
 	list_for_each_entry_safe(view, next, &id->views, id_link)
 		remove_view(view);
@@ -313,16 +334,23 @@ static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 	return device;
 }
 
+/* NVMe ignores a lost connection once its remove() has begun, so this waits for the handlers. */
 static void withdraw_device(void *data)
 {
 	struct cma_device *device = data;
 	struct cma_id *id;
 
-	guard(mutex)(&devices_lock);
-	device->is_withdrawn = true;
-	list_for_each_entry(id, &device->ids, device_link)
-		if (id->module)
+	scoped_guard(mutex, &devices_lock) {
+		device->is_withdrawn = true;
+		list_for_each_entry(id, &device->ids, device_link) {
+			if (!id->module)
+				continue;
+			id->awaited_by = device;
+			device->num_awaited++;
 			cma_raise(id, CMA_NEWS_WITHDRAWAL);
+		}
+	}
+	wait_var_event(&device->num_awaited, !READ_ONCE(device->num_awaited));
 }
 
 /* Each id leaves the device from its own worker, once its handler has had the event. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an id's news to the events that its owner sees. */
+#include <linux/netdevice.h>
+#include <rdma/ib_port.h>
+
 #include "cma.h"
 
 static void take_rep(struct cma_id *id, struct rdma_cm_event *event)
@@ -64,13 +67,24 @@ static void take_cm_event(struct cma_id *id, enum ib_cm_event news, struct rdma_
 	}
 }
 
+static bool can_reach_peer(const struct cma_id *id)
+{
+	struct net_device *netdev = ib_gid_get_netdev(id->path.av.sgid);
+	bool is_up = netdev && netif_running(netdev) && netif_carrier_ok(netdev);
+
+	dev_put(netdev);
+	return is_up && ib_port_can_send(id->id.ibdev, id->port);
+}
+
 /*
  * A storage client's remove() waits until its connections have ended, and that comes before
  * %RDMA_CM_EVENT_DEVICE_REMOVAL. A peer that cannot answer would hold up the device for a minute.
+ * A connection that still works is left alone, since its client may have data to write back.
  */
 static bool take_withdrawal(struct cma_id *id, struct rdma_cm_event *event)
 {
-	if (id->info.state != CMA_CONNECT || id->wait == CMA_WAIT_NONE)
+	if (id->info.state != CMA_CONNECT || id->wait == CMA_WAIT_NONE ||
+	    (id->wait == CMA_WAIT_REPLIES && can_reach_peer(id)))
 		return false;
 	end_connection(id, event,
 		       id->wait == CMA_WAIT_REP ? RDMA_CM_EVENT_UNREACHABLE :
@@ -123,7 +137,7 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 		if (id->wait == CMA_WAIT_ABANDONED)
 			return false;
 		if (id->wait == CMA_WAIT_REP)
-			id->wait = CMA_WAIT_NONE;
+			id->wait = CMA_WAIT_REPLIES;
 		take_cm_event(id, news - CMA_NEWS_CM, event);
 		return true;
 	}

@@ -71,6 +71,8 @@ static void news_work(struct work_struct *work)
 			free_id(id);
 			return;
 		}
+		if (first == CMA_NEWS_WITHDRAWAL)
+			cma_note_withdrawal(id);
 		/* An id that was dead already is left to whoever is destroying it. */
 		if (first == CMA_NEWS_REMOVAL && READ_ONCE(id->info.state) == CMA_DEVICE_REMOVAL)
 			shut_down(id);
