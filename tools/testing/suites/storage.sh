@@ -74,7 +74,14 @@ uncable() {
 }
 
 objects_in_firmware() {
-	mlx5simctl stats | grep -E '^objects\.(pd|cq|qp|mkey|rmp) ' | xargs
+	mlx5simctl stats | awk '{ count[$1] = $2 } END {
+		for (i = split("pd cq qp mkey rmp", kinds); i; i--) printf "%d ", count["objects." kinds[i]]
+		print "" }'
+}
+
+# A reset also takes away what the driver had made for earlier users.
+has_no_more_than() {
+	objects_in_firmware | awk -v before="$1" '{ for (i = split(before, was); i; i--) if ($i > was[i]) exit 1 }'
 }
 
 take_down() {
@@ -101,7 +108,7 @@ served() {
 	"${@:3}"
 	trap - EXIT
 	take_down
-	await prints "^$before\$" objects_in_firmware
+	await has_no_more_than "$before"
 }
 
 connect_and() {
