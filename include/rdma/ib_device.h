@@ -147,6 +147,7 @@ struct ib_device_ops {
  * @num_ports: ports are numbered from 1 to this
  * @index: names the device over netlink, and is not soon used again
  * @number: for its character devices; small, and the same for all of a function's devices
+ * @withdrawing: its clients are being detached, and should stop waiting; use READ_ONCE()
  * @events: a chain that is called with each &struct ib_event, in any context
  *
  * A driver embeds this as the first member of its own structure.
@@ -166,13 +167,13 @@ struct ib_device {
 	u32 num_ports;
 	u32 index;
 	u32 number;
+	bool withdrawing;
 	struct atomic_notifier_head events;
 
 	/* private: */
 	struct kref refs;
 	struct mutex attach_lock; /* held to register, move or unregister it */
 	struct work_struct move_work; /* brings it back from a namespace that has ended */
-	bool withdrawing; /* its clients are being detached, and should stop waiting */
 	struct ib_settings *settings; /* while it is registered */
 	struct ib_cgroup *cgroups[3]; /* what its users are charged to */
 	unsigned int num_cgroups;

@@ -201,7 +201,6 @@ int cma_attach_to_request(struct cma_id *id, const struct ib_cm_request *request
 void cma_attach_to_all(struct cma_id *id);
 void cma_detach(struct cma_id *id);
 void cma_note_withdrawal(struct cma_id *id);
-void cma_start_waiting(struct cma_id *id, enum cma_wait wait);
 u8 cma_tos(const struct cma_id *id);
 int cma_count_ports(const char *device);
 int cma_get_defaults(const char *device, u32 port, struct cma_defaults *defaults);

@@ -14,6 +14,19 @@ void cma_cm_event(void *id, enum ib_cm_event event)
 	cma_raise(id, CMA_NEWS_CM + event);
 }
 
+/*
+ * A process's id waits as it would upstream, since no removal waits for that. If the device is not
+ * withdrawing yet, its news comes later and sees @wait, under the id's lock.
+ */
+static void start_waiting(struct cma_id *id, enum cma_wait wait)
+{
+	if (!id->module)
+		return;
+	id->wait = wait;
+	if (READ_ONCE(id->id.ibdev->withdrawing))
+		cma_raise(id, CMA_NEWS_WITHDRAWAL);
+}
+
 static struct cma_ip_header ip_header(const struct cma_id *id)
 {
 	struct in6_addr source = id->path.av.sgid->addr, dest = id->path.av.dgid;
@@ -91,7 +104,7 @@ int rdma_cm_connect(struct rdma_cm_id *cm_id, const struct ib_cm_param *param)
 		return PTR_ERR(cm);
 	id->cm = cm;
 	cma_set_state(id, CMA_CONNECT);
-	cma_start_waiting(id, CMA_WAIT_REP);
+	start_waiting(id, CMA_WAIT_REP);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_connect);
@@ -194,7 +207,7 @@ int rdma_cm_disconnect(struct rdma_cm_id *cm_id)
 	cma_qp_stop(id);
 	ib_cm_disconnect(id->cm);
 	if (id->wait == CMA_WAIT_NONE || id->wait == CMA_WAIT_REPLIES)
-		cma_start_waiting(id, CMA_WAIT_DREP);
+		start_waiting(id, CMA_WAIT_DREP);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_disconnect);

@@ -15,7 +15,6 @@ struct cma_device {
 	struct ib_device *ibdev;
 	struct list_head ids;
 	struct list_head views;
-	bool is_withdrawn;
 	u32 num_awaited; /* of its ids; see withdraw_device() */
 	u32 num_ports;
 	struct cma_defaults defaults[] __counted_by(num_ports);
@@ -224,17 +223,6 @@ void cma_detach(struct cma_id *id)
 	}
 }
 
-/* A process's id waits as it would upstream, since no removal waits for that. */
-void cma_start_waiting(struct cma_id *id, enum cma_wait wait)
-{
-	if (!id->module)
-		return;
-	id->wait = wait;
-	guard(mutex)(&devices_lock);
-	if (id->device->is_withdrawn)
-		cma_raise(id, CMA_NEWS_WITHDRAWAL);
-}
-
 /* The type of service of an id that has a device */
 u8 cma_tos(const struct cma_id *id)
 {
@@ -341,7 +329,6 @@ static void withdraw_device(void *data)
 	struct cma_id *id;
 
 	scoped_guard(mutex, &devices_lock) {
-		device->is_withdrawn = true;
 		list_for_each_entry(id, &device->ids, device_link) {
 			if (!id->module)
 				continue;
