@@ -32,8 +32,9 @@ static int build_cq(struct ib_object *object, const struct ib_caller *caller, co
 	const struct ib_cq_attr *attr = request;
 	int err = check_request(object->ibdev, attr);
 
+	cq->poll = attr->poll;
 	if (!err && !object->is_user)
-		err = ib_cq_poller_create(cq, attr->poll);
+		err = ib_cq_poller_create(cq);
 	if (!err && attr->is_adaptive && attr->poll != IB_POLL_DIRECT)
 		err = ib_cq_adaptive_create(cq);
 	if (err)
@@ -43,7 +44,6 @@ static int build_cq(struct ib_object *object, const struct ib_caller *caller, co
 	cq->entries = attr->entries;
 	cq->vector = attr->vector;
 	cq->flags = attr->flags;
-	cq->poll = attr->poll;
 	cq->notify = attr->notify;
 	mutex_init(&cq->resize_lock);
 	err = ib_verbs_of(object)->create_cq(cq, caller->udata);

@@ -26,8 +26,8 @@ void ib_cq_completed(struct ib_cq *cq)
 {
 	struct ib_cq_poller *poller = cq->poller;
 
-	if (poller && poller->context != IB_POLL_DIRECT) {
-		queue_work(poller->context == IB_POLL_SOFTIRQ ? system_bh_wq : completion_wq,
+	if (poller && cq->poll != IB_POLL_DIRECT) {
+		queue_work(cq->poll == IB_POLL_SOFTIRQ ? system_bh_wq : completion_wq,
 			   &poller->work);
 		return;
 	}
@@ -253,7 +253,7 @@ void ib_cq_barrier(struct ib_cq *cq, u32 entries)
 {
 	struct barrier barrier = { .entries = entries };
 
-	if (cq->poller->context == IB_POLL_DIRECT) {
+	if (cq->poll == IB_POLL_DIRECT) {
 		ib_cq_process(cq, entries);
 		return;
 	}
@@ -293,7 +293,7 @@ bool ib_cq_wait(struct ib_cq *cq, struct completion *done, long timeout)
 	DEFINE_WAIT_FUNC(wait, woken_wake_function);
 	bool is_done;
 
-	if (cq->poller->context != IB_POLL_DIRECT)
+	if (cq->poll != IB_POLL_DIRECT)
 		return wait_for_completion_timeout(done, timeout);
 
 	while (ktime_before(ktime_get(), stop_spinning) && !need_resched())
@@ -364,17 +364,16 @@ void ib_device_fenced(struct ib_device *ibdev)
 EXPORT_SYMBOL_GPL(ib_device_fenced);
 
 /* This comes before the driver's part of the CQ. kfree() undoes it. */
-int ib_cq_poller_create(struct ib_cq *cq, enum ib_poll_context context)
+int ib_cq_poller_create(struct ib_cq *cq)
 {
 	struct ib_cq_poller *poller = kzalloc(sizeof(*poller), GFP_KERNEL);
 
 	if (!poller)
 		return -ENOMEM;
 	poller->cq = cq;
-	poller->context = context;
 	INIT_WORK(&poller->work, poll_work);
 	/* Each INIT_WORK() is a class to lockdep, and one class cannot run in both contexts. */
-	if (context == IB_POLL_SOFTIRQ)
+	if (cq->poll == IB_POLL_SOFTIRQ)
 		INIT_WORK(&poller->work, poll_work);
 	/* The card may name the CQ in an event before the driver has finished making it. */
 	disable_work(&poller->work);
@@ -395,7 +394,7 @@ void ib_cq_poller_start(struct ib_cq *cq)
 	scoped_guard(spinlock, &all->cq_lock)
 		list_add_tail(&cq->poller->link, &all->kernel_cqs);
 	enable_work(&cq->poller->work);
-	if (cq->poller->context != IB_POLL_DIRECT)
+	if (cq->poll != IB_POLL_DIRECT)
 		ib_cq_arm(cq);
 }
 

@@ -74,7 +74,6 @@ struct ib_srq_slots {
 /**
  * struct ib_cq_poller - the part of a CQ that only the kernel's have
  * @cq: that CQ
- * @context: who polls it
  * @work: polls it, unless its owner does
  * @wait: for ib_cq_wait()
  * @link: in the device's kernel_cqs
@@ -87,7 +86,6 @@ struct ib_srq_slots {
  */
 struct ib_cq_poller {
 	struct ib_cq *cq;
-	enum ib_poll_context context;
 	struct work_struct work;
 	wait_queue_head_t wait;
 	struct list_head link;
@@ -132,7 +130,7 @@ static inline void ib_cq_adaptive_destroy(struct ib_cq_poller *poller)
 /* poll.c */
 int ib_poll_init(void);
 void ib_poll_exit(void);
-int ib_cq_poller_create(struct ib_cq *cq, enum ib_poll_context context);
+int ib_cq_poller_create(struct ib_cq *cq);
 void ib_cq_poller_start(struct ib_cq *cq);
 void ib_cq_poller_stop(struct ib_cq *cq);
 void ib_cq_barrier(struct ib_cq *cq, u32 entries);

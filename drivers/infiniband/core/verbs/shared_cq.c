@@ -19,7 +19,7 @@ static struct ib_cq *reserve(struct ib_objects *all, u32 entries, int *vector,
 	list_for_each_entry(poller, &all->kernel_cqs, link) {
 		struct ib_cq *cq = poller->cq;
 
-		if (poller->shared_room && poller->context == poll && cq->vector == *vector &&
+		if (poller->shared_room && cq->poll == poll && cq->vector == *vector &&
 		    entries <= cq->entries - poller->shared_room) {
 			poller->shared_room += entries;
 			return cq;
