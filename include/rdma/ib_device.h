@@ -223,4 +223,12 @@ static inline bool ib_port_has_queues(const struct ib_device *ibdev, u64 port)
 	return port >= 1 && port <= ibdev->num_ports - ibdev->num_representors;
 }
 
+/* How many of its first ports have both queues and GIDs, and so can make connections */
+static inline u32 ib_count_roce_ports(const struct ib_device *ibdev)
+{
+	if (!ibdev->verbs || !ibdev->attr.gid_table_len)
+		return 0;
+	return ibdev->num_ports - ibdev->num_representors;
+}
+
 #endif

@@ -156,11 +156,11 @@ static void fill_abi(struct bridge_device *device, u32 num_ports)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 num_ports = ibdev->num_ports - ibdev->num_representors;
+	u32 num_ports = ib_count_roce_ports(ibdev);
 	struct bridge_device *device;
 	int err;
 
-	if (!ibdev->verbs || !ibdev->attr.gid_table_len)
+	if (!num_ports)
 		return NULL;
 	device = kzalloc(struct_size(device, ports, num_ports + 1), GFP_KERNEL);
 	if (!device)

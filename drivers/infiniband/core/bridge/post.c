@@ -19,10 +19,8 @@ static void report(const struct ib_wc *wc)
 {
 	static const u8 opcodes[] = {
 		[IB_WR_SEND] = IB_WC_SEND,
-		[IB_WR_SEND_WITH_IMM] = IB_WC_SEND,
 		[IB_WR_SEND_WITH_INV] = IB_WC_SEND,
 		[IB_WR_RDMA_WRITE] = IB_WC_RDMA_WRITE,
-		[IB_WR_RDMA_WRITE_WITH_IMM] = IB_WC_RDMA_WRITE,
 		[IB_WR_RDMA_READ] = IB_WC_RDMA_READ,
 		[IB_WR_REG_MR] = IB_WC_REG_MR,
 		[IB_WR_LOCAL_INV] = IB_WC_LOCAL_INV,

@@ -91,12 +91,6 @@ static int start_port(struct ib_mad_port *port)
 	return err ?: start_qp(port, &core);
 }
 
-static void destroy_object(void *object)
-{
-	if (!IS_ERR_OR_NULL(object))
-		ib_object_destroy(object);
-}
-
 /* This also undoes a part of start_port(). */
 static void close_port(struct ib_mad_port *port)
 {
@@ -106,9 +100,9 @@ static void close_port(struct ib_mad_port *port)
 	}
 	ib_mad_send_stop(port);
 	ib_mad_recv_stop(port);
-	destroy_object(port->qp);
-	destroy_object(port->cq);
-	destroy_object(port->pd);
+	ib_object_destroy(port->qp);
+	ib_object_destroy(port->cq);
+	ib_object_destroy(port->pd);
 	free_buffers(port, port->sends, MAD_SEND_BUFFERS);
 	free_buffers(port, port->recvs, MAD_RECV_BUFFERS);
 	dma_pool_destroy(port->pool);

@@ -105,10 +105,10 @@ static void free_device(struct cm_device *device)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 count = ibdev->num_ports - ibdev->num_representors;
+	u32 count = ib_count_roce_ports(ibdev);
 	struct cm_device *device;
 
-	if (!ibdev->verbs || !ibdev->attr.gid_table_len)
+	if (!count)
 		return NULL;
 	device = kzalloc(struct_size(device, ports, count), GFP_KERNEL);
 	if (!device)

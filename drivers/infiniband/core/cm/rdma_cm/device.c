@@ -297,12 +297,12 @@ int cma_set_default_gid_type(const char *name, u32 port, u8 gid_type)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 num_ports = ibdev->num_ports - ibdev->num_representors;
+	u32 num_ports = ib_count_roce_ports(ibdev);
 	bool has_v2 = ibdev->attr.gid_types & BIT(IB_UVERBS_GID_TYPE_ROCE_V2);
 	struct cma_device *device;
 	struct cma_id *id;
 
-	if (!ibdev->verbs || !ibdev->attr.gid_table_len)
+	if (!num_ports)
 		return NULL;
 	device = kzalloc(struct_size(device, defaults, num_ports), GFP_KERNEL);
 	if (!device)
