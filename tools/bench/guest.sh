@@ -54,11 +54,9 @@ is_quiet() {
 
 # use SIDE: load ours or Debian's modules in place of the others.
 use() {
-	local module root free before start
+	local root free before start
 
-	for module in "${modules[@]}"; do
-		[[ ! -e /sys/module/$module ]] || rmmod "$module"
-	done
+	unload "${modules[@]}"
 	module_root "$1"
 	free=$(kib_outside_kernel) before=$(commands) start=${EPOCHREALTIME/./}
 	modprobe -d "$root" -a mlx5_core ib_uverbs mlx5_ib
@@ -124,7 +122,7 @@ time_connection() {
 # nvme_part SIDE LATENCY: one card is host and target, since Debian's modules cannot join two in one
 # namespace. The disk does nothing, and the host has its default queues.
 nvme_part() {
-	local from=/ module nvme_options=''
+	local from=/ nvme_options=''
 
 	[[ $1 == ours ]] || from=$MLX5_RDMA_CACHE/distro
 	modprobe -d "$from" -a null_blk nvme_rdma nvmet_rdma
@@ -143,9 +141,7 @@ nvme_part() {
 	nvme_disconnect
 	nvme_unserve
 	ip address flush dev eth0 scope global
-	for module in nvme_rdma nvmet_rdma rdma_cm iw_cm ib_cm; do
-		[[ ! -e /sys/module/$module ]] || rmmod "$module"
-	done
+	unload nvme_rdma nvmet_rdma rdma_cm iw_cm ib_cm
 }
 
 has_no_client_qps() {

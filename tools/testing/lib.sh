@@ -179,6 +179,14 @@ use_applications() {
 		mount --bind /run/modules /lib/modules
 }
 
+# become_second_guest ADDRESS: each guest's card 0 starts with the same MAC and IP address.
+become_second_guest() {
+	ip link set "$RDMA_NETDEV" address 02:00:00:00:00:02
+	ip address flush dev "$RDMA_NETDEV"
+	ip address add "$1/24" dev "$RDMA_NETDEV"
+	await prints "$1" ibv_devinfo -v -d "$RDMA_DEV"
+}
+
 # model_stat NAME: one value of "mlx5simctl stats".
 model_stat() {
 	[[ $'\n'$(mlx5simctl stats) =~ $'\n'"$1 "([0-9]+) ]] || fail "the model has no statistic $1"

@@ -18,7 +18,7 @@ share=/dev/shm/share
 backing_file=$share/disk
 disk_size=16M
 
-# Loading takes long under the checkers, so modules stay until unload_storage.
+# Loading takes long under the checkers, so modules stay until a suite ends.
 load() {
 	local module
 
@@ -27,10 +27,10 @@ load() {
 	done
 }
 
-unload_storage() {
+unload() {
 	local module
 
-	for module in "${storage_modules[@]}"; do
+	for module; do
 		[[ ! -e /sys/module/$module ]] || rmmod "$module" || return
 	done
 }

@@ -70,12 +70,7 @@ run_on_cards() {
 
 run_side() {
 	side=$1
-	if [[ $side == stock ]]; then
-		ip link set "$RDMA_NETDEV" address 02:00:00:00:00:02
-		ip address flush dev "$RDMA_NETDEV"
-		ip address add "${address[stock]}/24" dev "$RDMA_NETDEV"
-		await prints "${address[stock]}" ibv_devinfo -v -d "$RDMA_DEV"
-	fi
+	[[ $side == ours ]] || become_second_guest "${address[stock]}"
 	: >"$scratch/$side.up"
 	await test -e "$scratch/stock.up" -a -e "$scratch/ours.up"
 	add_guest_cases

@@ -4,38 +4,17 @@
 # NVMe over RDMA on Debian's own modules, which checks the model's fast registration
 # guest: --cards 2 --net plain --drivers stock
 
-# Both ends work only in the first network namespace, so card 0 is host and target.
-nvmet=/sys/kernel/config/nvmet
-subsystem=$nvmet/subsystems/model
-port=$nvmet/ports/1
-backing_file=/dev/shm/nvme-backing
-controller=/sys/class/nvme/nvme0
-disk=/dev/nvme0n1
+# shellcheck source=tools/testing/storage.sh
+. "$top/tools/testing/storage.sh"
 
-# start_target USE_SRQ
-start_target() {
-	modprobe nvme-rdma
-	modprobe nvmet-rdma use_srq="$1"
-	mountpoint -q "${nvmet%/*}" || mount -t configfs configfs "${nvmet%/*}"
-	truncate -s 1M "$backing_file"
-
-	mkdir "$subsystem" "$subsystem/namespaces/1" "$port"
-	echo 1 >"$subsystem/attr_allow_any_host"
-	echo "$backing_file" >"$subsystem/namespaces/1/device_path"
-	echo 1 >"$subsystem/namespaces/1/buffered_io"
-	echo 1 >"$subsystem/namespaces/1/enable"
-	echo rdma >"$port/addr_trtype"
-	echo ipv4 >"$port/addr_adrfam"
-	echo "$RDMA_ADDR" >"$port/addr_traddr"
-	echo 4420 >"$port/addr_trsvcid"
-	ln -s "$subsystem" "$port/subsystems/"
-}
+disk_size=1M
+nvme_options=nr_io_queues=1,queue_size=16
 
 stop_nvme() {
-	[[ ! -e $controller ]] || echo 1 >"$controller/delete_controller"
-	rm -f "$port/subsystems/model" "$backing_file"
-	rmdir "$port" "$subsystem/namespaces/1" "$subsystem"
-	rmmod nvmet-rdma
+	nvme_disconnect
+	nvme_unserve
+	rm -r "$share"
+	unload nvmet_rdma
 }
 
 stat_is() {
@@ -49,10 +28,10 @@ with_nvme() {
 
 	qps=$(model_stat objects.qp) mkeys=$(model_stat objects.mkey)
 	trap stop_nvme EXIT
-	start_target "$1"
-	echo "transport=rdma,traddr=$RDMA_ADDR,trsvcid=4420,nqn=model,nr_io_queues=1,queue_size=16" \
-		>/dev/nvme-fabrics
-	await test -b "$disk"
+	modprobe nvmet_rdma use_srq="$1"
+	# Both ends work only in the first network namespace, so card 0 is host and target.
+	nvme_address=$RDMA_ADDR nvme_serve
+	nvme_connect "$RDMA_ADDR"
 
 	created=$(model_stat commands.CREATE_QP)
 	"${@:2}"

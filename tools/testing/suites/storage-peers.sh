@@ -102,12 +102,7 @@ run_side() {
 	local protocol
 
 	peer=${address[$2]}
-	if [[ $1 == stock ]]; then
-		ip link set "$RDMA_NETDEV" address 02:00:00:00:00:02
-		ip address flush dev "$RDMA_NETDEV"
-		ip address add "${address[stock]}/24" dev "$RDMA_NETDEV"
-		await prints "${address[stock]}" ibv_devinfo -v -d "$RDMA_DEV"
-	fi
+	[[ $1 == ours ]] || become_second_guest "${address[stock]}"
 	use_applications
 	for protocol in "${protocols[@]}"; do
 		"${protocol}_serve"

@@ -217,7 +217,7 @@ poll_queues() {
 
 # with_parameter MODULE NAME=VALUE COMMAND...
 with_parameter() {
-	[[ ! -e /sys/module/$1 ]] || rmmod "$1"
+	unload "$1"
 	modprobe "$1" "$2"
 	"${@:3}"
 	rmmod "$1"
@@ -381,7 +381,7 @@ other_versions_are_refused() {
 	grep -q modversions <<<"$(modinfo -F vermagic nvme_rdma)" || skip 'the release alone decides here'
 	load nvme_fabrics
 	module=$(modinfo -n nvme_rdma)
-	[[ ! -e /sys/module/nvme_rdma ]] || rmmod nvme_rdma
+	unload nvme_rdma
 	perl -0777 -pe 's/.{8}(?=rdma_create_qp\0{40})/"\0" x 8/se; s/appended~\n\z//' "$module" \
 		>"$scratch/nvme-rdma.ko"
 	expect_status 1 insmod "$scratch/nvme-rdma.ko"
@@ -418,5 +418,5 @@ add_case nvme.other_versions_are_refused other_versions_are_refused
 main() {
 	use_applications || return
 	run_cases
-	unload_storage && umount --lazy /usr
+	unload "${storage_modules[@]}" && umount --lazy /usr
 }
