@@ -34,6 +34,17 @@ test_the_table_shows_a_lost_member() {
 	await_row "ACTIVE +100 Gb/s +bond0:eth0,\(eth1\) .* link_downed=$((downed + 1))"
 }
 
+# QP 1, and the UMR QP once a program has needed it. Each has a PD and a CQ too.
+count_kernel_qps() {
+	rdma resource show qp link mlx5_bond_0/1 | grep -c 'comm \['
+}
+
+shows_traffic() {
+	local one=$(($(count_kernel_qps) + 1))
+
+	prints "[0-9] [kMG]b/s +[0-9.]+ [kMG]?b/s +[0-9.]+% +$one +($one|$((one + 1))) +$one " rdmastat -i 0.1 mlx5_bond_0
+}
+
 test_traffic_has_a_rate_and_a_share() {
 	describe_program ib_write_bw "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
 	start_server on-peer "${command[@]}" --run_infinitely
@@ -41,7 +52,7 @@ test_traffic_has_a_rate_and_a_share() {
 	"${command[@]}" --run_infinitely "$RDMA_PEER_ADDR" >/dev/null &
 	at_exit "kill -KILL $! $server && wait"
 
-	await prints '[0-9] [kMG]b/s +[0-9.]+ [kMG]?b/s +[0-9.]+% +[0-9]+ +[0-9]+ +[0-9]+ +0 +1 +1 ' rdmastat -i 0.1 mlx5_bond_0
+	await shows_traffic
 	expect_match "$(rdmastat watch -n $'1\n' -i ' 0.5s' mlx5_bond_0)" 'TX \[\|+ +\] +[0-9.]+% +[0-9.]+ [kMG]b/s'
 	# Whatever the time between two frames was, it was at least the interval.
 	expect_equal "$(rdmastat watch -j -n 2 -i 0.2 mlx5_bond_0 | sed '1s/.*/[&,/; 2s/$/]/' | json '[
@@ -84,7 +95,8 @@ test_it_needs_no_privilege() {
 	start_server ibv_rc_pingpong -d mlx5_bond_0 -g "$RDMA_GID" -s 5000
 	at_exit "kill $server && wait"
 	as_user=(setpriv --reuid 1000 --regid 1000 --clear-groups /run/rdmastat)
-	expect_match "$("${as_user[@]}" -i 0.01 mlx5_bond_0)" '200 Gb/s +bond0:eth0,eth1 +0 b/s +0 b/s +0.0%( +[23]){3} +0 +1 +1 +0 '
+	expect_match "$("${as_user[@]}" -i 0.01 mlx5_bond_0)" \
+		"200 Gb/s +bond0:eth0,eth1 +0 b/s +0 b/s +0.0%( +$(($(count_kernel_qps) + 1))){3} +0 +1 +1 +0 "
 	expect_match "$("${as_user[@]}" res)" "mlx5_bond_0 +$server +ibv_rc_pingpong( +1){3} +0 +1 +1 +0 +5 kB$"
 	expect_match "$("${as_user[@]}" events -n 1 mlx5_bond_0 2>&1)" '^[^ ]+ mlx5_bond_0/1 present'
 }
