@@ -42,6 +42,9 @@ describe_machine() {
 	local accelerator=tcg,thread=multi shares=0
 	local options='panic=-1 oops=panic mitigations=off tsc=reliable no_timer_check cryptomgr.notests'
 
+	# A guest on a busy host can misjudge its TSC's rate many times over. The TSC is the host's, whose
+	# BogoMIPS are twice its MHz.
+	options+=" tsc_early_khz=$(awk '$1 == "bogomips" { printf "%d", $3 * 500; exit }' /proc/cpuinfo)"
 	# Netdevs, namespaces and modules wait for RCU at every step. Tests cut those waits short.
 	[[ -z ${RDMA_TEST_SAMPLE-} ]] || options+=' rcupdate.rcu_expedited=1 rcutree.jiffies_till_first_fqs=0'
 	# Checking each DMA mapping makes the debug kernel half as slow again.
