@@ -319,8 +319,14 @@ unbond_card() {
 	give_addresses "${netdevs[@]}"
 }
 
+# The QPs on that member have to end through the other one, which stays up.
+release_member() {
+	ip link set eth1 nomaster
+	mlx5simctl link 0.1 down
+}
+
 # NVMe deletes a disk when its host's device goes, as it does on upstream's stack.
-# lose_device CARD reset_card|unbond_card
+# lose_device CARD reset_card|unbond_card|release_member
 lose_device() {
 	start_io
 	replace_device "$1" "$2" "$1"
@@ -395,6 +401,7 @@ add_fault_cases() {
 	add_case "$1.host_card_resets" connected plain "$1" lose_device 0 reset_card
 	add_case "$1.target_card_resets" connected plain "$1" lose_device 1 reset_card
 	add_case "$1.host_is_unbonded" connected bonds "$1" lose_device 0 unbond_card
+	add_case "$1.member_leaves_the_bond" connected bonds "$1" lose_device 0 release_member
 	add_case "$1.target_is_unbonded" connected bonds "$1" lose_device 1 unbond_card
 	add_case "$1.target_returns" connected plain "$1" target_returns
 }

@@ -9,11 +9,30 @@
 
 #define FAILOVER_POLL (HZ / 10)
 
+/*
+ * The kernel's clients say goodbye to their peers while their device is being removed. A member
+ * that has left the bond is down, so its QPs must do that through the other port.
+ */
+static void send_on_live_ports(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
+{
+	u8 tx_port[MLX5_LAG_PORTS];
+
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		u8 port = lag->tx_port[i];
+
+		tx_port[i] = !view->ports[port].uplink.up && view->ports[!port].uplink.up ? !port :
+											    port;
+	}
+	mlx5_lag_remap(lag, tx_port);
+}
+
 /* A LAG that firmware will not destroy yet is left with each port sending for itself. */
-static int dissolve(struct mlx5_lag *lag)
+static int dissolve(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 {
 	int err;
 
+	if (mlx5_lag_mode_is_bond(lag->mode))
+		send_on_live_ports(lag, view);
 	mlx5_rdma_devices_remove_bond(&mlx5_card_of(lag)->rdma);
 	lag->mode = MLX5_LAG_MODE_NONE;
 	lag->plan = (struct mlx5_lag_plan){ .tx_port = { 0, 1 } };
@@ -44,7 +63,7 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 	int err;
 
 	if (lag->step != MLX5_LAG_STEP_NONE && lag->created != mode) {
-		err = dissolve(lag);
+		err = dissolve(lag, view);
 		if (err)
 			return err;
 	}
@@ -64,7 +83,7 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 		mlx5_err(mlx5_lag_master(lag),
 			 "cannot join the ports in a LAG; each keeps its RDMA device\n");
 		lag->refused = mode;
-		return dissolve(lag);
+		return dissolve(lag, view);
 	}
 	lag->mode = mode;
 	return mlx5_lag_remap(lag, lag->plan.tx_port);
@@ -101,7 +120,7 @@ int mlx5_lag_sync(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 		WRITE_ONCE(lag->multiport, view->multiport);
 
 	if (wanted == MLX5_LAG_MODE_NONE || wanted == lag->refused)
-		err = dissolve(lag);
+		err = dissolve(lag, view);
 	else
 		err = aggregate(lag, view, wanted);
 	if (both_usable)
