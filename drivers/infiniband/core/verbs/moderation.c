@@ -39,16 +39,27 @@ static const struct {
 	u16 count;
 	u16 usecs;
 } ladder[RDMA_DIM_PARAMS_NUM_PROFILES] = {
-	{ 0, 0 },   { 2, 2 },	{ 4, 4 },   { 6, 6 },	{ 8, 8 },
-	{ 12, 12 }, { 16, 16 }, { 24, 24 }, { 32, 32 },
+	{ 0, 0 },   { 4, 16 },	{ 8, 24 },  { 8, 32 },	{ 16, 32 },
+	{ 16, 48 }, { 16, 64 }, { 24, 64 }, { 32, 64 },
 };
+
+/*
+ * In completions for 100 interrupts. A lone request has a send and a receive to complete, and
+ * nothing else comes however long its interrupt waits.
+ */
+#define LONE_REQUESTS 250
 
 static void apply(struct work_struct *work)
 {
 	struct dim *dim = container_of(work, struct dim, work);
+	struct ib_cq *cq = dim->priv;
 
+	if (dim->prev_stats.cpe_ratio <= LONE_REQUESTS)
+		dim->profile_ix = 0;
 	/* If firmware refuses, the CQ works on as it did. */
-	ib_cq_moderate(dim->priv, ladder[dim->profile_ix].count, ladder[dim->profile_ix].usecs);
+	if (dim->profile_ix != cq->poller->dim_profile &&
+	    !ib_cq_moderate(cq, ladder[dim->profile_ix].count, ladder[dim->profile_ix].usecs))
+		cq->poller->dim_profile = dim->profile_ix;
 	WRITE_ONCE(dim->state, DIM_START_MEASURE);
 }
 

@@ -79,6 +79,7 @@ struct ib_srq_slots {
  * @link: in the device's kernel_cqs
  * @shared_room: for a shared CQ, how many entries its users have reserved; else 0
  * @dim: the state of its adaptive moderation, or NULL
+ * @dim_profile: the setting that @dim last gave the card
  * @lock: held while polling; protects what follows
  * @qps: those that complete here, by number
  * @to_flush: the work queues that have requests for the core to complete
@@ -91,6 +92,7 @@ struct ib_cq_poller {
 	struct list_head link;
 	u32 shared_room;
 	struct dim *dim;
+	u8 dim_profile;
 	spinlock_t lock; /* see above */
 	struct xarray qps;
 	struct list_head to_flush;
