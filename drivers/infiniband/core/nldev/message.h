@@ -17,6 +17,7 @@
  *	NULL if this is not a dump.
  * @ibdev: the device that it is about; referenced, but it may be unregistered
  * @port: the port that it is about, or 0
+ * @may_see_keys: for requests about resources, whether the sender is an administrator
  */
 struct nldev_request {
 	const struct sk_buff *skb;
@@ -25,6 +26,7 @@ struct nldev_request {
 	u64 *cursor;
 	struct ib_device *ibdev;
 	u32 port;
+	bool may_see_keys;
 };
 
 /*

@@ -33,9 +33,9 @@ struct resource_kind {
 };
 
 /* An rkey is all that a peer needs to reach the memory, so only administrators see keys. */
-static bool may_see_keys(const struct nldev_request *req)
+static void check_rights(struct nldev_request *req)
 {
-	return netlink_capable(req->skb, CAP_NET_ADMIN);
+	req->may_see_keys = netlink_capable(req->skb, CAP_NET_ADMIN);
 }
 
 static int put_users(struct sk_buff *msg, const struct ib_resource *res)
@@ -62,7 +62,7 @@ static int fill_pd(struct sk_buff *msg, const struct nldev_request *req, struct 
 	const struct ib_pd *pd = container_of(res, struct ib_pd, object.res);
 
 	/* A process's PD has no local DMA lkey, and upstream shows that as 0. */
-	if (may_see_keys(req) &&
+	if (req->may_see_keys &&
 	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LOCAL_DMA_LKEY, pd->local_dma_lkey))
 		return -EMSGSIZE;
 	return put_users(msg, res) ?: put_context(msg, res);
@@ -88,7 +88,7 @@ static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct 
 	/* The same goes for the key. */
 	u32 key = data_race(mr->key);
 
-	if (may_see_keys(req) && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, key) ||
+	if (req->may_see_keys && (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_RKEY, key) ||
 				  nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LKEY, key)))
 		return -EMSGSIZE;
 	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_MRLEN, length) ?: put_pd(msg, mr->pd);
@@ -256,6 +256,7 @@ int nldev_fill_resource(struct sk_buff *msg, struct nldev_request *req)
 
 	if (!number)
 		return -EINVAL;
+	check_rights(req);
 	res = ib_resource_get(req->ibdev, type, nla_get_u32(number));
 	if (res) {
 		err = nldev_put_device(msg, req->ibdev) ?: put_resource(msg, req, res);
@@ -297,6 +298,7 @@ static int fill_table(struct sk_buff *msg, struct nldev_request *req)
 	if (!table)
 		return -EMSGSIZE;
 
+	check_rights(req);
 	/* A slow reader would never catch up with a process that keeps making objects. */
 	if (!*end)
 		*end = ib_resource_end(req->ibdev, type);
