@@ -217,6 +217,7 @@ void cma_leave_all(struct cma_id *id);
 
 /* news.c. The first works in any context. */
 void cma_raise(struct cma_id *id, enum cma_news news);
+void cma_lock_handler(struct cma_id *id);
 void cma_release_news(struct cma_id *id);
 int cma_news_init(void);
 void cma_news_exit(void);

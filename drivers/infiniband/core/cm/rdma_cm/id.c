@@ -42,19 +42,28 @@ static void free_id(struct cma_id *id)
 	kfree(id);
 }
 
+/*
+ * To lockdep a listener's lock is of another kind. It comes before those of its requests, and a
+ * client may destroy a listener under a lock that it also takes in a connection's handler.
+ */
+void cma_lock_handler(struct cma_id *id)
+{
+	mutex_lock_nested(&id->handler_lock, !!READ_ONCE(id->listener.request));
+}
+
 /* Returns true if the handler has asked for the id to be destroyed. */
 static bool deliver(struct cma_id *id, enum cma_news news)
 {
 	struct rdma_cm_event event = {};
+	bool has_event, destroy;
 
-	guard(mutex)(&id->handler_lock);
-	if (id->is_dead)
-		return false;
+	cma_lock_handler(id);
 	scoped_guard(mutex, &id->lock)
-		if (!cma_take_news(id, news, &event))
-			return false;
-	id->is_dead = id->id.handler(&id->id, &event);
-	return id->is_dead;
+		has_event = !id->is_dead && cma_take_news(id, news, &event);
+	destroy = has_event && id->id.handler(&id->id, &event);
+	id->is_dead |= destroy;
+	mutex_unlock(&id->handler_lock);
+	return destroy;
 }
 
 static void news_work(struct work_struct *work)
@@ -129,8 +138,9 @@ void rdma_cm_id_destroy(struct rdma_cm_id *cm_id)
 {
 	struct cma_id *id = to_cma(cm_id);
 
-	scoped_guard(mutex, &id->handler_lock)
-		id->is_dead = true;
+	cma_lock_handler(id);
+	id->is_dead = true;
+	mutex_unlock(&id->handler_lock);
 	disable_work_sync(&id->work);
 	free_id(id);
 }
@@ -144,7 +154,7 @@ EXPORT_SYMBOL_GPL(rdma_cm_id_destroy);
  */
 void rdma_cm_id_lock_handler(struct rdma_cm_id *cm_id)
 {
-	mutex_lock(&to_cma(cm_id)->handler_lock);
+	cma_lock_handler(to_cma(cm_id));
 }
 EXPORT_SYMBOL_GPL(rdma_cm_id_lock_handler);
 

@@ -69,8 +69,8 @@ static int announce(struct cma_id *id, struct cma_id *listener, const struct ib_
 	event.param.private_data += sizeof(struct cma_ip_header);
 	event.param.private_data_len -= sizeof(struct cma_ip_header);
 
-	guard(mutex)(&listener->handler_lock);
-	mutex_lock_nested(&id->handler_lock, SINGLE_DEPTH_NESTING);
+	cma_lock_handler(listener);
+	cma_lock_handler(id);
 	err = take_request(id, listener, request);
 	if (!err && (listener->is_dead || READ_ONCE(listener->info.state) != CMA_LISTEN))
 		err = -ECONNREFUSED;
@@ -79,6 +79,7 @@ static int announce(struct cma_id *id, struct cma_id *listener, const struct ib_
 	if (!err)
 		cma_release_news(id);
 	mutex_unlock(&id->handler_lock);
+	mutex_unlock(&listener->handler_lock);
 	return err;
 }
 
