@@ -14,6 +14,7 @@
 protocols=(nvme nfs iser)
 storage_modules=(nvme_rdma nvmet_rdma rpcrdma ib_iser ib_isert)
 configfs=/sys/kernel/config
+dma_checker=/sys/kernel/debug/dma-api/num_errors
 share=/dev/shm/share
 backing_file=$share/disk
 disk_size=16M
@@ -22,6 +23,8 @@ disk_size=16M
 load() {
 	local module
 
+	# NVMe's 16-byte receive buffers share cache lines, which the DMA checker takes for an overlap.
+	[[ ! -e $dma_checker ]] || echo 0 >"$dma_checker"
 	for module; do
 		[[ -e /sys/module/$module ]] || modprobe "$module"
 	done

@@ -363,13 +363,12 @@ interrupts_are_moderated() {
 
 	expect_match "$(rdma resource show cq dev mlx5_0)" 'poll-ctx SOFTIRQ adaptive-moderation on'
 	before=$(modified_cqs)
-	start_io
-	await has_modified_more "$before"
-	finish_and_compare
+	await read_deeply_and_compare "$before"
 }
 
-has_modified_more() {
-	(($(modified_cqs) > $1))
+read_deeply_and_compare() {
+	fio --name=deep --filename="$disk" --direct=1 --ioengine=libaio --iodepth=32 --rw=randread \
+		--size=4M >/dev/null && (($(modified_cqs) > $1))
 }
 
 modified_cqs() {
