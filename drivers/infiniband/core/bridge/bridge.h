@@ -41,6 +41,7 @@ struct bridge_events {
  *	since a client may keep an id for as long as it likes.
  * @native: valid while @users is not 0
  * @users: its PDs and CQs, and one more until it is being removed
+ * @withdrawn: it is being removed, or has been; use READ_ONCE()
  * @event_nb: receives its events
  * @events: for the handlers in @abi
  * @ports: for @abi, from index 1
@@ -49,6 +50,7 @@ struct bridge_device {
 	struct upstream_ib_device abi;
 	struct ib_device *native;
 	refcount_t users;
+	bool withdrawn;
 	struct notifier_block event_nb;
 	struct bridge_events events;
 	struct ib_port_data ports[];
@@ -129,6 +131,7 @@ struct ib_cq *bridge_cq_for_qp(struct upstream_ib_cq *abi, const struct ib_qp_in
 struct bridge_device *bridge_device_find(u32 index);
 bool bridge_device_use(struct upstream_ib_device *abi);
 void bridge_device_unuse(struct upstream_ib_device *abi);
+int bridge_error(struct upstream_ib_device *abi, int err);
 struct ib_caller bridge_caller(struct upstream_ib_device *abi, const char *module);
 
 /* events.c */

@@ -56,7 +56,7 @@ EXPORT_SYMBOL_GPL(rdma_resolve_addr);
 
 int rdma_resolve_route(struct upstream_rdma_cm_id *abi, unsigned long timeout_ms)
 {
-	return rdma_cm_resolve_route(native(abi));
+	return bridge_error(abi->device, rdma_cm_resolve_route(native(abi)));
 }
 EXPORT_SYMBOL_GPL(rdma_resolve_route);
 
@@ -77,7 +77,7 @@ int rdma_connect(struct upstream_rdma_cm_id *abi, struct rdma_conn_param *theirs
 {
 	const struct ib_cm_param param = translate(theirs);
 
-	return abi->qp ? rdma_cm_connect(native(abi), &param) : -EINVAL;
+	return abi->qp ? bridge_error(abi->device, rdma_cm_connect(native(abi), &param)) : -EINVAL;
 }
 EXPORT_SYMBOL_GPL(rdma_connect);
 

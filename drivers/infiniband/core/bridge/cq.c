@@ -25,7 +25,7 @@ static struct bridge_cq *alloc_cq(struct upstream_ib_device *device, int entries
 	if (!cq)
 		return ERR_PTR(-ENOMEM);
 	if (!bridge_device_use(device))
-		return ERR_PTR(-ENODEV);
+		return ERR_PTR(-ENETDOWN);
 	cq->abi.device = device;
 	cq->abi.cqe = entries;
 	cq->abi.poll_ctx = poll;
@@ -57,7 +57,7 @@ struct upstream_ib_cq *__ib_alloc_cq(struct upstream_ib_device *device, void *co
 	native = ib_cq_create(&caller, &attr);
 	if (IS_ERR(native)) {
 		free_cq(cq);
-		return ERR_CAST(native);
+		return ERR_PTR(bridge_error(device, PTR_ERR(native)));
 	}
 	cq->native = native;
 	cq->abi.cq_context = context;

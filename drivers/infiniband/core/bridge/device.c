@@ -180,6 +180,26 @@ static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 	return device;
 }
 
+static void withdraw_device(void *data)
+{
+	struct bridge_device *device = data;
+
+	WRITE_ONCE(device->withdrawn, true);
+}
+
+/*
+ * What to tell a client when a step towards a connection has failed with @err. NFS connects again
+ * at once when its device begins to go. It goes on trying after -ENETDOWN, but passes most other
+ * errors to the programs whose I/O is waiting. @abi may be NULL.
+ */
+int bridge_error(struct upstream_ib_device *abi, int err)
+{
+	bool has_failed = err == -EIO || err == -ENXIO || err == -ENODEV;
+	bool is_going = abi && READ_ONCE(to_bridge(device, abi)->withdrawn);
+
+	return err && (has_failed || is_going) ? -ENETDOWN : err;
+}
+
 /* Clients have been told by now, but upstream lets them free their objects afterwards. */
 static void remove_device(void *data)
 {
@@ -197,7 +217,12 @@ static void remove_device(void *data)
 	put_device(&device->abi.dev);
 }
 
-static struct ib_client client = { .name = "bridge", .add = add_device, .remove = remove_device };
+static struct ib_client client = {
+	.name = "bridge",
+	.add = add_device,
+	.withdraw = withdraw_device,
+	.remove = remove_device,
+};
 
 /*
  * A device leaves its clients in the reverse order of their registration. This one comes before

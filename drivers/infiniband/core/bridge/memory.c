@@ -39,7 +39,7 @@ struct upstream_ib_pd *__ib_alloc_pd(struct upstream_ib_device *device, unsigned
 		return ERR_PTR(-ENOMEM);
 	if (!bridge_device_use(device)) {
 		kfree(pd);
-		return ERR_PTR(-ENODEV);
+		return ERR_PTR(-ENETDOWN);
 	}
 	pd->abi.device = device;
 	pd->owner = bridge_caller(device, module);
@@ -47,7 +47,7 @@ struct upstream_ib_pd *__ib_alloc_pd(struct upstream_ib_device *device, unsigned
 	if (!err)
 		return &pd->abi;
 	ib_dealloc_pd_user(&pd->abi, NULL);
-	return ERR_PTR(err);
+	return ERR_PTR(bridge_error(device, err));
 }
 EXPORT_SYMBOL_GPL(__ib_alloc_pd);
 

@@ -104,7 +104,7 @@ int rdma_create_qp(struct upstream_rdma_cm_id *id, struct upstream_ib_pd *pd,
 	err = PTR_ERR_OR_ZERO(qp->native) ?: give_to_id(qp);
 	if (err) {
 		ib_destroy_qp_user(&qp->abi, NULL);
-		return err;
+		return bridge_error(pd->device, err);
 	}
 
 	fill_abi(qp, pd, init);

@@ -94,6 +94,16 @@ static bool take_withdrawal(struct cma_id *id, struct rdma_cm_event *event)
 	return true;
 }
 
+/* NFS would fail its I/O at this event, and the connection is made afresh anyway. */
+static bool is_kernels_attempt(const struct cma_id *id)
+{
+	enum cma_state state = id->info.state;
+
+	return id->module &&
+	       (id->wait == CMA_WAIT_REP || state == CMA_ADDR_QUERY || state == CMA_ADDR_RESOLVED ||
+		state == CMA_ROUTE_QUERY || state == CMA_ROUTE_RESOLVED);
+}
+
 static bool take_failover(struct cma_id *id)
 {
 	int left = atomic_dec_if_positive(&id->failovers);
@@ -126,7 +136,7 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 		return id->info.state != CMA_DISCONNECT;
 	case CMA_NEWS_FAILOVER:
 		event->type = RDMA_CM_EVENT_ADDR_CHANGE;
-		return take_failover(id);
+		return take_failover(id) && !is_kernels_attempt(id);
 	case CMA_NEWS_WITHDRAWAL:
 		return take_withdrawal(id, event);
 	case CMA_NEWS_REMOVAL:
