@@ -276,6 +276,8 @@ member_is_pulled() {
 frames_are_lost() {
 	local dropped
 
+	[[ $protocol != iser ]] || ! compgen -G '/sys/class/iommu/*' >/dev/null ||
+		skip 'ib_iser unmaps a command once it is answered, even if the card must send it again'
 	start_io
 	dropped=$(model_stat frames_dropped)
 	mlx5simctl fault drop 1
@@ -358,6 +360,18 @@ reset_while_connecting() {
 	! wait "$connecting" || fail 'it has connected'
 }
 
+# NFS gives most errors of a reconnection to the program that waits for it.
+reset_while_reconnecting() {
+	start_io
+	mlx5simctl fault hold CREATE_QP 1
+	nfs_pause
+	await prints '^1$' model_stat commands_held
+	await prints '^0$' count_target_qps
+	replace_device 0 reset_card 0
+	nfs_resume
+	finish_and_compare
+}
+
 interrupts_are_moderated() {
 	local before
 
@@ -416,6 +430,7 @@ add_case nvme.cli served plain nvme use_nvme_cli
 add_case nvme.poll_queues served plain nvme poll_queues
 add_case nvme.moderation connected plain nvme interrupts_are_moderated
 add_case nvme.reset_while_connecting served plain nvme reset_while_connecting
+add_case nfs.reset_while_reconnecting connected plain nfs reset_while_reconnecting
 add_case nvme.nobody_listens served plain nvme nobody_listens
 add_case nvme.srq with_parameter nvmet_rdma use_srq=1 connected plain nvme through_an_srq
 add_case nvme.global_rkey with_parameter nvme_rdma register_always=0 connected plain nvme with_a_global_rkey
