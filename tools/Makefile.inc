@@ -13,7 +13,7 @@ USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototyp
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SIM := tools/mlx5sim
-SIM_MAINS := $(SIM)/mlx5sim.c $(SIM)/mlx5simctl.c
+SIM_MAINS := $(SIM)/mlx5sim.c $(SIM)/mlx5simctl.c $(SIM)/mlx5decode.c
 SIM_MODEL := $(filter-out $(SIM_MAINS) $(SIM)/qemu/% $(SIM)/tests/% $(SIM)/fuzz/%, \
 	$(sort $(shell find $(SIM) -name '*.c')))
 SIM_TESTS := $(wildcard $(SIM)/tests/*_test.c)
@@ -48,13 +48,31 @@ build/obj/%.o: %.c tools/Makefile.inc
 build/sanitized/%.o: %.c tools/Makefile.inc
 	$(call compile,$(SANITIZE))
 
+# The names of firmware's fields, for the model's log of commands
+LAYOUTS := build/obj/layouts.o
+build/obj/layouts.c: $(SIM)/base/layouts.awk $(CACHE)/distro/.key
+	@mkdir -p $(@D)
+	@awk -f $< $(CACHE)/distro/headers/include/linux/mlx5/mlx5_ifc.h >$@
+
+$(LAYOUTS): build/obj/layouts.c
+	$(call compile,-O0 -g0 -I$(SIM)/base)
+
 .SECONDARY:
 
-$(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SIM)/qemu/*.c))
+$(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SIM)/qemu/*.c)) $(LAYOUTS)
 	$(call link,$(SIM_LIBS))
 
 $(BIN)/mlx5simctl: $(call objects,obj,$(SIM)/mlx5simctl.c $(SIM)/base/util.c)
 	$(call link)
+
+$(BIN)/mlx5decode: $(call objects,obj,$(SIM)/mlx5decode.c $(SIM)/base/layout.c $(SIM)/base/util.c) \
+		$(LAYOUTS)
+	$(call link)
+
+$(BIN)/harmless-selftests: $(call objects,obj,tools/testing/harmless.c \
+		$(addprefix tools/testing/selftests/rdma/lib/,endpoint.c process.c wait.c))
+	$(call link,-Xlinker --gc-sections -lcmocka -libverbs)
+build/obj/tools/testing/selftests/rdma/lib/%.o: USER_FLAGS += -ffunction-sections
 
 $(BIN)/rdmastat: $(call objects,obj,$(wildcard tools/rdmastat/*.c))
 	$(call link,-libverbs -ljson-c -lnl-3)
@@ -62,13 +80,14 @@ $(BIN)/rdmastat: $(call objects,obj,$(wildcard tools/rdmastat/*.c))
 $(BIN)/%: build/obj/samples/rdma/%.o
 	$(call link,-libverbs)
 
-tools: $(BIN)/mlx5sim $(BIN)/mlx5simctl $(BIN)/rdmastat $(SAMPLES:samples/rdma/%.c=$(BIN)/%)
+tools: $(addprefix $(BIN)/,mlx5sim mlx5simctl mlx5decode harmless-selftests rdmastat) \
+	$(SAMPLES:samples/rdma/%.c=$(BIN)/%)
 
 build/bench/rdma-bench: $(call objects,obj,$(wildcard tools/bench/*.c))
 	$(call link,-libverbs -lmlx5 -lnl-3)
 
 build/tests/%_test: $(call objects,sanitized,$(SIM)/tests/%_test.c $(SIM_TEST_HELPERS) $(SIM_MODEL) \
-		tools/testing/cmocka-filter.c)
+		tools/testing/cmocka-filter.c) $(LAYOUTS)
 	$(call link,$(SANITIZE) $(SIM_LIBS) -lcmocka)
 
 # Only the model's edges guide libFuzzer. Tracing comparisons or the stack's depth would let
@@ -82,7 +101,7 @@ build/fuzz/%.o: %.c tools/Makefile.inc
 	$(call compile,$(SANITIZE) $(COVERAGE) -O1 -DRIG_SMALL)
 
 # Where addresses are very random, clang 14's ASan can fail to start a position-independent program.
-build/tests/%_fuzz: $(call objects,fuzz,$(SIM)/fuzz/%_fuzz.c $(SIM_FUZZ_HELPERS) $(SIM_MODEL))
+build/tests/%_fuzz: $(call objects,fuzz,$(SIM)/fuzz/%_fuzz.c $(SIM_FUZZ_HELPERS) $(SIM_MODEL)) $(LAYOUTS)
 	$(call link,$(SANITIZE) -fsanitize=fuzzer -fprofile-instr-generate -no-pie $(SIM_LIBS) -lcmocka)
 
 build/tests/selftests: $(call objects,obj,$(SELFTESTS))

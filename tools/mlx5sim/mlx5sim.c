@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* mlx5sim: run QEMU with modelled ConnectX-6 Dx cards, for as long as it runs. */
+/* mlx5sim: run QEMU with modelled ConnectX cards, for as long as it runs. */
 #include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,10 +25,11 @@
 
 #define MAX_LATENCY_US 10000000
 #define MIN_GIDS 8
+#define GENERATIONS "cx4, cx4lx, cx5, cx6, cx6dx, cx6lx, cx7 or cx8"
 
 static const char usage[] =
-	"usage: mlx5sim [--cards N] [--vfs N] [--fw-latency-us N]\n"
-	"               [--gids N] [--control SOCKET] [--pcap FILE]\n"
+	"usage: mlx5sim [--cards N] [--card NAME] [--vfs N] [--fw-latency-us N]\n"
+	"               [--gids N] [--control SOCKET] [--pcap FILE] [--log-commands FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"QEMU must have vfio-user-pci. The machine is a q35 with shared memory\n"
@@ -36,6 +37,7 @@ static const char usage[] =
 	"from 4 up: one for each card, and one for every 8 VFs. tools/vm/run sets\n"
 	"all this up.\n"
 	"\n"
+	"--card is the cards' generation: " GENERATIONS ".\n"
 	"--vfs is the most that sriov_numvfs of each port can be set to.\n"
 	"--gids is the length of each function's GID table.\n";
 
@@ -44,6 +46,8 @@ struct options {
 	u64 vfs;
 	u64 fw_latency_us;
 	u64 gids;
+	const struct profile *profile;
+	const char *command_log;
 	const char *control;
 	const char *pcap;
 	const char *cables[MAX_CARDS * PORTS_PER_CARD];
@@ -76,6 +80,8 @@ static void parse_options(int argc, char **argv, struct options *opts)
 {
 	static const struct option known[] = {
 		{ "cards", required_argument, NULL, 'n' },
+		{ "card", required_argument, NULL, 't' },
+		{ "log-commands", required_argument, NULL, 'o' },
 		{ "vfs", required_argument, NULL, 'v' },
 		{ "fw-latency-us", required_argument, NULL, 'l' },
 		{ "gids", required_argument, NULL, 'g' },
@@ -92,6 +98,14 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		case 'n':
 			if (!parse_number(optarg, MAX_CARDS, &opts->cards))
 				die("--cards takes 0 to %d, not '%s'", MAX_CARDS, optarg);
+			break;
+		case 't':
+			opts->profile = profile_by_name(optarg);
+			if (!opts->profile)
+				die("--card takes " GENERATIONS ", not '%s'", optarg);
+			break;
+		case 'o':
+			opts->command_log = optarg;
 			break;
 		case 'v':
 			if (!parse_number(optarg, MAX_VFS, &opts->vfs))
@@ -134,7 +148,28 @@ static void parse_options(int argc, char **argv, struct options *opts)
 			die("--cable: there is no card %zu", n / PORTS_PER_CARD);
 }
 
-/* The capture comes last, so that a bad cable does not cost the user an earlier file. */
+static bool open_command_log(struct sim *sim, const char *path)
+{
+	sim->command_log = fopen(path, "we");
+	if (sim->command_log)
+		setlinebuf(sim->command_log);
+	else
+		log_line("cannot write '%s': %m", path);
+	return sim->command_log;
+}
+
+static bool close_command_log(FILE *log)
+{
+	bool is_whole = !ferror(log);
+
+	if (fclose(log) || !is_whole) {
+		log_line("the log of commands could not be written whole");
+		return false;
+	}
+	return true;
+}
+
+/* The files come last, so that a bad cable does not cost the user earlier ones. */
 static bool connect_outside(struct sim *sim, const struct options *opts)
 {
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
@@ -143,6 +178,8 @@ static bool connect_outside(struct sim *sim, const struct options *opts)
 			return false;
 		}
 	}
+	if (opts->command_log && !open_command_log(sim, opts->command_log))
+		return false;
 	if (!opts->pcap)
 		return true;
 	sim->capture = capture_open(opts->pcap);
@@ -189,7 +226,9 @@ static void raise_descriptor_limit(void)
 
 int main(int argc, char **argv)
 {
-	struct options opts = { .cards = 1, .gids = ROCE_ADDRESSES };
+	struct options opts = { .cards = 1,
+				.gids = ROCE_ADDRESSES,
+				.profile = profile_by_name(DEFAULT_PROFILE) };
 	static struct qemu qemu;
 	struct sim *sim;
 	bool captured;
@@ -198,7 +237,8 @@ int main(int argc, char **argv)
 	parse_options(argc, argv, &opts);
 	raise_descriptor_limit();
 	vu_server_init(&qemu.server);
-	sim = sim_create(&qemu.server.host, opts.cards, opts.fw_latency_us * NSEC_PER_USEC);
+	sim = sim_create(&qemu.server.host, opts.profile, opts.cards,
+			 opts.fw_latency_us * NSEC_PER_USEC);
 	sim->num_gids = opts.gids;
 	sim_add_vfs(sim, opts.vfs);
 	if (!connect_outside(sim, &opts)) {
@@ -215,6 +255,8 @@ int main(int argc, char **argv)
 	if (opts.control)
 		unlink(opts.control);
 	captured = capture_close(sim->capture);
+	if (sim->command_log && !close_command_log(sim->command_log))
+		captured = false;
 	faults = sim->stats.dma_faults;
 	vu_server_destroy(&qemu.server);
 	sim_destroy(sim);

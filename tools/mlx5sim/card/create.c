@@ -57,11 +57,13 @@ static void card_create(struct sim *sim, unsigned int index)
 	}
 }
 
-struct sim *sim_create(struct host *host, unsigned int num_cards, u64 fw_latency_ns)
+struct sim *sim_create(struct host *host, const struct profile *profile, unsigned int num_cards,
+		       u64 fw_latency_ns)
 {
 	struct sim *sim = zalloc(sizeof(*sim));
 
 	sim->host = host;
+	sim->profile = profile;
 	sim->num_cards = num_cards;
 	sim->num_gids = ROCE_ADDRESSES;
 	sim->fw_latency_ns = fw_latency_ns;

@@ -4,8 +4,11 @@
 
 #include "../base/ifc.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../eth/delay_drop.h"
 #include "../eth/flow.h"
+#include "../eth/metadata.h"
+#include "../eth/port_select.h"
 #include "../eth/rq.h"
 #include "../eth/sq.h"
 #include "../eth/tir.h"
@@ -26,12 +29,14 @@
 #include "../fw/q_counter.h"
 #include "../fw/reg.h"
 #include "../fw/resource.h"
+#include "../fw/vhca.h"
 #include "../fw/vport.h"
 #include "../transport/address.h"
 #include "../transport/multicast.h"
 #include "../transport/qp_create.h"
 #include "../transport/qp_modify.h"
 #include "../transport/srq.h"
+#include "command_log.h"
 #include "dispatch.h"
 
 #define SHARED_RESOURCE_UID 0xffff /* a uid that stands for all user contexts */
@@ -39,10 +44,10 @@
 #define ANY_STATE (HCA_DISABLED | HCA_ENABLED | HCA_RUNNING)
 #define ONCE_ENABLED (HCA_ENABLED | HCA_RUNNING)
 
-#define CMD(op, layout, ...)                                                            \
-	{                                                                               \
-		MLX5_CMD_OP_##op, #op, IFC_BYTES(layout##_in), IFC_BYTES(layout##_out), \
-			__VA_ARGS__                                                     \
+#define CMD(op, layout, ...)                                                  \
+	{                                                                     \
+		MLX5_CMD_OP_##op, #op, #layout "_in", IFC_BYTES(layout##_in), \
+			IFC_BYTES(layout##_out), __VA_ARGS__                  \
 	}
 
 static const struct command_def commands[] = {
@@ -63,8 +68,10 @@ static const struct command_def commands[] = {
 	CMD(ACCESS_REG, access_register, cmd_access_reg, .states = ONCE_ENABLED,
 	    .has_op_mod = true),
 
-	CMD(ALLOC_SF, alloc_sf, cmd_alloc_sf, .pf_only = true),
+	CMD(ALLOC_SF, alloc_sf, cmd_alloc_sf, .pf_only = true, .feature = HAS_SFS),
 	CMD(DEALLOC_SF, dealloc_sf, cmd_dealloc_sf, .pf_only = true),
+	CMD(QUERY_VHCA_STATE, alloc_sf, cmd_query_vhca_state, .pf_only = true),
+	CMD(MODIFY_VHCA_STATE, alloc_sf, cmd_modify_vhca_state, .pf_only = true),
 	CMD(SET_L2_TABLE_ENTRY, set_l2_table_entry, cmd_set_l2_table_entry, .pf_only = true),
 	CMD(DELETE_L2_TABLE_ENTRY, delete_l2_table_entry, cmd_delete_l2_table_entry,
 	    .pf_only = true),
@@ -161,6 +168,19 @@ static const struct command_def commands[] = {
 	CMD(SET_FLOW_TABLE_ENTRY, set_fte, cmd_set_flow_entry, .object = OBJ_FLOW_ENTRY,
 	    .has_op_mod = true),
 	CMD(DELETE_FLOW_TABLE_ENTRY, delete_fte, cmd_delete_flow_entry),
+	CMD(ALLOC_MODIFY_HEADER_CONTEXT, alloc_modify_header_context, cmd_alloc_modify_header,
+	    CREATES, OBJ_MODIFY_HEADER, .pf_only = true, .feature = HAS_SHARED_FDB),
+	CMD(DEALLOC_MODIFY_HEADER_CONTEXT, dealloc_modify_header_context, cmd_destroy, LOOKS_UP,
+	    OBJ_MODIFY_HEADER),
+	CMD(QUERY_ESW_VPORT_CONTEXT, query_esw_vport_context, cmd_query_esw_vport_context,
+	    .pf_only = true),
+	CMD(MODIFY_ESW_VPORT_CONTEXT, modify_esw_vport_context, cmd_modify_esw_vport_context,
+	    .pf_only = true, .feature = HAS_SHARED_FDB),
+	/* Where others have op_mod, these two have the object's type. */
+	CMD(CREATE_GENERAL_OBJECT, create_match_definer, cmd_create_general_object, CREATES,
+	    OBJ_DEFINER, .pf_only = true, .feature = HAS_PORT_SELECTION, .has_op_mod = true),
+	CMD(DESTROY_GENERAL_OBJECT, dealloc_pd, cmd_destroy_general_object, LOOKS_UP, OBJ_DEFINER,
+	    .has_op_mod = true),
 };
 
 const struct command_def *command_by_opcode(u16 opcode)
@@ -205,21 +225,31 @@ static int check_and_run(struct command *cmd, u16 opcode)
 	const struct command_def *def = cmd->def;
 
 	if (!def)
-		return refuse(cmd, STATUS_BAD_OPCODE, "opcode %#x is not implemented", opcode);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xc12f97, "opcode %#x is not implemented",
+			      opcode);
+	if (def->feature && !sim_has(cmd->fn->sim, def->feature))
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x62d7a0,
+			      "this generation of cards lacks it");
+	if (cmd->queue && (cmd->queue == QUEUE_FOR_PAGES) != (opcode == MLX5_CMD_OP_MANAGE_PAGES))
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xba39e2,
+			      "MANAGE_PAGES has the last slot, and no other command does");
 	if (def->pf_only && cmd->fn->kind != PF)
-		return refuse(cmd, STATUS_BAD_OPCODE, "only a physical function may send it");
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x7b9c76,
+			      "only a physical function may send it");
 	if (cmd->in_len < def->in_len)
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the input is under %u bytes",
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, 0x8f4db4, "the input is under %u bytes",
 			      def->in_len);
 	if (cmd->out_len < def->out_len)
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "the output is under %u bytes",
-			      def->out_len);
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, 0xd9c6a9,
+			      "the output is under %u bytes", def->out_len);
 	if (!(cmd->fn->fw->state & (def->states ?: HCA_RUNNING)))
-		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0xbbad4a,
+			      "the HCA's state does not allow it");
 	if (GET(alloc_pd_in, cmd->in, uid) && GET(alloc_pd_in, cmd->in, uid) != SHARED_RESOURCE_UID)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there are no user contexts");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x8ebdc2, "there are no user contexts");
 	if (cmd->op_mod && !def->has_op_mod)
-		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xdc0681, "op_mod %#x is not implemented",
+			      cmd->op_mod);
 
 	return def->use == NO_OBJECT ? def->run(cmd) : run_with_object(cmd);
 }
@@ -232,9 +262,12 @@ bool firmware_execute(struct command *cmd, bool injected_failure)
 	cmd->def = command_by_opcode(opcode);
 	cmd->op_mod = GET(nop_in, cmd->in, op_mod);
 	if (injected_failure)
-		status = refuse(cmd, STATUS_INTERNAL_ERROR, "a fault was injected");
+		status = refuse(cmd, STATUS_INTERNAL_ERROR, 0xe6f0a4, "a fault was injected");
 	else
 		status = check_and_run(cmd, opcode);
 	holds_drop(&cmd->holds);
-	return status != STATUS_WAIT_FOR_PAGES;
+	if (status == STATUS_WAIT_FOR_PAGES)
+		return false;
+	command_log_add(cmd);
+	return true;
 }

@@ -7,6 +7,7 @@
 #include "../eth/eswitch.h"
 #include "../eth/steer.h"
 #include "../fw/firmware.h"
+#include "../fw/l2_table.h"
 #include "../fw/lag.h"
 #include "../fw/link.h"
 #include "../transport/engine.h"
@@ -27,21 +28,31 @@ static void received(struct port *port, const u8 *frame, size_t len)
 {
 	struct card *card = port->fn->card;
 
+	if (port->uplink_down || !l2_table_admits(port->fn, frame))
+		return;
 	card->receiving = port;
 	ethernet_sniff(lag_rdma_function(port->fn), RX, frame, len);
 	eswitch_receive(port, frame, len);
 	card->receiving = NULL;
 }
 
-/* The transport sees each frame first. What it does not take goes to the flow tables. */
-static void vport_receive(struct function *fn, u16 source, const u8 *frame, size_t len)
+/* Unless the RDMA tables say otherwise, the transport sees a frame before the NIC's tables. */
+static void vport_receive(struct function *fn, struct frame_source source, const u8 *frame,
+			  size_t len)
 {
+	enum flow_verdict verdict;
+
 	if (fn->kind != PF) {
 		if (!link_of(fn).up || len + ETH_FCS_LEN > fn->fw->vport.mtu)
 			return;
 		ethernet_sniff(fn, RX, frame, len);
 	}
-	if (!roce_receive(lag_rdma_function(fn), frame, len))
+	if (!fn->fw->vport.gets_metadata)
+		source.metadata = 0;
+	verdict = rdma_steer(lag_rdma_function(fn), source, frame, len);
+	if (verdict == FLOW_DROP)
+		return;
+	if (verdict == FLOW_SWITCH_DOMAIN || !roce_receive(lag_rdma_function(fn), frame, len))
 		ethernet_receive(fn, source, frame, len);
 }
 

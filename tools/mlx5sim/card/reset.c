@@ -2,6 +2,7 @@
 /* Resetting a function, and taking a card off the bus. */
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "../fw/child.h"
 #include "../fw/cmdq.h"
@@ -11,14 +12,19 @@
 #include "../pci/sriov.h"
 #include "reset.h"
 
-void function_reset(struct function *fn)
+void function_stop(struct function *fn)
 {
 	cmdq_reset(fn->cmdq);
 	firmware_reset(fn);
+}
+
+void function_reset(struct function *fn)
+{
+	function_stop(fn);
 	fn->pf_settings->revoked = false;
 	/* A VF's own reset does not mend the firmware that it shares with its PF. */
 	if (fn->kind == VF)
-		fn->fw->stalled_at = fn->pf->fw->stalled_at;
+		fn->fw->stalled = fn->pf->fw->stalled;
 	if (fn->kind == PF) {
 		port_reset(fn->port);
 		sriov_remove_vfs(fn);
@@ -27,11 +33,24 @@ void function_reset(struct function *fn)
 		pci_reset_config(fn->pci);
 }
 
+void card_restart_firmware(struct card *card)
+{
+	card->sim->stats.firmware_restarts++;
+	card->crashed = false;
+	card->sync_reset = SYNC_RESET_IDLE;
+	for (int i = 0; i < PORTS_PER_CARD; i++) {
+		function_stop(card->pf[i]);
+		port_reset(card->ports[i]);
+	}
+}
+
 void card_set_dead(struct card *card, bool dead)
 {
 	if (card->dead == dead)
 		return;
 	card->dead = dead;
+	card->reset_semaphore = 0;
+	card->sync_reset = SYNC_RESET_IDLE;
 	for (int i = 0; i < PORTS_PER_CARD; i++)
 		function_reset(card->pf[i]);
 }

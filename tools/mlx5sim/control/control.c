@@ -18,7 +18,9 @@
 #include "../fw/command.h"
 #include "../fw/eq.h"
 #include "../fw/firmware.h"
+#include "../fw/link.h"
 #include "../fw/ppcnt.h"
+#include "../fw/sync_reset.h"
 #include "../pci/aer.h"
 #include "../pci/endpoint.h"
 #include "control.h"
@@ -26,6 +28,7 @@
 #define MAX_WORDS 8
 #define MAX_DELAY_MS 3600000
 #define MAX_BAD_EVENTS 100
+#define MAX_MODULE_ERROR 15
 
 struct request {
 	struct sim *sim;
@@ -98,6 +101,8 @@ static bool do_link(const struct request *req)
 		return false;
 	if (!up && strcasecmp(req->args[1], "down") != 0)
 		return fail(req, "a link is up or down, not '%s'", req->args[1]);
+	if (up != port->plugged)
+		module_announce(port->fn, up ? MODULE_PLUGGED : MODULE_UNPLUGGED, 0);
 	port_plug(port, up);
 	return true;
 }
@@ -134,9 +139,10 @@ static bool do_speed(const struct request *req)
 	if (!port)
 		return false;
 	if (!parse_speed(req->args[1], &gbps) || !port_renegotiate(port, gbps))
-		return fail(req,
-			    "the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'",
-			    req->args[1]);
+		return fail(
+			req,
+			"the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'; this card has up to %u",
+			req->args[1], req->sim->profile->most_gbps);
 	return true;
 }
 
@@ -159,6 +165,14 @@ static bool do_counter(const struct request *req)
 static bool do_stats(const struct request *req)
 {
 	stats_print(req->sim, req->reply);
+	return true;
+}
+
+static bool do_mark(const struct request *req)
+{
+	if (!req->sim->command_log)
+		return fail(req, "the model keeps no log of commands; see --log-commands");
+	fprintf(req->sim->command_log, "# %s\n", req->args[0]);
 	return true;
 }
 
@@ -311,13 +325,52 @@ static bool do_refuse_ppcnt(const struct request *req)
 	return true;
 }
 
-static bool do_no_vport_speed(const struct request *req)
+/* For the faults that only set a flag of the card's */
+#define CARD_FLAG(flag)                                            \
+	static bool do_##flag(const struct request *req)           \
+	{                                                          \
+		struct card *card = parse_card(req, req->args[0]); \
+                                                                   \
+		if (card)                                          \
+			card->flag = true;                         \
+		return card;                                       \
+	}
+
+CARD_FLAG(no_vport_speed)
+CARD_FLAG(no_roce)
+CARD_FLAG(restricted)
+CARD_FLAG(shared_port)
+CARD_FLAG(crashed)
+
+static bool do_request_reset(const struct request *req)
 {
 	struct card *card = parse_card(req, req->args[0]);
 
-	if (card)
-		card->no_vport_speed = true;
-	return card;
+	return card &&
+	       (sync_reset_request(card) ||
+		fail(req, "a reset is under way, or a PF has no driver that takes part in one"));
+}
+
+static bool do_module_error(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+	u64 error;
+
+	if (!port)
+		return false;
+	if (!parse_number(req->args[1], MAX_MODULE_ERROR, &error))
+		return fail(req, "a transceiver's error is 0 to %d, not '%s'", MAX_MODULE_ERROR,
+			    req->args[1]);
+	module_announce(port->fn, MODULE_ERROR, error);
+	return true;
+}
+
+static bool do_freeze_health(const struct request *req)
+{
+	for_each_function(fn, req->sim)
+		if (names_function(req->args[0], fn))
+			fn->fw->health_counter_frozen = true;
+	return check_function(req, req->args[0]);
 }
 
 static bool do_speed_only_as(const struct request *req)
@@ -344,8 +397,8 @@ static bool do_kill(const struct request *req)
 static bool do_stall(const struct request *req)
 {
 	for_each_function(fn, req->sim)
-		if (names_function(req->args[0], fn) && !fn->fw->stalled_at)
-			fn->fw->stalled_at = time_now();
+		if (names_function(req->args[0], fn))
+			fn->fw->stalled = true;
 	return check_function(req, req->args[0]);
 }
 
@@ -387,7 +440,7 @@ static bool do_aer(const struct request *req)
 static bool do_release(const struct request *req)
 {
 	for_each_function(fn, req->sim)
-		if (!fn->fw->stalled_at)
+		if (!fn->fw->stalled && !fn->card->crashed)
 			cmdq_resume(fn->cmdq, SLOT_HELD);
 	return true;
 }
@@ -401,10 +454,15 @@ static bool do_clear(const struct request *req)
 		card_set_dead(card, false);
 		card->refused_groups = 0;
 		card->no_vport_speed = false;
+		card->no_roce = false;
+		card->restricted = false;
+		card->shared_port = false;
+		card->crashed = false;
 		card->speed_report = REPORT_USUAL;
 	}
 	for_each_function(fn, req->sim) {
-		fn->fw->stalled_at = 0;
+		fn->fw->stalled = false;
+		fn->fw->health_counter_frozen = false;
 		sq_stall_all(fn, false);
 	}
 	return do_release(req);
@@ -421,6 +479,7 @@ static const struct control_def {
 	{ { "speed" }, "speed CARD.PORT GBPS", 2, 2, do_speed },
 	{ { "counter" }, "counter CARD.PORT NAME VALUE", 3, 3, do_counter },
 	{ { "stats" }, "stats", 0, 0, do_stats },
+	{ { "mark" }, "mark WORD", 1, 1, do_mark },
 	{ { "fault", "refuse" }, "fault refuse COMMAND [COUNT [SKIP]]", 1, 3, do_refuse },
 	{ { "fault", "delay" }, "fault delay COMMAND MS [COUNT [SKIP]]", 2, 4, do_delay },
 	{ { "fault", "hold" }, "fault hold COMMAND [COUNT [SKIP]]", 1, 3, do_hold },
@@ -429,6 +488,10 @@ static const struct control_def {
 	{ { "fault", "lose-interrupt" }, "fault lose-interrupt [COUNT]", 0, 1, do_lose_interrupt },
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
 	{ { "fault", "no-vport-speed" }, "fault no-vport-speed CARD", 1, 1, do_no_vport_speed },
+	{ { "fault", "no-roce" }, "fault no-roce CARD", 1, 1, do_no_roce },
+	{ { "fault", "restrict" }, "fault restrict CARD", 1, 1, do_restricted },
+	{ { "fault", "shared-port" }, "fault shared-port CARD", 1, 1, do_shared_port },
+	{ { "fault", "module" }, "fault module CARD.PORT ERROR", 2, 2, do_module_error },
 	{ { "fault", "speed-as" }, "fault speed-as CARD legacy|rate", 2, 2, do_speed_only_as },
 	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },
 	{ { "fault", "stall-sq" }, "fault stall-sq", 0, 0, do_stall_sq },
@@ -438,6 +501,9 @@ static const struct control_def {
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },
 	{ { "fault", "bad-fcs" }, "fault bad-fcs PERCENT [SEED]", 1, 2, do_bad_fcs },
 	{ { "fault", "stall" }, "fault stall FUNCTION", 1, 1, do_stall },
+	{ { "fault", "freeze-health" }, "fault freeze-health FUNCTION", 1, 1, do_freeze_health },
+	{ { "fault", "crash" }, "fault crash CARD", 1, 1, do_crashed },
+	{ { "fault", "request-reset" }, "fault request-reset CARD", 1, 1, do_request_reset },
 	{ { "fault", "bad-events" },
 	  "fault bad-events FUNCTION COUNT [SEED]",
 	  2,

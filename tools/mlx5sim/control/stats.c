@@ -27,7 +27,7 @@ static void print_totals(struct sim *sim, FILE *out)
 
 	for_each_function(fn, sim) {
 		objects += objects_alive(fn) + fn->fw->vport.in_lag + (fn->kind == SF);
-		objects += fn == fn->card->pf[0] && fn->card->lag.active;
+		objects += fn == fn->card->pf[0] && fn->card->lag.mode;
 		pages += fn->fw->pages.held;
 		translations += mkeys_count_translations(fn);
 		in_flight += cmdq_in_flight(fn->cmdq);
@@ -44,6 +44,7 @@ static void print_totals(struct sim *sim, FILE *out)
 	print_stat(out, "leaked_objects", sim->stats.leaked_objects);
 	print_stat(out, "leaked_pages", sim->stats.leaked_pages);
 	print_stat(out, "leaked_lags", sim->stats.leaked_lags);
+	print_stat(out, "firmware_restarts", sim->stats.firmware_restarts);
 	print_stat(out, "page_requests", sim->stats.page_requests);
 	print_stat(out, "interrupts", sim->stats.interrupts);
 	print_stat(out, "bad_doorbells", sim->stats.bad_doorbells);
@@ -75,7 +76,8 @@ static void print_port(const struct function *fn, FILE *out)
 	print_port_stat(fn, out, "gbps", fn->port->up ? fn->port->mode->gbps : 0);
 	print_port_stat(fn, out, "mtu", fn->port->mtu);
 	print_port_stat(fn, out, "roce", fn->fw->vport.roce_enabled);
-	if (fn->card->lag.active)
+	print_port_stat(fn, out, "local_loopback", !fn->fw->vport.no_local_loopback[0]);
+	if (fn->card->lag.mode == LAG_BY_AFFINITY)
 		print_port_stat(fn, out, "sends_on", fn->card->lag.tx_port[fn->index] - 1);
 	print_port_stat(fn, out, "tx_frames", counts->good[TX].all.packets);
 	print_port_stat(fn, out, "tx_bytes", counts->good[TX].all.octets);

@@ -18,10 +18,25 @@ enum speed_report {
 	REPORT_DATA_RATE,
 };
 
+/* How a LAG chooses the port for a frame */
+enum lag_mode {
+	LAG_NONE,
+	LAG_BY_AFFINITY,
+	LAG_BY_HASH,
+	LAG_MULTIPORT, /* the e-switch's rules choose */
+};
+
 struct lag {
-	bool active;
-	bool multiport;
+	enum lag_mode mode;
+	bool native_fdb; /* a frame meets its sender's e-switch, not that of the port it leaves by */
 	u8 tx_port[2]; /* the port, from 1, that sends for each affinity */
+};
+
+/* As MFRL and the init segment give it */
+enum sync_reset_state {
+	SYNC_RESET_IDLE,
+	SYNC_RESET_ASKING,
+	SYNC_RESET_UNLOADING,
 };
 
 struct card {
@@ -30,7 +45,15 @@ struct card {
 	bool dead;
 	u64 refused_groups; /* a bit for each PPCNT group that a fault hides */
 	bool no_vport_speed; /* by a fault, firmware is too old for max_tx_speed */
+	bool no_roce; /* by a fault, firmware is configured without RoCE */
+	bool restricted; /* by a fault, VFs are kept from the port's registers and from Q counters */
+	bool shared_port; /* by a fault, unicast arrives only for the L2 table's addresses */
+	bool crashed; /* by a fault, firmware needs a restart */
 	enum speed_report speed_report;
+	enum sync_reset_state sync_reset;
+	u8 awaited_pfs; /* a bit for each whose driver has yet to take that reset's next step */
+	u32 reset_semaphore; /* 0, or the ticket of the driver that may restart firmware */
+	u32 vsc_tickets;
 	struct port *receiving; /* the port whose frame is being received now, or NULL */
 	struct lag lag;
 	struct port *ports[PORTS_PER_CARD];

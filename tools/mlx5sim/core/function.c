@@ -52,3 +52,8 @@ unsigned int pf_number(const struct function *fn)
 {
 	return fn->card->index * PORTS_PER_CARD + fn->index;
 }
+
+bool function_is_restricted(const struct function *fn)
+{
+	return fn->kind == VF && fn->card->restricted;
+}

@@ -30,6 +30,13 @@ enum function_kind {
 	SF
 };
 
+/* Where a frame has come from, as the e-switch knows it */
+struct frame_source {
+	u8 pf;
+	u16 vport;
+	u32 metadata;
+};
+
 /* Each layer keeps its state behind a pointer, so that only its users need its header. */
 struct function {
 	struct sim *sim;
@@ -57,6 +64,9 @@ unsigned int pf_number(const struct function *fn);
 
 /* Where the child with that id is or would be, or NULL if no child can have the id. */
 struct function **child_slot(struct function *pf, u64 id);
+
+/* Whether @fn is a VF that may do no more than a cloud's tenant may */
+bool function_is_restricted(const struct function *fn);
 
 /* @pf itself for 0. NULL if there is no such function. */
 struct function *function_by_id(struct function *pf, u64 id);

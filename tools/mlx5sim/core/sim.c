@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walking over the functions of all cards. */
+/* What the cards have, and walking over all their functions. */
 #include "card.h"
 #include "function.h"
 #include "sim.h"
+
+bool sim_has(const struct sim *sim, enum feature feature)
+{
+	u32 features = sim->profile->features;
+
+	if (features & HAS_PORT_SELECTION_WITH_VFS && sim->num_vfs)
+		features |= HAS_PORT_SELECTION;
+	return features & feature;
+}
 
 unsigned int sim_num_pfs(const struct sim *sim)
 {

@@ -3,7 +3,10 @@
 #ifndef MLX5SIM_CORE_SIM_H
 #define MLX5SIM_CORE_SIM_H
 
+#include <stdio.h>
+
 #include "fault.h"
+#include "profile.h"
 
 struct capture;
 struct card;
@@ -28,13 +31,16 @@ struct stats {
 	u64 bad_doorbells;
 	u64 dma_faults;
 	u64 queue_overruns;
+	u64 firmware_restarts;
 	u64 most_commands_in_flight;
 	u64 by_opcode[OPCODE_LIMIT];
 };
 
 struct sim {
 	struct host *host;
+	const struct profile *profile; /* of all its cards */
 	struct capture *capture;
+	FILE *command_log;
 	u64 fw_latency_ns;
 	u64 start_time;
 	struct faults faults;
@@ -46,6 +52,7 @@ struct sim {
 	struct card *cards[MAX_CARDS];
 };
 
+bool sim_has(const struct sim *sim, enum feature feature);
 unsigned int sim_num_pfs(const struct sim *sim);
 struct function *sim_pf(struct sim *sim, unsigned int n);
 

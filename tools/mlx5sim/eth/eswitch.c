@@ -15,62 +15,93 @@
 #include "eswitch.h"
 #include "flow.h"
 #include "match.h"
+#include "metadata.h"
 #include "packet.h"
 #include "steer.h"
 
 /* A frame on its way through the e-switch of @pf */
 struct transit {
 	struct function *pf;
-	u16 source;
+	struct frame_source source;
 	struct port *port;
 	const u8 *frame;
 	size_t len;
+	struct match fields; /* valid if there are tables */
 	bool left;
 };
 
 static void output(struct transit *transit, struct vport_dest to)
 {
 	struct local_target target = { to.pf, to.vport, transit->source };
+	bool from_wire = transit->source.vport == UPLINK_VPORT;
 	struct card *card = transit->pf->card;
 
-	if (to.pf == transit->pf->index && to.vport == transit->source)
+	if (to.pf == transit->source.pf && to.vport == transit->source.vport)
 		return;
 	if (to.vport == UPLINK_VPORT) {
-		/*
-		 * Unless the destination names the port, the sender's affinity and the LAG
-		 * choose it.
-		 */
-		bool named = to.pinned || transit->source == UPLINK_VPORT || !card->lag.active;
+		/* Unless the destination names the port, the sender's queue and the LAG choose it. */
+		bool named = to.pinned || from_wire || !card->lag.mode;
+		struct port *port = named ? card->ports[to.pf] : transit->port;
 
-		port_send(named ? card->ports[to.pf] : transit->port, transit->frame, transit->len);
+		if (!port->uplink_down)
+			port_send(port, transit->frame, transit->len);
 		transit->left = true;
-	} else if (transit->source == UPLINK_VPORT) {
+	} else if (from_wire) {
 		transit->port->ops->deliver(transit->port, target, transit->frame, transit->len);
 	} else {
 		port_loop_back(transit->port, target, transit->frame, transit->len);
 	}
 }
 
-static void output_to(struct transit *transit, u16 vport)
+static const struct flow_entry *look_up_acl(const struct transit *transit, enum table_kind kind,
+					    u8 pf, u16 vport)
 {
-	output(transit, (struct vport_dest){ transit->pf->index, vport });
+	return flow_walk(*flow_root(transit->pf->card->pf[pf], kind, vport), &transit->fields,
+			 NULL);
+}
+
+/* The destination's ACL may drop the frame, or send it to another vport. */
+static void output_through_acl(struct transit *transit, struct vport_dest to)
+{
+	const struct flow_entry *acl = look_up_acl(transit, TABLE_EGRESS_ACL, to.pf, to.vport);
+
+	if (!acl || !acl->drops)
+		output(transit, acl && acl->num_outputs ? acl->outputs[0] : to);
 }
 
 static void output_by_default(struct transit *transit)
 {
-	output_to(transit, transit->source == UPLINK_VPORT ? 0 : UPLINK_VPORT);
+	u16 vport = transit->source.vport == UPLINK_VPORT ? 0 : UPLINK_VPORT;
+
+	output(transit, (struct vport_dest){ transit->pf->index, vport });
+}
+
+/* Returns false if the source's ACL drops the frame. */
+static bool admit(struct transit *transit)
+{
+	struct frame_source *source = &transit->source;
+	const struct flow_entry *acl = look_up_acl(transit, TABLE_INGRESS_ACL, source->pf,
+						   source->vport);
+
+	if (acl && acl->modify) {
+		source->metadata = acl->modify->value;
+		store_be(transit->fields.metadata, sizeof(source->metadata), source->metadata);
+	}
+	return !acl || !acl->drops;
 }
 
 static void switch_by_tables(struct transit *transit, const struct flow_table *table, u32 sq)
 {
 	struct packet packet = packet_parse(transit->frame, transit->len);
-	struct match fields = match_packet(&packet, transit->source, sq);
 
+	transit->fields = match_packet(&packet, transit->source, sq);
+	if (!admit(transit))
+		return;
 	while (table) {
-		const struct flow_entry *entry = flow_look_up(table, &fields);
+		const struct flow_entry *entry = flow_look_up(table, &transit->fields);
 
 		for (u32 i = 0; entry && i < entry->num_outputs; i++)
-			output(transit, entry->outputs[i]);
+			output_through_acl(transit, entry->outputs[i]);
 		if (entry && !entry->next)
 			return;
 		table = entry ? entry->next : table->next;
@@ -90,7 +121,8 @@ static void switch_frame(struct transit *transit, u32 sq)
 
 bool eswitch_send(struct function *fn, struct port *port, u32 sq, const u8 *frame, size_t len)
 {
-	struct transit transit = { fn->pf, fn->id, port, frame, len };
+	struct function *pf = fn->card->lag.native_fdb ? fn->pf : port->fn;
+	struct transit transit = { pf, { fn->index, fn->id }, port, frame, len };
 
 	if (fn->kind != PF) {
 		if (!link_of(fn).up)
@@ -103,5 +135,7 @@ bool eswitch_send(struct function *fn, struct port *port, u32 sq, const u8 *fram
 
 void eswitch_receive(struct port *port, const u8 *frame, size_t len)
 {
-	switch_frame(&(struct transit){ port->fn, UPLINK_VPORT, port, frame, len }, 0);
+	struct transit transit = { port->fn, { port->fn->index, UPLINK_VPORT }, port, frame, len };
+
+	switch_frame(&transit, 0);
 }

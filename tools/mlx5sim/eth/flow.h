@@ -15,6 +15,8 @@
 #include "match.h"
 
 struct command;
+struct definer;
+struct modify_header;
 
 struct flow_table {
 	struct object object;
@@ -26,6 +28,7 @@ struct flow_table {
 	u32 size;
 	u8 level;
 	bool lag_demux;
+	bool switches_domain; /* a miss leads from the RDMA tables to the NIC's */
 };
 
 struct flow_group {
@@ -34,6 +37,7 @@ struct flow_group {
 	LIST_ENTRY(flow_group) link;
 	struct flow_table *table;
 	struct match mask;
+	const struct definer *definer; /* if a hash picks the entry, in place of @mask */
 	u32 first;
 	u32 last;
 };
@@ -54,9 +58,14 @@ struct flow_entry {
 	struct match value;
 	u32 index;
 	u32 tag;
+	bool drops;
+	const struct modify_header *modify;
 	u32 num_outputs;
 	struct vport_dest *outputs;
 };
+
+/* Where @fn keeps its first table of that kind, which for an ACL is @vport's. NULL if nowhere. */
+struct flow_table **flow_root(struct function *fn, enum table_kind kind, u16 vport);
 
 int cmd_create_flow_table(struct command *cmd);
 int cmd_modify_flow_table(struct command *cmd);

@@ -2,6 +2,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../core/function.h"
+#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "../fw/limits.h"
 #include "../fw/mkey.h"
@@ -71,7 +73,7 @@ static void insert_vlan(struct message *msg, const u8 *eth)
 	memcpy(msg->bytes + ETHERTYPE_OFFSET + ETH_TLEN, eth + ETH_HEADER, 2);
 }
 
-static void send_plain(const struct tis *tis, u32 sq, const struct message *msg, u8 checksums)
+static void send_plain(struct egress *egress, const struct message *msg, u8 checksums)
 {
 	struct packet packet = packet_parse(msg->bytes, msg->len);
 
@@ -79,10 +81,10 @@ static void send_plain(const struct tis *tis, u32 sq, const struct message *msg,
 		network_checksum_set(&packet, msg->bytes);
 	if (checksums & CHECKSUM_L4)
 		transport_checksum_set(&packet, msg->bytes);
-	tis_send(tis, sq, msg->bytes, msg->len);
+	egress_send(egress, msg->bytes, msg->len);
 }
 
-static enum syndrome send_lso(const struct tis *tis, u32 sq, const struct lso *send)
+static enum syndrome send_lso(struct egress *egress, const struct lso *send)
 {
 	u8 frame[PORT_MAX_MTU];
 	size_t len;
@@ -90,11 +92,20 @@ static enum syndrome send_lso(const struct tis *tis, u32 sq, const struct lso *s
 	if (!lso_is_valid(send))
 		return SYNDROME_LOCAL_QP_OP;
 	for (size_t index = 0; (len = lso_segment(send, index, frame)); index++)
-		tis_send(tis, sq, frame, len);
+		egress_send(egress, frame, len);
 	return SYNDROME_NONE;
 }
 
-enum syndrome gather_and_send(const struct accessor *who, const struct tis *tis, bool is_lso,
+/* Whether the inline header is a whole Ethernet header, with its first tag */
+static bool has_l2(const u8 *header, size_t len)
+{
+	if (len < ETH_HLEN)
+		return false;
+	return len >= ETH_HLEN + VLAN_TAG_SIZE ||
+	       load_be(header + ETHERTYPE_OFFSET, ETH_TLEN) != ETH_P_8021Q;
+}
+
+enum syndrome gather_and_send(const struct accessor *who, struct egress *egress, bool is_lso,
 			      const u8 *segments, size_t size)
 {
 	static u8 buffer[VLAN_TAG_SIZE + MAX_HEADER_LEN + BIT(LOG_MAX_LSO)];
@@ -111,6 +122,10 @@ enum syndrome gather_and_send(const struct accessor *who, const struct tis *tis,
 	if (header_len > MAX_HEADER_LEN || eth_size > size)
 		return SYNDROME_LOCAL_QP_OP;
 
+	if (!sim_has(who->fn->sim, HAS_OPTIONAL_INLINE) &&
+	    !has_l2(segments + ETH_HEADER, header_len))
+		return SYNDROME_LOCAL_QP_OP;
+
 	memcpy(msg.bytes, segments + ETH_HEADER, header_len);
 	msg.len = header_len;
 	msg.limit = is_lso ? header_len + BIT(LOG_MAX_LSO) :
@@ -120,11 +135,10 @@ enum syndrome gather_and_send(const struct accessor *who, const struct tis *tis,
 		return syndrome;
 
 	if (is_lso)
-		return send_lso(tis, who->qpn,
-				&(struct lso){ msg.bytes, header_len, msg.len,
-					       load_be(segments + ETH_MSS, 2) });
+		return send_lso(egress, &(struct lso){ msg.bytes, header_len, msg.len,
+						       load_be(segments + ETH_MSS, 2) });
 	if (tag)
 		insert_vlan(&msg, segments);
-	send_plain(tis, who->qpn, &msg, segments[ETH_CHECKSUMS]);
+	send_plain(egress, &msg, segments[ETH_CHECKSUMS]);
 	return SYNDROME_NONE;
 }

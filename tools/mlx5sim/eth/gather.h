@@ -6,10 +6,10 @@
 #include "../fw/cq.h"
 
 struct accessor;
-struct tis;
+struct egress;
 
 /* @segments are those after the control segment. A WQE that fails sends nothing. */
-enum syndrome gather_and_send(const struct accessor *who, const struct tis *tis, bool is_lso,
+enum syndrome gather_and_send(const struct accessor *who, struct egress *egress, bool is_lso,
 			      const u8 *segments, size_t size);
 
 #endif

@@ -57,17 +57,30 @@ static void match_transport(struct match *match, const struct packet *packet)
 		OUTER(tcp_flags, load_be(header + TCP_DATA_OFFSET, 2));
 }
 
-struct match match_packet(const struct packet *packet, u16 vport, u32 sq)
+struct match match_packet(const struct packet *packet, struct frame_source source, u32 sq)
 {
 	struct match match = {};
 
-	SET(fte_match_set_misc, match.misc, source_port, vport);
+	SET(fte_match_set_misc, match.misc, source_port, source.vport);
+	SET(fte_match_set_misc, match.misc, source_eswitch_owner_vhca_id, source.pf);
+	store_be(match.metadata, sizeof(match.metadata), source.metadata);
 	SET(fte_match_set_misc, match.misc, source_sqn, sq);
 	match_link(&match, packet);
 	if (packet->ip_version)
 		match_network(&match, packet);
 	if (packet->payload)
 		match_transport(&match, packet);
+	return match;
+}
+
+struct match match_from_param(const u8 *param)
+{
+	struct match match;
+
+	memcpy(match.outer, AT(fte_match_param, param, outer_headers), sizeof(match.outer));
+	memcpy(match.misc, AT(fte_match_param, param, misc_parameters), sizeof(match.misc));
+	memcpy(match.metadata, AT(fte_match_param, param, misc_parameters_2.metadata_reg_c_0),
+	       sizeof(match.metadata));
 	return match;
 }
 
@@ -81,13 +94,15 @@ bool match_hits(const struct match *fields, const struct match *mask, const stru
 	return !differences;
 }
 
-bool match_is_supported(const struct match *mask)
+bool match_is_supported(const u8 *mask)
 {
 	struct match supported = {}, *match = &supported;
+	u8 param[IFC_BYTES(fte_match_param)] = {};
 
 	memset(match->outer, 0xff, sizeof(match->outer));
 	memset(OUTER_AT(l4_type), 0, OUTER_AT(ttl_hoplimit) - OUTER_AT(l4_type));
 	MISC(source_port, UINT64_MAX);
+	MISC(source_eswitch_owner_vhca_id, UINT64_MAX);
 	MISC(source_sqn, UINT64_MAX);
 	MISC(outer_second_prio, UINT64_MAX);
 	MISC(outer_second_cfi, 1);
@@ -95,5 +110,12 @@ bool match_is_supported(const struct match *mask)
 	MISC(outer_second_cvlan_tag, 1);
 	MISC(outer_second_svlan_tag, 1);
 	MISC(outer_ipv6_flow_label, UINT64_MAX);
-	return match_hits(mask, &supported, mask);
+
+	memcpy(AT(fte_match_param, param, outer_headers), match->outer, sizeof(match->outer));
+	memcpy(AT(fte_match_param, param, misc_parameters), match->misc, sizeof(match->misc));
+	SET(fte_match_param, param, misc_parameters_2.metadata_reg_c_0, UINT64_MAX);
+	for (size_t i = 0; i < sizeof(param); i++)
+		if (mask[i] & ~param[i])
+			return false;
+	return true;
 }

@@ -47,13 +47,15 @@ int cmd_create_rq(struct command *cmd)
 	struct rq *rq;
 
 	if (GET(rqc, context, state) != MLX5_RQC_STATE_RST)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "a queue must start in reset");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x8d746c, "a queue must start in reset");
 	if (GET(rqc, context, mem_rq_type) != MLX5_RQC_MEM_RQ_TYPE_MEMORY_RQ_INLINE ||
 	    GET(rqc, context, hairpin))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "a queue must have buffers of its own");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xb89a41,
+			      "a queue must have buffers of its own");
 	if (log_stride < MIN_LOG_RQ_STRIDE || log_stride > MAX_LOG_RQ_STRIDE)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the stride is out of range");
-	if (hold_parts(cmd, GET(rqc, context, cqn), GET(wq, wq, pd), counters))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4b9ec4, "the stride is out of range");
+	if (check_time_stamp_format(cmd, GET(rqc, context, ts_format)) ||
+	    hold_parts(cmd, GET(rqc, context, cqn), GET(wq, wq, pd), counters))
 		return refusal(cmd);
 
 	rq = wq_create(cmd, sizeof(*rq), wq, MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
@@ -83,7 +85,7 @@ int cmd_modify_rq(struct command *cmd)
 	struct rq *rq = cmd->object;
 
 	if (changes & ~(MODIFY(VSD) | MODIFY(SCATTER_FCS) | MODIFY(RQ_COUNTER_SET_ID)))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that attribute cannot change");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xb90b70, "that attribute cannot change");
 	if ((changes & MODIFY(RQ_COUNTER_SET_ID) &&
 	     hold_parts(cmd, cq_number(rq), rq->accessor.pd, counters)) ||
 	    wq_change_state(cmd, &rq->state, GET(modify_rq_in, cmd->in, rq_state),

@@ -17,12 +17,18 @@ struct q_counter;
 
 #define MAX_LOG_RQ_STRIDE 9
 
+/* An SQ whose frames loop back to its own function */
+struct sender {
+	const struct object *domain;
+	u64 serial; /* how many SQs the function had made before it */
+};
+
 /* A frame on its way to the receive queues. */
 struct arrival {
 	struct packet packet;
 	u32 flow_tag;
 	struct hash hash;
-	const struct object *loopback_td; /* the transport domain that it loops back from */
+	const struct sender *sender; /* NULL unless it loops back */
 };
 
 struct rq {

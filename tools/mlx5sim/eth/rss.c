@@ -35,9 +35,10 @@ int rss_from_context(struct command *cmd, struct rss *rss, const u8 *tir_context
 	u8 function = GET(tirc, tir_context, rx_hash_fn);
 
 	if (function > MLX5_RX_HASH_FN_TOEPLITZ || fields & ~ALL_FIELDS)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the hash function or a field is unknown");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x62f451,
+			      "the hash function or a field is unknown");
 	if (GET(tirc, tir_context, rx_hash_field_selector_inner.selected_fields))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "tunnels are not implemented");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xceb2d4, "tunnels are not implemented");
 
 	rss->function = function;
 	rss->fields = fields;

@@ -29,7 +29,7 @@ struct sq {
 	struct queue queue;
 	struct accessor accessor;
 	struct port_waiter waiter;
-	const struct tis *tis; /* NULL for a queue that sends nothing */
+	struct egress egress;
 	struct cq *cq;
 	u64 doorbell_record;
 	u32 uar;
@@ -66,11 +66,11 @@ static enum syndrome sq_execute(struct sq *sq, u8 *wqe, u32 size)
 		return SYNDROME_LOCAL_QP_OP;
 	if (opcode == OPCODE_NOP)
 		return SYNDROME_NONE;
-	if ((opcode != OPCODE_SEND && opcode != OPCODE_LSO) || !sq->tis ||
+	if ((opcode != OPCODE_SEND && opcode != OPCODE_LSO) || !sq->egress.tis ||
 	    fault_takes_send(&fn->sim->faults) ||
 	    !ring_read(fn, &sq->queue.ring, sq->consumed, wqe, size))
 		return SYNDROME_LOCAL_QP_OP;
-	return gather_and_send(&sq->accessor, sq->tis, opcode == OPCODE_LSO, wqe + SEGMENT_SIZE,
+	return gather_and_send(&sq->accessor, &sq->egress, opcode == OPCODE_LSO, wqe + SEGMENT_SIZE,
 			       size - SEGMENT_SIZE);
 }
 
@@ -106,9 +106,9 @@ static void sq_run(struct port_waiter *waiter)
 	while (sq->consumed != sq->produced && !sq->stalled) {
 		if (sq->state == MLX5_SQC_STATE_ERR && !sq->flush_in_error)
 			return;
-		if (sq->state == MLX5_SQC_STATE_RDY && sq->tis &&
-		    !port_has_room(tis_port(sq->tis))) {
-			port_wait(tis_port(sq->tis), waiter);
+		if (sq->state == MLX5_SQC_STATE_RDY && sq->egress.tis &&
+		    !port_has_room(egress_port(&sq->egress))) {
+			port_wait(egress_port(&sq->egress), waiter);
 			return;
 		}
 		sq_run_one(sq);
@@ -162,9 +162,13 @@ int cmd_create_sq(struct command *cmd)
 	struct sq *sq;
 
 	if (GET(sqc, context, state) != MLX5_SQC_STATE_RST)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "a queue must start in reset");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x90eafb, "a queue must start in reset");
 	if (GET(wq, wq, log_wq_stride) != WQEBB_LOG_SIZE || num_tis > 1)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the stride or the TIS count is wrong");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x94993e,
+			      "the stride or the TIS count is wrong");
+
+	if (check_time_stamp_format(cmd, GET(sqc, context, ts_format)))
+		return refusal(cmd);
 
 	cq = object_hold(cmd, OBJ_CQ, GET(sqc, context, cqn));
 	if (!cq || !object_hold(cmd, OBJ_PD, GET(wq, wq, pd)) ||
@@ -178,7 +182,11 @@ int cmd_create_sq(struct command *cmd)
 	sq->queue.object.release = sq_release;
 	sq->accessor = (struct accessor){ cmd->fn, GET(wq, wq, pd), sq->queue.object.id,
 					  GET(sqc, context, rlky) };
-	sq->tis = num_tis ? object_find(cmd->fn, OBJ_TIS, GET(sqc, context, tis_num_0)) : NULL;
+	sq->egress = (struct egress){
+		.tis = num_tis ? object_find(cmd->fn, OBJ_TIS, GET(sqc, context, tis_num_0)) : NULL,
+		.sq = sq->queue.object.id,
+		.serial = cmd->fn->fw->vport.num_sqs_made++,
+	};
 	sq->cq = cq;
 	sq->waiter.wake = sq_run;
 	sq->uar = GET(wq, wq, uar_page);
@@ -193,7 +201,7 @@ int cmd_modify_sq(struct command *cmd)
 	struct sq *sq = cmd->object;
 
 	if (GET(modify_sq_in, cmd->in, modify_bitmask))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only the state can change");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf074b2, "only the state can change");
 	if (wq_change_state(cmd, &sq->state, GET(modify_sq_in, cmd->in, sq_state),
 			    GET(modify_sq_in, cmd->in, ctx.state)))
 		return refusal(cmd);

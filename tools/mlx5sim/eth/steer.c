@@ -24,6 +24,40 @@ const struct flow_entry *flow_look_up(const struct flow_table *table, const stru
 	return entry;
 }
 
+const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields,
+				   bool *switches_domain)
+{
+	while (table) {
+		const struct flow_entry *entry = flow_look_up(table, fields);
+
+		if (entry && !entry->next)
+			return entry;
+		if (switches_domain)
+			*switches_domain = table->switches_domain;
+		table = entry ? entry->next : table->next;
+	}
+	return NULL;
+}
+
+enum flow_verdict rdma_steer(const struct function *fn, struct frame_source source, const u8 *frame,
+			     size_t len)
+{
+	const struct flow_table *root = fn->fw->vport.roots[TABLE_RDMA_RX];
+	const struct flow_entry *entry;
+	bool switches_domain = false;
+	struct packet packet;
+	struct match fields;
+
+	if (!root)
+		return FLOW_ALLOW;
+	packet = packet_parse(frame, len);
+	fields = match_packet(&packet, source, 0);
+	entry = flow_walk(root, &fields, &switches_domain);
+	if (entry)
+		return entry->drops ? FLOW_DROP : FLOW_ALLOW;
+	return switches_domain ? FLOW_SWITCH_DOMAIN : FLOW_ALLOW;
+}
+
 static bool forward(const struct flow_entry *entry, struct arrival *arrival)
 {
 	const struct holds *holds = &entry->object.holds;
@@ -41,10 +75,11 @@ static bool forward(const struct flow_entry *entry, struct arrival *arrival)
  * demultiplexer, a frame of the other function leaves for that one's tables.
  * Returns whether any TIR took the frame.
  */
-static bool steer(const struct flow_table *table, struct function *owner, u16 source,
-		  const u8 *frame, size_t len, const struct object *loopback_td)
+static bool steer(const struct flow_table *table, struct function *owner,
+		  struct frame_source source, const u8 *frame, size_t len,
+		  const struct sender *sender)
 {
-	struct arrival arrival = { .loopback_td = loopback_td };
+	struct arrival arrival = { .sender = sender };
 	u8 padded[ETH_ZLEN] = {};
 	struct match fields;
 	bool taken = false;
@@ -70,7 +105,7 @@ static bool steer(const struct flow_table *table, struct function *owner, u16 so
 	return taken;
 }
 
-void ethernet_receive(struct function *fn, u16 source, const u8 *frame, size_t len)
+void ethernet_receive(struct function *fn, struct frame_source source, const u8 *frame, size_t len)
 {
 	const struct vport *first = &lag_rdma_function(fn)->fw->vport;
 	const struct vport *start = first->lag_demuxes ? first : &fn->fw->vport;
@@ -79,10 +114,13 @@ void ethernet_receive(struct function *fn, u16 source, const u8 *frame, size_t l
 	steer(start->roots[TABLE_NIC_RX], fn, source, frame, len, NULL);
 }
 
-void ethernet_loop_back(struct function *fn, const struct object *domain, const u8 *frame,
+void ethernet_loop_back(struct function *fn, const struct sender *sender, const u8 *frame,
 			size_t len)
 {
-	if (steer(fn->fw->vport.roots[TABLE_NIC_RX], fn, fn->id, frame, len, domain))
+	struct frame_source source = { fn->index, fn->id };
+
+	if (!fn->fw->vport.no_local_loopback[frame_cast(frame) != UNICAST] &&
+	    steer(fn->fw->vport.roots[TABLE_NIC_RX], fn, source, frame, len, sender))
 		count_ethernet(fn, RX, frame, len);
 }
 
@@ -90,5 +128,6 @@ void ethernet_sniff(struct function *fn, enum direction dir, const u8 *frame, si
 {
 	enum table_kind kind = dir == RX ? TABLE_SNIFFER_RX : TABLE_SNIFFER_TX;
 
-	steer(fn->fw->vport.roots[kind], fn, UPLINK_VPORT, frame, len, NULL);
+	steer(fn->fw->vport.roots[kind], fn, (struct frame_source){ fn->index, UPLINK_VPORT },
+	      frame, len, NULL);
 }

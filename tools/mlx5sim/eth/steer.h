@@ -3,22 +3,34 @@
 #ifndef MLX5SIM_ETH_STEER_H
 #define MLX5SIM_ETH_STEER_H
 
+#include "../core/function.h"
 #include "../fabric/counters.h"
 
 struct flow_entry;
 struct flow_table;
-struct function;
 struct match;
-struct object;
+struct sender;
 
 /* These give a frame that is not RDMA to the flow tables. @source is a vport. */
-void ethernet_receive(struct function *fn, u16 source, const u8 *frame, size_t len);
-void ethernet_loop_back(struct function *fn, const struct object *domain, const u8 *frame,
+void ethernet_receive(struct function *fn, struct frame_source source, const u8 *frame, size_t len);
+void ethernet_loop_back(struct function *fn, const struct sender *sender, const u8 *frame,
 			size_t len);
 
 /* Sniffers get a copy of every frame that passes a port. */
 void ethernet_sniff(struct function *fn, enum direction dir, const u8 *frame, size_t len);
 
+enum flow_verdict {
+	FLOW_ALLOW,
+	FLOW_DROP,
+	FLOW_SWITCH_DOMAIN, /* the frame is for the NIC's tables, even if it is RoCE */
+};
+
 const struct flow_entry *flow_look_up(const struct flow_table *table, const struct match *fields);
+
+/* The entry at which a frame's way ends. If that is a miss, NULL and what the table says of it. */
+const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields,
+				   bool *switches_domain);
+enum flow_verdict rdma_steer(const struct function *fn, struct frame_source source, const u8 *frame,
+			     size_t len);
 
 #endif

@@ -10,35 +10,46 @@
 #include "../fw/lag.h"
 #include "../fw/vport.h"
 #include "eswitch.h"
+#include "port_select.h"
+#include "rq.h"
 #include "steer.h"
 #include "tis.h"
 
-struct port *tis_port(const struct tis *tis)
+static bool is_strict(const struct tis *tis)
 {
+	return tis->strict && tis->object.fn->kind == PF;
+}
+
+struct port *egress_port(const struct egress *egress)
+{
+	const struct tis *tis = egress->tis;
 	struct function *fn = tis->object.fn;
 
-	if (!tis->strict || fn->kind != PF)
-		return lag_tx_port(fn, tis->affinity);
-	if (tis->affinity && fn->card->lag.active)
+	if (!is_strict(tis))
+		return egress->hashed_port ?: lag_tx_port(fn, tis->affinity);
+	if (tis->affinity && fn->card->lag.mode)
 		return fn->card->ports[tis->affinity - 1];
 	return fn->port;
 }
 
 /* A frame that leaves for the port may also be for the function's other queues. */
-void tis_send(const struct tis *tis, u32 sq, const u8 *frame, size_t len)
+void egress_send(struct egress *egress, const u8 *frame, size_t len)
 {
-	struct function *fn = tis->object.fn;
-	struct port *port = tis_port(tis);
+	struct sender sender = { egress->tis->domain, egress->serial };
+	struct function *fn = egress->tis->object.fn;
+	struct port *port;
 
+	egress->hashed_port = is_strict(egress->tis) ? NULL : port_select(fn, frame, len);
+	port = egress_port(egress);
 	count_ethernet(fn, TX, frame, len);
-	if (eswitch_send(fn, port, sq, frame, len) && len + ETH_FCS_LEN <= port->mtu)
-		ethernet_loop_back(fn, tis->domain, frame, len);
+	if (eswitch_send(fn, port, egress->sq, frame, len) && len + ETH_FCS_LEN <= port->mtu)
+		ethernet_loop_back(fn, &sender, frame, len);
 }
 
 static int check_affinity(struct command *cmd, const u8 *context)
 {
 	if (GET(tisc, context, lag_tx_port_affinity) > PORTS_PER_CARD)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the affinity names no port");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef463f, "the affinity names no port");
 	return 0;
 }
 
@@ -49,7 +60,8 @@ int cmd_create_tis(struct command *cmd)
 	struct tis *tis;
 
 	if (GET(tisc, context, tls_en) || GET(tisc, context, underlay_qpn))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that offload is not implemented");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x93dda3,
+			      "that offload is not implemented");
 	if (check_affinity(cmd, context))
 		return refusal(cmd);
 	domain = object_hold(cmd, OBJ_TRANSPORT_DOMAIN, GET(tisc, context, transport_domain));

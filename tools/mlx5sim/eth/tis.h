@@ -15,8 +15,16 @@ struct tis {
 	bool strict; /* a LAG may not move its frames to another port */
 };
 
-struct port *tis_port(const struct tis *tis);
-void tis_send(const struct tis *tis, u32 sq, const u8 *frame, size_t len);
+/* An SQ's way out */
+struct egress {
+	const struct tis *tis; /* NULL for a queue that sends nothing */
+	u32 sq;
+	u64 serial; /* how many SQs the function had made before it */
+	struct port *hashed_port; /* the last frame's, if a hash chose that */
+};
+
+struct port *egress_port(const struct egress *egress);
+void egress_send(struct egress *egress, const u8 *frame, size_t len);
 
 int cmd_create_tis(struct command *cmd);
 int cmd_modify_tis(struct command *cmd);

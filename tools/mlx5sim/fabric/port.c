@@ -7,19 +7,28 @@
 
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "cable.h"
 #include "port.h"
 #include "transmit.h"
 #include "wire.h"
 
-#define DEFAULT_GBPS 100
 #define DEFAULT_MTU 1522
 
+/* Of two modes with one speed, a card prefers the later. */
 static const struct link_mode link_modes[] = {
-	{ 1, BIT(1), BIT(1) },	{ 10, BIT(4), BIT(12) }, { 25, BIT(6), BIT(27) },
-	{ 40, BIT(5), BIT(6) }, { 50, BIT(7), BIT(30) }, { 100, BIT(9), BIT(20) },
-	{ 200, BIT(12) },	{ 400, BIT(15) },
+	{ 1, 1, BIT(1), BIT(1) },   { 10, 10, BIT(4), BIT(12) }, { 25, 25, BIT(6), BIT(27) },
+	{ 40, 10, BIT(5), BIT(6) }, { 50, 25, BIT(7), BIT(30) }, { 100, 25, BIT(9), BIT(20) },
+	{ 200, 50, BIT(12) },	    { 200, 100, BIT(13) },	 { 400, 50, BIT(15) },
+	{ 400, 100, BIT(16) },
 };
+
+static bool has_mode(const struct port *port, const struct link_mode *mode)
+{
+	const struct profile *profile = port->fn->sim->profile;
+
+	return mode->gbps <= profile->most_gbps && mode->lane_gbps <= profile->lane_gbps;
+}
 
 /* Tell the driver if the link came or went, or stays up at a new speed. */
 static void port_update_end(struct port *port, bool new_speed)
@@ -52,7 +61,7 @@ void port_init(struct port *port, const struct port_ops *ops)
 	port->lanes[RX].port = port;
 	port->lanes[TX].port = port;
 	port->plugged = true;
-	port_renegotiate(port, DEFAULT_GBPS);
+	port_renegotiate(port, port->fn->sim->profile->gbps);
 }
 
 void port_connect(struct port *a, struct port *b)
@@ -107,10 +116,10 @@ void port_set_admin(struct port *port, bool up)
 
 bool port_renegotiate(struct port *port, u64 gbps)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++) {
+	for (size_t i = ARRAY_SIZE(link_modes); i--;) {
 		bool changed = port->mode != &link_modes[i];
 
-		if (link_modes[i].gbps != gbps)
+		if (link_modes[i].gbps != gbps || !has_mode(port, &link_modes[i]))
 			continue;
 		port->mode = &link_modes[i];
 		port_update(port, changed);
@@ -119,11 +128,12 @@ bool port_renegotiate(struct port *port, u64 gbps)
 	return false;
 }
 
-u32 port_supported_protos(void)
+u32 port_supported_protos(const struct port *port, bool extended)
 {
 	u32 protos = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++)
-		protos |= link_modes[i].proto;
+		if (has_mode(port, &link_modes[i]))
+			protos |= extended ? link_modes[i].proto : link_modes[i].legacy_proto;
 	return protos;
 }

@@ -6,16 +6,17 @@
 #include <sys/queue.h>
 
 #include "../base/timer.h"
+#include "../core/function.h"
 #include "counters.h"
 
 struct cable;
-struct function;
 struct port;
 
 #define PORT_MAX_MTU 10000
 
 struct link_mode {
 	unsigned int gbps;
+	unsigned int lane_gbps; /* the card needs lanes as fast as this */
 	u32 proto; /* its bit in PTYS's extended protocol masks */
 	u32 legacy_proto; /* and in the older ones, if they have one for it */
 };
@@ -53,7 +54,7 @@ struct lane {
 struct local_target {
 	u8 pf;
 	u16 id;
-	u16 source; /* the vport that sent the frame */
+	struct frame_source source;
 	bool rdma_only;
 };
 
@@ -80,6 +81,7 @@ struct port {
 
 	/* What the driver set. */
 	bool admin_up;
+	bool uplink_down; /* the uplink vport's admin state, which outlasts every reset */
 	u16 mtu;
 
 	/* What the driver was last told. */
@@ -102,6 +104,7 @@ void port_set_admin(struct port *port, bool up);
 
 /* Returns false if no link mode has that speed. */
 bool port_renegotiate(struct port *port, u64 gbps);
-u32 port_supported_protos(void);
+/* In PTYS's extended masks, or in the older ones */
+u32 port_supported_protos(const struct port *port, bool extended);
 
 #endif

@@ -5,12 +5,14 @@
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../pci/dma.h"
 #include "../pci/pci.h"
 #include "caps.h"
 #include "command.h"
 #include "firmware.h"
 #include "limits.h"
+#include "link.h"
 #include "pages.h"
 #include "vport.h"
 
@@ -22,9 +24,11 @@ enum {
 	CAP_FLOW_TABLE = 7,
 	CAP_ESWITCH_FLOW_TABLE = 8,
 	CAP_ESWITCH = 9,
+	CAP_PORT_SELECTION = 0x25,
 };
 
 #define OP_MOD_CURRENT 1
+#define INLINE_AS_VPORT_SAYS 1
 #define INLINE_NOT_REQUIRED 2
 #define VPORT_STATE_MAX_TX_SPEED ((struct bits){ 0x0b, 1 })
 #define TIMER_KHZ 1000000
@@ -47,7 +51,6 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_rqt, LOG_MAX_OBJECTS);
 	GENERAL(log_max_eq, LOG_MAX_EQS);
 	GENERAL(max_num_eqs, BIT(LOG_MAX_EQS));
-	GENERAL(max_qp_cnt, MAX_Q_COUNTERS);
 
 	GENERAL(log_max_qp_sz, LOG_MAX_QUEUE_SIZE);
 	GENERAL(log_max_srq_sz, LOG_MAX_QUEUE_SIZE);
@@ -61,28 +64,68 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_vlan_list, LOG_MAX_ADDRESSES);
 }
 
-static void manager_caps(u8 *caps)
+/* These are offered as a maximum, and are off until the driver sets them. */
+static void optional_caps(const struct function *fn, u8 *caps)
 {
+	if (fn->kind == PF && sim_has(fn->sim, HAS_SFS)) {
+		GENERAL(vhca_state, 1);
+		GENERAL(event_on_vhca_state_allocated, 1);
+		GENERAL(event_on_vhca_state_active, 1);
+		GENERAL(event_on_vhca_state_in_use, 1);
+		GENERAL(event_on_vhca_state_teardown_request, 1);
+	}
+	if (fn->kind == PF && sim_has(fn->sim, HAS_SYNC_RESET)) {
+		GENERAL(pci_sync_for_fw_update_event, 1);
+		GENERAL(pci_sync_for_fw_update_with_driver_unload, 1);
+	}
+}
+
+static void sf_caps(const struct sim *sim, u8 *caps)
+{
+	GENERAL(sf, 1);
+	GENERAL(sf_base_id, FIRST_SF_ID);
+	GENERAL(log_min_sf_size, SF_LOG_PAGES);
+	if (sim_has(sim, HAS_MAX_NUM_SF))
+		GENERAL(max_num_sf, MAX_SFS);
+	else
+		GENERAL(log_max_sf, __builtin_ctz(MAX_SFS));
+}
+
+static void manager_caps(const struct function *fn, u8 *caps)
+{
+	const struct sim *sim = fn->sim;
+
 	GENERAL(uar_sz, PF_BAR_LOG_MIB);
 	GENERAL(vport_group_manager, 1);
 	GENERAL(eswitch_manager, 1);
 	GENERAL(nic_vport_change_event, 1);
+	GENERAL(port_module_event, 1);
+	GENERAL(mcam_reg, 1);
 	GENERAL(log_max_l2_table, LOG_MAX_L2_ENTRIES);
+	GENERAL(uplink_follow, sim_has(sim, HAS_UPLINK_FOLLOW));
 	GENERAL(lag_master, 1);
-	GENERAL(lag_native_fdb_selection, 1);
-	GENERAL(sf, 1);
-	GENERAL(max_num_sf, MAX_SFS);
-	GENERAL(sf_base_id, FIRST_SF_ID);
-	GENERAL(log_min_sf_size, SF_LOG_PAGES);
+	GENERAL(lag_native_fdb_selection, sim_has(sim, HAS_SHARED_FDB));
+	if (sim_has(sim, HAS_SHARED_FDB))
+		GENERAL(native_port_num, fn->index + 1);
+	if (sim_has(sim, HAS_PORT_SELECTION)) {
+		GENERAL(port_selection_cap, 1);
+		GENERAL(create_lag_when_not_master_up, 1);
+		GENERAL(general_obj_types, BIT_ULL(MLX5_OBJ_TYPE_MATCH_DEFINER));
+	}
+	if (sim_has(sim, HAS_SFS))
+		sf_caps(sim, caps);
 }
 
 static void general_caps(const struct function *fn, u8 *caps)
 {
 	if (fn->kind == PF)
-		manager_caps(caps);
+		manager_caps(fn, caps);
 	GENERAL(vhca_id, fn->id * PORTS_PER_CARD + fn->index + (fn->kind == SF ? BIT(8) : 0));
 	general_limits(caps);
-	rdma_general_caps(caps);
+	rdma_general_caps(fn->sim, caps);
+	GENERAL(max_qp_cnt, function_is_restricted(fn) ? 0 : MAX_Q_COUNTERS);
+	GENERAL(sq_ts_format, time_stamp_formats(fn->sim));
+	GENERAL(rq_ts_format, time_stamp_formats(fn->sim));
 	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
 	GENERAL(num_ports, 1);
 	GENERAL(log_pg_sz, ADAPTER_PAGE_SHIFT);
@@ -96,7 +139,10 @@ static void general_caps(const struct function *fn, u8 *caps)
 
 	GENERAL(eth_net_offloads, 1);
 	GENERAL(nic_flow_table, 1);
-	GENERAL(roce, 1);
+	GENERAL(roce, !fn->card->no_roce);
+	GENERAL(fast_teardown, 1);
+	GENERAL(disable_local_lb_uc, 1);
+	GENERAL(disable_local_lb_mc, 1);
 	GENERAL(cq_moderation, 1);
 	GENERAL(cq_resize, 1);
 	GENERAL(cq_oi, 1);
@@ -111,17 +157,19 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(num_lag_ports, PORTS_PER_CARD);
 }
 
-static void ethernet_caps(u8 *caps)
+static void ethernet_caps(const struct sim *sim, u8 *caps)
 {
+	bool is_optional = sim_has(sim, HAS_OPTIONAL_INLINE);
+
 	ETHERNET(csum_cap, 1);
 	ETHERNET(vlan_cap, 1);
 	ETHERNET(self_lb_en_modifiable, 1);
-	ETHERNET(wqe_vlan_insert, 1);
+	ETHERNET(wqe_vlan_insert, is_optional);
 	ETHERNET(scatter_fcs, 1);
 	ETHERNET(cqe_checksum_full, 1);
 	ETHERNET(max_lso_cap, LOG_MAX_LSO);
 	ETHERNET(rss_ind_tbl_cap, LOG_MAX_RQT_SIZE);
-	ETHERNET(wqe_inline_mode, INLINE_NOT_REQUIRED);
+	ETHERNET(wqe_inline_mode, is_optional ? INLINE_NOT_REQUIRED : INLINE_AS_VPORT_SAYS);
 }
 
 #define TABLE(field, value) SET(flow_table_prop_layout, caps, field, value)
@@ -175,12 +223,62 @@ static void flow_table_caps(u8 *caps)
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_sniffer));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_sniffer));
+	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_rdma));
+	SET(flow_table_nic_cap, caps,
+	    flow_table_properties_nic_receive_rdma.table_miss_action_domain, 1);
+}
+
+static void eswitch_table_caps(const struct sim *sim, u8 *caps)
+{
+	u8 *ingress = AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_ingress);
+
+	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
+	if (!sim_has(sim, HAS_SHARED_FDB))
+		return;
+	table_type_caps(ingress);
+	SET(flow_table_prop_layout, ingress, max_modify_header_actions, 1);
+	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_egress));
+	SET(flow_table_eswitch_cap, caps, fdb_to_vport_reg_c_id, MLX5_FDB_TO_VPORT_REG_C_0);
 }
 
 static void eswitch_caps(const struct card *card, u8 *caps)
 {
-	SET(e_switch_cap, caps, merged_eswitch, 1);
-	field_set(caps, VPORT_STATE_MAX_TX_SPEED, !card->no_vport_speed);
+	bool can_share = sim_has(card->sim, HAS_SHARED_FDB);
+
+	SET(e_switch_cap, caps, merged_eswitch, sim_has(card->sim, HAS_MERGED_ESWITCH));
+	SET(e_switch_cap, caps, nic_vport_node_guid_modify, 1);
+	SET(e_switch_cap, caps, esw_uplink_ingress_acl, can_share);
+	SET(e_switch_cap, caps, esw_shared_ingress_acl, can_share);
+	SET(e_switch_cap, caps, root_ft_on_other_esw, can_share);
+	field_set(caps, VPORT_STATE_MAX_TX_SPEED, link_has_vport_speed(card));
+}
+
+static void port_selection_caps(u8 *caps)
+{
+	SET(port_selection_cap, caps, port_select_flow_table, 1);
+	table_type_caps(AT(port_selection_cap, caps, flow_table_properties_port_selection));
+}
+
+static void current_caps(const struct function *fn, u8 *caps)
+{
+	GENERAL(log_max_qp, fn->fw->log_max_qp);
+	for (size_t i = 0; i < sizeof(fn->fw->chosen_caps); i++)
+		caps[i] |= fn->fw->chosen_caps[i];
+}
+
+static bool has_group(const struct function *fn, u16 group)
+{
+	switch (group) {
+	case CAP_ROCE:
+		return !fn->card->no_roce;
+	case CAP_ESWITCH_FLOW_TABLE:
+	case CAP_ESWITCH:
+		return fn->kind == PF;
+	case CAP_PORT_SELECTION:
+		return fn->kind == PF && sim_has(fn->sim, HAS_PORT_SELECTION);
+	default:
+		return true;
+	}
 }
 
 int cmd_query_hca_cap(struct command *cmd)
@@ -189,22 +287,25 @@ int cmd_query_hca_cap(struct command *cmd)
 	const struct function *fn = cmd->fn;
 
 	if (!pages_cover_boot(cmd->fn))
-		return refuse(cmd, STATUS_NO_RESOURCES, "the boot pages are missing");
+		return refuse(cmd, STATUS_NO_RESOURCES, 0xb8f81f, "the boot pages are missing");
 	if (GET(query_hca_cap_in, cmd->in, other_function))
 		fn = named_function(cmd, GET(query_hca_cap_in, cmd->in, function_id));
 	if (!fn)
 		return refusal(cmd);
-	if (cmd->op_mod >> 1 >= CAP_ESWITCH_FLOW_TABLE && fn->kind != PF)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only a PF has an e-switch");
+	if (!has_group(fn, cmd->op_mod >> 1))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3677f2,
+			      "the function lacks capability group %#x", cmd->op_mod >> 1);
 
 	switch (cmd->op_mod >> 1) {
 	case CAP_GENERAL:
 		general_caps(fn, caps);
 		if (cmd->op_mod & OP_MOD_CURRENT)
-			GENERAL(log_max_qp, fn->fw->log_max_qp);
+			current_caps(fn, caps);
+		else
+			optional_caps(fn, caps);
 		return 0;
 	case CAP_ETHERNET:
-		ethernet_caps(caps);
+		ethernet_caps(fn->sim, caps);
 		return 0;
 	case CAP_ATOMIC:
 		atomic_caps(caps);
@@ -216,32 +317,42 @@ int cmd_query_hca_cap(struct command *cmd)
 		flow_table_caps(caps);
 		return 0;
 	case CAP_ESWITCH_FLOW_TABLE:
-		caps = AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb);
-		table_type_caps(caps);
+		eswitch_table_caps(fn->sim, caps);
 		return 0;
 	case CAP_ESWITCH:
 		eswitch_caps(fn->card, caps);
 		return 0;
+	case CAP_PORT_SELECTION:
+		port_selection_caps(caps);
+		return 0;
 	default:
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no capability group %#x",
-			      cmd->op_mod >> 1);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef48b6,
+			      "there is no capability group %#x", cmd->op_mod >> 1);
 	}
 }
 
-/* A driver may lower the number of QPs. All else must come back as it was offered. */
+/* A driver may lower the number of QPs, and choose options. All else must be as it was offered. */
 int cmd_set_hca_cap(struct command *cmd)
 {
 	const u8 *wanted = AT(set_hca_cap_in, cmd->in, capability);
 	u8 log_max_qp = GET(cmd_hca_cap, wanted, log_max_qp);
-	u8 caps[IFC_BYTES(cmd_hca_cap)] = {};
+	u8 caps[IFC_BYTES(cmd_hca_cap)] = {}, chosen[sizeof(caps)] = {};
 
 	if (GET(set_hca_cap_in, cmd->in, other_function))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "another function's cannot change");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x187bce,
+			      "another function's cannot change");
 
 	general_caps(cmd->fn, caps);
 	GENERAL(log_max_qp, log_max_qp);
+	optional_caps(cmd->fn, chosen);
+	for (size_t i = 0; i < sizeof(caps); i++) {
+		chosen[i] &= wanted[i];
+		caps[i] |= chosen[i];
+	}
 	if (log_max_qp > LOG_MAX_OBJECTS || memcmp(caps, wanted, sizeof(caps)) != 0)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "it asks for what is not offered");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x7a5e8c,
+			      "it asks for what is not offered");
 	cmd->fn->fw->log_max_qp = log_max_qp;
+	memcpy(cmd->fn->fw->chosen_caps, chosen, sizeof(chosen));
 	return 0;
 }

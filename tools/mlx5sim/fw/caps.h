@@ -8,7 +8,8 @@
 struct command;
 struct sim;
 
-void rdma_general_caps(u8 *caps);
+u8 time_stamp_formats(const struct sim *sim);
+void rdma_general_caps(const struct sim *sim, u8 *caps);
 void atomic_caps(u8 *caps);
 void roce_caps(const struct sim *sim, u8 *caps);
 

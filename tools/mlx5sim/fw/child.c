@@ -14,6 +14,7 @@
 /* Leave a VF or SF as it is before its PF's driver first touches it. */
 static void child_forget_settings(struct function *fn)
 {
+	timer_stop(&fn->pf_settings->vhca.activation);
 	*fn->pf_settings = (struct pf_settings){ .revoked = fn->pf_settings->revoked,
 						 .admin = ADMIN_DOWN };
 }
@@ -34,15 +35,21 @@ struct function *child_create(struct function *pf, u16 id)
 	return fn;
 }
 
+static void withdraw_settings(struct function *fn)
+{
+	timer_stop(&fn->pf_settings->vhca.activation);
+	fn->pf_settings->enabled = false;
+	fn->pf_settings->change_event_armed = false;
+	fn->pf_settings->admin = ADMIN_DOWN;
+	fn->pf_settings->max_tx_speed = 0;
+}
+
 /* Disable a child. If its driver is still running, it finds that the BAR reads as all ones. */
 static void child_revoke(struct function *fn)
 {
 	if (fn->fw->state != HCA_DISABLED || cmdq_in_flight(fn->cmdq))
 		fn->pf_settings->revoked = true;
-	fn->pf_settings->enabled = false;
-	fn->pf_settings->change_event_armed = false;
-	fn->pf_settings->admin = ADMIN_DOWN;
-	fn->pf_settings->max_tx_speed = 0;
+	withdraw_settings(fn);
 	cmdq_reset(fn->cmdq);
 	firmware_clear(fn);
 }
@@ -52,8 +59,9 @@ static struct function *named_child(struct command *cmd, u64 id, bool enabled)
 	struct function *fn = named_function(cmd, id);
 
 	if (fn && (fn->kind == PF || fn->pf_settings->enabled != enabled)) {
-		refuse(cmd, STATUS_BAD_RESOURCE_STATE, "function %#lx is not one that it has %s",
-		       id, enabled ? "enabled" : "left disabled");
+		refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0xa167ff,
+		       "function %#lx is not one that it has %s", id,
+		       enabled ? "enabled" : "left disabled");
 		return NULL;
 	}
 	return fn;
@@ -65,10 +73,14 @@ int child_enable(struct command *cmd, u64 id)
 
 	if (!fn)
 		return refusal(cmd);
+	if (fn->kind == SF && fn->fw->state != HCA_DISABLED)
+		return refuse(cmd, STATUS_BUSY, 0xd4186a, "the SF's last driver has yet to leave");
 	fn->pf_settings->enabled = true;
-	/* An SF has no FLR, so enabling it is what revives its BAR. */
-	if (fn->kind == SF)
+	if (fn->kind == SF) {
+		/* An SF has no FLR, so enabling it is what revives its BAR. */
 		fn->pf_settings->revoked = false;
+		vhca_activate(fn);
+	}
 	return 0;
 }
 
@@ -78,7 +90,11 @@ int child_disable(struct command *cmd, u64 id)
 
 	if (!fn)
 		return refusal(cmd);
-	child_revoke(fn);
+	if (fn->kind == SF && fn->fw->state != HCA_DISABLED)
+		withdraw_settings(fn);
+	else
+		child_revoke(fn);
+	vhca_changed(fn);
 	return 0;
 }
 
@@ -116,9 +132,9 @@ int cmd_alloc_sf(struct command *cmd)
 	u64 id = GET(alloc_sf_in, cmd->in, function_id);
 
 	if (id < FIRST_SF_ID || !child_slot(cmd->fn, id))
-		return refuse(cmd, STATUS_BAD_INDEX, "%#lx is not the id of an SF", id);
+		return refuse(cmd, STATUS_BAD_INDEX, 0x2ca2c6, "%#lx is not the id of an SF", id);
 	if (function_by_id(cmd->fn, id))
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "SF %#lx exists", id);
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x625845, "SF %#lx exists", id);
 	child_create(cmd->fn, id);
 	return 0;
 }
@@ -129,8 +145,9 @@ int cmd_dealloc_sf(struct command *cmd)
 
 	if (!sf)
 		return refusal(cmd);
-	if (sf->kind != SF || sf->fw->pages.held)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "it is no SF, or still has pages");
+	if (sf->kind != SF || sf->fw->pages.held || sf->fw->state != HCA_DISABLED)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0xfbbdee,
+			      "it is no SF, or still has pages or a driver");
 	sf_free(sf);
 	return 0;
 }

@@ -4,6 +4,7 @@
 #define MLX5SIM_FW_CHILD_H
 
 #include "link.h"
+#include "vhca.h"
 
 struct command;
 struct function;
@@ -16,8 +17,9 @@ struct pf_settings {
 	enum admin_state admin;
 	u16 max_tx_speed; /* 0 follows the port */
 	u64 mac; /* 0 for the factory address */
-	u64 node_guid; /* 0 for the factory GUID */
+	u64 node_guid; /* a VF or SF has none of its own */
 	struct vport_link reported_link;
+	struct vhca vhca; /* an SF's */
 };
 
 /* Make the VF or SF with that id. */

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../core/card.h"
 #include "../core/fault.h"
 #include "../core/function.h"
 #include "../core/sim.h"
@@ -139,10 +140,15 @@ static enum delivery slot_load(const struct cmdq_slot *slot, struct command *cmd
 		       walk_mailboxes(slot, CHECK_OUTPUT, NULL, cmd->out_len);
 }
 
+static enum command_queue queue_of(const struct cmdq_slot *slot)
+{
+	return slot_index(slot) == CMDQ_SLOTS - 1 ? QUEUE_FOR_PAGES : QUEUE_FOR_OTHERS;
+}
+
 static void slot_run(struct timer *timer)
 {
 	struct cmdq_slot *slot = container_of(timer, struct cmdq_slot, timer);
-	struct command cmd = { .fn = slot->fn };
+	struct command cmd = { .fn = slot->fn, .queue = queue_of(slot) };
 	enum delivery delivery = slot_load(slot, &cmd);
 
 	if (delivery) {
@@ -185,7 +191,7 @@ static void slot_fetch(struct timer *timer)
 
 	fault = fault_for_command(&sim->faults, opcode);
 	slot->refuse = fault.kind == FAULT_REFUSE;
-	if (fault.kind == FAULT_HOLD || slot->fn->fw->stalled_at)
+	if (fault.kind == FAULT_HOLD || slot->fn->fw->stalled || slot->fn->card->crashed)
 		slot->state = SLOT_HELD;
 	else if (fault.kind == FAULT_LOSE)
 		slot->state = SLOT_LOST;

@@ -12,15 +12,12 @@
 /* A guest can repeat a refused command for ever. */
 #define MAX_LOGGED_REFUSALS 1000
 
-int refuse(struct command *cmd, enum status status, const char *fmt, ...)
+int refuse(struct command *cmd, enum status status, u32 syndrome, const char *fmt, ...)
 {
 	const struct function *fn = cmd->fn;
-	u32 syndrome = 0;
 	char reason[128];
 	va_list args;
 
-	for (const char *c = fmt; *c; c++)
-		syndrome = (syndrome * 31 + *c) & 0xffffff;
 	memset(cmd->out, 0, cmd->out_len);
 	SET(nop_out, cmd->out, status, status);
 	SET(nop_out, cmd->out, syndrome, syndrome);
@@ -45,7 +42,7 @@ struct function *named_function(struct command *cmd, u64 id)
 	struct function *fn = function_by_id(cmd->fn, id);
 
 	if (!fn)
-		refuse(cmd, STATUS_BAD_PARAMETER, "it manages no function %#lx", id);
+		refuse(cmd, STATUS_BAD_PARAMETER, 0x128d5a, "it manages no function %#lx", id);
 	return fn;
 }
 
@@ -58,6 +55,7 @@ struct function *named_vport(struct command *cmd)
 int check_own_vport(struct command *cmd)
 {
 	if (GET(query_vport_state_in, cmd->in, vport_number))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "it works only on the own vport");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xed19ce,
+			      "it works only on the own vport");
 	return 0;
 }

@@ -3,6 +3,7 @@
 #ifndef MLX5SIM_FW_COMMAND_H
 #define MLX5SIM_FW_COMMAND_H
 
+#include "../core/profile.h"
 #include "object.h"
 
 struct function;
@@ -29,6 +30,13 @@ enum status {
 	STATUS_BAD_OUTPUT_LENGTH = 0x51,
 };
 
+/* The last slot is for MANAGE_PAGES alone, so that it never waits behind those that need it. */
+enum command_queue {
+	QUEUE_BYPASSED, /* by a unit test */
+	QUEUE_FOR_PAGES,
+	QUEUE_FOR_OTHERS,
+};
+
 /*
  * @in and @out are private copies, at least as long as the definition says.
  * @object is the one that the command names, or has just created.
@@ -41,6 +49,7 @@ struct command {
 	u32 in_len;
 	u32 out_len;
 	u16 op_mod;
+	enum command_queue queue;
 	void *object;
 	struct holds holds;
 };
@@ -55,6 +64,7 @@ enum object_use {
 struct command_def {
 	u16 opcode;
 	const char *name;
+	const char *layout; /* of its input, in mlx5_ifc.h */
 	u32 in_len;
 	u32 out_len;
 	int (*run)(struct command *cmd);
@@ -63,10 +73,15 @@ struct command_def {
 	u8 states; /* mask of enum hca_state; 0 means HCA_RUNNING */
 	bool has_op_mod;
 	bool pf_only;
+	enum feature feature; /* that the card needs for it, if any */
 };
 
-/* Log the reason, and answer with @status and a syndrome that stands for @fmt. */
-__printf(3, 4) int refuse(struct command *cmd, enum status status, const char *fmt, ...);
+/*
+ * Log the reason, and answer with @status and @syndrome. As in a card's firmware, each call has a
+ * syndrome of its own, which is arbitrary and never changes. A card's is used where it is known.
+ */
+__printf(4, 5) int refuse(struct command *cmd, enum status status, u32 syndrome, const char *fmt,
+			  ...);
 
 /* The status of the refusal that a helper has already made. */
 int refusal(const struct command *cmd);

@@ -26,6 +26,7 @@
 #define OP_MOD_RESIZE 1
 #define SELECT_PERIOD BIT(0)
 #define SELECT_COUNT BIT(1)
+#define SELECT_PERIOD_MODE BIT(4)
 #define SELECT_SHAPE (BIT(0) | BIT(1) | BIT(2))
 
 enum arming {
@@ -92,6 +93,37 @@ static bool cq_fits(const struct cq *cq, u8 log_size)
 	       ((cq->produced - load_be(consumed, 4)) & INDEX_MASK) < BIT(log_size);
 }
 
+/* What verbs show as vendor_err. Documentation/model/rdma.rst says which are from cards' logs. */
+static u8 vendor_syndrome(const u8 cqe[CQE_SIZE])
+{
+	static const struct {
+		u8 requester;
+		u8 responder;
+	} codes[] = {
+		[SYNDROME_LOCAL_LENGTH] = { 0x69, 0xd7 },
+		[SYNDROME_LOCAL_QP_OP] = { 0x68, 0x68 },
+		[SYNDROME_LOCAL_PROT] = { 0x52, 0x32 },
+		[SYNDROME_WR_FLUSH] = { 0xf9, 0xf9 },
+		[SYNDROME_MW_BIND] = { 0x78 },
+		[SYNDROME_REMOTE_INVAL_REQ] = { 0x8a },
+		[SYNDROME_REMOTE_ACCESS] = { 0x88 },
+		[SYNDROME_REMOTE_OP] = { 0x89 },
+		[SYNDROME_TRANSPORT_RETRY_EXC] = { 0x81 },
+		[SYNDROME_RNR_RETRY_EXC] = { 0x87 },
+	};
+
+	return cqe[CQE_OP_OWN] >= CQE_RESP_ERR ? codes[cqe[CQE_SYNDROME]].responder :
+						 codes[cqe[CQE_SYNDROME]].requester;
+}
+
+/* A real-time clock gives seconds, and then nanoseconds. */
+static u64 time_stamp(const struct sim *sim)
+{
+	u64 ns = time_now() - sim->start_time;
+
+	return sim_has(sim, HAS_REAL_TIME_CLOCK) ? ns / NSEC_PER_SEC << 32 | ns % NSEC_PER_SEC : ns;
+}
+
 /* A 128-byte CQE has the usual 64 bytes as its second half. */
 static void cq_write(struct cq *cq, u8 cqe[CQE_SIZE])
 {
@@ -100,7 +132,9 @@ static void cq_write(struct cq *cq, u8 cqe[CQE_SIZE])
 
 	/* An error CQE has its syndrome in place of the time stamp. */
 	if (cqe[CQE_OP_OWN] < CQE_REQ_ERR)
-		store_be(cqe + CQE_TIMESTAMP, 8, time_now() - fn->sim->start_time);
+		store_be(cqe + CQE_TIMESTAMP, 8, time_stamp(fn->sim));
+	else
+		cqe[CQE_VENDOR_SYNDROME] = vendor_syndrome(cqe);
 	cqe[CQE_OP_OWN] |= ring_owner(ring, cq->produced);
 	dma_publish(fn, ring_address(ring, cq->produced++, BIT(ring->log_stride) - CQE_SIZE), cqe,
 		    CQE_SIZE);
@@ -150,12 +184,13 @@ static int read_shape(struct command *cmd, const u8 *context, struct ring *shape
 		.log_size = GET(cqc, context, log_cq_size),
 		.log_stride = CQE_LOG_SIZE + GET(cqc, context, cqe_sz),
 	};
-	ring_set_page_offset(shape, GET(cqc, context, page_offset));
 
+	if (GET(cqc, context, page_offset))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4e27b9, "a CQ must start with its page");
 	if (shape->log_size > LOG_MAX_CQ_SIZE)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the queue is too large");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x92be30, "the queue is too large");
 	if (shape->log_stride > CQE_LOG_SIZE + 1 || GET(cqc, context, cqe_comp_en))
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xc21b53,
 			      "entries must be plain and of 64 or 128 bytes");
 	return 0;
 }
@@ -199,7 +234,7 @@ static int cq_resize(struct command *cmd, const u8 *context)
 	if (read_shape(cmd, context, &ring))
 		return refusal(cmd);
 	if (cq->overrun || !cq_fits(cq, cq->queue.ring.log_size) || !cq_fits(cq, ring.log_size))
-		return refuse(cmd, STATUS_BAD_SIZE, "the unread entries would not fit");
+		return refuse(cmd, STATUS_BAD_SIZE, 0x179707, "the unread entries would not fit");
 	if (ring_read_pages(cmd, &ring, ring_bytes(&ring), AT(modify_cq_in, cmd->in, pas)))
 		return refusal(cmd);
 
@@ -217,9 +252,12 @@ int cmd_modify_cq(struct command *cmd)
 
 	if (cmd->op_mod == OP_MOD_RESIZE && select == SELECT_SHAPE)
 		return cq_resize(cmd, context);
-	if (cmd->op_mod || select & ~(SELECT_PERIOD | SELECT_COUNT))
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+	if (cmd->op_mod || select & ~(SELECT_PERIOD | SELECT_COUNT | SELECT_PERIOD_MODE))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xedecb2,
 			      "only the moderation or the whole ring can change");
+	if (select & SELECT_PERIOD_MODE && GET(cqc, context, cq_period_mode))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x2b8f41,
+			      "the period always starts at the last event");
 	if (select & SELECT_PERIOD)
 		cq->period_us = GET(cqc, context, cq_period);
 	if (select & SELECT_COUNT)

@@ -21,6 +21,7 @@ enum {
 	CQE_IMMEDIATE = 0x24,
 	CQE_BYTE_COUNT = 0x2c,
 	CQE_TIMESTAMP = 0x30,
+	CQE_VENDOR_SYNDROME = 0x36,
 	CQE_SYNDROME = 0x37,
 	CQE_WQE_OPCODE = 0x38,
 	CQE_QPN = 0x39,
@@ -49,6 +50,7 @@ enum syndrome {
 	SYNDROME_WR_FLUSH = 0x05,
 	SYNDROME_MW_BIND = 0x06,
 	SYNDROME_BAD_RESP = 0x10,
+	SYNDROME_LOCAL_ACCESS = 0x11,
 	SYNDROME_REMOTE_INVAL_REQ = 0x12,
 	SYNDROME_REMOTE_ACCESS = 0x13,
 	SYNDROME_REMOTE_OP = 0x14,
@@ -56,7 +58,7 @@ enum syndrome {
 	SYNDROME_RNR_RETRY_EXC = 0x16,
 };
 
-/* This fills in the time stamp and the ownership bit. It fails once the queue overruns. */
+/* This fills in the time stamp or the vendor syndrome, and the ownership bit. It fails once the queue overruns. */
 bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 
 /* Arm a CQ. Returns false if @value names no CQ of that UAR. */

@@ -150,13 +150,13 @@ int cmd_create_eq(struct command *cmd)
 	struct eq *eq;
 
 	if (shape.log_size > LOG_MAX_CQ_SIZE)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the queue is too large");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x9958b7, "the queue is too large");
 	if (GET(eqc, context, intr) >= MSIX_VECTORS)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no such MSI-X vector");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x75a949, "there is no such MSI-X vector");
 	for (int type = 0; type < EVENT_TYPES; type++)
 		if (events & BIT_ULL(type) && subscriber[type])
-			return refuse(cmd, STATUS_BAD_PARAMETER, "event %#x already has a queue",
-				      type);
+			return refuse(cmd, STATUS_BAD_PARAMETER, 0xcd5838,
+				      "event %#x already has a queue", type);
 	if (!object_hold(cmd, OBJ_UAR, GET(eqc, context, uar_page)))
 		return refusal(cmd);
 

@@ -3,6 +3,7 @@
 #ifndef MLX5SIM_FW_FIRMWARE_H
 #define MLX5SIM_FW_FIRMWARE_H
 
+#include "../base/ifc.h"
 #include "object.h"
 #include "pages.h"
 #include "roce.h"
@@ -21,9 +22,11 @@ enum hca_state {
 
 struct firmware {
 	enum hca_state state;
-	u64 stalled_at; /* the time at which a fault stalled firmware, or 0 */
+	bool stalled; /* by a fault */
+	bool health_counter_frozen; /* likewise, although all else works */
 	u16 issi;
 	u8 log_max_qp;
+	u8 chosen_caps[IFC_BYTES(cmd_hca_cap)]; /* those that are off until the driver sets them */
 	struct pages pages;
 	struct vport vport;
 	struct roce roce;

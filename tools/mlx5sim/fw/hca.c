@@ -19,10 +19,10 @@
 #include "object.h"
 #include "pages.h"
 #include "roce.h"
+#include "vhca.h"
 #include "vport.h"
 
 #define IEEE_VENDOR_MELLANOX 0x0002c9
-#define BOARD_ID "MT_0000000359"
 
 /* The only interface step sequence ID (ISSI) that the model supports. */
 #define ISSI 1
@@ -31,6 +31,7 @@ void firmware_reset(struct function *fn)
 {
 	children_stop(fn);
 	firmware_clear(fn);
+	vhca_changed(fn);
 }
 
 int cmd_nop(struct command *cmd)
@@ -44,12 +45,16 @@ int cmd_enable_hca(struct command *cmd)
 	struct function *fn = cmd->fn;
 
 	if (fn->fw->state != (id ? HCA_RUNNING : HCA_DISABLED))
-		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0xbafbfd,
+			      "the HCA's state does not allow it");
 	if (id)
 		return child_enable(cmd, id);
 	if (fn->kind != PF && !fn->pf_settings->enabled)
-		return refuse(cmd, STATUS_NOT_READY, "its PF has not enabled it");
+		return refuse(cmd, STATUS_NOT_READY, 0x825d0f, "its PF has not enabled it");
+	if (fn->pf_settings->vhca.activation.pending)
+		return refuse(cmd, STATUS_NOT_READY, 0x8a70f2, "the SF is not active yet");
 	fn->fw->state = HCA_ENABLED;
+	vhca_changed(fn);
 	return 0;
 }
 
@@ -59,7 +64,8 @@ int cmd_disable_hca(struct command *cmd)
 	struct function *fn = cmd->fn;
 
 	if (fn->fw->state != (id ? HCA_RUNNING : HCA_ENABLED))
-		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the HCA's state does not allow it");
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0xa583aa,
+			      "the HCA's state does not allow it");
 	if (id)
 		return child_disable(cmd, id);
 	if (fn->kind == PF)
@@ -78,7 +84,7 @@ int cmd_query_issi(struct command *cmd)
 int cmd_set_issi(struct command *cmd)
 {
 	if (GET(set_issi_in, cmd->in, current_issi) != ISSI)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that ISSI is not supported");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x1cb092, "that ISSI is not supported");
 	cmd->fn->fw->issi = ISSI;
 	return 0;
 }
@@ -89,7 +95,7 @@ int cmd_init_hca(struct command *cmd)
 	int status;
 
 	if (fn->fw->issi != ISSI)
-		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "the ISSI is not set");
+		return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0xb8f210, "the ISSI is not set");
 	status = pages_reserve_init(cmd);
 	if (status)
 		return status;
@@ -101,10 +107,14 @@ int cmd_init_hca(struct command *cmd)
 
 int cmd_teardown_hca(struct command *cmd)
 {
+	u16 profile = GET(teardown_hca_in, cmd->in, profile);
 	struct function *fn = cmd->fn;
 
-	if (GET(teardown_hca_in, cmd->in, profile) != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only a graceful close is supported");
+	/* The driver goes on by disabling the function in the init segment. */
+	if (profile == MLX5_TEARDOWN_HCA_IN_PROFILE_PREPARE_FAST_TEARDOWN)
+		return 0;
+	if (profile != MLX5_TEARDOWN_HCA_IN_PROFILE_GRACEFUL_CLOSE)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xd5bae8, "a forced close is not offered");
 
 	for (int type = 0; type < OBJECT_TYPES; type++)
 		if (fn->fw->objects[type].count)
@@ -121,8 +131,10 @@ int cmd_teardown_hca(struct command *cmd)
 int cmd_query_adapter(struct command *cmd)
 {
 	u8 *adapter = AT(query_adapter_out, cmd->out, query_adapter_struct);
+	const char *board_id = cmd->fn->sim->profile->board_id;
 
 	SET(query_adapter_param_block, adapter, ieee_vendor_id, IEEE_VENDOR_MELLANOX);
-	memcpy(AT(query_adapter_param_block, adapter, vsd_contd_psid), BOARD_ID, sizeof(BOARD_ID));
+	memcpy(AT(query_adapter_param_block, adapter, vsd_contd_psid), board_id,
+	       strlen(board_id) + 1);
 	return 0;
 }

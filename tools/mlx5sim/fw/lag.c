@@ -2,12 +2,12 @@
 /*
  * Link aggregation. A card's first function makes the LAG, which maps each
  * port affinity to the port that really sends, and then joins its vport to it.
- * A multiport e-switch is a LAG that no vport joins. Frames always meet the
- * e-switch of the PF that they came from, or whose port they came in on.
+ * Other LAGs choose the port by a hash, or leave it to the e-switch's rules.
  */
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "command.h"
 #include "firmware.h"
 #include "lag.h"
@@ -19,9 +19,10 @@
 static int check_lag(struct command *cmd, bool active)
 {
 	if (cmd->fn != cmd->fn->card->pf[0])
-		return refuse(cmd, STATUS_BAD_OPCODE, "only the first function manages the LAG");
-	if (cmd->fn->card->lag.active != active)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "there is %s LAG",
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x66747c,
+			      "only the first function manages the LAG");
+	if ((cmd->fn->card->lag.mode != LAG_NONE) != active)
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x43943a, "there is %s LAG",
 			      active ? "no" : "already a");
 	return 0;
 }
@@ -32,7 +33,8 @@ static int set_mapping(struct command *cmd, const u8 *context)
 	u8 second = GET(lagc, context, tx_remap_affinity_2);
 
 	if (!first || first > PORTS_PER_CARD || !second || second > PORTS_PER_CARD)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "an affinity is mapped to no port");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xeed4b7,
+			      "an affinity is mapped to no port");
 	cmd->fn->card->lag.tx_port[0] = first;
 	cmd->fn->card->lag.tx_port[1] = second;
 	return 0;
@@ -43,30 +45,62 @@ static int check_vfs_unbound(struct command *cmd)
 	for (int i = 0; i < PORTS_PER_CARD; i++)
 		for_each_child(fn, cmd->fn->card->pf[i])
 			if (fn->kind == VF && fn->fw->state != HCA_DISABLED)
-				return refuse(cmd, STATUS_BUSY, "a VF has a driver");
+				return refuse(cmd, STATUS_BAD_PARAMETER, 0x7d49cb,
+					      "a VF has a driver");
 	return 0;
+}
+
+/* Drivers remove the ports' own RDMA devices first, unless the LAG is only for VFs. */
+static int check_pfs(struct command *cmd, bool native_fdb)
+{
+	struct function **pfs = cmd->fn->card->pf;
+	bool is_for_vfs = !native_fdb && pfs[0]->fw->vport.roots[TABLE_FDB];
+
+	for (int i = 0; i < PORTS_PER_CARD; i++) {
+		if (pfs[i]->fw->state != HCA_RUNNING)
+			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0x289e95,
+				      "function %d is not running", i);
+		if (pfs[i]->fw->roce.gsi_qp && !is_for_vfs)
+			return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x59b0e4,
+				      "function %d still has its RDMA device", i);
+	}
+	return 0;
+}
+
+/* LAG_NONE if the card has no such mode */
+static enum lag_mode mode_of(const struct sim *sim, const u8 *context)
+{
+	u8 selection = GET(lagc, context, port_select_mode);
+
+	if (GET(lagc, context, fdb_selection_mode) && !sim_has(sim, HAS_SHARED_FDB))
+		return LAG_NONE;
+	if (selection == MLX5_LAG_PORT_SELECT_MODE_QUEUE_AFFINITY)
+		return LAG_BY_AFFINITY;
+	if (!sim_has(sim, HAS_PORT_SELECTION))
+		return LAG_NONE;
+	if (selection == MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_FT)
+		return LAG_BY_HASH;
+	return selection == MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_MPESW ? LAG_MULTIPORT : LAG_NONE;
 }
 
 int cmd_create_lag(struct command *cmd)
 {
 	const u8 *context = AT(create_lag_in, cmd->in, ctx);
-	u64 mode = GET(lagc, context, port_select_mode);
+	bool native_fdb = GET(lagc, context, fdb_selection_mode);
+	enum lag_mode mode = mode_of(cmd->fn->sim, context);
 	struct card *card = cmd->fn->card;
 
-	if (check_lag(cmd, false) || check_vfs_unbound(cmd))
+	if (check_lag(cmd, false) || check_vfs_unbound(cmd) || check_pfs(cmd, native_fdb))
 		return refusal(cmd);
-	if (mode != MLX5_LAG_PORT_SELECT_MODE_QUEUE_AFFINITY &&
-	    mode != MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_MPESW)
-		return refuse(cmd, STATUS_BAD_PARAMETER,
-			      "choosing ports by hash is not implemented");
-	for (int i = 0; i < PORTS_PER_CARD; i++)
-		if (card->pf[i]->fw->state != HCA_RUNNING)
-			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, "function %d is not running",
-				      i);
-	if (set_mapping(cmd, context))
+	if (!mode)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xa6c931, "the card has no such LAG");
+	if (mode != LAG_BY_AFFINITY &&
+	    (GET(lagc, context, tx_remap_affinity_1) || GET(lagc, context, tx_remap_affinity_2)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3d82f7, "such a LAG has no mapping");
+	if (mode == LAG_BY_AFFINITY && set_mapping(cmd, context))
 		return refusal(cmd);
-	card->lag.active = true;
-	card->lag.multiport = mode == MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_MPESW;
+	card->lag.mode = mode;
+	card->lag.native_fdb = native_fdb;
 	links_update(card);
 	return 0;
 }
@@ -75,8 +109,10 @@ int cmd_modify_lag(struct command *cmd)
 {
 	if (check_lag(cmd, true))
 		return refusal(cmd);
-	if (GET(modify_lag_in, cmd->in, field_select) != SELECT_TX_REMAP)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only the mapping can change");
+	if (GET(modify_lag_in, cmd->in, field_select) != SELECT_TX_REMAP ||
+	    cmd->fn->card->lag.mode != LAG_BY_AFFINITY)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xce4a15,
+			      "only a mapping of affinities can change");
 	return set_mapping(cmd, AT(modify_lag_in, cmd->in, ctx));
 }
 
@@ -84,7 +120,7 @@ int cmd_query_lag(struct command *cmd)
 {
 	const struct lag *lag = &cmd->fn->card->lag;
 
-	SET(query_lag_out, cmd->out, ctx.lag_state, lag->active ? LAG_STATE_ACTIVE : 0);
+	SET(query_lag_out, cmd->out, ctx.lag_state, lag->mode ? LAG_STATE_ACTIVE : 0);
 	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_1, lag->tx_port[0]);
 	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_2, lag->tx_port[1]);
 	return 0;
@@ -95,7 +131,8 @@ int cmd_destroy_lag(struct command *cmd)
 	if (check_lag(cmd, true) || check_vfs_unbound(cmd))
 		return refusal(cmd);
 	if (cmd->fn->fw->vport.in_lag)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "a vport still uses the LAG");
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x934c0f,
+			      "a vport still uses the LAG");
 	lag_dissolve(cmd->fn);
 	return 0;
 }
@@ -104,10 +141,8 @@ static int set_vport_lag(struct command *cmd, bool in_lag)
 {
 	if (check_lag(cmd, true))
 		return refusal(cmd);
-	if (cmd->fn->card->lag.multiport)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "the LAG is a multiport e-switch");
 	if (cmd->fn->fw->vport.in_lag == in_lag)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "the vport is %s the LAG",
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x8a402f, "the vport is %s the LAG",
 			      in_lag ? "already in" : "not in");
 	cmd->fn->fw->vport.in_lag = in_lag;
 	return 0;
@@ -127,8 +162,7 @@ struct port *lag_tx_port(struct function *fn, unsigned int affinity)
 {
 	struct card *card = fn->card;
 
-	/* A PF's own queues stay on its port unless its vport is part of the LAG. */
-	if (!card->lag.active || (fn->kind == PF && card->lag.multiport))
+	if (card->lag.mode != LAG_BY_AFFINITY)
 		return fn->port;
 	if (!affinity || affinity > PORTS_PER_CARD)
 		affinity = fn->index + 1;
@@ -143,7 +177,7 @@ struct function *lag_rdma_function(struct function *fn)
 /* The LAG goes with the function that made it. Returns whether there was one. */
 bool lag_dissolve(struct function *fn)
 {
-	if (fn != fn->card->pf[0] || !fn->card->lag.active)
+	if (fn != fn->card->pf[0] || !fn->card->lag.mode)
 		return false;
 	fn->card->lag = (struct lag){};
 	fn->fw->vport.in_lag = false;

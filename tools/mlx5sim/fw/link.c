@@ -8,6 +8,7 @@
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "child.h"
 #include "command.h"
@@ -21,11 +22,22 @@
 /* In QUERY_ and MODIFY_VPORT_STATE. Linux 6.12's header has no name for it. */
 #define MAX_TX_SPEED ((struct bits){ 0x60, 16 })
 
+static bool carries(const struct port *port)
+{
+	return port->up && !port->uplink_down;
+}
+
+bool link_has_vport_speed(const struct card *card)
+{
+	return sim_has(card->sim, HAS_VPORT_SPEED) && !card->no_vport_speed;
+}
+
 static bool uplink_is_up(const struct function *fn)
 {
 	const struct card *card = fn->card;
 
-	return card->lag.active ? card->ports[0]->up || card->ports[1]->up : fn->port->up;
+	return card->lag.mode ? carries(card->ports[0]) || carries(card->ports[1]) :
+				carries(fn->port);
 }
 
 struct vport_link link_of(const struct function *fn)
@@ -38,7 +50,7 @@ struct vport_link link_of(const struct function *fn)
 	else
 		link.up = pf_settings->admin == ADMIN_AUTO ? link.uplink_up :
 							     pf_settings->admin == ADMIN_UP;
-	if (!fn->card->no_vport_speed)
+	if (link_has_vport_speed(fn->card))
 		link.max_tx_speed = pf_settings->max_tx_speed ?: link.gbps * UNITS_PER_GBPS;
 	return link;
 }
@@ -50,6 +62,13 @@ void link_announce(struct function *fn, bool up)
 	};
 
 	eq_post_async(fn, EVENT_PORT_CHANGE, up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN, data);
+}
+
+void module_announce(struct function *pf, enum module_status status, u8 error)
+{
+	u8 data[EQE_DATA_SIZE] = { [1] = pf->index, [3] = status, [6] = error };
+
+	eq_post_async(pf, EVENT_PORT_MODULE, 0, data);
 }
 
 void links_update(struct card *card)
@@ -74,7 +93,8 @@ int cmd_query_vport_state(struct command *cmd)
 	if (!fn)
 		return refusal(cmd);
 	if (cmd->op_mod > MLX5_VPORT_STATE_OP_MOD_UPLINK)
-		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x79f906, "op_mod %#x is not implemented",
+			      cmd->op_mod);
 
 	link = link_of(fn);
 	SET(query_vport_state_out, cmd->out, admin_state,
@@ -82,6 +102,15 @@ int cmd_query_vport_state(struct command *cmd)
 	SET(query_vport_state_out, cmd->out, state,
 	    cmd->op_mod == MLX5_VPORT_STATE_OP_MOD_UPLINK ? link.uplink_up : link.up);
 	field_set(cmd->out, MAX_TX_SPEED, link.max_tx_speed);
+	return 0;
+}
+
+static int set_uplink_state(struct command *cmd, enum admin_state admin)
+{
+	if (!sim_has(cmd->fn->sim, HAS_UPLINK_FOLLOW) || admin > ADMIN_AUTO)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf1638d, "the uplink has no such state");
+	cmd->fn->port->uplink_down = admin == ADMIN_DOWN;
+	links_update(cmd->fn->card);
 	return 0;
 }
 
@@ -94,10 +123,14 @@ int cmd_modify_vport_state(struct command *cmd)
 
 	if (!fn)
 		return refusal(cmd);
+	if (cmd->op_mod == MLX5_VPORT_STATE_OP_MOD_UPLINK && fn->kind == PF)
+		return set_uplink_state(cmd, admin);
 	if (cmd->op_mod != MLX5_VPORT_STATE_OP_MOD_ESW_VPORT || fn->kind == PF)
-		return refuse(cmd, STATUS_BAD_OPCODE, "only a VF's or SF's state can change");
-	if (admin > ADMIN_AUTO || (speed && fn->card->no_vport_speed))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the state is unknown, or has a speed");
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x865184,
+			      "only a VF's or SF's state can change");
+	if (admin > ADMIN_AUTO || (speed && !link_has_vport_speed(fn->card)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x1c9a0b,
+			      "the state is unknown, or has a speed");
 
 	fn->pf_settings->admin = admin;
 	fn->pf_settings->max_tx_speed = speed;

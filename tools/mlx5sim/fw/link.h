@@ -23,6 +23,16 @@ struct vport_link {
 	u16 gbps;
 };
 
+/* What has happened to a port's transceiver */
+enum module_status {
+	MODULE_PLUGGED = 1,
+	MODULE_UNPLUGGED,
+	MODULE_ERROR,
+};
+
+void module_announce(struct function *pf, enum module_status status, u8 error);
+bool link_has_vport_speed(const struct card *card);
+
 /* Tell each VF and SF of the card whose link has changed. */
 void links_update(struct card *card);
 struct vport_link link_of(const struct function *fn);

@@ -114,15 +114,18 @@ int cmd_create_mkey(struct command *cmd)
 
 	if (mode > MLX5_MKC_ACCESS_MODE_KLMS || GET(mkc, context, bsf_en) ||
 	    GET(create_mkey_in, cmd->in, pg_access))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that kind of key is not implemented");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x35b816,
+			      "that kind of key is not implemented");
 	if (given > room ||
 	    room > (mode == MLX5_MKC_ACCESS_MODE_MTT ? MAX_MTT_OCTWORDS : BIT(LOG_MAX_KLMS)))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the translation table is too large");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xd4f069,
+			      "the translation table is too large");
 	if (given > (cmd->in_len - cmd->def->in_len) / OCTWORD)
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the translation table is cut short");
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, 0x759018,
+			      "the translation table is cut short");
 	reason = mode == MLX5_MKC_ACCESS_MODE_MTT ? mkey_check_mtts(&attrs, given) : NULL;
 	if (reason)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "bad MTTs: %s", reason);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf387d5, "bad MTTs: %s", reason);
 	if (!object_hold(cmd, OBJ_PD, attrs.pd))
 		return refusal(cmd);
 

@@ -36,6 +36,8 @@ static const struct {
 	[OBJ_RQ] = { "rq", 0x800000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_RQT] = { "rqt", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TIR] = { "tir", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_MODIFY_HEADER] = { "modify_header", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_DEFINER] = { "definer", 1, MAX_DEFINERS },
 	[OBJ_FLOW_TABLE] = { "flow_table", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_FLOW_GROUP] = { "flow_group", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_FLOW_ENTRY] = { "flow_entry", 1, BIT(LOG_MAX_OBJECTS) },
@@ -69,7 +71,8 @@ void *object_hold(struct command *cmd, enum object_type type, u64 id)
 	struct holds *holds = &cmd->holds;
 
 	if (!object) {
-		refuse(cmd, STATUS_BAD_RESOURCE, "there is no %s %#lx", types[type].name, id);
+		refuse(cmd, STATUS_BAD_RESOURCE, 0x958337, "there is no %s %#lx", types[type].name,
+		       id);
 		return NULL;
 	}
 	holds->objects = resize_array(holds->objects, holds->count + 1, sizeof(struct object *));

@@ -57,8 +57,9 @@ static int wait_for_pages(struct command *cmd, u32 count)
 	if (!pages->denied && !pages->requested)
 		pages->requested = post_request(cmd->fn, (int)count);
 	pages->denied = false;
-	return pages->requested ? STATUS_WAIT_FOR_PAGES :
-				  refuse(cmd, STATUS_NO_RESOURCES, "the driver gave no pages");
+	return pages->requested ?
+		       STATUS_WAIT_FOR_PAGES :
+		       refuse(cmd, STATUS_NO_RESOURCES, 0x71e033, "the driver gave no pages");
 }
 
 int pages_reserve_init(struct command *cmd)
@@ -69,7 +70,7 @@ int pages_reserve_init(struct command *cmd)
 		return 0;
 	if (cmd->fn->kind != PF)
 		return wait_for_pages(cmd, pages_needed(0) - held);
-	return refuse(cmd, STATUS_NO_RESOURCES, "the init pages are missing");
+	return refuse(cmd, STATUS_NO_RESOURCES, 0xfd16bd, "the init pages are missing");
 }
 
 int pages_reserve_object(struct command *cmd)
@@ -77,7 +78,7 @@ int pages_reserve_object(struct command *cmd)
 	struct function *fn = cmd->fn;
 
 	if (!object_has_room(fn, cmd->def->object))
-		return refuse(cmd, STATUS_LIMIT_EXCEEDED, "every %s is taken",
+		return refuse(cmd, STATUS_LIMIT_EXCEEDED, 0x454bbe, "every %s is taken",
 			      object_type_name(cmd->def->object));
 	if (fn->fw->pages.held >= pages_needed(objects_alive(fn) + 1))
 		return 0;
@@ -148,14 +149,14 @@ static int accept_pages(struct command *cmd, struct pages *pages, u64 count)
 	const u8 *list = AT(manage_pages_in, cmd->in, pas);
 
 	if (count > (cmd->in_len - cmd->def->in_len) / 8)
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the page list is cut short");
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, 0x7bef28, "the page list is cut short");
 
 	for (u64 i = 0; i < count; i++) {
 		if (page_insert(cmd, pages, load_be(list + 8 * i, 8)))
 			continue;
 		while (i--)
 			page_remove(pages, load_be(list + 8 * i, 8));
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf8fa22,
 			      "a page is unaligned, not RAM or already given");
 	}
 	return 0;
@@ -167,7 +168,8 @@ static int return_pages(struct command *cmd, struct function *fn, u64 count)
 	struct pages *pages = &fn->fw->pages;
 
 	if (count > (cmd->out_len - cmd->def->out_len) / 8)
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "there is no room for the page list");
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, 0x1fe189,
+			      "there is no room for the page list");
 
 	count = MIN(count, pages_spare(fn));
 	for (u64 i = 0; i < count; i++) {
@@ -192,7 +194,8 @@ int cmd_manage_pages(struct command *cmd)
 	if (!fn)
 		return refusal(cmd);
 	if (cmd->fn->kind != PF)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "another driver supplies those pages");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xac5d79,
+			      "another driver supplies those pages");
 
 	pages = &fn->fw->pages;
 	switch (cmd->op_mod) {
@@ -206,7 +209,8 @@ int cmd_manage_pages(struct command *cmd)
 		pages->denied = pages->requested;
 		break;
 	default:
-		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xa5c9a6, "op_mod %#x is not implemented",
+			      cmd->op_mod);
 	}
 	pages->requested = false;
 	cmdq_resume(fn->cmdq, SLOT_NEEDS_PAGES);
@@ -223,7 +227,8 @@ int cmd_query_pages(struct command *cmd)
 	else if (cmd->op_mod == MLX5_QUERY_PAGES_IN_OP_MOD_INIT_PAGES)
 		needed = pages_needed(0);
 	else
-		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x146b21, "op_mod %#x is not implemented",
+			      cmd->op_mod);
 
 	if (cmd->fn->kind == PF)
 		SET(query_pages_out, cmd->out, num_pages, MAX(needed, held) - held);

@@ -213,11 +213,14 @@ int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 	const struct group *group = group_by_number(number);
 
 	if (!group)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no counter group %#x", number);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xd37430, "there is no counter group %#x",
+			      number);
 	if (cmd->fn->card->refused_groups & BIT_ULL(number))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "a fault hides counter group %#x", number);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x8402e9,
+			      "a fault hides counter group %#x", number);
 	if (priority >= (number == GROUP_PER_PRIORITY ? PRIORITIES : 1))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the group has no priority %u", priority);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xcc6b63, "the group has no priority %u",
+			      priority);
 
 	memcpy(out, in, IFC_BIT(ppcnt_reg, counter_set) / 8);
 	/* The port is not a VF's or an SF's to watch or to clear. */

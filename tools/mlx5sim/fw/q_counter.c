@@ -2,11 +2,14 @@
 /* Q counters: the sets in which QPs and RQs count their events. */
 #include <string.h>
 
+#include "../core/function.h"
 #include "command.h"
 #include "q_counter.h"
 
 int cmd_alloc_q_counter(struct command *cmd)
 {
+	if (function_is_restricted(cmd->fn))
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x79c2e6, "the function has no Q counters");
 	object_create(cmd, sizeof(struct q_counter));
 	return 0;
 }

@@ -32,6 +32,7 @@ void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type);
 
 /* Move an SQ or RQ, which the driver believes to be in @assumed, to @next. */
 int wq_change_state(struct command *cmd, u8 *state, u8 assumed, u8 next);
+int check_time_stamp_format(struct command *cmd, u8 format);
 int check_doorbell_record(struct command *cmd, u64 addr);
 
 #endif

@@ -10,7 +10,13 @@
 
 #define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
 
-void rdma_general_caps(u8 *caps)
+u8 time_stamp_formats(const struct sim *sim)
+{
+	return sim_has(sim, HAS_REAL_TIME_CLOCK) ? MLX5_TIMESTAMP_FORMAT_CAP_REAL_TIME :
+						   MLX5_TIMESTAMP_FORMAT_CAP_FREE_RUNNING;
+}
+
+void rdma_general_caps(const struct sim *sim, u8 *caps)
 {
 	GENERAL(rc, 1);
 	GENERAL(uc, 1);
@@ -22,14 +28,16 @@ void rdma_general_caps(u8 *caps)
 	GENERAL(umr_fence, MLX5_CAP_UMR_FENCE_STRONG);
 	GENERAL(umr_extended_translation_offset, 1);
 	GENERAL(rts2rts_qp_counters_set_id, 1);
-	GENERAL(lag_tx_port_affinity, 1);
-	GENERAL(init2_lag_tx_port_affinity, 1);
+	GENERAL(lag_tx_port_affinity, sim_has(sim, HAS_VF_AFFINITY));
+	GENERAL(init2_lag_tx_port_affinity, sim_has(sim, HAS_VF_AFFINITY));
 
 	/* A key may allow its accesses out of order. The model keeps them in order anyway. */
-	GENERAL(relaxed_ordering_write, 1);
-	GENERAL(relaxed_ordering_read, 1);
-	GENERAL(relaxed_ordering_write_umr, 1);
-	GENERAL(relaxed_ordering_read_umr, 1);
+	if (sim_has(sim, HAS_RELAXED_ORDERING)) {
+		GENERAL(relaxed_ordering_write, 1);
+		GENERAL(relaxed_ordering_read, 1);
+		GENERAL(relaxed_ordering_write_umr, 1);
+		GENERAL(relaxed_ordering_read_umr, 1);
+	}
 
 	GENERAL(max_wqe_sz_rq, BIT(LOG_MAX_RECEIVE_WQE));
 	GENERAL(log_max_msg, LOG_MAX_MESSAGE);
@@ -55,6 +63,7 @@ void atomic_caps(u8 *caps)
 void roce_caps(const struct sim *sim, u8 *caps)
 {
 	SET(roce_cap, caps, sw_r_roce_src_udp_port, 1);
+	SET(roce_cap, caps, qp_ts_format, time_stamp_formats(sim));
 	SET(roce_cap, caps, l3_type, BIT(1) | BIT(2)); /* IPv4 and IPv6 */
 	SET(roce_cap, caps, roce_version, BIT(0) | BIT(2)); /* v1 and v2 */
 	SET(roce_cap, caps, r_roce_dest_udp_port, ROCE_UDP_PORT);

@@ -8,10 +8,12 @@
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "command.h"
 #include "ppcnt.h"
 #include "reg.h"
+#include "sync_reset.h"
 
 #define PTYS_ETHERNET BIT(2)
 #define CONNECTOR_DIRECT_ATTACH 7
@@ -30,28 +32,30 @@ enum {
 	REG_PCAM = 0x507f,
 	REG_NODE_DESC = 0x6001,
 	REG_HOST_ENDIANNESS = 0x7004,
-};
-
-/* @reg starts as a copy of the driver's. A read fills in the rest. */
-struct reg_def {
-	u16 id;
-	u32 size;
-	bool per_port;
-	void (*read)(struct function *fn, u8 *reg);
-	int (*write)(struct command *cmd, const u8 *reg);
-	int (*access)(struct command *cmd, const u8 *in, u8 *out); /* in place of both */
+	REG_MFRL = 0x9028,
+	REG_MCAM = 0x907f,
 };
 
 /* As on some cards, the operational mode stays what it was when the link goes down. */
 static void ptys_read(struct function *fn, u8 *reg)
 {
+	bool extended = sim_has(fn->sim, HAS_EXTENDED_PTYS);
+	enum speed_report report = fn->card->speed_report;
+	u32 protos = port_supported_protos(fn->port, extended);
+
 	if (!(GET(ptys_reg, reg, proto_mask) & PTYS_ETHERNET))
 		return;
-	SET(ptys_reg, reg, ext_eth_proto_capability, port_supported_protos());
-	SET(ptys_reg, reg, ext_eth_proto_admin, port_supported_protos());
-	if (fn->card->speed_report == REPORT_USUAL)
+	if (extended) {
+		SET(ptys_reg, reg, ext_eth_proto_capability, protos);
+		SET(ptys_reg, reg, ext_eth_proto_admin, protos);
+	} else {
+		SET(ptys_reg, reg, eth_proto_capability, protos);
+		SET(ptys_reg, reg, eth_proto_admin, protos);
+		report = report ?: REPORT_LEGACY_MASK;
+	}
+	if (report == REPORT_USUAL)
 		SET(ptys_reg, reg, ext_eth_proto_oper, fn->port->mode->proto);
-	if (fn->card->speed_report == REPORT_LEGACY_MASK)
+	if (report == REPORT_LEGACY_MASK)
 		SET(ptys_reg, reg, eth_proto_oper, fn->port->mode->legacy_proto);
 	else
 		SET(ptys_reg, reg, data_rate_oper, fn->port->mode->gbps * 10UL);
@@ -71,7 +75,8 @@ static int paos_write(struct command *cmd, const u8 *reg)
 	if (!GET(paos_reg, reg, ase))
 		return 0;
 	if (status != PORT_STATUS_UP && status != PORT_STATUS_DOWN)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "admin status %u is unknown", status);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xa7c107, "admin status %u is unknown",
+			      status);
 	if (cmd->fn->kind == PF)
 		port_set_admin(cmd->fn->port, status == PORT_STATUS_UP);
 	return 0;
@@ -89,7 +94,7 @@ static int pmtu_write(struct command *cmd, const u8 *reg)
 	u16 mtu = GET(pmtu_reg, reg, admin_mtu);
 
 	if (mtu < MIN_MTU || mtu > PORT_MAX_MTU)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "MTU %u is out of range", mtu);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x35d41e, "MTU %u is out of range", mtu);
 	if (cmd->fn->kind == PF)
 		cmd->fn->port->mtu = mtu;
 	return 0;
@@ -97,13 +102,23 @@ static int pmtu_write(struct command *cmd, const u8 *reg)
 
 static void pcam_read(struct function *fn, u8 *reg)
 {
-	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_extended_ethernet, 1);
+	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_extended_ethernet,
+	    sim_has(fn->sim, HAS_EXTENDED_PTYS));
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ptys_connector_type, 1);
 	if (fn->kind != PF)
 		return;
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);
+}
+
+/* Only the first group of management registers has one that the model knows. */
+static int mcam_access(struct command *cmd, const u8 *in, u8 *out)
+{
+	if (!GET(mcam_reg, in, access_reg_group))
+		SET(mcam_reg, out, mng_access_reg_cap_mask.access_regs.mfrl,
+		    sim_has(cmd->fn->sim, HAS_SYNC_RESET));
+	return 0;
 }
 
 /* For a register whose content is all zeros: no pause frames, no description. */
@@ -113,42 +128,72 @@ static void blank_read(struct function *fn, u8 *reg)
 
 static int endianness_write(struct command *cmd, const u8 *reg)
 {
-	return reg[0] ? refuse(cmd, STATUS_BAD_PARAMETER, "the host must be little-endian") : 0;
+	return reg[0] ? refuse(cmd, STATUS_BAD_PARAMETER, 0x54c703,
+			       "the host must be little-endian") :
+			0;
 }
 
+#define REG(name, layout, ...)                                             \
+	{                                                                  \
+		REG_##name, #name, #layout, IFC_BYTES(layout), __VA_ARGS__ \
+	}
+
 static const struct reg_def registers[] = {
-	{ REG_PMTU, IFC_BYTES(pmtu_reg), true, pmtu_read, pmtu_write },
-	{ REG_PTYS, IFC_BYTES(ptys_reg), true, ptys_read },
-	{ REG_PAOS, IFC_BYTES(paos_reg), true, paos_read, paos_write },
-	{ REG_PFCC, IFC_BYTES(pfcc_reg), true, blank_read },
-	{ REG_PPCNT, IFC_BYTES(ppcnt_reg), true, .access = ppcnt_access },
-	{ REG_PCAM, IFC_BYTES(pcam_reg), false, pcam_read },
-	{ REG_NODE_DESC, NODE_DESCRIPTION_SIZE, false, blank_read },
-	{ REG_HOST_ENDIANNESS, HOST_ENDIANNESS_SIZE, false, blank_read, endianness_write },
+	REG(PMTU, pmtu_reg, FOR_UNRESTRICTED, true, pmtu_read, pmtu_write),
+	REG(PTYS, ptys_reg, FOR_ALL, true, ptys_read),
+	REG(PAOS, paos_reg, FOR_UNRESTRICTED, true, paos_read, paos_write),
+	REG(PFCC, pfcc_reg, FOR_UNRESTRICTED, true, blank_read),
+	REG(PPCNT, ppcnt_reg, FOR_UNRESTRICTED, true, .access = ppcnt_access),
+	REG(PCAM, pcam_reg, FOR_ALL, false, pcam_read),
+	REG(MCAM, mcam_reg, FOR_PFS, false, .access = mcam_access),
+	REG(MFRL, mfrl_reg, FOR_PFS, false, mfrl_read, mfrl_write),
+	{ REG_NODE_DESC, "NODE_DESC", NULL, NODE_DESCRIPTION_SIZE, FOR_ALL, false, blank_read },
+	{ REG_HOST_ENDIANNESS, "HOST_ENDIANNESS", NULL, HOST_ENDIANNESS_SIZE, FOR_PFS, false,
+	  blank_read, endianness_write },
 };
+
+const struct reg_def *register_by_id(u16 id)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
+		if (registers[i].id == id)
+			return &registers[i];
+	return NULL;
+}
+
+static bool may_reach(const struct function *fn, const struct reg_def *def)
+{
+	if (def->audience == FOR_PFS)
+		return fn->kind == PF;
+	return def->audience == FOR_ALL || !function_is_restricted(fn);
+}
 
 static int access_register(struct command *cmd, const struct reg_def *def)
 {
 	const u8 *in = AT(access_register_in, cmd->in, register_data);
 	u8 *out = AT(access_register_out, cmd->out, register_data);
 
+	if (!may_reach(cmd->fn, def))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x9e05b8, "the function may not reach %s",
+			      def->name);
 	if (cmd->in_len < cmd->def->in_len + def->size)
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the register has %u bytes", def->size);
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, 0xa07bef, "the register has %u bytes",
+			      def->size);
 	if (cmd->out_len < cmd->def->out_len + def->size)
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "the register has %u bytes",
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, 0x7001f8, "the register has %u bytes",
 			      def->size);
 	if (def->per_port && GET(paos_reg, in, local_port) != 1)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the only local port is 1");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x8f3c60, "the only local port is 1");
 
 	if (cmd->op_mod > MLX5_ACCESS_REGISTER_IN_OP_MOD_READ)
-		return refuse(cmd, STATUS_BAD_OPCODE, "op_mod %#x is not implemented", cmd->op_mod);
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xc627c1, "op_mod %#x is not implemented",
+			      cmd->op_mod);
 	if (def->access)
 		return def->access(cmd, in, out);
 
 	if (cmd->op_mod == MLX5_ACCESS_REGISTER_IN_OP_MOD_WRITE) {
 		if (!def->write)
-			return refuse(cmd, STATUS_BAD_PARAMETER, "register %#x is read-only",
-				      def->id);
+			return refuse(cmd, STATUS_BAD_PARAMETER, 0x76f0b0,
+				      "register %#x is read-only", def->id);
 		if (def->write(cmd, in))
 			return refusal(cmd);
 	}
@@ -162,9 +207,9 @@ static int access_register(struct command *cmd, const struct reg_def *def)
 int cmd_access_reg(struct command *cmd)
 {
 	u16 id = GET(access_register_in, cmd->in, register_id);
+	const struct reg_def *def = register_by_id(id);
 
-	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
-		if (registers[i].id == id)
-			return access_register(cmd, &registers[i]);
-	return refuse(cmd, STATUS_BAD_PARAMETER, "register %#x is not implemented", id);
+	if (def)
+		return access_register(cmd, def);
+	return refuse(cmd, STATUS_BAD_PARAMETER, 0xe7f4a2, "register %#x is not implemented", id);
 }

@@ -8,7 +8,7 @@
 int object_destroy(struct command *cmd, struct object *object)
 {
 	if (object->users)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "%s %#x is in use",
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x45d70a, "%s %#x is in use",
 			      object_type_name(object->type), object->id);
 	holds_drop(&object->holds);
 	object_free(object);

@@ -6,6 +6,7 @@
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "child.h"
 #include "command.h"
@@ -17,6 +18,8 @@
 /* Locally administered, so that they clash with no real card's. */
 #define MAC_BASE 0x0202c9000000ULL
 #define GUID_BASE 0x0202c90300000000ULL
+
+#define INLINE_MODE_L2 1
 
 #define CONTEXT(base, field) GET(nic_vport_context, base, field)
 #define SELECTED(field) GET(modify_nic_vport_context_in, cmd->in, field_select.field)
@@ -86,7 +89,8 @@ static int report_list(struct command *cmd, const struct function *fn, u8 *conte
 	const struct address_list *list;
 
 	if (type >= ADDRESS_LISTS)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no list of type %u", type);
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3e0caa, "there is no list of type %u",
+			      type);
 	list = &fn->fw->vport.lists[type];
 	SET(nic_vport_context, context, allowed_list_type, type);
 	SET(nic_vport_context, context, allowed_list_size, list->count);
@@ -102,9 +106,11 @@ static int store_list(struct command *cmd, const u8 *context)
 	struct address_list *list;
 
 	if (type >= ADDRESS_LISTS || count > BIT(LOG_MAX_ADDRESSES))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the address list is unknown or too long");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x2fe400,
+			      "the address list is unknown or too long");
 	if (count > (cmd->in_len - cmd->def->in_len) / sizeof(u64))
-		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, "the address list is cut short");
+		return refuse(cmd, STATUS_BAD_INPUT_LENGTH, 0x7689cf,
+			      "the address list is cut short");
 	list = &cmd->fn->fw->vport.lists[type];
 	list->count = count;
 	memcpy(list->entries, AT(nic_vport_context, context, current_uc_mac_address),
@@ -125,7 +131,7 @@ int cmd_query_nic_vport_context(struct command *cmd)
 	SET(nic_vport_context, context, system_image_guid,
 	    GUID_BASE + address_suffix(fn->card->pf[0]));
 	SET(nic_vport_context, context, node_guid,
-	    fn->pf_settings->node_guid ?: GUID_BASE + address_suffix(fn));
+	    fn->kind == PF ? GUID_BASE + address_suffix(fn) : fn->pf_settings->node_guid);
 	SET(nic_vport_context, context, port_guid, GUID_BASE + address_suffix(fn));
 	SET(nic_vport_context, context, permanent_address, vport_mac(fn));
 	SET(nic_vport_context, context, mtu, vport->mtu);
@@ -133,6 +139,10 @@ int cmd_query_nic_vport_context(struct command *cmd)
 	SET(nic_vport_context, context, promisc_uc, vport->promisc_uc);
 	SET(nic_vport_context, context, promisc_mc, vport->promisc_mc);
 	SET(nic_vport_context, context, promisc_all, vport->promisc_all);
+	SET(nic_vport_context, context, disable_uc_local_lb, vport->no_local_loopback[0]);
+	SET(nic_vport_context, context, disable_mc_local_lb, vport->no_local_loopback[1]);
+	if (!sim_has(fn->sim, HAS_OPTIONAL_INLINE))
+		SET(nic_vport_context, context, min_wqe_inline_mode, INLINE_MODE_L2);
 	return report_list(cmd, fn, context);
 }
 
@@ -145,11 +155,12 @@ static int manage_vport(struct command *cmd, const u8 *context)
 	if (!fn)
 		return refusal(cmd);
 	if (cmd->fn->kind != PF || selected & (selected - 1))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "only a PF sets that field, and alone");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xdc75e5,
+			      "only a PF sets that field, and alone");
 	if (SELECTED(change_event))
 		fn->pf_settings->change_event_armed = CONTEXT(context, arm_change_event);
 	else if (fn->kind == PF)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "a PF's address cannot change");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x593962, "a PF's address cannot change");
 	else if (SELECTED(node_guid))
 		fn->pf_settings->node_guid = CONTEXT(context, node_guid);
 	else
@@ -166,11 +177,12 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 		return manage_vport(cmd, context);
 	if (check_own_vport(cmd))
 		return refusal(cmd);
-	if (SELECTED(affiliation) || SELECTED(port_guid) || SELECTED(min_inline) ||
-	    SELECTED(disable_uc_local_lb) || SELECTED(disable_mc_local_lb))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that field cannot change");
+	if (SELECTED(affiliation) || SELECTED(port_guid) || SELECTED(min_inline))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xe7e0ce, "that field cannot change");
 	if (SELECTED(mtu) && CONTEXT(context, mtu) > PORT_MAX_MTU)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the MTU is too large");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x34b11a, "the MTU is too large");
+	if (SELECTED(roce_en) && CONTEXT(context, roce_en) && cmd->fn->card->no_roce)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x27ad53, "the card has RoCE off");
 	if (SELECTED(addresses_list) && store_list(cmd, context))
 		return refusal(cmd);
 
@@ -178,6 +190,10 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 		vport->mtu = CONTEXT(context, mtu);
 	if (SELECTED(roce_en))
 		vport->roce_enabled = CONTEXT(context, roce_en);
+	if (SELECTED(disable_uc_local_lb))
+		vport->no_local_loopback[0] = CONTEXT(context, disable_uc_local_lb);
+	if (SELECTED(disable_mc_local_lb))
+		vport->no_local_loopback[1] = CONTEXT(context, disable_mc_local_lb);
 	if (SELECTED(promisc)) {
 		vport->promisc_uc = CONTEXT(context, promisc_uc);
 		vport->promisc_mc = CONTEXT(context, promisc_mc);
@@ -191,7 +207,8 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 int cmd_query_vport_pkey(struct command *cmd)
 {
 	if (cmd->out_len < cmd->def->out_len + IFC_BYTES(pkey))
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, "there is no room for the key");
+		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, 0x7583d9,
+			      "there is no room for the key");
 	if (!GET(query_hca_vport_pkey_in, cmd->in, pkey_index))
 		SET(query_hca_vport_pkey_out, cmd->out, pkey[0].pkey, DEFAULT_PKEY);
 	return check_own_vport(cmd);

@@ -3,16 +3,16 @@
 #ifndef MLX5SIM_FW_VPORT_H
 #define MLX5SIM_FW_VPORT_H
 
+#include "../core/function.h"
 #include "../fabric/counters.h"
 
 struct command;
 struct flow_table;
-struct function;
 
 /* Of unicast addresses, multicast addresses or VLANs. */
 #define ADDRESS_LISTS 3
 #define LOG_MAX_ADDRESSES 7
-#define LOG_MAX_L2_ENTRIES 12
+#define LOG_MAX_L2_ENTRIES 10
 
 struct vport_counters {
 	struct traffic rdma[DIRECTIONS][CASTS];
@@ -24,7 +24,11 @@ enum table_kind {
 	TABLE_NIC_RX,
 	TABLE_SNIFFER_RX,
 	TABLE_SNIFFER_TX,
+	TABLE_RDMA_RX,
 	TABLE_FDB,
+	TABLE_INGRESS_ACL, /* these two are for one vport of the e-switch */
+	TABLE_EGRESS_ACL,
+	TABLE_PORT_SELECTION,
 	TABLE_KINDS
 };
 
@@ -45,9 +49,13 @@ struct vport {
 	bool promisc_uc;
 	bool promisc_mc;
 	bool promisc_all;
+	bool no_local_loopback[2]; /* for unicast, and for all else */
+	bool gets_metadata; /* from the e-switch, with each frame */
 	struct address_list lists[ADDRESS_LISTS];
-	bool l2_entries[BIT(LOG_MAX_L2_ENTRIES)]; /* a PF's */
+	u64 l2_entries[BIT(LOG_MAX_L2_ENTRIES)]; /* a PF's: an address and a flag, or 0 */
 	struct flow_table *roots[TABLE_KINDS];
+	struct flow_table *acls[2][MAX_CHILDREN + 2]; /* a PF's; see flow_root() */
+	u64 num_sqs_made;
 	u32 lag_demuxes; /* how many flow tables are a LAG's demultiplexer */
 	struct delay_drop delay_drop;
 	struct vport_counters counters;

@@ -12,9 +12,9 @@
 #include "endpoint.h"
 #include "pci.h"
 #include "sriov.h"
+#include "vsc.h"
 
 #define VENDOR_MELLANOX 0x15b3
-#define DEVICE_CONNECTX6_DX 0x101d
 #define CLASS_ETHERNET 0x0200
 
 /* QEMU's vendor id. Linux knows an event collector by its class, so it needs no device id. */
@@ -26,10 +26,6 @@
 #define EXPRESS_FLAGS(type) (2 | (type) << 4)
 #define DETECTED_ERRORS \
 	(PCI_EXP_DEVSTA_CED | PCI_EXP_DEVSTA_NFED | PCI_EXP_DEVSTA_FED | PCI_EXP_DEVSTA_URD)
-
-#define VSC_COUNTER 0x8
-#define VSC_SEMAPHORE 0xc
-#define VSC_SIZE 0x18
 
 /*
  * A real VF has no memory bit in its command register. These do, since QEMU maps
@@ -55,19 +51,10 @@ static const struct config_register common_registers[] = {
 
 static const struct config_register card_registers[] = {
 	{ PCI_VENDOR_ID, 2, VENDOR_MELLANOX },
-	{ PCI_DEVICE_ID, 2, DEVICE_CONNECTX6_DX },
 	{ PCI_CLASS_DEVICE, 2, CLASS_ETHERNET },
 	{ PCI_SUBSYSTEM_VENDOR_ID, 2, VENDOR_MELLANOX },
 	{ PCI_SUBSYSTEM_ID, 2, 0x0016 },
 	{ CAP_EXPRESS + PCI_EXP_FLAGS, 2, EXPRESS_FLAGS(PCI_EXP_TYPE_RC_END) },
-	{ CAP_MSIX + PCI_CAP_LIST_NEXT, 1, CAP_VSC },
-	/*
-	 * The vendor-specific capability (VSC) can be locked, but has no address space behind
-	 * it.
-	 */
-	{ CAP_VSC, 4, PCI_CAP_ID_VNDR | VSC_SIZE << 16 },
-	{ CAP_VSC + VSC_COUNTER, 4, 1 },
-	{ CAP_VSC + VSC_SEMAPHORE, 4, 0, UINT32_MAX },
 };
 
 static const struct config_register collector_registers[] = {
@@ -122,6 +109,8 @@ void pci_reset_config(struct pci *pci)
 	}
 
 	config_define_all(pci, card_registers, ARRAY_SIZE(card_registers));
+	config_set(pci, PCI_DEVICE_ID, 2, pci->sim->profile->device_id);
+	vsc_define(pci);
 	/* ACS with no control says that no function reaches another past the IOMMU. */
 	config_add_extended(pci, CAP_ACS, PCI_EXT_CAP_ID_ACS, 1);
 	/* A VF's ids are in its PF's SR-IOV capability, and a scan of the bus finds nothing. */
@@ -167,7 +156,14 @@ static bool config_access_ok(const struct pci *pci, u32 offset, u32 len)
 
 u32 pci_config_read(struct pci *pci, u32 offset, u32 len)
 {
-	return config_access_ok(pci, offset, len) ? config_get(pci, offset, len) : UINT32_MAX;
+	u32 value;
+
+	if (!config_access_ok(pci, offset, len))
+		return UINT32_MAX;
+	value = config_get(pci, offset, len);
+	if (pci->fn)
+		vsc_was_read(pci, offset);
+	return value;
 }
 
 static bool starts_flr(u32 offset, u32 len, u32 value)
@@ -187,6 +183,8 @@ void pci_config_write(struct pci *pci, u32 offset, u32 len, u32 value)
 		sriov_write(pci->fn, offset, len, value);
 	else
 		config_write(pci, offset, len, value);
+	if (pci->fn)
+		vsc_was_written(pci, offset);
 }
 
 u32 bar_size(const struct function *fn)
@@ -200,7 +198,9 @@ u32 pci_bar_size(const struct pci *pci, unsigned int bar)
 {
 	if (!bar)
 		return pci->fn ? bar_size(pci->fn) : COLLECTOR_BAR_SIZE;
-	return bar == SF_BAR && pci->fn && !is_vf(pci) ? MAX_SFS * SF_BAR_SIZE : 0;
+	if (bar == SF_BAR && pci->fn && !is_vf(pci) && sim_has(pci->sim, HAS_SFS))
+		return MAX_SFS * SF_BAR_SIZE;
+	return 0;
 }
 
 /* The function or SF that owns that offset, or NULL. @offset becomes relative to its slice. */

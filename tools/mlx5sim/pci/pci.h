@@ -45,8 +45,6 @@ struct sim;
 #define CAP_RCEC 0x160
 #define CAP_SRIOV 0x180
 
-#define DEVICE_VIRTUAL_FUNCTION 0x101e
-
 struct config_space {
 	u8 bytes[PCI_CFG_SPACE_EXP_SIZE];
 	u8 writable[PCI_CFG_SPACE_EXP_SIZE];

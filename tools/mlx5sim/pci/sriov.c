@@ -31,7 +31,7 @@ void sriov_define(struct function *pf)
 		{ CAP_SRIOV + PCI_SRIOV_VF_OFFSET, 2,
 		  first ? first->pci->devfn - pf->pci->devfn : 0 },
 		{ CAP_SRIOV + PCI_SRIOV_VF_STRIDE, 2, 1 },
-		{ CAP_SRIOV + PCI_SRIOV_VF_DID, 2, DEVICE_VIRTUAL_FUNCTION },
+		{ CAP_SRIOV + PCI_SRIOV_VF_DID, 2, pf->sim->profile->vf_device_id },
 		{ CAP_SRIOV + PCI_SRIOV_SUP_PGSIZE, 4, PAGE_SIZES },
 		{ CAP_SRIOV + PCI_SRIOV_SYS_PGSIZE, 4, 1, PAGE_SIZES },
 	};

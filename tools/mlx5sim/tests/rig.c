@@ -18,6 +18,7 @@
 #define EQ_UPDATE 0x48
 
 struct rig rig;
+const char *rig_card;
 static void (*command_watcher)(const struct function *fn);
 
 static void count_interrupt(struct host *host, const struct pci *pci, unsigned int vector)
@@ -53,7 +54,7 @@ int rig_setup_cold(void **state)
 	rig.ram = ram;
 	rig.host.interrupt = count_interrupt;
 	time_hold_at(NSEC_PER_SEC);
-	rig.sim = sim_create(&rig.host, RIG_CARDS, 0);
+	rig.sim = sim_create(&rig.host, profile_by_name(rig_card ?: DEFAULT_PROFILE), RIG_CARDS, 0);
 
 	for (unsigned int n = 0; n < sim_num_pfs(rig.sim); n++) {
 		struct function *fn = sim_pf(rig.sim, n);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "../base/ifc.h"
+#include "../core/card.h"
 #include "../core/function.h"
 #include "../core/sim.h"
 #include "../fw/command.h"
@@ -22,6 +23,7 @@ int cmd_set_roce_address(struct command *cmd)
 {
 	const u8 *layout = AT(set_roce_address_in, cmd->in, roce_address);
 	const u8 *gid = AT(roce_addr_layout, layout, source_l3_address);
+	const u8 *mac = AT(roce_addr_layout, layout, source_mac_47_32);
 	u64 index = GET(set_roce_address_in, cmd->in, roce_address_index);
 	u8 version = GET(roce_addr_layout, layout, roce_version);
 	u8 l3_type = GET(roce_addr_layout, layout, roce_l3_type);
@@ -32,19 +34,23 @@ int cmd_set_roce_address(struct command *cmd)
 	};
 
 	if (index >= cmd->fn->sim->num_gids)
-		return refuse(cmd, STATUS_BAD_INDEX, "the index is beyond the table");
+		return refuse(cmd, STATUS_BAD_INDEX, 0xd88387, "the index is beyond the table");
 	if (version != ROCE_V1 && version != ROCE_V2)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no such RoCE version");
-	if (address.valid && version == ROCE_V2 &&
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x75354b, "there is no such RoCE version");
+	if (cmd->fn->card->no_roce)
+		return refuse(cmd, STATUS_BAD_OPCODE, 0x53c8fa, "the card has RoCE off");
+	/* An entry with no MAC is only for loopback, whose frames need no IP header. */
+	if (address.valid && version == ROCE_V2 && load_be(mac, ETH_ALEN) &&
 	    l3_type != (gid_is_ipv4(gid) ? L3_IPV4 : L3_IPV6))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the address is not of the type given");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x34c0a7,
+			      "the address is not of the type given");
 
 	if (version == ROCE_V2)
 		address.network = l3_type == L3_IPV4 ? NETWORK_IPV4 : NETWORK_IPV6;
 	if (address.tagged)
 		address.vlan = GET(roce_addr_layout, layout, vlan_id);
 	memcpy(address.gid, gid, GID_SIZE);
-	memcpy(address.mac, AT(roce_addr_layout, layout, source_mac_47_32), ETH_ALEN);
+	memcpy(address.mac, mac, ETH_ALEN);
 	roce->addresses[index] = address;
 	roce->num_addresses = MAX(roce->num_addresses, index + 1);
 	return 0;

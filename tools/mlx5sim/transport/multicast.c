@@ -99,12 +99,13 @@ int cmd_attach_to_mcg(struct command *cmd)
 	u32 others;
 
 	if (qp->type != MLX5_QPC_ST_UD || !gid_is_multicast(gid))
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x347fec,
 			      "it needs a datagram QP and a group's GID");
 	if (find_member(cmd, &others))
 		return 0;
 	if (others ? others >= MAX_GROUP_MEMBERS : roce->num_groups >= BIT(LOG_MAX_GROUPS))
-		return refuse(cmd, STATUS_LIMIT_EXCEEDED, "there are too many groups or members");
+		return refuse(cmd, STATUS_LIMIT_EXCEEDED, 0x1378fb,
+			      "there are too many groups or members");
 
 	roce->members = resize_array(roce->members, roce->num_members + 1, sizeof(*member));
 	member = &roce->members[roce->num_members++];
@@ -123,7 +124,7 @@ int cmd_detach_from_mcg(struct command *cmd)
 	struct membership *member = find_member(cmd, &others);
 
 	if (!member)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the QP is not in that group");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x477550, "the QP is not in that group");
 	leave(roce, member);
 	if (!others)
 		roce->num_groups--;

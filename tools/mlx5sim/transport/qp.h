@@ -134,6 +134,7 @@ struct qp {
 	struct requester req;
 	struct responder resp;
 	struct port_waiter waiter;
+	struct port *hashed_port; /* its last packet's, if a hash chose that */
 	bool looping; /* its last packet looped back to its own function */
 	bool overran; /* one of its CQs overran, so it is about to fail */
 

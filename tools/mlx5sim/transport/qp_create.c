@@ -59,18 +59,22 @@ static int read_type(struct command *cmd, const u8 *context, struct qp *qp)
 	while (i < ARRAY_SIZE(types) && types[i].type != QPC(st))
 		i++;
 	if (i == ARRAY_SIZE(types))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "that service type is not implemented");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x706001,
+			      "that service type is not implemented");
 	qp->type = types[i].type;
 	qp->service = types[i].service;
 
 	if (qp->type == MLX5_QPC_ST_QP1 && cmd->fn->fw->roce.gsi_qp)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "there is a management QP already");
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x2ba31b,
+			      "there is a management QP already");
 	if ((rq_type != RQ_REGULAR && rq_type != RQ_SRQ && rq_type != RQ_ZERO_SIZE) ||
 	    (rq_type == RQ_REGULAR && qp->service == SERVICE_XRC))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the QP cannot receive that way");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4d2ea9,
+			      "the QP cannot receive that way");
 	if (QPC(wq_signature) || QPC(offload_type) || QPC(cd_master) || QPC(cd_slave_send) ||
 	    QPC(cd_slave_receive) || QPC(ulp_stateless_offload_mode))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "signatures and offloads are not offered");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3b096e,
+			      "signatures and offloads are not offered");
 	return 0;
 }
 
@@ -110,7 +114,7 @@ static int read_rings(struct command *cmd, const u8 *context, struct qp *qp)
 	if (!rq_bytes && !sq_bytes)
 		return 0;
 	if (qp->rq.log_stride > LOG_MAX_RECEIVE_WQE || rq_bytes % BIT(WQEBB_LOG_SIZE))
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xa04d4f,
 			      "receive entries are too large or fill no whole block");
 	if (check_doorbell_record(cmd, QPC(dbr_addr)) ||
 	    ring_read_pages(cmd, &buffer, rq_bytes + sq_bytes, AT(create_qp_in, cmd->in, pas)))
@@ -135,9 +139,9 @@ int cmd_create_qp(struct command *cmd)
 	};
 
 	if (fw->objects[OBJ_QP].count >= BIT(fw->log_max_qp))
-		return refuse(cmd, STATUS_LIMIT_EXCEEDED, "the driver set a lower limit");
-	if (read_type(cmd, context, &draft) || hold_resources(cmd, context, &draft) ||
-	    read_rings(cmd, context, &draft))
+		return refuse(cmd, STATUS_LIMIT_EXCEEDED, 0x88f836, "the driver set a lower limit");
+	if (check_time_stamp_format(cmd, QPC(ts_format)) || read_type(cmd, context, &draft) ||
+	    hold_resources(cmd, context, &draft) || read_rings(cmd, context, &draft))
 		return refusal(cmd);
 
 	qp = object_create(cmd, sizeof(*qp));

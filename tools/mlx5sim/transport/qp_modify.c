@@ -128,18 +128,20 @@ static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 	bool connected = qp->service != SERVICE_UD && qp->type != QP_TYPE_UMR;
 
 	if (PATH(pkey_index) || QPC(lag_tx_port_affinity) > PORTS_PER_CARD)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no such partition or port");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5cc5d4,
+			      "there is no such partition or port");
 	if (mask & SET_COUNTERS && QPC(counter_set_id) &&
 	    !object_hold(cmd, OBJ_Q_COUNTER, QPC(counter_set_id)))
 		return refusal(cmd);
 	if (mask & SET_RESPONDER && (!QPC(mtu) || QPC(mtu) > MTU_4096))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no such MTU");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x8608fa, "there is no such MTU");
 	if (QPC(log_msg_max) > LOG_MAX_MESSAGE || QPC(log_rra_max) > LOG_MAX_RD_ATOMIC ||
 	    QPC(log_sra_max) > LOG_MAX_RD_ATOMIC)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "messages or reads exceed the limit");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x695b0c,
+			      "messages or reads exceed the limit");
 	if (mask & SET_PATH && connected &&
 	    !cmd->fn->fw->roce.addresses[PATH(src_addr_index)].valid)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the source address is not set");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xed8ea6, "the source address is not set");
 	return 0;
 }
 
@@ -195,12 +197,14 @@ int cmd_modify_qp(struct command *cmd)
 	while (step->opcode != cmd->def->opcode)
 		step++;
 	if (!(step->from & BIT(qp->state)))
-		return refuse(cmd, STATUS_BAD_QP_STATE, "the QP is in state %u", qp->state);
+		return refuse(cmd, STATUS_BAD_QP_STATE, 0xc83fb6, "the QP is in state %u",
+			      qp->state);
 	if (mask & ~(step->required | step->optional))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "this step cannot set attributes %#lx",
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xfa65ca,
+			      "this step cannot set attributes %#lx",
 			      mask & ~(step->required | step->optional));
 	if (mask & SET_MIGRATION && QPC(pm_state) != MLX5_QPC_PM_STATE_MIGRATED)
-		return refuse(cmd, STATUS_BAD_PARAMETER, "there is no path migration");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf86c98, "there is no path migration");
 
 	mask |= step->required;
 	memcpy(merged, qp->context, sizeof(merged));

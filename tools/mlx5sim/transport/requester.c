@@ -37,8 +37,8 @@ static void start(struct qp *qp, struct wqe *wqe)
 {
 	struct requester *req = &qp->req;
 
-	if (!scatter_allowed(&qp->accessor, &wqe->data,
-			     wqe->traits & RD_ATOMIC ? LOCAL_WRITE : LOCAL_READ)) {
+	/* A read or an atomic first needs its buffers when the answer arrives. */
+	if (!(wqe->traits & RD_ATOMIC) && !scatter_allowed(&qp->accessor, &wqe->data, LOCAL_READ)) {
 		wqe->syndrome = SYNDROME_LOCAL_PROT;
 		return;
 	}

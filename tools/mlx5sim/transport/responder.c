@@ -54,8 +54,10 @@ static u8 take_send(struct request *request)
 	if (request->buffer_error)
 		return request->buffer_error == SYNDROME_LOCAL_LENGTH ? NAK_INVALID_REQUEST :
 									NAK_REMOTE_OPERATION;
-	if (pkt->traits & INVALIDATE && !mkey_invalidate(&request->accessor, pkt->immediate))
+	if (pkt->traits & INVALIDATE && !mkey_invalidate(&request->accessor, pkt->immediate)) {
+		request->buffer_error = SYNDROME_REMOTE_INVAL_REQ;
 		return NAK_REMOTE_ACCESS;
+	}
 	if (pkt->traits & LAST)
 		complete(qp, pkt);
 	return AETH_ACK;
@@ -65,6 +67,19 @@ static struct sge remote_sge(const struct roce_packet *pkt)
 {
 	return (struct sge){ pkt->rkey, pkt->addr,
 			     pkt->traits & ATOMIC ? ATOMIC_SIZE : pkt->length };
+}
+
+/* A packet with an immediate has a receive to report the error in. UC only drops the message. */
+static u8 refuse_write(struct request *request)
+{
+	struct qp *qp = request->qp;
+
+	if (request->pkt->traits & IMMEDIATE && qp_is_reliable(qp) &&
+	    receive_take(qp, request->srq)) {
+		QP_COUNT(qp, resp_remote_access_errors);
+		request->buffer_error = SYNDROME_LOCAL_ACCESS;
+	}
+	return NAK_REMOTE_ACCESS;
 }
 
 static u8 take_write(struct request *request)
@@ -81,13 +96,13 @@ static u8 take_write(struct request *request)
 				  pkt->payload_len >= target->len))
 		return NAK_INVALID_REQUEST;
 	if (!GET(qpc, qp->context, rwe) || !mkey_allows(&request->accessor, *target, REMOTE_WRITE))
-		return NAK_REMOTE_ACCESS;
+		return refuse_write(request);
 	if (pkt->traits & IMMEDIATE && !receive_take(qp, request->srq))
 		return not_ready(qp);
 
 	part = (struct sge){ target->key, target->addr, pkt->payload_len };
 	if (!mkey_write(&request->accessor, part, REMOTE_WRITE, pkt->payload))
-		return NAK_REMOTE_ACCESS;
+		return refuse_write(request);
 	target->addr += part.len;
 	target->len -= part.len;
 

@@ -2,6 +2,7 @@
 /* How a QP's packets leave: by loopback, or through the e-switch. */
 #include "../core/function.h"
 #include "../eth/eswitch.h"
+#include "../eth/port_select.h"
 #include "../fabric/counters.h"
 #include "../fabric/port.h"
 #include "../fabric/transmit.h"
@@ -16,7 +17,9 @@
 
 struct port *qp_port(const struct qp *qp)
 {
-	return qp->looping ? qp->object.fn->port : lag_tx_port(qp->object.fn, qp->affinity);
+	if (qp->looping)
+		return qp->object.fn->port;
+	return qp->hashed_port ?: lag_tx_port(qp->object.fn, qp->affinity);
 }
 
 void qp_schedule(struct qp *qp)
@@ -40,8 +43,10 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 		port_loop_back(fn->port,
 			       (struct local_target){ fn->index, fn->id, .rdma_only = true }, frame,
 			       len);
-	if (!qp->looping)
-		eswitch_send(fn, qp_port(qp), 0, frame, len);
+	if (qp->looping)
+		return;
+	qp->hashed_port = port_select(fn, frame, len);
+	eswitch_send(fn, qp_port(qp), 0, frame, len);
 }
 
 /* While a connection's source address is gone, its packets are lost. */

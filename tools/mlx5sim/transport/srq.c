@@ -15,7 +15,7 @@
 static int check_entries(struct command *cmd, u8 log_stride, bool signed_entries)
 {
 	if (log_stride < MIN_LOG_STRIDE || log_stride > LOG_MAX_RECEIVE_WQE || signed_entries)
-		return refuse(cmd, STATUS_BAD_PARAMETER,
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x9979d2,
 			      "entries must be unsigned and of 32 to 512 bytes");
 	return 0;
 }
@@ -25,7 +25,8 @@ static int set_limit(struct command *cmd, u16 limit)
 	struct srq *srq = cmd->object;
 
 	if (limit > BIT(srq->queue.ring.log_size))
-		return refuse(cmd, STATUS_BAD_PARAMETER, "the limit is beyond the queue's size");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4581e2,
+			      "the limit is beyond the queue's size");
 	srq->limit = limit;
 	return 0;
 }
@@ -51,7 +52,8 @@ int cmd_modify_rmp(struct command *cmd)
 {
 	if (GET(modify_rmp_in, cmd->in, rmp_state) != MLX5_RMPC_STATE_RDY ||
 	    GET(modify_rmp_in, cmd->in, ctx.state) != MLX5_RMPC_STATE_RDY)
-		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, "the queue is ready, and stays so");
+		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0xf25c4a,
+			      "the queue is ready, and stays so");
 	if (!GET(modify_rmp_in, cmd->in, bitmask.lwm))
 		return 0;
 	return set_limit(cmd, GET(modify_rmp_in, cmd->in, ctx.wq.lwm));
@@ -107,7 +109,7 @@ int cmd_create_xrc_srq(struct command *cmd)
 int cmd_arm_xrc_srq(struct command *cmd)
 {
 	if (cmd->op_mod != MLX5_ARM_XRC_SRQ_IN_OP_MOD_XRC_SRQ)
-		return refuse(cmd, STATUS_BAD_OPCODE, "only an XRC SRQ can be armed");
+		return refuse(cmd, STATUS_BAD_OPCODE, 0xf35812, "only an XRC SRQ can be armed");
 	return set_limit(cmd, GET(arm_xrc_srq_in, cmd->in, lwm));
 }
 
