@@ -15,6 +15,14 @@
 struct mlx5_core_dev;
 struct net_device;
 
+/* The headers that an Ethernet WQE must have inline, by firmware's numbers */
+enum mlx5_min_inline {
+	MLX5_MIN_INLINE_NONE,
+	MLX5_MIN_INLINE_L2,
+	MLX5_MIN_INLINE_L3,
+	MLX5_MIN_INLINE_L4,
+};
+
 /**
  * struct mlx5_info - what is known of a function once it runs; only a reset changes it
  * @pdev: the PCI function; for a subfunction, its parent. All DMA is for this.
@@ -29,6 +37,7 @@ struct net_device;
  * @roce_caps: zero if the function has no RoCE
  * @atomic_caps: zero if it has no atomic operations
  * @eth_caps: its Ethernet offloads; see mlx5_eth_cap()
+ * @min_inline: for its Ethernet send queues
  * @num_vectors: completion vectors; at least 1
  * @clock_page: the page of the BAR that holds the free-running clock
  */
@@ -45,6 +54,7 @@ struct mlx5_info {
 	__be32 roce_caps[mlx5_words(roce_cap)];
 	__be32 atomic_caps[mlx5_words(atomic_caps)];
 	__be32 eth_caps[mlx5_words(per_protocol_networking_offload_caps)];
+	enum mlx5_min_inline min_inline;
 	u32 num_vectors;
 	phys_addr_t clock_page;
 };
@@ -52,6 +62,13 @@ struct mlx5_info {
 #define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)
 #define mlx5_eth_cap(info, field) \
 	mlx5_get(per_protocol_networking_offload_caps, (info)->eth_caps, field)
+
+/* The ts_format for a queue whose capability is @offered. We prefer the free-running clock. */
+static inline u32 mlx5_ts_format(u32 offered)
+{
+	return offered == MLX5_TIMESTAMP_FORMAT_CAP_REAL_TIME ? MLX5_TIMESTAMP_FORMAT_DEFAULT :
+								MLX5_TIMESTAMP_FORMAT_FREE_RUNNING;
+}
 
 /**
  * struct mlx5_uar - a user access region: one page of doorbells

@@ -12,11 +12,13 @@
 #define MLX5_RSS_KEY_SIZE 40
 
 struct mlx5_core_dev;
+struct mlx5_info;
 
 /* Fill in a zeroed CREATE_MKEY for a physical address (PA) mkey, which covers all DMA addresses. */
 void mlx5_pa_mkey_encode(void *in, u32 pd);
 
 int __must_check mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain);
+int mlx5_set_local_loopback(struct mlx5_core_dev *dev, bool on);
 
 /* In a LAG, @affinity is the port to send on, from 1, or 0 for the function's own. */
 int __must_check mlx5_tis_create(struct mlx5_core_dev *dev, u32 domain, u8 affinity,
@@ -52,6 +54,7 @@ int __must_check mlx5_tir_create(struct mlx5_core_dev *dev, u32 domain, u32 rq, 
 int __must_check mlx5_tir_create_rss(struct mlx5_core_dev *dev, u32 domain, u32 rqt,
 				     const struct mlx5_rss *rss, u32 *tir);
 int mlx5_tir_set_rss(struct mlx5_core_dev *dev, u32 tir, const struct mlx5_rss *rss);
+int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u32 tir, u8 allowed);
 
 /**
  * struct mlx5_wq_attr - what an SQ and an RQ have in common
@@ -82,8 +85,10 @@ enum {
 };
 
 /* Fill in a zeroed CREATE_SQ or CREATE_RQ. The caller adds the list of pages and sends it. */
-void mlx5_sq_encode(void *in, const struct mlx5_wq_attr *attr, u32 uar, u32 tis);
-void mlx5_rq_encode(void *in, const struct mlx5_wq_attr *attr, u32 flags, u8 counter_set);
+void mlx5_sq_encode(const struct mlx5_info *info, void *in, const struct mlx5_wq_attr *attr,
+		    u32 uar, u32 tis);
+void mlx5_rq_encode(const struct mlx5_info *info, void *in, const struct mlx5_wq_attr *attr,
+		    u32 flags, u8 counter_set);
 
 /* Firmware's numbers. A queue starts in reset. */
 enum mlx5_wq_state {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User contexts. Firmware knows nothing of them, but some of its objects last as long as one. */
+#include <linux/cleanup.h>
+#include <linux/mlx5/transport.h>
+
 #include "context.h"
 #include "user/user.h"
 
@@ -13,6 +16,49 @@ int mlx5_ib_create_context(struct ib_context *base, const struct uverbs_udata *u
 	return mlx5_ib_user_context(base, udata);
 }
 
+/* Raw queues reach those of other contexts, and the netdev, only by the vport's local loopback. */
+static int use_loopback(struct mlx5_ib_context *context)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&context->base.object);
+	int err;
+
+	guard(mutex)(&dev->loopback_lock);
+	err = dev->loopback_users ? 0 : mlx5_set_local_loopback(dev->core, true);
+	context->uses_loopback = !err;
+	dev->loopback_users += !err;
+	return err;
+}
+
+static void cleanup_context(struct ib_object *object)
+{
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
+
+	if (!container_of(object, struct mlx5_ib_context, base.object)->uses_loopback)
+		return;
+	guard(mutex)(&dev->loopback_lock);
+	if (!--dev->loopback_users)
+		mlx5_set_local_loopback(dev->core, false);
+}
+
+/* Frames do not loop back within a domain, so each context has one, from its first raw QP on. */
+int mlx5_ib_get_domain(struct ib_context *base, u32 *number)
+{
+	struct mlx5_ib_context *context = to_mlx5_context(base);
+	struct mlx5_ib_fw *domain = &context->transport_domain;
+	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
+	int err = 0;
+
+	if (!mlx5_cap(dev->info, eth_net_offloads))
+		return -EOPNOTSUPP;
+	guard(mutex)(&context->domain_lock);
+	if (!domain->destroy_opcode) {
+		err = mlx5_transport_domain_alloc(dev->core, &domain->number);
+		mlx5_ib_fw_created(&base->object, domain, MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN, err);
+	}
+	*number = domain->number;
+	return err || context->uses_loopback ? err : use_loopback(context);
+}
+
 static int stop_context(struct ib_object *object)
 {
 	struct mlx5_ib_context *context = container_of(object, struct mlx5_ib_context, base.object);
@@ -21,4 +67,5 @@ static int stop_context(struct ib_object *object)
 	return mlx5_ib_fw_destroy(object, &context->transport_domain);
 }
 
-const struct ib_object_ops mlx5_ib_context_ops = { sizeof(struct mlx5_ib_context), stop_context };
+const struct ib_object_ops mlx5_ib_context_ops = { sizeof(struct mlx5_ib_context), stop_context,
+						   cleanup_context };

@@ -11,6 +11,7 @@ struct mlx5_ib_context {
 	struct xarray uars; /* their handles, by firmware's numbers */
 	struct mutex domain_lock; /* serialises making the next */
 	struct mlx5_ib_fw transport_domain;
+	bool uses_loopback;
 	struct mlx5_ib_mr_cache mr_cache;
 };
 
@@ -21,5 +22,6 @@ static inline struct mlx5_ib_context *to_mlx5_context(struct ib_context *context
 
 extern const struct ib_object_ops mlx5_ib_context_ops;
 int mlx5_ib_create_context(struct ib_context *base, const struct uverbs_udata *udata);
+int mlx5_ib_get_domain(struct ib_context *base, u32 *number);
 
 #endif

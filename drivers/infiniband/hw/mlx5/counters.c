@@ -236,6 +236,7 @@ static const struct ib_counter_group icrc_group = { "ICRC", icrc, ARRAY_SIZE(icr
 int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 {
 	struct mlx5_ib_counters *counters = &dev->counters;
+	bool has_sets = mlx5_cap(dev->info, max_qp_cnt);
 	u32 groups = 0, count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(queues); i++)
@@ -245,7 +246,8 @@ int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 							   read_queues };
 
 	counters->groups[groups++] = &error_group;
-	counters->groups[groups++] = &counters->queue_group;
+	if (has_sets)
+		counters->groups[groups++] = &counters->queue_group;
 	if (mlx5_cap(dev->info, vport_counters))
 		counters->groups[groups++] = &traffic_group;
 	if (mlx5_ppcnt_supported(dev->core, MLX5_PPCNT_ETHERNET_EXTENDED))
@@ -254,7 +256,7 @@ int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 	counters->ops = (struct ib_counter_ops){
 		.groups = counters->groups,
 		.num_groups = groups,
-		.qp_group = &counters->queue_group,
+		.qp_group = has_sets ? &counters->queue_group : NULL,
 		.alloc_set = alloc_set,
 		.free_set = free_set,
 		.read_set = read_set,

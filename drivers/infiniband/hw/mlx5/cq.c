@@ -40,7 +40,6 @@ static struct mlx5_ib_command *ring_command(const struct mlx5_ib_layout *layout,
 		 layout->cqe_size == 128 ? MLX5_CQC_CQE_SZ_128_BYTES : MLX5_CQC_CQE_SZ_64_BYTES);
 	mlx5_set(cqc, cqc, log_cq_size, ilog2(size));
 	mlx5_set(cqc, cqc, log_page_size, layout->buffer.extra_shift);
-	mlx5_set(cqc, cqc, page_offset, layout->buffer.page_offset);
 	return cmd;
 }
 
@@ -82,6 +81,8 @@ int mlx5_ib_create_cq(struct ib_cq *base, const struct uverbs_udata *udata)
 
 	if (base->flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN && !mlx5_cap(dev->info, cq_oi))
 		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "a CQ cannot ignore overruns");
+	if (base->flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION && !mlx5_ib_clock_khz(dev->info))
+		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "the card has no free-running clock");
 	if (base->object.is_user)
 		err = mlx5_ib_user_cq(base, size, udata, &layout);
 	else

@@ -65,6 +65,9 @@ struct mlx5_ib_dev {
 	spinlock_t umr_lock; /* protects umr */
 	struct mlx5_ib_umr *umr; /* see umr.c */
 
+	struct mutex loopback_lock; /* protects loopback_users */
+	u32 loopback_users; /* contexts that have a transport domain */
+
 	spinlock_t lag_lock; /* protects lag_load */
 	u32 lag_load[MLX5_IB_MAX_LAG_PORTS]; /* QPs that prefer each member */
 
@@ -79,6 +82,16 @@ static inline struct mlx5_ib_dev *to_mlx5_ib(struct ib_device *ibdev)
 static inline struct mlx5_ib_dev *mlx5_ib_dev_of(const struct ib_object *object)
 {
 	return to_mlx5_ib(object->ibdev);
+}
+
+/* The rate of the free-running clock, or 0 if a kind of queue cannot stamp completions with it */
+static inline u32 mlx5_ib_clock_khz(const struct mlx5_info *info)
+{
+	if (mlx5_ts_format(mlx5_cap(info, sq_ts_format)) ||
+	    mlx5_ts_format(mlx5_cap(info, rq_ts_format)) ||
+	    mlx5_ts_format(mlx5_get(roce_cap, info->roce_caps, qp_ts_format)))
+		return 0;
+	return mlx5_cap(info, device_frequency_khz);
 }
 
 /* event.c */

@@ -49,7 +49,7 @@ static void describe_limits(const struct mlx5_info *info, struct ib_limits *limi
 
 	limits->max_cq = mlx5_ib_limit(info, log_max_cq);
 	limits->max_cqe = mlx5_ib_limit(info, log_max_cq_sz) - 1;
-	limits->clock_khz = mlx5_cap(info, device_frequency_khz);
+	limits->clock_khz = mlx5_ib_clock_khz(info);
 	if (mlx5_cap(info, cq_moderation)) {
 		limits->max_cq_count = U16_MAX;
 		limits->max_cq_usecs = MAX_CQ_PERIOD;

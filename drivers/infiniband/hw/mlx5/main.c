@@ -84,6 +84,7 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	dev->info = rdma->info;
 	dev->rdma = rdma;
 	spin_lock_init(&dev->lag_lock);
+	mutex_init(&dev->loopback_lock);
 	mlx5_ib_describe(dev);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
 	ibdev->dma_device = &rdma->info->pdev->dev;
@@ -142,5 +143,5 @@ static void __exit mlx5_ib_exit(void)
 }
 module_exit(mlx5_ib_exit);
 
-MODULE_DESCRIPTION("ConnectX-6 Dx RDMA driver");
+MODULE_DESCRIPTION("ConnectX RDMA driver");
 MODULE_LICENSE("GPL");

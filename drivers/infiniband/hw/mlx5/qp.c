@@ -42,7 +42,7 @@ static void choose_lag_port(struct mlx5_ib_dev *dev, struct mlx5_ib_qp *qp)
 	/* The UMR QP sends nothing, and QP 1 too little to count as load. */
 	if (qp->base.type == IB_QPT_DRIVER || qp->base.type == IB_QPT_GSI)
 		return;
-	if (!dev->rdma->has_port_affinity || !mlx5_cap(dev->info, lag_tx_port_affinity))
+	if (!dev->rdma->has_port_affinity)
 		return;
 	spin_lock(&dev->lag_lock);
 	for (u32 i = 1; i < members; i++)
@@ -110,6 +110,14 @@ static void encode_scatter(void *qpc, struct ib_qp *qp, const struct mlx5_ib_lay
 								    MLX5_QPC_CS_REQ_UP_TO_32B);
 }
 
+/* Without RoCE there is still the UMR QP, and no capability but that of send queues. */
+static u32 ts_format_of(const struct mlx5_info *info)
+{
+	return mlx5_ts_format(mlx5_cap(info, roce) ?
+				      mlx5_get(roce_cap, info->roce_caps, qp_ts_format) :
+				      mlx5_cap(info, sq_ts_format));
+}
+
 static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout)
 {
 	struct mlx5_ib_command *cmd __free(kvfree) = mlx5_ib_command_alloc(mlx5_bytes(create_qp_in),
@@ -129,6 +137,7 @@ static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout
 	/* Only the kernel may register memory with a work request, or use the reserved lkey. */
 	mlx5_set(qpc, qpc, fre, !object->is_user);
 	mlx5_set(qpc, qpc, rlky, !object->is_user);
+	mlx5_set(qpc, qpc, ts_format, ts_format_of(mlx5_ib_dev_of(object)->info));
 	mlx5_set(qpc, qpc, user_index, layout->user_index);
 	mlx5_set(qpc, qpc, uar_page, layout->uar);
 	mlx5_set(qpc, qpc, log_page_size, layout->buffer.extra_shift);

@@ -16,40 +16,16 @@
 /* A QP that only hashes has no queue to name it, so it takes a number that none can have. */
 #define RSS_QP_NUMBERS BIT(24)
 
-/* Frames do not loop back within a domain, so each context has one, from its first raw QP on. */
-static int get_domain(struct ib_object *qp, u32 *number)
-{
-	struct mlx5_ib_context *context = to_mlx5_context(qp->context);
-	struct mlx5_ib_fw *domain = &context->transport_domain;
-	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(qp);
-	int err = 0;
-
-	if (!mlx5_cap(dev->info, eth_net_offloads))
-		return -EOPNOTSUPP;
-	guard(mutex)(&context->domain_lock);
-	if (!domain->destroy_opcode) {
-		err = mlx5_transport_domain_alloc(dev->core, &domain->number);
-		mlx5_ib_fw_created(&context->base.object, domain,
-				   MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN, err);
-	}
-	*number = domain->number;
-	return err;
-}
-
 /* @allowed is as in struct mlx5_ib_layout. */
 static int allow_loopback(struct mlx5_ib_qp *qp, u8 allowed)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
-	__be32 in[mlx5_words(modify_tir_in)] = {};
 
 	if (!allowed)
 		return 0;
 	if (!mlx5_eth_cap(dev->info, self_lb_en_modifiable))
 		return -EOPNOTSUPP;
-	mlx5_set(modify_tir_in, in, tirn, qp->tir.number);
-	mlx5_set(modify_tir_in, in, bitmask.self_lb_en, 1);
-	mlx5_set(modify_tir_in, in, ctx.self_lb_block, allowed);
-	return mlx5_cmd_write(dev->core, MLX5_CMD_OP_MODIFY_TIR, in, sizeof(in));
+	return mlx5_tir_set_self_loopback(dev->core, qp->tir.number, allowed);
 }
 
 static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout, u32 domain)
@@ -77,7 +53,7 @@ static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *
 	if (err)
 		return err;
 
-	mlx5_sq_encode(cmd->in, &attr, layout->uar, qp->tis.number);
+	mlx5_sq_encode(mlx5_ib_dev_of(object)->info, cmd->in, &attr, layout->uar, qp->tis.number);
 	err = mlx5_ib_fw_create(object, &qp->sq, MLX5_CMD_OP_CREATE_SQ, cmd->in, cmd->length);
 	return err ?: mlx5_ib_listen(object, MLX5_KIND_SQ, qp->sq.number);
 }
@@ -115,11 +91,12 @@ int mlx5_ib_create_raw_qp(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *la
 	if (!layout->sq_wqebbs && !layout->rq_entries)
 		return ib_refuse(ibdev, -EINVAL, "a raw QP must send or receive");
 
-	err = get_domain(&qp->base.object, &domain);
-	if (!err && layout->rq_entries)
-		err = create_receive_side(qp, layout, domain);
+	err = mlx5_ib_get_domain(qp->base.object.context, &domain);
+	/* The TIR comes last, since it knows only the older SQs for its own domain's. */
 	if (!err && layout->sq_wqebbs)
 		err = create_send_side(qp, layout, domain);
+	if (!err && layout->rq_entries)
+		err = create_receive_side(qp, layout, domain);
 	/* libmlx5 rings the send doorbell with this. */
 	qp->base.number = layout->sq_wqebbs ? qp->sq.number : qp->rq.number;
 	return err;
@@ -130,7 +107,8 @@ int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_udata *udat
 	struct ib_object *object = &qp->base.object;
 	struct mlx5_ib_user_rss hash;
 	u32 domain;
-	int err = mlx5_ib_user_rss(&qp->base, udata, &hash) ?: get_domain(object, &domain);
+	int err = mlx5_ib_user_rss(&qp->base, udata, &hash) ?:
+			  mlx5_ib_get_domain(object->context, &domain);
 
 	if (err)
 		return err;

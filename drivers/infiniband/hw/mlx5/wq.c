@@ -39,7 +39,7 @@ int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq,
 	attr.log_stride = layout->log_rq_stride;
 	attr.log_page = MLX5_IB_PAGE_SHIFT + layout->buffer.extra_shift;
 	attr.page_offset = layout->buffer.page_offset;
-	mlx5_rq_encode(cmd->in, &attr, flags, dev->q_counters);
+	mlx5_rq_encode(dev->info, cmd->in, &attr, flags, dev->q_counters);
 	err = mlx5_ib_fw_create(owner, rq, MLX5_CMD_OP_CREATE_RQ, cmd->in, cmd->length);
 	return err ?: mlx5_ib_listen(owner, MLX5_KIND_RQ, rq->number);
 }

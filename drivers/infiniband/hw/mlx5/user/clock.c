@@ -48,7 +48,7 @@ static void refresh(struct work_struct *work)
 
 int mlx5_ib_clock_init(struct mlx5_ib_dev *dev)
 {
-	u32 khz = mlx5_cap(dev->info, device_frequency_khz);
+	u32 khz = mlx5_ib_clock_khz(dev->info);
 	struct mlx5_ib_clock *clock = &dev->clock;
 
 	INIT_DELAYED_WORK(&clock->refresh, refresh);

@@ -8,7 +8,6 @@
 #include "user/user.h"
 
 #define MAX_CQE_VERSION 1U
-#define INLINE_NOT_REQUIRED 2
 
 int mlx5_ib_user_context(struct ib_context *context, const struct uverbs_udata *udata)
 {
@@ -52,13 +51,11 @@ int mlx5_ib_describe_context(struct ib_context *context, const struct uverbs_arg
 		.cqe_version = to_mlx5_context(context)->cqe_version,
 		.cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE |
 				 MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
+		.eth_min_inline = MLX5_USER_INLINE_MODE_NONE + info->min_inline,
 		.log_uar_size = PAGE_SHIFT,
 		.num_uars_per_page = 1,
 	};
 
-	/* Otherwise libmlx5 copies each Ethernet header into its request. */
-	if (mlx5_eth_cap(info, wqe_inline_mode) == INLINE_NOT_REQUIRED)
-		resp.eth_min_inline = MLX5_USER_INLINE_MODE_NONE;
 	if (dev->clock.page) {
 		/* The counter is at the start of its page. */
 		resp.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;

@@ -102,6 +102,15 @@ static int refuse_flags(struct ib_object *object)
 	return ib_refuse(object->ibdev, -EOPNOTSUPP, "libmlx5 asks for a feature that we lack");
 }
 
+/* Firmware's context has a field for an offset, as other rings' have, but it must be 0. */
+static int check_cq_ring(struct ib_cq *cq, u64 addr)
+{
+	if (offset_in_page(addr))
+		return ib_refuse(cq->object.ibdev, -EINVAL,
+				 "a CQ's ring starts at a page boundary");
+	return 0;
+}
+
 int mlx5_ib_user_cq(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata,
 		    struct mlx5_ib_layout *layout)
 {
@@ -116,7 +125,7 @@ int mlx5_ib_user_cq(struct ib_cq *cq, u32 entries, const struct uverbs_udata *ud
 		return refuse_flags(&cq->object);
 
 	layout->cqe_size = req.cqe_size;
-	err = take_uar(&cq->object, req.uar_page_index, layout);
+	err = check_cq_ring(cq, req.buf_addr) ?: take_uar(&cq->object, req.uar_page_index, layout);
 	return err   ?:
 		       pin_queue(&cq->object, req.db_addr, req.buf_addr,
 				 (u64)entries * req.cqe_size, layout);
@@ -133,7 +142,9 @@ int mlx5_ib_user_resize_cq(struct ib_cq *cq, u32 entries, const struct uverbs_ud
 		return err;
 	if (req.reserved0 || req.reserved1 || req.cqe_size != layout->cqe_size)
 		return ib_refuse(cq->object.ibdev, -EINVAL, "a resize keeps the size of a CQE");
-	return pin_ring(&cq->object, req.buf_addr, (u64)entries * req.cqe_size, &layout->buffer);
+	return check_cq_ring(cq, req.buf_addr) ?:
+		       pin_ring(&cq->object, req.buf_addr, (u64)entries * req.cqe_size,
+				&layout->buffer);
 }
 
 /* @layout has the size of the ring. */

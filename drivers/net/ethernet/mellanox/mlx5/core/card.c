@@ -52,6 +52,7 @@ static void view_port(const struct mlx5_card_member *member, struct mlx5_lag_por
 		.mtu = dev->netdev->mtu,
 	};
 	port->switchdev = mlx5_is_switchdev(dev);
+	port->isolated = dev->eswitch && !dev->eswitch->merged;
 	port->has_vfs = dev->eswitch && dev->eswitch->num_vfs;
 }
 
@@ -75,9 +76,11 @@ static void take_snapshot(struct mlx5_card *card, struct mlx5_lag_view *view)
 	rtnl_unlock();
 }
 
-static int sync_eswitch(struct mlx5_eswitch *eswitch, const struct mlx5_lag *lag,
-			const struct mlx5_lag_port_view *port)
+static int sync_eswitch(struct mlx5_card *card, int member, const struct mlx5_lag_view *view)
 {
+	const struct mlx5_lag_port_view *port = &view->ports[member];
+	struct mlx5_eswitch *eswitch = eswitch_of(card, member);
+	const struct mlx5_lag *lag = &card->lag;
 	struct mlx5_egress egress = {
 		.usable = port->usable,
 		.uplink = lag->mode == MLX5_LAG_MODE_NONE ? port->uplink : lag->plan.uplink,
@@ -88,6 +91,9 @@ static int sync_eswitch(struct mlx5_eswitch *eswitch, const struct mlx5_lag *lag
 	};
 	int err;
 
+	if (egress.in_firmware_lag && lag->created == MLX5_LAG_MODE_SRIOV &&
+	    view->ports[!member].usable)
+		egress.peer = card->members[!member].dev;
 	/* A PF that has stopped only drops its rules, and has nothing to try again. */
 	if (!egress.usable) {
 		mlx5_eswitch_sync_rules(eswitch, &egress);
@@ -111,7 +117,7 @@ void mlx5_card_sync(struct mlx5_card *card)
 	err = mlx5_lag_sync(&card->lag, &view);
 	for (int i = 0; i < MLX5_LAG_PORTS; i++)
 		if (eswitch_of(card, i))
-			err = sync_eswitch(eswitch_of(card, i), &card->lag, &view.ports[i]) ?: err;
+			err = sync_eswitch(card, i, &view) ?: err;
 	err = mlx5_rdma_devices_sync(card, &view) ?: err;
 	mlx5_lag_trace(&card->lag, err);
 
@@ -182,35 +188,31 @@ void mlx5_card_commit_change(struct mlx5_core_dev *dev)
 	mutex_unlock(&dev->card->lock);
 }
 
-static bool can_aggregate(const struct mlx5_info *info)
+static bool can_aggregate(const struct mlx5_core_dev *dev)
 {
+	const struct mlx5_info *info = &dev->info;
+
 	return mlx5_cap(info, vport_group_manager) && mlx5_cap(info, lag_master) &&
 	       mlx5_cap(info, num_lag_ports) == MLX5_LAG_PORTS && mlx5_cap(info, roce) &&
-	       PCI_FUNC(info->pdev->devfn) < MLX5_LAG_PORTS;
-}
-
-static unsigned int member_index(const struct mlx5_core_dev *dev)
-{
-	return PCI_FUNC(dev->info.pdev->devfn) % MLX5_LAG_PORTS;
+	       mlx5_pf_index(dev) < MLX5_LAG_PORTS;
 }
 
 /* Find or make the card's structure, which then lasts until release_place(). */
 static struct mlx5_card *claim_place(const struct mlx5_core_dev *dev)
 {
-	u64 guid = can_aggregate(&dev->info) ? dev->info.sys_image_guid : 0;
+	u64 guid = can_aggregate(dev) ? dev->info.sys_image_guid : 0;
 	struct mlx5_card *card;
 
 	guard(mutex)(&cards_lock);
 	list_for_each_entry(card, &cards, link)
-		if (guid && card->guid == guid &&
-		    !__test_and_set_bit(member_index(dev), &card->claimed))
+		if (guid && card->guid == guid && !__test_and_set_bit(dev->member, &card->claimed))
 			return card;
 
 	card = kzalloc(sizeof(*card), GFP_KERNEL);
 	if (!card)
 		return NULL;
 	card->guid = guid;
-	card->claimed = BIT(member_index(dev));
+	card->claimed = BIT(dev->member);
 	mutex_init(&card->lock);
 	init_waitqueue_head(&card->presence);
 	INIT_DELAYED_WORK(&card->work, card_work);
@@ -222,7 +224,7 @@ static struct mlx5_card *claim_place(const struct mlx5_core_dev *dev)
 static void release_place(struct mlx5_card *card, const struct mlx5_core_dev *dev)
 {
 	scoped_guard(mutex, &cards_lock) {
-		__clear_bit(member_index(dev), &card->claimed);
+		__clear_bit(dev->member, &card->claimed);
 		if (card->claimed)
 			return;
 		list_del(&card->link);
@@ -234,13 +236,15 @@ static void release_place(struct mlx5_card *card, const struct mlx5_core_dev *de
 
 int mlx5_card_join(struct mlx5_core_dev *dev)
 {
-	struct mlx5_card *card = claim_place(dev);
 	struct mlx5_card_member *member;
+	struct mlx5_card *card;
 	int err;
 
+	dev->member = mlx5_pf_index(dev) % MLX5_LAG_PORTS;
+	card = claim_place(dev);
 	if (!card)
 		return -ENOMEM;
-	member = &card->members[member_index(dev)];
+	member = &card->members[dev->member];
 	member->netdev_nb.notifier_call = netdev_event;
 	err = register_netdevice_notifier(&member->netdev_nb);
 	if (err) {
@@ -261,7 +265,7 @@ static void set_present(struct mlx5_core_dev *dev, bool present)
 	struct mlx5_card *card = dev->card;
 
 	guard(mutex)(&card->lock);
-	card->members[member_index(dev)].present = present;
+	card->members[dev->member].present = present;
 	mlx5_card_sync(card);
 	wake_up(&card->presence);
 }
@@ -300,7 +304,7 @@ void mlx5_card_await_partner(struct mlx5_core_dev *dev)
 void mlx5_card_leave(struct mlx5_core_dev *dev)
 {
 	struct mlx5_card *card = dev->card;
-	struct mlx5_card_member *member = &card->members[member_index(dev)];
+	struct mlx5_card_member *member = &card->members[dev->member];
 
 	scoped_guard(mutex, &card->lock) {
 		rtnl_lock();

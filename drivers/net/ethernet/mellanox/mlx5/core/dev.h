@@ -6,6 +6,7 @@
 #ifndef _MLX5_DEV_H
 #define _MLX5_DEV_H
 
+#include <linux/debugfs.h>
 #include <linux/mlx5/core.h>
 #include <linux/xarray.h>
 #include <net/devlink.h>
@@ -14,7 +15,9 @@
 #include "fw/delay_drop.h"
 #include "fw/events.h"
 #include "fw/health.h"
+#include "fw/l2_table.h"
 #include "fw/pages.h"
+#include "fw/sync_reset.h"
 #include "fw/vector.h"
 #include "port.h"
 #include "reporter.h"
@@ -51,19 +54,33 @@ struct mlx5_core_dev {
 	struct mlx5_vectors vectors;
 	struct mlx5_health health;
 	struct mlx5_reporter reporter;
+	struct mlx5_sync_reset sync_reset;
 	struct mlx5_port port;
+	struct mlx5_l2_table l2_table;
 	struct mlx5_delay_drop delay_drop;
 	struct mlx5_steering *steering;
 	struct dentry *debugfs;
+	struct debugfs_blob_wrapper capability_files[4];
 	struct net_device *netdev;
 	struct devlink_port devlink_port;
 	struct mlx5_eswitch *eswitch; /* NULL unless it manages one */
 	struct mlx5_card *card; /* under RTNL, or while devlink is registered */
+	u32 member; /* its index there */
 };
 
 static inline struct device *mlx5_dma_device(const struct mlx5_core_dev *dev)
 {
 	return &dev->info.pdev->dev;
+}
+
+/* Which of its card's PFs this is, from 0. A hypervisor may give it another PCI address. */
+static inline u32 mlx5_pf_index(const struct mlx5_core_dev *dev)
+{
+	u32 port = mlx5_cap(&dev->info, native_port_num);
+
+	return port && port <= mlx5_cap(&dev->info, num_lag_ports) ?
+		       port - 1 :
+		       PCI_FUNC(dev->info.pdev->devfn);
 }
 
 #define mlx5_err(dev, ...) dev_err_ratelimited((dev)->device, __VA_ARGS__)

@@ -46,7 +46,7 @@ int mlx5_devlink_port_add(struct mlx5_core_dev *dev)
 
 	if (dev->kind == MLX5_PF) {
 		attrs.flavour = DEVLINK_PORT_FLAVOUR_PHYSICAL;
-		attrs.phys.port_number = PCI_FUNC(dev->info.pdev->devfn);
+		attrs.phys.port_number = mlx5_pf_index(dev);
 	}
 	if (dev->eswitch)
 		mlx5_devlink_set_switch_id(dev, &attrs);

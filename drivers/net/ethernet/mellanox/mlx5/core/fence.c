@@ -25,13 +25,19 @@ void mlx5_unregister_fence_notifier(struct notifier_block *nb)
 }
 EXPORT_SYMBOL_GPL(mlx5_unregister_fence_notifier);
 
+/* While an SF is in use, its PF's command only asks it to stop. So it lets go first. */
+static int stop_sf(struct mlx5_core_dev *sf)
+{
+	return mlx5_interface_stop(sf, MLX5_INITIAL_SEG_NIC_INTERFACE_DISABLED) ?:
+		       mlx5_cmd_simple(sf->parent, MLX5_CMD_OP_DISABLE_HCA, sf->function);
+}
+
 void mlx5_stop_function(struct mlx5_core_dev *dev)
 {
 	guard(noio)();
 	if (!dev->parent)
 		mlx5_pci_stop_dma(dev);
-	else if (!mlx5_is_fenced(dev) &&
-		 mlx5_cmd_simple(dev->parent, MLX5_CMD_OP_DISABLE_HCA, dev->function))
+	else if (!mlx5_is_fenced(dev) && stop_sf(dev))
 		mlx5_fence(dev->parent, "a subfunction cannot be stopped");
 	WRITE_ONCE(dev->fenced, true);
 	mlx5_cmd_wake_all(dev);

@@ -12,6 +12,9 @@
 		_mbps, _lanes, ETHTOOL_LINK_MODE_##name##_Full_BIT \
 	}
 
+/* Linux 6.12 has no names for lanes of 200 Gb/s. */
+#define UNNAMED __ETHTOOL_LINK_MODE_MASK_NBITS
+
 /* A bit stands for a speed and a number of lanes on any medium. We name the copper one. */
 static const struct mlx5_link_mode {
 	u32 mbps;
@@ -24,25 +27,38 @@ static const struct mlx5_link_mode {
 	[7] = MODE(50000, 2, 50000baseCR2),    [8] = MODE(50000, 1, 50000baseCR),
 	[9] = MODE(100000, 4, 100000baseCR4),  [10] = MODE(100000, 2, 100000baseCR2),
 	[11] = MODE(100000, 1, 100000baseCR),  [12] = MODE(200000, 4, 200000baseCR4),
-	[13] = MODE(200000, 2, 200000baseCR2), [15] = MODE(400000, 8, 400000baseCR8),
-	[16] = MODE(400000, 4, 400000baseCR4), [19] = MODE(800000, 8, 800000baseCR8),
+	[13] = MODE(200000, 2, 200000baseCR2), [14] = { 200000, 1, UNNAMED },
+	[15] = MODE(400000, 8, 400000baseCR8), [16] = MODE(400000, 4, 400000baseCR4),
+	[17] = { 400000, 2, UNNAMED },	       [19] = MODE(800000, 8, 800000baseCR8),
+	[20] = { 800000, 4, UNNAMED },
 };
 
-/* The older mask has a bit for each medium. */
+/* The older mask has a bit for each medium. @extended is the newer mask's bit, if it has one. */
 static const struct {
 	u32 mbps;
 	u32 modes;
+	u32 extended;
 } legacy_modes[] = {
-	{ 100, BIT(24) },
-	{ 1000, GENMASK(1, 0) | BIT(25) },
-	{ 10000, GENMASK(4, 2) | GENMASK(14, 12) | BIT(26) },
+	{ 100, BIT(24), BIT(0) },
+	{ 1000, GENMASK(1, 0) | BIT(25), BIT(1) },
+	{ 10000, GENMASK(4, 2) | GENMASK(14, 12) | BIT(26), BIT(4) },
 	{ 20000, BIT(5) },
-	{ 25000, GENMASK(29, 27) },
-	{ 40000, GENMASK(7, 6) | GENMASK(16, 15) },
-	{ 50000, BIT(18) | GENMASK(31, 30) },
+	{ 25000, GENMASK(29, 27), BIT(6) },
+	{ 40000, GENMASK(7, 6) | GENMASK(16, 15), BIT(5) },
+	{ 50000, BIT(18) | GENMASK(31, 30), BIT(7) },
 	{ 56000, BIT(8) },
-	{ 100000, GENMASK(23, 20) },
+	{ 100000, GENMASK(23, 20), BIT(9) },
 };
+
+u32 mlx5_link_modes_from_legacy(u32 legacy)
+{
+	u32 modes = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(legacy_modes); i++)
+		if (legacy & legacy_modes[i].modes)
+			modes |= legacy_modes[i].extended;
+	return modes;
+}
 
 /* PTYS can give the speed in three ways, and firmware need not use them all. */
 void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 legacy_oper, u32 data_rate)
@@ -65,6 +81,6 @@ EXPORT_SYMBOL_IF_KUNIT(mlx5_link_set_speed);
 void mlx5_link_modes_to_ethtool(u32 modes, unsigned long *ethtool_modes)
 {
 	for (size_t bit = 0; bit < ARRAY_SIZE(link_modes); bit++)
-		if (modes & BIT(bit) && link_modes[bit].mbps)
+		if (modes & BIT(bit) && link_modes[bit].mbps && link_modes[bit].ethtool != UNNAMED)
 			__set_bit(link_modes[bit].ethtool, ethtool_modes);
 }

@@ -29,6 +29,7 @@ struct dentry *mlx5_debugfs_root;
 static int add_debugfs(struct mlx5_core_dev *dev)
 {
 	dev->debugfs = debugfs_create_dir(dev_name(dev->device), mlx5_debugfs_root);
+	mlx5_hca_show_caps(dev);
 	return 0;
 }
 
@@ -153,7 +154,9 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 	lockdep_set_subclass(&dev->fence_lock, kind == MLX5_SF);
 	mlx5_cmd_init(dev);
 	mlx5_port_init(dev);
+	mlx5_l2_table_init(dev);
 	mlx5_reporter_init(dev);
+	mlx5_sync_reset_init(dev);
 	return dev;
 }
 
@@ -168,11 +171,13 @@ int mlx5_dev_start(struct mlx5_core_dev *dev)
 	}
 	dev_set_drvdata(dev->device, dev);
 	mlx5_reporter_enable(dev);
+	mlx5_sync_reset_enable(dev);
 	return 0;
 }
 
 void mlx5_dev_stop(struct mlx5_core_dev *dev)
 {
+	mlx5_sync_reset_disable(dev);
 	mlx5_reporter_disable(dev);
 	stop_stages(dev, 0);
 	devlink_free(priv_to_devlink(dev));

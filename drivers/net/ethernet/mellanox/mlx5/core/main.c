@@ -13,9 +13,6 @@
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-#define PCI_DEVICE_ID_CONNECTX6_DX 0x101d
-#define PCI_DEVICE_ID_CONNECTX_VF 0x101e
-
 static int mlx5_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct mlx5_core_dev *dev = mlx5_dev_alloc(&pdev->dev, pdev, id->driver_data);
@@ -113,9 +110,23 @@ static const struct pci_error_handlers mlx5_err_handler = {
 	.reset_done = mlx5_reset_done,
 };
 
+/* An id tells only the kind of function. All else follows from its capabilities. */
 static const struct pci_device_id mlx5_pci_ids[] = {
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX6_DX), MLX5_PF },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_CONNECTX_VF), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x1013), MLX5_PF }, /* ConnectX-4 */
+	{ PCI_VDEVICE(MELLANOX, 0x1014), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x1015), MLX5_PF }, /* ConnectX-4 Lx */
+	{ PCI_VDEVICE(MELLANOX, 0x1016), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x1017), MLX5_PF }, /* ConnectX-5 */
+	{ PCI_VDEVICE(MELLANOX, 0x1018), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x1019), MLX5_PF }, /* ConnectX-5 Ex */
+	{ PCI_VDEVICE(MELLANOX, 0x101a), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x101b), MLX5_PF }, /* ConnectX-6 */
+	{ PCI_VDEVICE(MELLANOX, 0x101c), MLX5_VF },
+	{ PCI_VDEVICE(MELLANOX, 0x101d), MLX5_PF }, /* ConnectX-6 Dx */
+	{ PCI_VDEVICE(MELLANOX, 0x101e), MLX5_VF }, /* of that card and all later ones */
+	{ PCI_VDEVICE(MELLANOX, 0x101f), MLX5_PF }, /* ConnectX-6 Lx */
+	{ PCI_VDEVICE(MELLANOX, 0x1021), MLX5_PF }, /* ConnectX-7 */
+	{ PCI_VDEVICE(MELLANOX, 0x1023), MLX5_PF }, /* ConnectX-8 */
 	{},
 };
 MODULE_DEVICE_TABLE(pci, mlx5_pci_ids);
@@ -184,5 +195,5 @@ static void __exit mlx5_core_exit(void)
 }
 module_exit(mlx5_core_exit);
 
-MODULE_DESCRIPTION("ConnectX-6 Dx core and Ethernet driver");
+MODULE_DESCRIPTION("ConnectX core and Ethernet driver");
 MODULE_LICENSE("GPL");

@@ -5,6 +5,7 @@
 
 #include "eswitch/eswitch.h"
 #include "fw/iseg.h"
+#include "fw/sw_reset.h"
 #include "pci.h"
 
 #define CMDQ_ADDRESS_LOW GENMASK(31, MLX5_PAGE_SHIFT)
@@ -57,7 +58,7 @@ int mlx5_reset(struct mlx5_core_dev *dev)
 
 	if (dev->parent)
 		return mlx5_sf_reset(dev);
-	err = mlx5_pci_reset(dev);
+	err = mlx5_reset_crashed_firmware(dev) ?: mlx5_pci_reset(dev);
 	if (!err)
 		pci_set_master(dev->info.pdev);
 	return err;
@@ -71,10 +72,13 @@ int mlx5_reset(struct mlx5_core_dev *dev)
 int mlx5_pci_take_over(struct mlx5_core_dev *dev)
 {
 	bool was_used;
-	int err = 0;
+	int err;
 
 	if (dev->parent)
 		return 0;
+	err = mlx5_reset_crashed_firmware(dev);
+	if (err)
+		return err;
 	was_used = ioread32be(dev->regs + MLX5_REG_CMDQ_HIGH) ||
 		   ioread32be(dev->regs + MLX5_REG_CMDQ_LOW) & CMDQ_ADDRESS_LOW;
 	/* A hypervisor may not offer FLR to its guest. */

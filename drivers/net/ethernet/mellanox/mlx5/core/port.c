@@ -5,6 +5,7 @@
  * other code uses the copy made here. Only a PF changes the port.
  */
 #include <linux/if_vlan.h>
+#include <linux/mlx5/transport.h>
 #include <linux/netdevice.h>
 #include <linux/noio.h>
 #include <linux/rtnetlink.h>
@@ -18,6 +19,8 @@
 #define PTYS_ETHERNET BIT(2)
 #define PORT_ADMIN_UP 1
 #define PORT_ADMIN_DOWN 2
+#define MODULE_PLUGGED 1
+#define MODULE_UNPLUGGED 2
 
 #define FRAME_OVERHEAD (VLAN_ETH_HLEN + ETH_FCS_LEN)
 #define RETRY_DELAY HZ
@@ -25,9 +28,14 @@
 int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 {
 	__be32 paos[mlx5_words(paos_reg)] = {};
+	int err;
 
 	if (dev->kind != MLX5_PF)
 		return 0;
+	/* Another driver may have left the uplink's vport down, and no reset changes that. */
+	err = up && mlx5_cap(&dev->info, uplink_follow) ? mlx5_vport_uplink_follow(dev) : 0;
+	if (err)
+		return err;
 	mlx5_set(paos_reg, paos, local_port, MLX5_LOCAL_PORT);
 	mlx5_set(paos_reg, paos, ase, 1);
 	mlx5_set(paos_reg, paos, admin_status, up ? PORT_ADMIN_UP : PORT_ADMIN_DOWN);
@@ -53,7 +61,12 @@ static int query_max_mtu(struct mlx5_core_dev *dev)
 	int err;
 
 	mlx5_set(pmtu_reg, pmtu, local_port, MLX5_LOCAL_PORT);
-	err = mlx5_reg_read(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
+	err = mlx5_reg_read_quietly(dev, MLX5_ACCESS_PMTU, pmtu, sizeof(pmtu));
+	/* A restricted function may not ask. Firmware still refuses it an MTU that is too large. */
+	if (dev->kind != MLX5_PF && (err == -EINVAL || err == -EOPNOTSUPP)) {
+		dev->port.max_mtu = U16_MAX - FRAME_OVERHEAD;
+		return 0;
+	}
 	if (err)
 		return err;
 
@@ -87,8 +100,12 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 	mlx5_link_set_speed(link, mlx5_get(ptys_reg, ptys, ext_eth_proto_oper),
 			    mlx5_get(ptys_reg, ptys, eth_proto_oper),
 			    mlx5_get(ptys_reg, ptys, data_rate_oper));
-	link->supported = mlx5_get(ptys_reg, ptys, ext_eth_proto_capability);
-	link->advertised = mlx5_get(ptys_reg, ptys, ext_eth_proto_admin);
+	link->supported =
+		mlx5_get(ptys_reg, ptys, ext_eth_proto_capability) ?:
+			mlx5_link_modes_from_legacy(mlx5_get(ptys_reg, ptys, eth_proto_capability));
+	link->advertised =
+		mlx5_get(ptys_reg, ptys, ext_eth_proto_admin) ?:
+			mlx5_link_modes_from_legacy(mlx5_get(ptys_reg, ptys, eth_proto_admin));
 	link->connector = mlx5_get(ptys_reg, ptys, connector_type);
 	link->autoneg = !mlx5_get(ptys_reg, ptys, an_disable_admin);
 	link->up = vport.up;
@@ -185,6 +202,29 @@ void mlx5_port_changed(struct mlx5_core_dev *dev)
 	mod_delayed_work(mlx5_sync_wq, &dev->port.work, 0);
 }
 
+/* Firmware reports a change of the link by itself. This only tells the operator why. */
+void mlx5_port_log_module(struct mlx5_core_dev *dev, u8 number, u8 status, u8 error)
+{
+	static const char *const errors[] = {
+		"it needs more power than the port has",
+		"it is a long-range module of another maker",
+		"its bus is stuck",
+		"its EEPROM does not answer",
+		"its part number is not allowed",
+		"it is of an unknown kind",
+		"it is too hot",
+		"its cable is bad or shorted",
+		"the PCIe slot has too little power",
+	};
+
+	if (status == MODULE_PLUGGED || status == MODULE_UNPLUGGED)
+		dev_info_ratelimited(dev->device, "transceiver %u has been %s\n", number,
+				     status == MODULE_PLUGGED ? "plugged in" : "unplugged");
+	else
+		mlx5_err(dev, "transceiver %u has failed: %s\n", number,
+			 error < ARRAY_SIZE(errors) ? errors[error] : "the cause is unknown");
+}
+
 static int query_features(struct mlx5_core_dev *dev)
 {
 	if (!mlx5_cap(&dev->info, pcam_reg))
@@ -212,7 +252,7 @@ int mlx5_port_start(struct mlx5_core_dev *dev)
 	err = mlx5_port_set_mtu(dev, ETH_DATA_LEN);
 	if (err)
 		return err;
-	err = query_link(dev, &link);
+	err = mlx5_set_local_loopback(dev, false) ?: query_link(dev, &link);
 	if (err)
 		return err;
 

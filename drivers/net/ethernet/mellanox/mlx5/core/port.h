@@ -45,7 +45,10 @@ void mlx5_port_refresh(struct mlx5_core_dev *dev);
 /* Have a worker read the link again. Any context. */
 void mlx5_port_changed(struct mlx5_core_dev *dev);
 
+void mlx5_port_log_module(struct mlx5_core_dev *dev, u8 number, u8 status, u8 error);
+
 /* link_mode.c */
+u32 mlx5_link_modes_from_legacy(u32 legacy);
 void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 legacy_oper, u32 data_rate);
 void mlx5_link_modes_to_ethtool(u32 modes, unsigned long *ethtool_modes);
 

@@ -15,6 +15,7 @@
 #include <linux/noio.h>
 
 #include "fence.h"
+#include "fw/iseg.h"
 #include "load.h"
 #include "pci.h"
 #include "reporter.h"
@@ -24,9 +25,6 @@
 #define GRACE_PERIOD_MS (60 * MSEC_PER_SEC)
 #define FIRST_RETRY HZ
 #define SLOWEST_RETRY (32 * HZ)
-
-#define SYNDROME GENMASK(23, 16)
-#define EXTENDED_SYNDROME GENMASK(15, 0)
 
 static int diagnose(struct devlink_health_reporter *reporter, struct devlink_fmsg *fmsg,
 		    struct netlink_ext_ack *extack)
@@ -39,9 +37,9 @@ static int diagnose(struct devlink_health_reporter *reporter, struct devlink_fms
 	if (!*last->fault)
 		return 0;
 	devlink_fmsg_string_pair_put(fmsg, "last_fault", last->fault);
-	devlink_fmsg_u8_pair_put(fmsg, "syndrome", FIELD_GET(SYNDROME, last->syndrome));
+	devlink_fmsg_u8_pair_put(fmsg, "syndrome", FIELD_GET(MLX5_HEALTH_SYNDROME, last->syndrome));
 	devlink_fmsg_u32_pair_put(fmsg, "extended_syndrome",
-				  FIELD_GET(EXTENDED_SYNDROME, last->syndrome));
+				  FIELD_GET(MLX5_HEALTH_EXTENDED_SYNDROME, last->syndrome));
 	return 0;
 }
 

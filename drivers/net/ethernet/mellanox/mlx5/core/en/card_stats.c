@@ -63,6 +63,8 @@ static const struct group *group_of(enum mlx5e_source source)
 
 bool mlx5e_has_source(const struct mlx5e_priv *priv, enum mlx5e_source source)
 {
+	if (source == FROM_QUEUES)
+		return mlx5_cap(&priv->dev->info, max_qp_cnt);
 	return source < FROM_IEEE || mlx5_ppcnt_supported(priv->dev, group_of(source)->ppcnt);
 }
 

@@ -4,6 +4,7 @@
 #include <linux/rtnetlink.h>
 
 #include "en/en.h"
+#include "eswitch/eswitch.h"
 #include "port.h"
 #include "workqueue.h"
 
@@ -77,6 +78,8 @@ static int add_send_to_vport_rule(struct mlx5e_channel *channel)
 	struct mlx5_flow_match match = {};
 
 	mlx5_flow_match_misc(&match, source_port, MLX5_VPORT_MANAGER);
+	if (channel->dev->eswitch->merged)
+		mlx5_flow_match_misc(&match, source_eswitch_owner_vhca_id, action.vport.owner);
 	mlx5_flow_match_misc(&match, source_sqn, channel->sq.ring.number);
 	channel->send_to_vport = mlx5_flow_add(channel->dev, MLX5_FLOW_FDB_SEND_TO_VPORT, &match,
 					       &action);

@@ -145,8 +145,12 @@ static int add_rule(struct mlx5e_priv *priv, unsigned long key)
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
 	err = xa_insert(&priv->filter.rules, key, rule, GFP_KERNEL);
-	if (err)
+	if (!err && kind == ADDRESS)
+		err = mlx5_l2_table_get(priv->dev, key & KEY_VALUE);
+	if (err) {
+		xa_erase(&priv->filter.rules, key);
 		mlx5_flow_del(priv->dev, rule);
+	}
 	return err;
 }
 
@@ -197,6 +201,8 @@ static void sweep(struct mlx5e_priv *priv)
 			continue;
 		}
 		xa_erase(rules, key);
+		if (FIELD_GET(KEY_KIND, key) == ADDRESS)
+			mlx5_l2_table_put(priv->dev, key & KEY_VALUE);
 		mlx5_flow_del(priv->dev, rule);
 		priv->filter.vport_is_current = false;
 	}

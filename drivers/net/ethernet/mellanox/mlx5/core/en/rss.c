@@ -75,9 +75,21 @@ static int send_table(struct mlx5e_priv *priv, const struct mlx5e_channels *chan
 	return rqs ? mlx5_rqt_modify(priv->dev, priv->rss.rqt, rqs, priv->rss.table_size) : -ENOMEM;
 }
 
+/* Without this, the netdev would hear the multicast that its new channels send. */
+static int refresh_tirs(struct mlx5e_priv *priv)
+{
+	int err = 0;
+
+	if (!mlx5_eth_cap(&priv->dev->info, self_lb_en_modifiable))
+		return 0;
+	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++)
+		err = mlx5_tir_set_self_loopback(priv->dev, priv->rss.tirs[i], 0);
+	return err;
+}
+
 int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels)
 {
-	return send_table(priv, channels, chosen_table(priv));
+	return refresh_tirs(priv) ?: send_table(priv, channels, chosen_table(priv));
 }
 
 static int add_protocol(struct mlx5e_priv *priv, u32 i)

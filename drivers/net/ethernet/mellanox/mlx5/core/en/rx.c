@@ -257,7 +257,7 @@ static int create_in_firmware(struct mlx5e_channel *channel, const struct mlx5e_
 		.log_page = PAGE_SHIFT,
 	};
 
-	mlx5_rq_encode(in, &attr, params->strip_vlan ? MLX5_RQ_STRIP_VLAN : 0,
+	mlx5_rq_encode(&channel->dev->info, in, &attr, params->strip_vlan ? MLX5_RQ_STRIP_VLAN : 0,
 		       channel->priv->q_counter);
 	return mlx5_ring_create(channel->dev, &rq->ring, rq->entries << attr.log_stride, 0,
 				MLX5_CMD_OP_CREATE_RQ, in, sizeof(in));

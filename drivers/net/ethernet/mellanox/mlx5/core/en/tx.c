@@ -140,10 +140,13 @@ static bool write_buffers(struct mlx5e_channel *channel, u32 *segment, struct sk
 }
 
 /* How much of the skb goes inline */
-static u32 inline_length(const struct sk_buff *skb)
+static u32 inline_length(const struct sk_buff *skb, enum mlx5_min_inline least)
 {
 	if (skb_is_gso(skb))
 		return skb_tcp_all_headers(skb);
+	/* This much holds any headers that the card can parse. */
+	if (least > MLX5_MIN_INLINE_L2)
+		return clamp(skb->len, ETH_HLEN, MLX5E_MAX_INLINE - VLAN_HLEN);
 	return skb_vlan_tag_present(skb) ? ETH_HLEN : clamp(skb->len, ETH_HLEN, VLAN_ETH_HLEN);
 }
 
@@ -170,7 +173,8 @@ static u32 count_packet(struct mlx5e_sq *sq, const struct sk_buff *skb, u32 head
 /* Returns the bytes on the wire, or 0 if the skb cannot be sent. */
 static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 {
-	u32 headers = inline_length(skb), opcode = skb_is_gso(skb) ? MLX5_WQE_LSO : MLX5_WQE_SEND;
+	u32 headers = inline_length(skb, channel->dev->info.min_inline);
+	u32 opcode = skb_is_gso(skb) ? MLX5_WQE_LSO : MLX5_WQE_SEND;
 	struct mlx5e_sq *sq = &channel->sq;
 	u32 first = sq->posted * MLX5_DS_PER_WQEBB, mapped = sq->mapped, end;
 	struct mlx5e_tx_wqe_info *info = wqe_info_at(sq, sq->posted);
@@ -325,7 +329,8 @@ static int create_in_firmware(struct mlx5e_channel *channel)
 		.log_page = PAGE_SHIFT,
 	};
 
-	mlx5_sq_encode(in, &attr, channel->dev->uar.index,
+	mlx5_set(create_sq_in, in, ctx.min_wqe_inline_mode, channel->dev->info.min_inline);
+	mlx5_sq_encode(&channel->dev->info, in, &attr, channel->dev->uar.index,
 		       channel->priv->tises[channel->index % channel->priv->num_tises]);
 	return mlx5_ring_create(channel->dev, &sq->ring, sq->wqebbs << attr.log_stride, 0,
 				MLX5_CMD_OP_CREATE_SQ, in, sizeof(in));

@@ -193,6 +193,8 @@ int mlx5_eswitch_init(struct mlx5_core_dev *dev)
 	mutex_init(&eswitch->mac_lock);
 	eswitch->total_vfs = total_vfs;
 	eswitch->can_set_speed = __mlx5_get(caps, VPORT_STATE_MAX_TX_SPEED_BIT, 1);
+	eswitch->can_set_guid = mlx5_get(e_switch_cap, caps, nic_vport_node_guid_modify);
+	eswitch->pcie_mbps = pcie_bandwidth_available(dev->info.pdev, NULL, NULL, NULL);
 	eswitch->merged = mlx5_get(e_switch_cap, caps, merged_eswitch);
 	mlx5_for_each_vport(vport, eswitch) {
 		vport->eswitch = eswitch;

@@ -57,12 +57,15 @@ struct mlx5_egress {
 	bool bonded;
 	bool multiport;
 	bool in_firmware_lag; /* also while one that is no longer wanted cannot be destroyed */
+	struct mlx5_core_dev *peer; /* the other PF, if the functions' frames may meet its FDB */
 };
 
 struct mlx5_eswitch {
 	struct mlx5_core_dev *dev;
 	bool can_set_speed;
+	bool can_set_guid;
 	bool merged; /* its rules can lead to the other PF's vports */
+	u32 pcie_mbps; /* what the PF's PCIe link can carry, or 0 if that is not known */
 	u16 total_vfs;
 	u16 num_vports;
 	struct mutex mac_lock; /* held while firmware is asked for or given a vport's MAC */
@@ -125,6 +128,7 @@ int mlx5_function_set_mac(struct mlx5_vport *vport, const u8 *mac);
 
 /* vf.c */
 int mlx5_sriov_configure(struct pci_dev *pdev, int count);
+bool mlx5_has_bound_vf(const struct mlx5_core_dev *dev);
 int mlx5_vf_set_mac(struct mlx5_core_dev *dev, int vf, const u8 *mac);
 int mlx5_vf_set_link_state(struct mlx5_core_dev *dev, int vf, int state);
 int mlx5_vf_get_config(struct mlx5_core_dev *dev, int vf, struct ifla_vf_info *info);
@@ -136,6 +140,7 @@ int mlx5_sf_device_add(struct mlx5_vport *vport);
 void mlx5_sf_device_del(struct mlx5_vport *vport);
 void mlx5_sf_device_suspend(struct mlx5_vport *vport);
 void mlx5_sf_device_resume(struct mlx5_vport *vport);
+int mlx5_sf_enable(struct mlx5_core_dev *dev, u16 function);
 int mlx5_sf_reset(struct mlx5_core_dev *sf);
 int mlx5_sf_add(struct devlink *devlink, const struct devlink_port_new_attrs *attrs,
 		struct netlink_ext_ack *extack, struct devlink_port **port);
@@ -152,6 +157,7 @@ void mlx5_eswitch_pause_vfs(struct mlx5_eswitch *eswitch);
 int mlx5_eswitch_unpause_vfs(struct mlx5_eswitch *eswitch);
 
 /* link.c */
+u16 mlx5_max_tx_speed(u32 uplink_mbps, u32 pcie_mbps);
 void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch);
 int mlx5_eswitch_sync_links(struct mlx5_eswitch *eswitch, const struct mlx5_egress *egress);
 u32 mlx5_eswitch_num_ports(const struct mlx5_core_dev *dev);

@@ -17,7 +17,10 @@ static int enable_in_firmware(struct mlx5_vport *vport)
 
 	if (err)
 		return err;
-	err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, vport->number);
+	if (mlx5_vport_is_sf(vport))
+		err = mlx5_sf_enable(dev, vport->number);
+	else
+		err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, vport->number);
 	if (err)
 		mlx5_pages_del_function(dev, vport->number);
 	return err;
@@ -37,6 +40,17 @@ static void forget_vport_state(struct mlx5_vport *vport)
 	atomic_set(&vport->addresses_changed, 1);
 }
 
+/* Firmware gives a VF or SF no node GUID. It gets its MAC address, with ff:fe in the middle. */
+static int write_node_guid(struct mlx5_vport *vport)
+{
+	u64 mac = READ_ONCE(vport->mac);
+	u64 guid = (mac >> 24) << 40 | 0xfffeULL << 24 | (mac & GENMASK(23, 0));
+
+	if (!mac || !vport->eswitch->can_set_guid)
+		return 0;
+	return mlx5_vport_set_node_guid(vport->eswitch->dev, vport->number, guid);
+}
+
 /* The function's link is written before this returns, so its driver finds no older one. */
 int mlx5_function_enable(struct mlx5_vport *vport)
 {
@@ -45,7 +59,7 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 
 	if (err)
 		return err;
-	err = mlx5_function_read_mac(vport);
+	err = mlx5_function_read_mac(vport) ?: write_node_guid(vport);
 	if (err) {
 		disable_in_firmware(vport);
 		return err;
@@ -149,7 +163,7 @@ int mlx5_function_set_mac(struct mlx5_vport *vport, const u8 *mac)
 		return err;
 	WRITE_ONCE(vport->mac, ether_addr_to_u64(mac));
 	vport->mac_is_set = vport->mac != 0;
-	return 0;
+	return write_node_guid(vport);
 }
 
 static int restore_mac(struct mlx5_vport *vport)
@@ -221,7 +235,7 @@ static void set_representor(struct mlx5_vport *vport, struct net_device *netdev)
 int mlx5_function_add_representor(struct mlx5_vport *vport, u32 sfnum)
 {
 	struct mlx5_core_dev *dev = vport->eswitch->dev;
-	u16 pf = PCI_FUNC(dev->info.pdev->devfn);
+	u16 pf = mlx5_pf_index(dev);
 	struct devlink_port *port = &vport->port;
 	bool is_sf = mlx5_vport_is_sf(vport);
 	struct net_device *netdev;

@@ -6,17 +6,12 @@
  * The speed is written in and out of an aggregate alike. It is not certain that
  * writing 0 restores firmware's own value, so nothing depends on that.
  */
+#include <kunit/visibility.h>
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 
 #include "eswitch/eswitch.h"
 #include "fw/vport.h"
-
-enum {
-	ADMIN_DOWN,
-	ADMIN_UP,
-	ADMIN_FOLLOWS_UPLINK,
-};
 
 void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch)
 {
@@ -43,19 +38,27 @@ static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_egres
 {
 	if (vport->wanted_state == IFLA_VF_LINK_STATE_DISABLE ||
 	    (egress->in_firmware_lag && !egress->uplink.up))
-		return ADMIN_DOWN;
-	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? ADMIN_UP : ADMIN_FOLLOWS_UPLINK;
+		return MLX5_VPORT_DOWN;
+	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? MLX5_VPORT_UP :
+								  MLX5_VPORT_FOLLOWS_LINK;
 }
+
+/* The ports of a LAG share one PCIe link, which may be slower than they are together. */
+u16 mlx5_max_tx_speed(u32 uplink_mbps, u32 pcie_mbps)
+{
+	return min_t(u32, min(uplink_mbps, pcie_mbps ?: U32_MAX) / MLX5_SPEED_UNIT_MBPS, U16_MAX);
+}
+EXPORT_SYMBOL_IF_KUNIT(mlx5_max_tx_speed);
 
 static int sync_link(struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
-	u32 speed = min_t(u32, egress->uplink.speed_mbps / MLX5_SPEED_UNIT_MBPS, U16_MAX);
 	struct mlx5_eswitch *eswitch = vport->eswitch;
+	u16 speed = mlx5_max_tx_speed(egress->uplink.speed_mbps, eswitch->pcie_mbps);
 	u8 admin_state = admin_state_of(vport, egress);
 	int err;
 
-	vport->status.up = vport->enabled && admin_state != ADMIN_DOWN;
-	vport->status.speed_mbps = egress->uplink.speed_mbps;
+	vport->status.up = vport->enabled && admin_state != MLX5_VPORT_DOWN;
+	vport->status.speed_mbps = speed * MLX5_SPEED_UNIT_MBPS;
 	vport->status.link_mbps = egress->own.link_mbps;
 	vport->status.lanes = egress->own.lanes;
 	if (!eswitch->can_set_speed) {

@@ -11,6 +11,9 @@
  * functions ask for. In switchdev mode both are what a bridge has learned, and the
  * default is the PF, whose representors pass the frame to the kernel.
  *
+ * In a bond's LAG, a frame meets the e-switch of the port that is to send it. So each
+ * rule then applies only to its own PF's vports, and has a copy in the other PF's FDB.
+ *
  * Each pass adds the rules that are missing and then removes those left over. Between
  * two passes, the rules of single FDB entries come and go.
  */
@@ -30,7 +33,14 @@
 #define ANY_MULTICAST BIT_ULL(49)
 
 /* An FDB entry has a rule for its address as a destination, and one as a source. */
-#define RULES_PER_FDB_ENTRY 2
+#define COPIES 2
+#define RULES_PER_FDB_ENTRY (2 * COPIES)
+
+enum rule_flags {
+	OWN_VPORTS_ONLY = BIT(0),
+	IN_PEERS_FDB = BIT(1),
+	IN_L2_TABLE = BIT(2), /* the port must know that the address is this PF's */
+};
 
 /* It has no padding, so that it can be hashed and compared whole. */
 struct rule_key {
@@ -38,12 +48,13 @@ struct rule_key {
 	u32 source;
 	u32 stage;
 	struct mlx5_flow_vport to;
-	u16 zero;
+	u16 flags;
 };
 
 struct rule {
 	struct hlist_node node;
 	struct rule_key key;
+	struct mlx5_core_dev *dev; /* whose FDB has it */
 	struct mlx5_flow_rule *flow;
 	bool wanted; /* by the pass that is running */
 };
@@ -53,7 +64,13 @@ struct pass {
 	int err;
 };
 
-static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct rule_key *key)
+static u16 owner_id(const struct mlx5_core_dev *dev)
+{
+	return mlx5_cap(&dev->info, vhca_id);
+}
+
+static struct mlx5_flow_rule *add_flow(const struct mlx5_eswitch *eswitch,
+				       struct mlx5_core_dev *dev, const struct rule_key *key)
 {
 	bool is_source = key->stage == MLX5_FLOW_FDB_SOURCE;
 	struct mlx5_flow_action action = {
@@ -64,6 +81,10 @@ static struct mlx5_flow_rule *add_flow(struct mlx5_core_dev *dev, const struct r
 	struct mlx5_flow_match match = {};
 	const u32 group_bit = BIT(24);
 
+	if (key->to.number == MLX5_VPORT_UPLINK && !key->to.pinned)
+		action.vport.owner = owner_id(dev);
+	if (key->flags & OWN_VPORTS_ONLY)
+		mlx5_flow_match_misc(&match, source_eswitch_owner_vhca_id, owner_id(eswitch->dev));
 	if (key->source != ANY_SOURCE)
 		mlx5_flow_match_misc(&match, source_port, key->source);
 	if (key->address == ANY_MULTICAST) {
@@ -93,6 +114,16 @@ static struct rule *find_rule(struct mlx5_eswitch *eswitch, const struct rule_ke
 	return NULL;
 }
 
+static void del_rule(struct mlx5_eswitch *eswitch, struct rule *rule)
+{
+	hash_del(&rule->node);
+	if (rule->key.flags & IN_L2_TABLE)
+		mlx5_l2_table_put(eswitch->dev, rule->key.address);
+	if (!IS_ERR(rule->flow))
+		mlx5_flow_del(rule->dev, rule->flow);
+	kfree(rule);
+}
+
 static struct rule *find_or_add_rule(struct mlx5_eswitch *eswitch, const struct rule_key *key)
 {
 	struct rule *rule = find_rule(eswitch, key);
@@ -101,24 +132,33 @@ static struct rule *find_or_add_rule(struct mlx5_eswitch *eswitch, const struct 
 	if (rule)
 		return rule;
 	rule = kzalloc(sizeof(*rule), GFP_KERNEL);
-	if (!rule)
-		return ERR_PTR(-ENOMEM);
-	rule->flow = add_flow(eswitch->dev, key);
-	err = PTR_ERR_OR_ZERO(rule->flow);
-	if (err) {
+	if (!rule || (key->flags & IN_L2_TABLE && mlx5_l2_table_get(eswitch->dev, key->address))) {
 		kfree(rule);
-		return ERR_PTR(err);
+		return ERR_PTR(-ENOMEM);
 	}
 	rule->key = *key;
+	rule->dev = key->flags & IN_PEERS_FDB ? eswitch->egress.peer : eswitch->dev;
+	rule->flow = add_flow(eswitch, rule->dev, key);
 	hash_add(eswitch->rules, &rule->node, hash_key(key));
-	return rule;
+	err = PTR_ERR_OR_ZERO(rule->flow);
+	if (err)
+		del_rule(eswitch, rule);
+	return err ? ERR_PTR(err) : rule;
 }
 
-static void del_rule(struct mlx5_eswitch *eswitch, struct rule *rule)
+/* Describe the rule for @key, and its copy if it needs one. Returns how many that makes. */
+static u32 list_copies(const struct mlx5_eswitch *eswitch, struct rule_key key,
+		       struct rule_key keys[COPIES])
 {
-	hash_del(&rule->node);
-	mlx5_flow_del(eswitch->dev, rule->flow);
-	kfree(rule);
+	keys[0] = key;
+	if (!eswitch->egress.peer)
+		return 1;
+	keys[0].flags |= OWN_VPORTS_ONLY;
+	if (key.source == MLX5_VPORT_UPLINK)
+		return 1;
+	keys[1] = keys[0];
+	keys[1].flags |= IN_PEERS_FDB;
+	return 2;
 }
 
 static struct rule_key source_key(u32 source, u64 address)
@@ -135,12 +175,11 @@ static struct mlx5_flow_vport own_vport(const struct mlx5_eswitch *eswitch, u16 
 {
 	const struct mlx5_egress *egress = &eswitch->egress;
 
-	/* A LAG that is no longer wanted would still send some frames on the other port. */
+	/* Only a bond leaves the choice of the port to the LAG. */
 	return (struct mlx5_flow_vport){
 		.number = number,
-		.owner = mlx5_cap(&eswitch->dev->info, vhca_id),
-		.pinned = number == MLX5_VPORT_UPLINK && egress->in_firmware_lag &&
-			  !egress->bonded && !egress->multiport,
+		.owner = owner_id(eswitch->dev),
+		.pinned = number == MLX5_VPORT_UPLINK && egress->in_firmware_lag && !egress->bonded,
 	};
 }
 
@@ -149,9 +188,9 @@ static u32 list_fdb_rules(const struct mlx5_eswitch *eswitch, const struct mlx5_
 			  struct rule_key keys[RULES_PER_FDB_ENTRY])
 {
 	const struct mlx5_egress *egress = &eswitch->egress;
-	u16 self = mlx5_cap(&eswitch->dev->info, vhca_id);
+	u16 self = owner_id(eswitch->dev);
 	struct mlx5_flow_vport to = entry->vport;
-	u32 count = 0;
+	u32 count;
 
 	if (!egress->usable)
 		return 0;
@@ -163,10 +202,12 @@ static u32 list_fdb_rules(const struct mlx5_eswitch *eswitch, const struct mlx5_
 		if (!entry->behind_bond && to.owner != self && !egress->multiport)
 			return 0;
 		to = own_vport(eswitch, MLX5_VPORT_UPLINK);
+		if (!entry->behind_bond)
+			to.owner = entry->vport.owner;
 	}
-	keys[count++] = destination_key(entry->address, to);
+	count = list_copies(eswitch, destination_key(entry->address, to), keys);
 	if (to.owner == self)
-		keys[count++] = source_key(to.number, entry->address);
+		count += list_copies(eswitch, source_key(to.number, entry->address), keys + count);
 	return count;
 }
 
@@ -194,14 +235,23 @@ void mlx5_eswitch_del_fdb_rules(struct mlx5_eswitch *eswitch, const struct mlx5_
 	}
 }
 
+static void want_each(struct pass *pass, const struct rule_key *keys, u32 count)
+{
+	for (u32 i = 0; i < count; i++) {
+		struct rule *rule = find_or_add_rule(pass->eswitch, &keys[i]);
+
+		if (IS_ERR(rule))
+			pass->err = PTR_ERR(rule);
+		else
+			rule->wanted = true;
+	}
+}
+
 static void want(struct pass *pass, struct rule_key key)
 {
-	struct rule *rule = find_or_add_rule(pass->eswitch, &key);
+	struct rule_key keys[COPIES];
 
-	if (IS_ERR(rule))
-		pass->err = PTR_ERR(rule);
-	else
-		rule->wanted = true;
+	want_each(pass, keys, list_copies(pass->eswitch, key, keys));
 }
 
 static void want_default(struct pass *pass, u16 source, u16 to)
@@ -239,18 +289,20 @@ static void want_legacy(struct pass *pass, const struct mlx5_vport *vport)
 
 	want_default(pass, vport->number, MLX5_VPORT_UPLINK);
 	want(pass, destination_key(ANY_MULTICAST, to));
-	for (u32 i = 0; i < vport->num_addresses; i++)
-		if (!(vport->addresses[i] & MULTICAST_BIT))
-			want(pass, destination_key(vport->addresses[i], to));
+	for (u32 i = 0; i < vport->num_addresses; i++) {
+		struct rule_key key = destination_key(vport->addresses[i], to);
+
+		key.flags = IN_L2_TABLE;
+		if (!(key.address & MULTICAST_BIT))
+			want(pass, key);
+	}
 }
 
 static void want_fdb_entry(struct pass *pass, const struct mlx5_fdb_entry *entry)
 {
 	struct rule_key keys[RULES_PER_FDB_ENTRY];
-	u32 count = list_fdb_rules(pass->eswitch, entry, keys);
 
-	for (u32 i = 0; i < count; i++)
-		want(pass, keys[i]);
+	want_each(pass, keys, list_fdb_rules(pass->eswitch, entry, keys));
 }
 
 static void want_all(struct pass *pass)

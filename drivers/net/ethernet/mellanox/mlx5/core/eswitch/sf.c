@@ -5,6 +5,7 @@
  */
 #include <linux/cleanup.h>
 #include <linux/idr.h>
+#include <linux/iopoll.h>
 #include <linux/slab.h>
 
 #include "card.h"
@@ -15,6 +16,15 @@
 
 #define SF_BAR 2
 #define MAX_SFS 1024U
+
+/* The kernel's mlx5_ifc.h has no layout for QUERY_VHCA_STATE. Its input is as ALLOC_SF's. */
+#define VHCA_STATE_OUT_WORDS 8
+#define VHCA_STATE_BIT 0x8c
+#define VHCA_STATE_WIDTH 4
+#define VHCA_STATE_ACTIVE 2
+
+#define ACTIVATION_POLL_US (5 * USEC_PER_MSEC)
+#define ACTIVATION_TIMEOUT_US (60 * USEC_PER_SEC)
 
 struct mlx5_sf_device {
 	struct auxiliary_device adev;
@@ -85,11 +95,41 @@ u16 mlx5_sf_limit(const struct mlx5_core_dev *dev)
 {
 	u64 slices = pci_resource_len(dev->info.pdev, SF_BAR) / sf_bar_size(dev);
 	u32 base = mlx5_cap(&dev->info, sf_base_id);
+	u64 most = mlx5_cap(&dev->info, max_num_sf) ?: BIT_ULL(mlx5_cap(&dev->info, log_max_sf));
 
-	/* Their ids must lie between the VFs' and the uplink's. */
-	if (!mlx5_cap(&dev->info, sf) || base <= MAX_SFS || base >= MLX5_VPORT_UPLINK - MAX_SFS)
+	if (!mlx5_cap(&dev->info, sf) || !mlx5_cap(&dev->info, vhca_state))
 		return 0;
-	return min_t(u64, slices, min(mlx5_cap(&dev->info, max_num_sf), MAX_SFS));
+	/* Their ids must lie between the VFs' and the uplink's. */
+	if (base <= MAX_SFS || base >= MLX5_VPORT_UPLINK - MAX_SFS)
+		return 0;
+	return min3(slices, most, (u64)MAX_SFS);
+}
+
+/* Returns the SF's state, or an error. */
+static int query_state(struct mlx5_core_dev *dev, u16 function)
+{
+	__be32 in[mlx5_words(alloc_sf_in)] = {};
+	__be32 out[VHCA_STATE_OUT_WORDS];
+	int err;
+
+	mlx5_set(alloc_sf_in, in, function_id, function);
+	err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_VHCA_STATE, in, sizeof(in), out, sizeof(out));
+	return err ?: (int)__mlx5_get(out, VHCA_STATE_BIT, VHCA_STATE_WIDTH);
+}
+
+/* Firmware answers at once, and gets the SF ready afterwards. This waits for that. */
+int mlx5_sf_enable(struct mlx5_core_dev *dev, u16 function)
+{
+	int state, err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, function);
+
+	if (err)
+		return err;
+	err = read_poll_timeout(query_state, state, state < 0 || state == VHCA_STATE_ACTIVE,
+				ACTIVATION_POLL_US, ACTIVATION_TIMEOUT_US, false, dev, function);
+	err = err ?: min(state, 0);
+	if (err)
+		mlx5_cmd_simple(dev, MLX5_CMD_OP_DISABLE_HCA, function);
+	return err;
 }
 
 int mlx5_sf_device_add(struct mlx5_vport *vport)
@@ -172,7 +212,7 @@ void mlx5_sf_device_resume(struct mlx5_vport *vport)
 int mlx5_sf_reset(struct mlx5_core_dev *sf)
 {
 	struct mlx5_core_dev *dev = sf->parent;
-	int err = mlx5_cmd_simple(dev, MLX5_CMD_OP_ENABLE_HCA, sf->function);
+	int err = mlx5_sf_enable(dev, sf->function);
 
 	if (err)
 		return err;
@@ -220,8 +260,7 @@ static int check_request(struct mlx5_core_dev *dev, const struct devlink_port_ne
 		NL_SET_ERR_MSG_MOD(extack, "Subfunctions need an e-switch in switchdev mode");
 		return -EOPNOTSUPP;
 	}
-	if (attrs->pfnum != PCI_FUNC(dev->info.pdev->devfn) ||
-	    (attrs->controller_valid && attrs->controller)) {
+	if (attrs->pfnum != mlx5_pf_index(dev) || (attrs->controller_valid && attrs->controller)) {
 		NL_SET_ERR_MSG_MOD(extack, "The pfnum or the controller is not this function's");
 		return -EINVAL;
 	}

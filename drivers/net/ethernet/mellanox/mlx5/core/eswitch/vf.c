@@ -37,6 +37,18 @@ int mlx5_sriov_configure(struct pci_dev *pdev, int count)
 	return err ?: count;
 }
 
+/* Whether any driver has one of the PF's VFs, here or for a guest */
+bool mlx5_has_bound_vf(const struct mlx5_core_dev *dev)
+{
+	struct pci_dev *vf = NULL;
+
+	while ((vf = pci_get_device(PCI_VENDOR_ID_MELLANOX, PCI_ANY_ID, vf)))
+		if (vf->is_virtfn && pci_physfn(vf) == dev->info.pdev && READ_ONCE(vf->dev.driver))
+			break;
+	pci_dev_put(vf);
+	return vf;
+}
+
 static struct mlx5_vport *find_vf(struct mlx5_core_dev *dev, int vf)
 {
 	ASSERT_RTNL();

@@ -75,12 +75,15 @@ int mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out)
 }
 EXPORT_SYMBOL_GPL(mlx5_query_vport_counters);
 
+/* A function that has no Q counters gets set 0, which counts nothing and cannot be read. */
 int mlx5_q_counters_alloc(struct mlx5_core_dev *dev, u8 *set)
 {
 	__be32 in[mlx5_words(alloc_q_counter_in)] = {};
-	u32 number;
-	int err = mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_Q_COUNTER, in, sizeof(in), &number);
+	u32 number = 0;
+	int err = 0;
 
+	if (mlx5_cap(&dev->info, max_qp_cnt))
+		err = mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_Q_COUNTER, in, sizeof(in), &number);
 	if (!err)
 		*set = number;
 	return err;
@@ -89,7 +92,8 @@ EXPORT_SYMBOL_GPL(mlx5_q_counters_alloc);
 
 void mlx5_q_counters_free(struct mlx5_core_dev *dev, u8 set)
 {
-	mlx5_cmd_simple(dev, MLX5_CMD_OP_DEALLOC_Q_COUNTER, set);
+	if (mlx5_cap(&dev->info, max_qp_cnt))
+		mlx5_cmd_simple(dev, MLX5_CMD_OP_DEALLOC_Q_COUNTER, set);
 }
 EXPORT_SYMBOL_GPL(mlx5_q_counters_free);
 

@@ -34,6 +34,18 @@ struct mlx5_eqe {
 			__be16 number;
 		} vport;
 		struct {
+			u8 reserved0[3];
+			u8 step;
+		} sync_reset;
+		struct {
+			u8 reserved0;
+			u8 number;
+			u8 reserved1;
+			u8 status;
+			u8 reserved2[2];
+			u8 error;
+		} module;
+		struct {
 			u8 reserved0[20];
 			u8 kind;
 			u8 reserved1[3];

@@ -20,10 +20,15 @@ enum {
 	EVENT_COMMAND = 0x0a,
 	EVENT_PAGE_REQUEST = 0x0b,
 	EVENT_VPORT_CHANGE = 0x0d,
+	EVENT_MODULE = 0x16,
 	EVENT_GENERAL = 0x22,
 };
 
 #define GENERAL_DELAY_DROP_EXPIRED 1
+#define GENERAL_SYNC_RESET 8
+
+/* The part of a byte that a step, a status or an error has in an event */
+#define LOW_NIBBLE 0xf
 
 #define SRQ_EVENTS (BIT_ULL(MLX5_QUEUE_SRQ_FATAL) | BIT_ULL(MLX5_QUEUE_SRQ_LIMIT))
 #define QUEUE_EVENTS                                                                              \
@@ -88,6 +93,12 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 	case EVENT_GENERAL:
 		if (eqe->subtype == GENERAL_DELAY_DROP_EXPIRED)
 			mlx5_delay_drop_expired(dev);
+		else if (eqe->subtype == GENERAL_SYNC_RESET)
+			mlx5_sync_reset_event(dev, eqe->sync_reset.step & LOW_NIBBLE);
+		break;
+	case EVENT_MODULE:
+		mlx5_port_log_module(dev, eqe->module.number, eqe->module.status & LOW_NIBBLE,
+				     eqe->module.error & LOW_NIBBLE);
 		break;
 	default:
 		if (mlx5_decode_queue_event(eqe, &event))
@@ -180,6 +191,8 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 
 		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, general_notification_event))
 			wanted |= BIT_ULL(EVENT_GENERAL);
+		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, port_module_event))
+			wanted |= BIT_ULL(EVENT_MODULE);
 		if (i == MLX5_EQ_ASYNC && dev->eswitch)
 			wanted |= BIT_ULL(EVENT_VPORT_CHANGE);
 		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,

@@ -82,6 +82,9 @@ static int query_all_caps(struct mlx5_core_dev *dev)
 	struct mlx5_info *info = &dev->info;
 	int err = mlx5_query_caps(dev, MLX5_CAPS_GENERAL, info->caps, sizeof(info->caps));
 
+	/* A reset may have switched RoCE off. */
+	if (!err && !mlx5_cap(info, roce))
+		memset(info->roce_caps, 0, sizeof(info->roce_caps));
 	if (!err && mlx5_cap(info, atomic))
 		err = mlx5_query_caps(dev, MLX5_CAPS_ATOMIC, info->atomic_caps,
 				      sizeof(info->atomic_caps));
@@ -94,10 +97,30 @@ static int query_all_caps(struct mlx5_core_dev *dev)
 	return err;
 }
 
+/* Firmware offers these to a PF, and does without unless its driver chooses them. */
+static int choose_pf_caps(struct mlx5_core_dev *dev, __be32 *caps)
+{
+	__be32 offered[mlx5_words(cmd_hca_cap)];
+	int err = query_caps(dev, CAP_OP_MOD(MLX5_CAPS_GENERAL, false), offered, sizeof(offered));
+	bool sync_reset;
+
+	if (err)
+		return err;
+	sync_reset = mlx5_get(cmd_hca_cap, offered, pci_sync_for_fw_update_event) &&
+		     mlx5_get(cmd_hca_cap, offered, pci_sync_for_fw_update_with_driver_unload);
+	mlx5_set(cmd_hca_cap, caps, pci_sync_for_fw_update_event, sync_reset);
+	mlx5_set(cmd_hca_cap, caps, pci_sync_for_fw_update_with_driver_unload, sync_reset);
+	mlx5_set(cmd_hca_cap, caps, vhca_state, mlx5_get(cmd_hca_cap, offered, vhca_state));
+	return 0;
+}
+
 static int set_general_caps(struct mlx5_core_dev *dev)
 {
 	__be32 *caps = dev->info.caps;
+	int err = dev->kind == MLX5_PF ? choose_pf_caps(dev, caps) : 0;
 
+	if (err)
+		return err;
 	mlx5_set(cmd_hca_cap, caps, cmdif_checksum, 0);
 	mlx5_set(cmd_hca_cap, caps, pkey_table_size, PKEY_TABLE_128);
 	mlx5_set(cmd_hca_cap, caps, log_uar_page_sz, PAGE_SHIFT - MLX5_PAGE_SHIFT);
@@ -132,20 +155,24 @@ static int set_roce_caps(struct mlx5_core_dev *dev)
 	return set_caps(dev, MLX5_CAPS_ROCE, caps, sizeof(max_caps));
 }
 
-int mlx5_hca_configure(struct mlx5_core_dev *dev)
+/* A PF says this for its whole host. */
+static int set_endianness(struct mlx5_core_dev *dev)
 {
 	__be32 little_endian[HOST_ENDIANNESS_SIZE / sizeof(__be32)] = {};
-	int err;
 
 	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
-	err = mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian,
-			     sizeof(little_endian));
-	if (err)
-		return err;
-	err = query_all_caps(dev);
-	if (err)
-		return err;
+	if (dev->kind != MLX5_PF)
+		return 0;
+	return mlx5_reg_write(dev, MLX5_ACCESS_HOST_ENDIANNESS, little_endian,
+			      sizeof(little_endian));
+}
 
+int mlx5_hca_configure(struct mlx5_core_dev *dev)
+{
+	int err = set_endianness(dev) ?: query_all_caps(dev);
+
+	if (err)
+		return err;
 	if (mlx5_cap(&dev->info, port_type) != MLX5_CAP_PORT_TYPE_ETH) {
 		mlx5_err(dev, "the port is not in Ethernet mode\n");
 		return -EOPNOTSUPP;
@@ -170,6 +197,20 @@ void mlx5_hca_teardown(struct mlx5_core_dev *dev)
 {
 	if (mlx5_cmd_simple(dev, MLX5_CMD_OP_TEARDOWN_HCA, 0))
 		mlx5_fence(dev, "firmware keeps running");
+}
+
+/* After this, disabling the interface ends the function, whatever objects it still has. */
+int mlx5_hca_prepare_fast_teardown(struct mlx5_core_dev *dev)
+{
+	__be32 in[mlx5_words(teardown_hca_in)] = {};
+	__be32 out[mlx5_words(teardown_hca_out)];
+	int err;
+
+	if (!mlx5_cap(&dev->info, fast_teardown))
+		return -EOPNOTSUPP;
+	mlx5_set(teardown_hca_in, in, profile, MLX5_TEARDOWN_HCA_IN_PROFILE_PREPARE_FAST_TEARDOWN);
+	err = mlx5_cmd_execute(dev, MLX5_CMD_OP_TEARDOWN_HCA, in, sizeof(in), out, sizeof(out));
+	return err ?: mlx5_get(teardown_hca_out, out, state) ? -EIO : 0;
 }
 
 static int query_adapter(struct mlx5_core_dev *dev)
@@ -205,4 +246,26 @@ int mlx5_hca_identify(struct mlx5_core_dev *dev)
 	dev_info(dev->device, "firmware %u.%u.%u, board %s\n", info->fw_major, info->fw_minor,
 		 info->fw_subminor, info->board_id);
 	return 0;
+}
+
+/* Each file in debugfs has firmware's own bytes, and the name of their layout. */
+void mlx5_hca_show_caps(struct mlx5_core_dev *dev)
+{
+	struct dentry *dir = debugfs_create_dir("capabilities", dev->debugfs);
+	struct mlx5_info *info = &dev->info;
+	const struct {
+		const char *name;
+		struct debugfs_blob_wrapper blob;
+	} files[ARRAY_SIZE(dev->capability_files)] = {
+		{ "cmd_hca_cap", { info->caps, sizeof(info->caps) } },
+		{ "roce_cap", { info->roce_caps, sizeof(info->roce_caps) } },
+		{ "atomic_caps", { info->atomic_caps, sizeof(info->atomic_caps) } },
+		{ "per_protocol_networking_offload_caps",
+		  { info->eth_caps, sizeof(info->eth_caps) } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		dev->capability_files[i] = files[i].blob;
+		debugfs_create_blob(files[i].name, 0400, dir, &dev->capability_files[i]);
+	}
 }

@@ -24,6 +24,8 @@ int mlx5_hca_set_issi(struct mlx5_core_dev *dev);
 int mlx5_hca_configure(struct mlx5_core_dev *dev);
 int mlx5_hca_init(struct mlx5_core_dev *dev);
 void mlx5_hca_teardown(struct mlx5_core_dev *dev);
+int mlx5_hca_prepare_fast_teardown(struct mlx5_core_dev *dev);
 int mlx5_hca_identify(struct mlx5_core_dev *dev);
+void mlx5_hca_show_caps(struct mlx5_core_dev *dev);
 
 #endif

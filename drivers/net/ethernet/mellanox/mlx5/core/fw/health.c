@@ -11,24 +11,35 @@
 #include "workqueue.h"
 
 #define HEALTH_PERIOD HZ
-#define STALLS_TO_FENCE 6
+#define STALLS_TO_REPORT 6
+
+/* Firmware that is merely busy may neglect its counter, so that alone is no cause for a reset. */
+static void watch_counter(struct mlx5_core_dev *dev, u32 counter)
+{
+	struct mlx5_health *health = &dev->health;
+
+	health->stalls = counter == health->counter ? health->stalls + 1 : 0;
+	health->counter = counter;
+	if (health->stalls == STALLS_TO_REPORT)
+		dev_warn(dev->device, "firmware's health counter stands still\n");
+}
 
 static void check_health(struct work_struct *work)
 {
 	struct mlx5_core_dev *dev = container_of(work, struct mlx5_core_dev, health.work.work);
-	u32 counter = ioread32be(dev->regs + MLX5_REG_HEALTH_COUNTER);
 	struct mlx5_health *health = &dev->health;
 
 	guard(noio)();
-	health->stalls = counter == health->counter ? health->stalls + 1 : 0;
-	health->counter = counter;
-	if (PCI_POSSIBLE_ERROR(counter))
+	if (mlx5_interface_is_down(dev)) {
 		mlx5_check_presence(dev);
-	if (health->stalls >= STALLS_TO_FENCE)
 		mlx5_fence(dev, "firmware has stalled");
+	} else if (mlx5_needs_firmware_reset(dev)) {
+		mlx5_fence(dev, "firmware has crashed");
+	}
 	if (mlx5_is_fenced(dev))
 		return;
 
+	watch_counter(dev, ioread32be(dev->regs + MLX5_REG_HEALTH_COUNTER));
 	/* A queue whose interrupt was lost would otherwise never be armed again. */
 	mlx5_queue_events_flush(dev);
 	mlx5_vectors_poll(dev);

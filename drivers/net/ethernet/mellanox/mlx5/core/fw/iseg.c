@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The initialization segment: firmware's state and version, and the card's clock. */
+#include <linux/bitfield.h>
 #include <linux/iopoll.h>
 
 #include "dev.h"
@@ -8,6 +9,43 @@
 #define FW_INITIALIZING BIT(31)
 #define FW_INIT_POLL_US (2 * USEC_PER_MSEC)
 #define FW_INIT_TIMEOUT_US (120 * USEC_PER_SEC)
+#define STOP_TIMEOUT_US (3 * USEC_PER_SEC)
+
+#define INTERFACE_STATE GENMASK(10, 8) /* in MLX5_REG_CMDQ_LOW */
+#define RESET_REQUIRED BIT(31) /* in MLX5_REG_HEALTH_SEVERITY */
+
+/* Whether firmware has let go of the function, or is resetting itself */
+bool mlx5_interface_is_down(struct mlx5_core_dev *dev)
+{
+	u32 state = FIELD_GET(INTERFACE_STATE, ioread32be(dev->regs + MLX5_REG_CMDQ_LOW));
+
+	return state == MLX5_INITIAL_SEG_NIC_INTERFACE_DISABLED ||
+	       state == MLX5_INITIAL_SEG_NIC_INTERFACE_SW_RESET;
+}
+
+/* Ask for @state, which is DISABLED or SW_RESET. Either ends with the function disabled. */
+int mlx5_interface_stop(struct mlx5_core_dev *dev, u32 state)
+{
+	void __iomem *reg = dev->regs + MLX5_REG_CMDQ_LOW;
+	u32 value = ioread32be(reg);
+
+	if (PCI_POSSIBLE_ERROR(value))
+		return 0;
+	iowrite32be(u32_replace_bits(value, state, INTERFACE_STATE), reg);
+	return readx_poll_timeout(ioread32be, reg, value,
+				  FIELD_GET(INTERFACE_STATE, value) ==
+					  MLX5_INITIAL_SEG_NIC_INTERFACE_DISABLED,
+				  FW_INIT_POLL_US, STOP_TIMEOUT_US);
+}
+
+/* Whether firmware has crashed. All of the card's functions see that, and no FLR mends it. */
+bool mlx5_needs_firmware_reset(struct mlx5_core_dev *dev)
+{
+	u32 severity = ioread32be(dev->regs + MLX5_REG_HEALTH_SEVERITY);
+
+	return severity & RESET_REQUIRED && !PCI_POSSIBLE_ERROR(severity) &&
+	       ioread32be(dev->regs + MLX5_REG_HEALTH_SYNDROME) & MLX5_HEALTH_SYNDROME;
+}
 
 int mlx5_wait_for_firmware(struct mlx5_core_dev *dev)
 {

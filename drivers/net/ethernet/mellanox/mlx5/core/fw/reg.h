@@ -14,6 +14,7 @@ enum mlx5_access_reg {
 	MLX5_ACCESS_PPCNT = 0x5008,
 	MLX5_ACCESS_PCAM = 0x507f,
 	MLX5_ACCESS_HOST_ENDIANNESS = 0x7004,
+	MLX5_ACCESS_MFRL = 0x9028,
 };
 
 int mlx5_reg_read(struct mlx5_core_dev *dev, enum mlx5_access_reg id, void *reg, size_t size);

@@ -132,6 +132,27 @@ int mlx5_tir_set_rss(struct mlx5_core_dev *dev, u32 tir, const struct mlx5_rss *
 }
 EXPORT_SYMBOL_GPL(mlx5_tir_set_rss);
 
+/**
+ * mlx5_tir_set_self_loopback() - choose which frames of its own transport domain a TIR takes
+ * @dev: a function that has the capability self_lb_en_modifiable
+ * @tir: the TIR
+ * @allowed: a mask of MLX5_TIRC_SELF_LB_BLOCK_*, whose bits allow in spite of their names
+ *
+ * A TIR knows only the SQs that its domain had when it was made, or at the last such call.
+ *
+ * Return: 0 or an error, as from mlx5_cmd_execute().
+ */
+int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u32 tir, u8 allowed)
+{
+	__be32 in[mlx5_words(modify_tir_in)] = {};
+
+	mlx5_set(modify_tir_in, in, tirn, tir);
+	mlx5_set(modify_tir_in, in, bitmask.self_lb_en, 1);
+	mlx5_set(modify_tir_in, in, ctx.self_lb_block, allowed);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_TIR, in, sizeof(in));
+}
+EXPORT_SYMBOL_GPL(mlx5_tir_set_self_loopback);
+
 static void encode_wq(void *wq, const struct mlx5_wq_attr *attr)
 {
 	mlx5_set(wq, wq, wq_type, MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
@@ -143,11 +164,13 @@ static void encode_wq(void *wq, const struct mlx5_wq_attr *attr)
 	mlx5_set(wq, wq, page_offset, attr->page_offset);
 }
 
-void mlx5_sq_encode(void *in, const struct mlx5_wq_attr *attr, u32 uar, u32 tis)
+void mlx5_sq_encode(const struct mlx5_info *info, void *in, const struct mlx5_wq_attr *attr,
+		    u32 uar, u32 tis)
 {
 	void *context = mlx5_addr(create_sq_in, in, ctx);
 
 	mlx5_set(sqc, context, flush_in_error_en, 1);
+	mlx5_set(sqc, context, ts_format, mlx5_ts_format(mlx5_cap(info, sq_ts_format)));
 	mlx5_set(sqc, context, user_index, attr->user_index);
 	mlx5_set(sqc, context, cqn, attr->cq);
 	mlx5_set(sqc, context, tis_lst_sz, 1);
@@ -157,7 +180,8 @@ void mlx5_sq_encode(void *in, const struct mlx5_wq_attr *attr, u32 uar, u32 tis)
 }
 EXPORT_SYMBOL_GPL(mlx5_sq_encode);
 
-void mlx5_rq_encode(void *in, const struct mlx5_wq_attr *attr, u32 flags, u8 counter_set)
+void mlx5_rq_encode(const struct mlx5_info *info, void *in, const struct mlx5_wq_attr *attr,
+		    u32 flags, u8 counter_set)
 {
 	void *context = mlx5_addr(create_rq_in, in, ctx);
 
@@ -165,6 +189,7 @@ void mlx5_rq_encode(void *in, const struct mlx5_wq_attr *attr, u32 flags, u8 cou
 	mlx5_set(rqc, context, vsd, !(flags & MLX5_RQ_STRIP_VLAN));
 	mlx5_set(rqc, context, scatter_fcs, !!(flags & MLX5_RQ_SCATTER_FCS));
 	mlx5_set(rqc, context, delay_drop_en, !!(flags & MLX5_RQ_DELAY_DROP));
+	mlx5_set(rqc, context, ts_format, mlx5_ts_format(mlx5_cap(info, rq_ts_format)));
 	mlx5_set(rqc, context, user_index, attr->user_index);
 	mlx5_set(rqc, context, cqn, attr->cq);
 	mlx5_set(rqc, context, counter_set_id, counter_set);

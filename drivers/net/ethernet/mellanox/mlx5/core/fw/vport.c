@@ -2,6 +2,7 @@
 /* Commands for the function's own virtual port, and for those of a PF's e-switch. */
 #include <linux/cleanup.h>
 #include <linux/etherdevice.h>
+#include <linux/mlx5/transport.h>
 
 #include "dev.h"
 #include "fw/cmd/cmd.h"
@@ -13,6 +14,13 @@
 /* max_tx_speed in QUERY_VPORT_STATE and MODIFY_VPORT_STATE, which Linux 6.12's header lacks */
 #define MAX_TX_SPEED_BIT 0x60
 #define MAX_TX_SPEED_WIDTH 16
+
+/* The Ethernet capability wqe_inline_mode */
+enum {
+	INLINE_L2,
+	INLINE_AS_VPORT_SAYS,
+	INLINE_NOT_REQUIRED,
+};
 
 /* All vport commands name their vport in the same two fields. */
 static void encode_vport(void *in, u16 vport)
@@ -35,6 +43,19 @@ static u8 *permanent_address(void *context)
 	return mlx5_addr(nic_vport_context, context, permanent_address) + MAC_PADDING;
 }
 
+static enum mlx5_min_inline min_inline_of(const struct mlx5_info *info, const void *context)
+{
+	switch (mlx5_eth_cap(info, wqe_inline_mode)) {
+	case INLINE_AS_VPORT_SAYS:
+		return min_t(u32, mlx5_get(nic_vport_context, context, min_wqe_inline_mode),
+			     MLX5_MIN_INLINE_L4);
+	case INLINE_NOT_REQUIRED:
+		return MLX5_MIN_INLINE_NONE;
+	default:
+		return MLX5_MIN_INLINE_L2;
+	}
+}
+
 int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
 {
 	__be32 out[mlx5_words(query_nic_vport_context_out)];
@@ -45,6 +66,7 @@ int mlx5_vport_query_identity(struct mlx5_core_dev *dev)
 		return err;
 	dev->info.node_guid = mlx5_get64(nic_vport_context, context, node_guid);
 	dev->info.sys_image_guid = mlx5_get64(nic_vport_context, context, system_image_guid);
+	dev->info.min_inline = min_inline_of(&dev->info, context);
 	ether_addr_copy(dev->port.mac, permanent_address(context));
 	return 0;
 }
@@ -69,6 +91,16 @@ int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac)
 	mlx5_set(modify_nic_vport_context_in, in, field_select.permanent_address, 1);
 	memcpy(permanent_address(mlx5_addr(modify_nic_vport_context_in, in, nic_vport_context)),
 	       mac, ETH_ALEN);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
+}
+
+int mlx5_vport_set_node_guid(struct mlx5_core_dev *dev, u16 vport, u64 guid)
+{
+	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
+
+	encode_vport(in, vport);
+	mlx5_set(modify_nic_vport_context_in, in, field_select.node_guid, 1);
+	mlx5_set64(modify_nic_vport_context_in, in, nic_vport_context.node_guid, guid);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
 }
 
@@ -153,6 +185,40 @@ int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u1
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_VPORT_STATE, in, sizeof(in));
 }
 
+int mlx5_vport_uplink_follow(struct mlx5_core_dev *dev)
+{
+	__be32 in[mlx5_words(modify_vport_state_in)] = {};
+
+	mlx5_set(modify_vport_state_in, in, op_mod, MLX5_VPORT_STATE_OP_MOD_UPLINK);
+	mlx5_set(modify_vport_state_in, in, admin_state, MLX5_VPORT_FOLLOWS_LINK);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_VPORT_STATE, in, sizeof(in));
+}
+
+/**
+ * mlx5_set_local_loopback() - choose whether a function's frames also meet its own flow rules
+ * @dev: the function
+ * @on: they do, which costs the card time for each frame
+ *
+ * It starts off, since a netdev that is alone on its function has no use for it.
+ *
+ * Return: 0 or an error, as from mlx5_cmd_execute().
+ */
+int mlx5_set_local_loopback(struct mlx5_core_dev *dev, bool on)
+{
+	bool unicast = mlx5_cap(&dev->info, disable_local_lb_uc);
+	bool multicast = mlx5_cap(&dev->info, disable_local_lb_mc);
+	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
+
+	if (!unicast && !multicast)
+		return 0;
+	mlx5_set(modify_nic_vport_context_in, in, field_select.disable_uc_local_lb, unicast);
+	mlx5_set(modify_nic_vport_context_in, in, field_select.disable_mc_local_lb, multicast);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.disable_uc_local_lb, !on);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.disable_mc_local_lb, !on);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
+}
+EXPORT_SYMBOL_GPL(mlx5_set_local_loopback);
+
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size)
 {
 	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
@@ -166,6 +232,8 @@ int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable)
 {
 	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
 
+	if (!mlx5_cap(&dev->info, roce))
+		return 0;
 	mlx5_set(modify_nic_vport_context_in, in, field_select.roce_en, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.roce_en, enable);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));

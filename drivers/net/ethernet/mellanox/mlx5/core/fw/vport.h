@@ -9,6 +9,12 @@ struct mlx5_core_dev;
 
 #define MLX5_SPEED_UNIT_MBPS 100
 
+enum mlx5_vport_admin_state {
+	MLX5_VPORT_DOWN,
+	MLX5_VPORT_UP,
+	MLX5_VPORT_FOLLOWS_LINK,
+};
+
 enum mlx5_vport_list {
 	MLX5_VPORT_UNICAST,
 	MLX5_VPORT_MULTICAST,
@@ -31,6 +37,8 @@ int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u1
 int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac);
 int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac);
 int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room);
+int mlx5_vport_set_node_guid(struct mlx5_core_dev *dev, u16 vport, u64 guid);
+int mlx5_vport_uplink_follow(struct mlx5_core_dev *dev);
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size);
 int mlx5_vport_set_roce(struct mlx5_core_dev *dev, bool enable);
 

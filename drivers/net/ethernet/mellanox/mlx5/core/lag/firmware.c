@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that make, change and destroy firmware's LAG. */
 #include "card.h"
+#include "eswitch/eswitch.h"
 #include "fw/cmd/cmd.h"
 #include "lag/lag.h"
 #include "lag/policy.h"
@@ -8,10 +9,33 @@
 
 #define SELECT_TX_REMAP BIT(0)
 
-/* Firmware is busy for as long as a VF has a driver. Say so once, however often we try. */
+bool mlx5_lag_has_bound_vf(struct mlx5_lag *lag)
+{
+	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+		const struct mlx5_core_dev *dev = mlx5_card_of(lag)->members[i].dev;
+
+		if (dev && mlx5_has_bound_vf(dev))
+			return true;
+	}
+	return false;
+}
+
+/* Say this once, however often we try. Returns -EBUSY. */
+int mlx5_lag_block(struct mlx5_lag *lag)
+{
+	if (!lag->blocked)
+		dev_warn(mlx5_lag_master(lag)->device,
+			 "cannot %s the LAG until all of the card's VFs are unbound\n",
+			 lag->step == MLX5_LAG_STEP_NONE ? "create" : "destroy");
+	lag->blocked = true;
+	return -EBUSY;
+}
+
+/* While a VF has a driver, firmware refuses with the status for any bad parameter. */
 static int send_unless_blocked(struct mlx5_lag *lag, u16 opcode, void *in, size_t len)
 {
 	struct mlx5_core_dev *dev = mlx5_lag_master(lag);
+	bool was_bound = mlx5_lag_has_bound_vf(lag);
 	__be32 out[mlx5_words(create_lag_out)];
 	int err;
 
@@ -19,10 +43,9 @@ static int send_unless_blocked(struct mlx5_lag *lag, u16 opcode, void *in, size_
 		err = mlx5_cmd_execute_quietly(dev, opcode, in, len, out, sizeof(out));
 	else
 		err = mlx5_cmd_execute(dev, opcode, in, len, out, sizeof(out));
-	if (err == -EBUSY && !lag->blocked)
-		dev_warn(dev->device, "cannot %s the LAG until all of the card's VFs are unbound\n",
-			 opcode == MLX5_CMD_OP_CREATE_LAG ? "create" : "destroy");
-	lag->blocked = err == -EBUSY;
+	if (err == -EINVAL && (was_bound || mlx5_lag_has_bound_vf(lag)))
+		return mlx5_lag_block(lag);
+	lag->blocked = false;
 	return err;
 }
 
@@ -40,12 +63,14 @@ int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_
 
 	if (lag->step != MLX5_LAG_STEP_NONE)
 		return 0;
-	encode_mapping(context, tx_port);
-	/* A function's frames meet its own PF's e-switch, whichever port they leave by. */
-	mlx5_set(lagc, context, fdb_selection_mode, mode != MLX5_LAG_MODE_ROCE);
-	if (mode == MLX5_LAG_MODE_MPESW)
+	if (mode == MLX5_LAG_MODE_MPESW) {
+		/* A function's frames meet its own PF's e-switch, whose rules name the port. */
+		mlx5_set(lagc, context, fdb_selection_mode, 1);
 		mlx5_set(lagc, context, port_select_mode,
 			 MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_MPESW);
+	} else {
+		encode_mapping(context, tx_port);
+	}
 	err = send_unless_blocked(lag, MLX5_CMD_OP_CREATE_LAG, in, sizeof(in));
 	if (err)
 		return err;
@@ -78,7 +103,8 @@ int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port)
 	__be32 in[mlx5_words(modify_lag_in)] = {};
 	int err;
 
-	if (lag->step == MLX5_LAG_STEP_NONE || !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port)))
+	if (lag->step == MLX5_LAG_STEP_NONE || lag->created == MLX5_LAG_MODE_MPESW ||
+	    !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port)))
 		return 0;
 	mlx5_set(modify_lag_in, in, field_select, SELECT_TX_REMAP);
 	encode_mapping(mlx5_addr(modify_lag_in, in, ctx), tx_port);

@@ -56,6 +56,21 @@ static void pause_vfs(struct mlx5_lag *lag)
 	}
 }
 
+/*
+ * Firmware expects the PFs to have no RDMA devices, unless the LAG is for VFs. Their users must
+ * not lose them to each of our tries, so we see for ourselves whether a VF is in the way.
+ */
+static int prepare(struct mlx5_lag *lag, enum mlx5_lag_mode mode)
+{
+	if (mode == lag->interrupted)
+		pause_vfs(lag);
+	else if (mode != MLX5_LAG_MODE_SRIOV && mlx5_lag_has_bound_vf(lag))
+		return mlx5_lag_block(lag);
+	if (mode != MLX5_LAG_MODE_SRIOV)
+		mlx5_rdma_devices_remove_ports(&mlx5_card_of(lag)->rdma);
+	return 0;
+}
+
 /* Returns an error only if that is worth another try. */
 static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 		     enum mlx5_lag_mode mode)
@@ -68,10 +83,9 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 			return err;
 	}
 	mlx5_lag_decide(view, &lag->plan);
-	if (lag->step == MLX5_LAG_STEP_NONE && mode == lag->interrupted)
-		pause_vfs(lag);
-	err = mlx5_lag_create(lag, mode, lag->plan.tx_port);
-	if (err == -EBUSY)
+	err = lag->step == MLX5_LAG_STEP_NONE ? prepare(lag, mode) : 0;
+	err = err ?: mlx5_lag_create(lag, mode, lag->plan.tx_port);
+	if (err && lag->blocked)
 		return err;
 	if (!err && mlx5_lag_mode_is_bond(mode)) {
 		mlx5_rdma_devices_remove_ports(&mlx5_card_of(lag)->rdma);

@@ -57,6 +57,8 @@ int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_
 int mlx5_lag_create_vport_lag(struct mlx5_lag *lag);
 int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port);
 int mlx5_lag_destroy(struct mlx5_lag *lag);
+bool mlx5_lag_has_bound_vf(struct mlx5_lag *lag);
+int mlx5_lag_block(struct mlx5_lag *lag);
 
 /* bond.c */
 void mlx5_lag_view_bond(struct mlx5_lag *lag, struct mlx5_lag_view *view);

@@ -12,12 +12,24 @@ bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev)
 	return READ_ONCE(dev->card->lag.multiport);
 }
 
+static bool is_supported(const struct mlx5_core_dev *dev)
+{
+	const struct mlx5_info *info = &dev->info;
+
+	return mlx5_cap(info, port_selection_cap) && mlx5_cap(info, lag_native_fdb_selection) &&
+	       mlx5_cap(info, create_lag_when_not_master_up);
+}
+
 /* Like a bond, the request stands while bound VFs keep firmware from following it. */
 int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack)
 {
 	struct mlx5_card *card = dev->card;
 	struct mlx5_lag *lag = &card->lag;
 
+	if (on && !is_supported(dev)) {
+		NL_SET_ERR_MSG_MOD(extack, "The card has no multiport e-switch");
+		return -EOPNOTSUPP;
+	}
 	guard(mutex)(&card->lock);
 	if (on && mlx5_lag_mode_is_bond(lag->mode)) {
 		NL_SET_ERR_MSG_MOD(extack, "The ports are in a bond");

@@ -16,7 +16,7 @@ enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view)
 	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
 		const struct mlx5_lag_port_view *port = &view->ports[i];
 
-		switchdev += port->usable && port->switchdev;
+		switchdev += port->usable && port->switchdev && !port->isolated;
 		alone += port->usable && !port->switchdev && !port->has_vfs;
 	}
 	if (switchdev == MLX5_LAG_PORTS && view->multiport)

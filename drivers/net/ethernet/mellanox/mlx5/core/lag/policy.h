@@ -26,6 +26,7 @@ struct mlx5_lag_port_view {
 	struct mlx5_uplink uplink; /* the port by itself; .up is its carrier */
 	bool usable; /* its function is there and works */
 	bool switchdev;
+	bool isolated; /* its e-switch cannot reach the other PF's vports */
 	bool has_vfs;
 	enum mlx5_lag_role role;
 };

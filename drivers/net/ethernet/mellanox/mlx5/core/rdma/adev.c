@@ -200,7 +200,8 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 	rdma->pub.functions[0] = identify(dev);
 	if (partner)
 		rdma->pub.functions[1] = identify(partner);
-	rdma->pub.has_port_affinity = partner || dev->kind != MLX5_PF;
+	rdma->pub.has_port_affinity = partner || (dev->kind != MLX5_PF &&
+						  mlx5_cap(&dev->info, lag_tx_port_affinity));
 	mutex_init(&rdma->lock);
 	rdma->bus_nb.notifier_call = bus_event;
 	INIT_DELAYED_WORK(&rdma->probe_work, retry_probe);

@@ -17,7 +17,8 @@ static void remove_device(struct mlx5_rdma **rdma)
 static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev,
 			 struct mlx5_core_dev *partner, const struct mlx5_uplink *uplink)
 {
-	if (!mlx5_cap(&dev->info, roce))
+	/* Without RoCE the device still has raw Ethernet queues, which DPDK uses. */
+	if (!mlx5_cap(&dev->info, roce) && !mlx5_cap(&dev->info, eth_net_offloads))
 		return 0;
 	if (*rdma && !mlx5_rdma_has_right_ports(*rdma))
 		remove_device(rdma);

@@ -46,6 +46,8 @@ static int create_in_firmware(struct mlx5_core_dev *dev, struct mlx5_flow_group 
 	mlx5_set(create_flow_group_in, in, start_flow_index, group->start);
 	mlx5_set(create_flow_group_in, in, end_flow_index, group->start + group->size - 1);
 	mlx5_set(create_flow_group_in, in, match_criteria_enable, criteria_of(&group->mask));
+	mlx5_set(create_flow_group_in, in, source_eswitch_owner_vhca_id_valid,
+		 !!mlx5_get(fte_match_set_misc, group->mask.misc, source_eswitch_owner_vhca_id));
 	memcpy(mlx5_addr(create_flow_group_in, in, match_criteria), &group->mask,
 	       sizeof(group->mask));
 	return mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_FLOW_GROUP, in,

@@ -62,16 +62,11 @@ static struct mlx5_cmd_entry *slot_entry(const struct mlx5_cmd *cmd, unsigned in
 	return cmd->entries + (slot << cmd->log_stride);
 }
 
-/*
- * A process is a member of its cgroup, and all kernel threads form one group. MANAGE_PAGES
- * commands form another, whose members are the functions that the pages are for.
- */
-static struct mlx5_cmd_sender sender_of(const struct mlx5_cmd *cmd, u16 opcode, const void *in)
+/* A process is a member of its cgroup, and all kernel threads form one group. */
+static struct mlx5_cmd_sender current_sender(void)
 {
 	struct mlx5_cmd_sender sender = { .member = task_tgid_nr(current) };
 
-	if (opcode == MLX5_CMD_OP_MANAGE_PAGES)
-		return (struct mlx5_cmd_sender){ cmd, mlx5_get(manage_pages_in, in, function_id) };
 #ifdef CONFIG_CGROUPS
 	if (!(current->flags & PF_KTHREAD))
 		sender.group = rcu_access_pointer(current->cgroups);
@@ -79,18 +74,23 @@ static struct mlx5_cmd_sender sender_of(const struct mlx5_cmd *cmd, u16 opcode, 
 	return sender;
 }
 
+/* Firmware holds other commands until it has its pages, which it expects in the last slot. */
+static unsigned int pages_slot(const struct mlx5_cmd *cmd)
+{
+	return cmd->num_slots - 1;
+}
+
 /*
  * Slow commands must not keep others' out. So the last quarter of the slots is for
  * processes that have no command under way, and the last eighth for such cgroups.
- * The very last is for pages, since firmware holds other commands until it has them.
  */
 static unsigned int slots_to_leave(const struct mlx5_cmd *cmd, const struct mlx5_cmd_request *req)
 {
-	unsigned int leave = req->opcode == MLX5_CMD_OP_MANAGE_PAGES ? 0 : 1;
+	unsigned int leave = 1;
 	unsigned long slot;
 
 	lockdep_assert_held(&cmd->lock);
-	for_each_set_bit(slot, &cmd->busy, MLX5_CMD_MAX_SLOTS) {
+	for_each_set_bit(slot, &cmd->busy, pages_slot(cmd)) {
 		const struct mlx5_cmd_sender *other = &cmd->slots[slot]->sender;
 
 		if (other->group != req->sender.group)
@@ -102,13 +102,24 @@ static unsigned int slots_to_leave(const struct mlx5_cmd *cmd, const struct mlx5
 	return leave;
 }
 
+static bool find_slot(const struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
+{
+	unsigned int used = bitmap_weight(&cmd->busy, pages_slot(cmd));
+
+	if (req->opcode == MLX5_CMD_OP_MANAGE_PAGES) {
+		req->slot = pages_slot(cmd);
+		return !test_bit(req->slot, &cmd->busy);
+	}
+	req->slot = find_first_zero_bit(&cmd->busy, pages_slot(cmd));
+	return used + slots_to_leave(cmd, req) < cmd->num_slots;
+}
+
 static bool try_submit(struct mlx5_cmd *cmd, struct mlx5_cmd_request *req)
 {
 	guard(spinlock_irq)(&cmd->lock);
-	if (hweight_long(cmd->busy) + slots_to_leave(cmd, req) >= cmd->num_slots)
+	if (!find_slot(cmd, req))
 		return false;
 
-	req->slot = find_first_zero_bit(&cmd->busy, cmd->num_slots);
 	req->deadline = jiffies + timeout();
 	/* Only the answer tells who owns the pages, so wait until the command counts as lost. */
 	if (req->opcode == MLX5_CMD_OP_MANAGE_PAGES)
@@ -285,7 +296,7 @@ static struct mlx5_cmd_request *prepare(struct mlx5_core_dev *dev, u16 opcode, v
 		return ERR_PTR(-ENOMEM);
 	mlx5_set(nop_in, in, opcode, opcode);
 	req->opcode = opcode;
-	req->sender = sender_of(cmd, opcode, in);
+	req->sender = current_sender();
 	mlx5_cmd_undo_prepare(&req->undo, opcode, in);
 	if (req->undo.repeatable && repeats_abandoned(cmd, req)) {
 		mlx5_err(dev, "%s must wait for the one that timed out\n", mlx5_cmd_name(opcode));
