@@ -7,6 +7,7 @@
 #include "../core/sim.h"
 #include "../eth/delay_drop.h"
 #include "../eth/flow.h"
+#include "../eth/flow_counter.h"
 #include "../eth/metadata.h"
 #include "../eth/port_select.h"
 #include "../eth/rq.h"
@@ -168,6 +169,10 @@ static const struct command_def commands[] = {
 	CMD(SET_FLOW_TABLE_ENTRY, set_fte, cmd_set_flow_entry, .object = OBJ_FLOW_ENTRY,
 	    .has_op_mod = true),
 	CMD(DELETE_FLOW_TABLE_ENTRY, delete_fte, cmd_delete_flow_entry),
+	CMD(ALLOC_FLOW_COUNTER, alloc_flow_counter, cmd_alloc_flow_counter, CREATES,
+	    OBJ_FLOW_COUNTER, .pf_only = true),
+	CMD(QUERY_FLOW_COUNTER, query_flow_counter, cmd_query_flow_counter, .pf_only = true),
+	CMD(DEALLOC_FLOW_COUNTER, dealloc_flow_counter, cmd_destroy, LOOKS_UP, OBJ_FLOW_COUNTER),
 	CMD(ALLOC_MODIFY_HEADER_CONTEXT, alloc_modify_header_context, cmd_alloc_modify_header,
 	    CREATES, OBJ_MODIFY_HEADER, .pf_only = true, .feature = HAS_SHARED_FDB),
 	CMD(DEALLOC_MODIFY_HEADER_CONTEXT, dealloc_modify_header_context, cmd_destroy, LOOKS_UP,

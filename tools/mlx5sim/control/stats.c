@@ -77,6 +77,7 @@ static void print_port(const struct function *fn, FILE *out)
 	print_port_stat(fn, out, "mtu", fn->port->mtu);
 	print_port_stat(fn, out, "roce", fn->fw->vport.roce_enabled);
 	print_port_stat(fn, out, "local_loopback", !fn->fw->vport.no_local_loopback[0]);
+	print_port_stat(fn, out, "lag", fn->card->lag.mode != LAG_NONE);
 	if (fn->card->lag.mode == LAG_BY_AFFINITY)
 		print_port_stat(fn, out, "sends_on", fn->card->lag.tx_port[fn->index] - 1);
 	print_port_stat(fn, out, "tx_frames", counts->good[TX].all.packets);

@@ -14,6 +14,7 @@
 #include "../fw/vport.h"
 #include "eswitch.h"
 #include "flow.h"
+#include "flow_counter.h"
 #include "match.h"
 #include "metadata.h"
 #include "packet.h"
@@ -100,6 +101,10 @@ static void switch_by_tables(struct transit *transit, const struct flow_table *t
 	while (table) {
 		const struct flow_entry *entry = flow_look_up(table, &transit->fields);
 
+		if (entry && entry->counter) {
+			entry->counter->packets++;
+			entry->counter->octets += transit->len;
+		}
 		for (u32 i = 0; entry && i < entry->num_outputs; i++)
 			output_through_acl(transit, entry->outputs[i]);
 		if (entry && !entry->next)

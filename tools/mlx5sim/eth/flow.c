@@ -311,6 +311,7 @@ int cmd_destroy_flow_group(struct command *cmd)
 struct destinations {
 	struct flow_table *next;
 	const struct modify_header *modify;
+	struct flow_counter *counter;
 	u32 num_outputs;
 	struct vport_dest outputs[BIT(LOG_MAX_FLOW_DESTINATIONS)];
 };
@@ -333,6 +334,22 @@ static void add_output(struct command *cmd, const u8 *dest, bool pinned, struct 
 		to->outputs[to->num_outputs++] = (struct vport_dest){ pf, vport, pinned };
 }
 
+/* It follows the destinations, in a list of the same form. */
+static struct flow_counter *hold_counter(struct command *cmd, const u8 *context)
+{
+	const u8 *list = AT(flow_context, context, destination);
+	u64 index = GET(flow_context, context, destination_list_size);
+	size_t size = IFC_BYTES(dest_format_struct);
+
+	if (GET(flow_context, context, flow_counter_list_size) != 1 ||
+	    index >= (u64)(cmd->in + cmd->in_len - list) / size) {
+		refuse(cmd, STATUS_BAD_PARAMETER, 0x83fa60, "an entry counts in one counter");
+		return NULL;
+	}
+	return object_hold(cmd, OBJ_FLOW_COUNTER,
+			   GET(flow_counter_list, list + index * size, flow_counter_id));
+}
+
 static int hold_destinations(struct command *cmd, const u8 *context, const struct flow_table *table,
 			     struct destinations *to)
 {
@@ -346,6 +363,12 @@ static int hold_destinations(struct command *cmd, const u8 *context, const struc
 		to->modify = object_hold(cmd, OBJ_MODIFY_HEADER,
 					 GET(flow_context, context, modify_header_id));
 		if (!to->modify)
+			return refusal(cmd);
+	}
+	if (action & MLX5_FLOW_CONTEXT_ACTION_COUNT && in_fdb) {
+		action &= ~MLX5_FLOW_CONTEXT_ACTION_COUNT;
+		to->counter = hold_counter(cmd, context);
+		if (!to->counter)
 			return refusal(cmd);
 	}
 	/* To allow a frame is to give it the default treatment, which in the NIC is a drop. */
@@ -457,6 +480,7 @@ int cmd_set_flow_entry(struct command *cmd)
 	}
 	entry->next = to.next;
 	entry->modify = to.modify;
+	entry->counter = to.counter;
 	entry->drops = GET(flow_context, context, action) & MLX5_FLOW_CONTEXT_ACTION_DROP;
 	entry->num_outputs = to.num_outputs;
 	entry->outputs = resize_array(entry->outputs, to.num_outputs + 1, sizeof(*to.outputs));

@@ -60,6 +60,7 @@ struct flow_entry {
 	u32 tag;
 	bool drops;
 	const struct modify_header *modify;
+	struct flow_counter *counter;
 	u32 num_outputs;
 	struct vport_dest *outputs;
 };

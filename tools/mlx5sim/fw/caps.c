@@ -101,6 +101,7 @@ static void manager_caps(const struct function *fn, u8 *caps)
 	GENERAL(nic_vport_change_event, 1);
 	GENERAL(port_module_event, 1);
 	GENERAL(mcam_reg, 1);
+	GENERAL(max_flow_counter_15_0, BIT(LOG_MAX_FLOW_COUNTERS));
 	GENERAL(log_max_l2_table, LOG_MAX_L2_ENTRIES);
 	GENERAL(uplink_follow, sim_has(sim, HAS_UPLINK_FOLLOW));
 	GENERAL(lag_master, 1);
@@ -233,6 +234,7 @@ static void eswitch_table_caps(const struct sim *sim, u8 *caps)
 	u8 *ingress = AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_ingress);
 
 	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
+	SET(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb.flow_counter, 1);
 	if (!sim_has(sim, HAS_SHARED_FDB))
 		return;
 	table_type_caps(ingress);

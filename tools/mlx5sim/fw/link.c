@@ -114,7 +114,7 @@ static int set_uplink_state(struct command *cmd, enum admin_state admin)
 	return 0;
 }
 
-/* There is no mask, so each write sets both the state and the speed. */
+/* There is no mask. Linux 7 changes the state with a speed of 0, so that keeps the speed. */
 int cmd_modify_vport_state(struct command *cmd)
 {
 	u64 admin = GET(modify_vport_state_in, cmd->in, admin_state);
@@ -125,6 +125,10 @@ int cmd_modify_vport_state(struct command *cmd)
 		return refusal(cmd);
 	if (cmd->op_mod == MLX5_VPORT_STATE_OP_MOD_UPLINK && fn->kind == PF)
 		return set_uplink_state(cmd, admin);
+	/* Linux 7 writes a LAG's speed to all of an e-switch's vports, the PF's own among them. */
+	if (cmd->op_mod == MLX5_VPORT_STATE_OP_MOD_ESW_VPORT && fn->kind == PF &&
+	    GET(modify_vport_state_in, cmd->in, other_vport) && admin == ADMIN_AUTO)
+		return 0;
 	if (cmd->op_mod != MLX5_VPORT_STATE_OP_MOD_ESW_VPORT || fn->kind == PF)
 		return refuse(cmd, STATUS_BAD_OPCODE, 0x865184,
 			      "only a VF's or SF's state can change");
@@ -133,7 +137,8 @@ int cmd_modify_vport_state(struct command *cmd)
 			      "the state is unknown, or has a speed");
 
 	fn->pf_settings->admin = admin;
-	fn->pf_settings->max_tx_speed = speed;
+	if (speed)
+		fn->pf_settings->max_tx_speed = speed;
 	links_update(fn->card);
 	return 0;
 }

@@ -36,6 +36,7 @@ static const struct {
 	[OBJ_RQ] = { "rq", 0x800000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_RQT] = { "rqt", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TIR] = { "tir", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_FLOW_COUNTER] = { "flow_counter", 1, BIT(LOG_MAX_FLOW_COUNTERS) },
 	[OBJ_MODIFY_HEADER] = { "modify_header", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_DEFINER] = { "definer", 1, MAX_DEFINERS },
 	[OBJ_FLOW_TABLE] = { "flow_table", 1, BIT(LOG_MAX_OBJECTS) },

@@ -134,6 +134,10 @@ static void long_messages_pass_through_mailboxes(void **state)
 	post(0, len, 16);
 	rig_write32(fn, DOORBELL, 1);
 	rig_settle();
+	assert_int_equal(fn->fw->pages.held, held);
+	post(CMDQ_SLOTS - 1, len, 16);
+	rig_write32(fn, DOORBELL, BIT(CMDQ_SLOTS - 1));
+	rig_settle();
 	assert_int_equal(fn->fw->pages.held, held + 200);
 
 	SET(query_hca_cap_in, rig_command(MLX5_CMD_OP_QUERY_HCA_CAP), op_mod, 7 << 1);

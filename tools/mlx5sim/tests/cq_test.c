@@ -130,14 +130,14 @@ static void full_queue_overruns_for_good(void **state)
 	assert_int_equal(events(rig_driver(0, 0)), 0);
 }
 
-/* The ring starts 2 of 64 parts into its page, and has 128-byte entries. */
-static int resize(u8 log_size, const u8 *page)
+/* The ring has 128-byte entries. */
+static int resize(u8 log_size, const u8 *page, u8 offset)
 {
 	u8 *context = start_modify(1, 7);
 
 	SET(cqc, context, log_cq_size, log_size);
 	SET(cqc, context, cqe_sz, 1);
-	SET(cqc, context, page_offset, 2);
+	SET(cqc, context, page_offset, offset);
 	rig_list_pages(AT(modify_cq_in, rig.in, pas), page, 1);
 	return rig_execute(cq.fn);
 }
@@ -149,16 +149,17 @@ static void resizing_marks_the_old_ring(void **state)
 	for (u8 i = 0; i < 5; i++)
 		post(MLX5_CQE_REQ, i);
 	rig_next_cqe(&cq);
-	assert_int_equal(resize(2, page), STATUS_BAD_SIZE);
-	assert_int_equal(resize(6, page), STATUS_BAD_PARAMETER);
-	assert_int_equal(resize(4, page), STATUS_OK);
+	assert_int_equal(resize(2, page, 0), STATUS_BAD_SIZE);
+	assert_int_equal(resize(6, page, 0), STATUS_BAD_PARAMETER);
+	assert_int_equal(resize(4, page, 2), STATUS_BAD_PARAMETER);
+	assert_int_equal(resize(4, page, 0), STATUS_OK);
 
 	for (u8 i = 1; i < 5; i++)
 		assert_int_equal(*rig_next_cqe(&cq), i);
 	expect_cqe(&cq, MLX5_CQE_RESIZE_CQ);
 	post(MLX5_CQE_REQ, 77);
 	assert_null(rig_next_cqe(&cq));
-	assert_int_equal(page[128 + 6 * 128 + 64], 77);
+	assert_int_equal(page[6 * 128 + 64], 77);
 }
 
 int main(void)

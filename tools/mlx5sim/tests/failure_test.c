@@ -63,6 +63,30 @@ static void local_keys_are_checked(void **state)
 	assert_int_equal(END_STATE(&bob), MLX5_QPC_STATE_RTS);
 }
 
+static void read_meets_its_local_key_with_the_answer(void **state)
+{
+	connect_pair((struct options){});
+	POST(&alice, RDMA_READ, .len = 8, .lkey = alice.key ^ 1);
+	expect_send_error(&alice, LOCAL_PROT);
+	assert_int_equal(END_COUNT(&bob, rx_read_requests), 1);
+}
+
+static u8 next_vendor_code(struct rig_queue *cq, u8 opcode)
+{
+	return ((const struct mlx5_err_cqe *)expect_cqe(cq, opcode))->vendor_err_synd;
+}
+
+static void bad_write_with_an_immediate_fails_its_receive(void **state)
+{
+	connect_pair((struct options){});
+	post_receive(&bob, 0, 0);
+	post_receive(&bob, 0, 0);
+	POST(&alice, RDMA_WRITE_IMM, .len = 8, .rkey = bob.key ^ 1);
+	assert_int_equal(next_vendor_code(&alice.send_cq, MLX5_CQE_REQ_ERR), 0x88);
+	expect_receive_error(&bob, LOCAL_ACCESS);
+	assert_int_equal(next_vendor_code(&bob.receive_cq, MLX5_CQE_RESP_ERR), 0xf9);
+}
+
 static void lengths_are_checked(void **state)
 {
 	connect_pair((struct options){});
@@ -343,6 +367,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RDMA_TEST(local_keys_are_checked),
+		RDMA_TEST(read_meets_its_local_key_with_the_answer),
+		RDMA_TEST(bad_write_with_an_immediate_fails_its_receive),
 		RDMA_TEST(lengths_are_checked),
 		RDMA_TEST(remote_keys_are_checked),
 		RDMA_TEST(invalid_requests_are_refused),

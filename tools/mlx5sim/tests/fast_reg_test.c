@@ -352,8 +352,7 @@ static void expect_invalidation_refused(u32 key)
 	post_receive(&bob, 0, 8);
 	POST(&alice, SEND_INVAL, .immediate = key);
 	expect_send_error(&alice, REMOTE_ACCESS);
-	expect_event(bob.drv, EVENT_WQ_ACCESS_ERROR, bob.qpn);
-	expect_receive_error(&bob, WR_FLUSH);
+	expect_receive_error(&bob, REMOTE_INVAL_REQ);
 	assert_int_equal(GET(mkc, query_key(key), free), was_free);
 	reconnect_both();
 }

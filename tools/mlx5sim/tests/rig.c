@@ -18,7 +18,6 @@
 #define EQ_UPDATE 0x48
 
 struct rig rig;
-const char *rig_card;
 static void (*command_watcher)(const struct function *fn);
 
 static void count_interrupt(struct host *host, const struct pci *pci, unsigned int vector)
@@ -54,7 +53,7 @@ int rig_setup_cold(void **state)
 	rig.ram = ram;
 	rig.host.interrupt = count_interrupt;
 	time_hold_at(NSEC_PER_SEC);
-	rig.sim = sim_create(&rig.host, profile_by_name(rig_card ?: DEFAULT_PROFILE), RIG_CARDS, 0);
+	rig.sim = sim_create(&rig.host, profile_by_name(DEFAULT_PROFILE), RIG_CARDS, 0);
 
 	for (unsigned int n = 0; n < sim_num_pfs(rig.sim); n++) {
 		struct function *fn = sim_pf(rig.sim, n);
@@ -97,7 +96,9 @@ static void bring_up(struct driver *drv)
 	rig_command(MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN);
 	drv->transport_domain = rig_must(fn);
 	drv->lkey = create_physical_key(drv);
-	rig_create_eq(drv, &drv->eq, 8, 0, ~(BIT_ULL(EVENT_COMMAND) | BIT_ULL(EVENT_PAGE_REQUEST)));
+	rig_create_eq(drv, &drv->eq, 8, 0,
+		      ~(BIT_ULL(EVENT_COMMAND) | BIT_ULL(EVENT_PAGE_REQUEST) |
+			BIT_ULL(EVENT_PORT_MODULE)));
 }
 
 int rig_setup(void **state)

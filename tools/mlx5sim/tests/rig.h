@@ -70,9 +70,6 @@ extern struct rig {
 	u8 out[RIG_MESSAGE_SIZE];
 } rig;
 
-/* The generation of the next rig's cards, or NULL for the default */
-extern const char *rig_card;
-
 /* Fixtures. A cold rig has PCI and MSI-X enabled, but its functions are disabled. */
 int rig_setup(void **state);
 int rig_setup_cold(void **state);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counters of the frames that FDB entries take. A bridge's driver ages its addresses by them. */
+#ifndef MLX5SIM_ETH_FLOW_COUNTER_H
+#define MLX5SIM_ETH_FLOW_COUNTER_H
+
+#include "../fw/object.h"
+
+struct command;
+
+struct flow_counter {
+	struct object object;
+	u64 packets;
+	u64 octets;
+};
+
+int cmd_alloc_flow_counter(struct command *cmd);
+int cmd_query_flow_counter(struct command *cmd);
+
+#endif
