@@ -15,9 +15,9 @@ case_seconds=300
 mapfile -t modules < <(our_modules)
 # What Debian's rdma-core package loads for any mlx5 card
 boot_modules=(ib_iser ib_uverbs rdma_ucm xprtrdma svcrdma ib_ipoib ib_umad)
-# A ConnectX-6 Dx, which we drive, and a ConnectX-4 Lx, which we do not
+# A ConnectX-6 Dx, which we drive, and a BlueField-2, which we do not
 our_card=pci:v000015B3d0000101Dsv000015B3sd00000001bc02sc00i00
-other_card=${our_card/101D/1015}
+other_card=${our_card/101D/A2D6}
 
 # Keep only what kmod reads of these modules. Most of a case's time would go to compressing the rest.
 hollow_out() {

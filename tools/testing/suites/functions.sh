@@ -3,6 +3,11 @@
 #
 # iproute2 and unmodified RDMA programs with VFs and SFs under a bond
 # guest: --cards 2 --vfs 2 --net xor
+# guest: --kernel latest --cards 2 --vfs 1 --gids 32 --net xor --drivers stock -- tenant_*
+# long guest: --cards 2 --vfs 2 --net xor
+# long guest: --card cx5 --cards 2 --vfs 1 --net xor -- tenant_reaches_*
+# long guest: --kernel latest --cards 2 --vfs 1 --net xor --drivers stock -- tenant_*
+# long guest: --kernel latest --cards 2 --vfs 1 --net multiport --drivers stock -- tenant_*
 
 # shellcheck source=tools/testing/traffic.sh
 . "$top/tools/testing/traffic.sh"
@@ -41,4 +46,15 @@ test_tenant_sees_the_bond() {
 test_tenant_reaches_the_peer() {
 	on_vf exchange 44 ibv_rc_pingpong
 	on_vf exchange 44 ib_write_bw
+}
+
+tenant_has_speed() {
+	await prints ": $1 Gb/s" ip netns exec "$RDMA_VF_NETNS" speed-watch -1 "$RDMA_VF_DEV"
+}
+
+test_tenant_follows_a_cable() {
+	tenant_has_speed 200
+	trap 'mlx5simctl link 0.1 up; tenant_has_speed 200' EXIT
+	mlx5simctl link 0.1 down
+	tenant_has_speed 100
 }

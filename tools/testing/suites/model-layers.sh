@@ -19,6 +19,16 @@ test_includes_point_down() {
 	done
 }
 
+# People search for a syndrome, so it must lead to one refusal.
+test_each_refusal_has_its_own_syndrome() {
+	local syndromes
+
+	syndromes=$(cat "$top"/tools/mlx5sim/{fw,eth,transport,card}/*.c | tr -d '\n' |
+		grep -oE 'STATUS_[A-Z_]+,\s*0x[0-9a-f]{6},' | grep -o '0x.*,' | sort)
+	(($(wc -l <<<"$syndromes") > 100))
+	expect_equal "$(uniq -d <<<"$syndromes")" ''
+}
+
 # One line "USER DEFINER" for each symbol that a file takes from another
 list_dependencies() {
 	local sources

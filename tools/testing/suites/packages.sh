@@ -25,7 +25,7 @@ test_install_honours_destdir_and_prefix() {
 	run_make install DESTDIR="${root//\$/\$\$}" PREFIX=/opt/x
 	release=$(ls "$cache/distro/lib/modules")
 	expect_equal "$(cd "$root" && echo * lib/* opt/x/*bin/*)" "lib opt lib/depmod.d lib/modules $(
-		echo opt/x/bin/{mlx5-rdma-run,mlx5sim,mlx5simctl,rdmastat} opt/x/sbin/mlx5-rdma)"
+		echo opt/x/bin/{mlx5-rdma-{report,run},mlx5sim,mlx5simctl,rdmastat} opt/x/sbin/mlx5-rdma)"
 	expect_equal "$(cd "$root/lib/modules/$release/updates/mlx5-rdma" && echo *)" \
 		"$(our_modules 'name ".ko"' | sort | xargs)"
 	expect_status 0 env LD_LIBRARY_PATH="$build/lib" "$root/opt/x/bin/rdmastat" --help

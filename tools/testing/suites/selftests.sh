@@ -4,10 +4,10 @@
 # The selftests in tools/testing/selftests/rdma that need no VFs
 # guest: --kernel debug --cards 2 --gids 32 -- sweep_* *_unwinds_* fuzz_* bad_verb uverbs nldev
 # guest: --kernel debug --cards 2 --gids 32 -- race waiting resource command memory lifecycle
-# guest: --kernel debug --cards 2 --gids 32 -- removal slow_* bond_device netns settings
+# guest: --kernel debug --cards 2 --gids 32 -- removal slow_* netns
 # guest: --kernel debug --cards 2 --gids 32 -- recovery *_recovers* cm cm_learns_* sample
 # guest: --cards 2 --gids 32 -- ...
-# guest: --kernel latest --cards 2 --gids 32 -- cm_agrees_* cm_binds_* cm_holds_* gids_find_* netns completions_have_* *cgroup_limit* *_a_cgroup_* memory_cgroup_* traffic dmabuf_* slow_page grace_period_* bond_speed lacp_failover_* lacp_counts_* netdev_rss_*
+# guest: --kernel latest --cards 2 --gids 32 -- cm_agrees_* cm_binds_* cm_holds_* gids_find_* netns completions_have_* *cgroup_limit* *_a_cgroup_* memory_cgroup_* traffic dmabuf_* slow_page bond_speed lacp_failover_* netdev_rss_*
 # long guest: --kernel debug --cards 2 --gids 32
 # timeout: 1800
 

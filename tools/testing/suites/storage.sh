@@ -4,8 +4,8 @@
 # The kernel's own NVMe, NFS and iSER modules on the bridge, from card 0 to card 1
 # guest: --kernel debug --cards 2 --gids 32 -- nvme.host_card_resets
 # guest: --kernel latest --cards 2 --gids 32 -- data
-# guest: --cards 2 --iommu -- nvme.fio_* nvme.global_rkey data
-# guest: --cards 2 --gids 32 -- nvme.host_card_resets ...
+# guest: --cards 2 --iommu -- nvme.fio_between_cards nvme.global_rkey
+# guest: --cards 2 --gids 32 -- nvme.host_card_resets data ...
 # long guest: --kernel debug --cards 2 --gids 32
 # long guest: --kernel latest --cards 2 --iommu
 # long guest: --cards 2
@@ -360,6 +360,22 @@ reset_while_connecting() {
 	! wait "$connecting" || fail 'it has connected'
 }
 
+report_pcie_error() {
+	mlx5simctl fault aer "$1.0" fatal
+}
+
+has_restarted_since() {
+	(($(model_stat firmware_restarts) > $1))
+}
+
+request_reset() {
+	local restarts
+
+	restarts=$(model_stat firmware_restarts)
+	mlx5simctl fault request-reset "$1"
+	await has_restarted_since "$restarts"
+}
+
 # NFS gives most errors of a reconnection to the program that waits for it.
 reset_while_reconnecting() {
 	start_io
@@ -431,6 +447,8 @@ add_case nvme.poll_queues served plain nvme poll_queues
 add_case nvme.moderation connected plain nvme interrupts_are_moderated
 add_case nvme.reset_while_connecting served plain nvme reset_while_connecting
 add_case nfs.reset_while_reconnecting connected plain nfs reset_while_reconnecting
+add_case nfs.host_card_has_a_pcie_error connected plain nfs lose_device 0 report_pcie_error
+add_case nfs.firmware_asks_for_a_reset connected bonds nfs lose_device 0 request_reset
 add_case nvme.nobody_listens served plain nvme nobody_listens
 add_case nvme.srq with_parameter nvmet_rdma use_srq=1 connected plain nvme through_an_srq
 add_case nvme.global_rkey with_parameter nvme_rdma register_always=0 connected plain nvme with_a_global_rkey

@@ -203,5 +203,5 @@ ESWITCH_TEST(bond_over_legacy_vfs_is_no_lag)
 	wait_until(net_attr_is("bond0", "speed", "200000"));
 	sync_port(open_pf(1), "bond0");
 	await_speed(&vf, 1000);
-	assert_true(model_stat("port.0.0.sends_on") < 0);
+	assert_int_equal(model_stat("port.0.0.lag"), 0);
 }

@@ -70,6 +70,28 @@ static bool is_shared(const struct traffic *traffic, int first_percent)
 	return labs(100 * first / (first + second) - first_percent) <= 5;
 }
 
+/* @verb is replace or delete. The far end is a bond, whose address the bridge sees on both. */
+static void pin_far_end(const char *verb, int port)
+{
+	run(format(
+		"bridge fdb %s $(cat /sys/class/net/bond1/address) dev eth%d master static sticky",
+		verb, port));
+}
+
+/* A bond shares the QPs among the ports. In multiport mode the bridge's entry chooses. */
+static void expect_both_ports_used(const struct traffic *traffic, const char *mode)
+{
+	if (strcmp(mode, "multiport")) {
+		wait_until(is_shared(traffic, 50));
+		return;
+	}
+	for (int port = 0; port < 2; port++) {
+		pin_far_end("replace", port);
+		wait_until(is_shared(traffic, port ? 0 : 100));
+	}
+	pin_far_end("delete", 1);
+}
+
 /* Writes are in flight each time that a cable goes. */
 static void lose_each_member(const char *mode)
 {
@@ -79,7 +101,7 @@ static void lose_each_member(const char *mode)
 	form_eswitch_lag(mode);
 	vf = start_vf(0);
 	connect_through_bridge(&traffic, &vf, mode, 2000);
-	wait_until(is_shared(&traffic, 50));
+	expect_both_ports_used(&traffic, mode);
 
 	for (int port = 0; port < 2; port++) {
 		model("fault drop 100");
@@ -94,7 +116,7 @@ static void lose_each_member(const char *mode)
 		cable(port, true);
 		finish_writes(&traffic);
 		expect_speed(&vf, 2000, 1);
-		wait_until(is_shared(&traffic, 50));
+		expect_both_ports_used(&traffic, mode);
 	}
 }
 
@@ -201,26 +223,56 @@ ESWITCH_TEST(lag_that_outlasts_its_bond_is_not_used)
 	struct traffic traffic;
 	struct function vf;
 
-	form_eswitch_lag("multiport");
+	form_eswitch_lag("balance-xor");
 	vf = start_vf(0);
-	connect_through_bridge(&traffic, &vf, "multiport", 2000);
+	connect_through_bridge(&traffic, &vf, "balance-xor", 2000);
 	wait_until(is_shared(&traffic, 50));
 
 	expect_model_complaints();
-	must(try_set_multiport(false));
-	assert_non_null(strstr(devlink_message(), "unbound"));
-	assert_int_equal(kernel_log_count("cannot destroy the LAG until"), 1);
-	expect_speed(&vf, 1000, 1);
+	run("ip link delete bond0");
+	wait_until(kernel_log_count("cannot destroy the LAG until") == 1);
+	for (int port = 0; port < 2; port++)
+		set_up(port ? "eth1" : "eth0", true);
+	await_speed(&vf, 1000);
 	assert_int_equal(model_stat("port.0.1.sends_on"), 1);
 
 	/* Half of the QPs still prefer port 1. Reach the far end by a rule, on port 0. */
-	run("bridge fdb replace $(cat /sys/class/net/bond1/address) dev eth0 master static sticky");
+	bridge_uplinks();
+	pin_far_end("replace", 0);
 	wait_until(is_shared(&traffic, 100));
 	cable(0, false);
-	expect_speed(&vf, 0, 1);
+	await_speed(&vf, 0);
 
 	unbind_vf(0);
-	wait_until(model_stat("port.0.0.sends_on") < 0);
+	wait_until(!model_stat("port.0.0.lag"));
+}
+
+/* The PFs' devices must go before each try to make this LAG, so none is made in vain. */
+ESWITCH_TEST(multiport_waits_for_the_vfs_to_be_unbound)
+{
+	struct ibv_context *second;
+	struct function vf;
+	long tries = model_stat("commands.CREATE_LAG");
+
+	must(try_set_switchdev(0, true));
+	must(try_set_switchdev(1, true));
+	start_vf(1);
+	second = open_pf(1);
+	must(try_set_multiport(true));
+	assert_non_null(strstr(devlink_message(), "unbound"));
+	assert_int_equal(model_stat("commands.CREATE_LAG"), tries);
+	assert_int_equal(speed_of(second), speed_of(open_pf(1)));
+	unbind_vf(1);
+	wait_until(model_stat("port.0.0.lag"));
+
+	vf = start_vf(1);
+	expect_model_complaints();
+	must(try_set_multiport(false));
+	assert_non_null(strstr(devlink_message(), "unbound"));
+	assert_int_equal(model_stat("port.0.0.lag"), 1);
+	assert_true(speed_of(vf.ctx) <= 1000);
+	unbind_vf(1);
+	wait_until(!model_stat("port.0.0.lag"));
 }
 
 ESWITCH_TEST(multiport_needs_switchdev_and_no_bond)
@@ -230,7 +282,7 @@ ESWITCH_TEST(multiport_needs_switchdev_and_no_bond)
 	assert_non_null(strstr(devlink_message(), "switchdev"));
 	form_eswitch_lag("active-backup");
 	assert_int_equal(try_set_multiport(true), EBUSY);
-	assert_true(has_device("mlx5_bond_0"));
+	assert_non_null(strstr(ibv_get_device_name(open_pf(0)->device), "mlx5_bond_"));
 }
 
 ESWITCH_TEST(old_firmware_leaves_a_vf_the_rate_of_its_port)
@@ -284,7 +336,7 @@ static void reset_each_pf_under_vfs(const char *mode)
 		}
 		for (int i = 0; i < 2; i++)
 			await_speed(&vfs[i], 2000);
-		assert_int_equal(model_stat("port.0.1.sends_on"), 1);
+		assert_int_equal(model_stat("port.0.1.lag"), 1);
 	}
 }
 

@@ -187,7 +187,7 @@ static bool inputs_have_settled(void)
 	    !walk.plugged[net_attr_is("bond0", "bonding/active_slave", "eth1")])
 		return false;
 	in_force();
-	return (model_stat("port.0.0.sends_on") >= 0) == (walk.in_firmware != NONE);
+	return model_stat("port.0.0.lag") == (walk.in_firmware != NONE);
 }
 
 static void check_function(int i, uint64_t before, bool exact)

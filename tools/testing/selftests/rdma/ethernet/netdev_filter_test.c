@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which frames the netdev accepts. A packet socket sees all that the card lets through. */
 #include "../lib/ethernet.h"
+#include "../lib/raw.h"
 #include "../lib/harness.h"
 #include "../lib/klog.h"
 #include "../lib/model.h"
@@ -124,4 +125,23 @@ TEST(netdev_filter_that_firmware_refuses_is_tried_again)
 	set_membership(far, FAR, PACKET_MR_MULTICAST, GROUP, true);
 	wait_until(accepts(GROUP));
 	assert_int_equal(kernel_log_count("SET_FLOW_TABLE_ENTRY failed"), 1);
+}
+
+/* A raw QP turns the vport's loopback on, and from then on only its TIRs protect the netdev. */
+TEST(netdev_never_hears_itself_beside_a_raw_qp)
+{
+	struct ethtool_channels one = { ETHTOOL_SCHANNELS, .combined_count = 1 };
+	const struct frame *marker = test_frame(BROADCAST, NO_VLAN, 60);
+	struct raw_endpoint a, b;
+
+	assert_int_equal(model_stat("port.0.0.local_loopback"), 0);
+	raw_open_pair(&a, &b);
+	assert_int_equal(model_stat("port.0.0.local_loopback"), 1);
+	must(ethtool(NEAR, &one));
+	near = open_packet_socket(NEAR, TEST_ETHERTYPE);
+	far = open_packet_socket(FAR, TEST_ETHERTYPE);
+	send_frame(near, test_frame(BROADCAST, NO_VLAN, 100));
+	receive_frame(far);
+	send_frame(far, marker);
+	expect_frame(near, marker);
 }

@@ -206,7 +206,7 @@ static void tear_down_cards(void)
 	for (int pf = 0; pf < PFS; pf++) {
 		set_up(format("eth%d", pf), false);
 		set_host_address(format("eth%d", pf), 0);
-		wait_until(model_stat(format("port.%d.0.sends_on", pf / 2)) < 0);
+		wait_until(!model_stat(format("port.%d.0.lag", pf / 2)));
 		wait_until(!model_stat(format("port.%d.%d.vf0.pages", pf / 2, pf % 2)));
 	}
 }

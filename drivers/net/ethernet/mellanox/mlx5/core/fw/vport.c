@@ -173,7 +173,7 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *lin
 	return 0;
 }
 
-/* MODIFY_VPORT_STATE has no field select, so it always sets both the state and the speed. */
+/* MODIFY_VPORT_STATE has no field select, so it always carries both the state and the speed. */
 int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u16 speed)
 {
 	__be32 in[mlx5_words(modify_vport_state_in)] = {};

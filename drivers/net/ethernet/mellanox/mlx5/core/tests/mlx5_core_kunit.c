@@ -5,6 +5,7 @@
 #include <linux/if_vlan.h>
 
 #include "en/queue.h"
+#include "eswitch/eswitch.h"
 #include "fw/eq.h"
 #include "fw/events.h"
 #include "lag/policy.h"
@@ -112,7 +113,7 @@ static const struct mode_case {
 	{ "100M", BIT(0), 0, 100, 1 },
 	{ "100G on two lanes", BIT(10), 0, 100000, 2 },
 	{ "the mode outranks the rate", BIT(6), 1000, 25000, 1 },
-	{ "a gap in the table", BIT(14), 3000, 300000, 4 },
+	{ "a gap in the table", BIT(18), 3000, 300000, 4 },
 	{ "beyond the table", BIT(31), 100, 10000, 1 },
 	{ "nothing known", 0, 0, 0, 1 },
 };
@@ -127,6 +128,13 @@ static void link_speed_from_ptys(struct kunit *test)
 	mlx5_link_set_speed(&link, row->modes, 0, row->data_rate);
 	KUNIT_EXPECT_EQ(test, link.mbps, row->mbps);
 	KUNIT_EXPECT_EQ(test, link.lanes, row->lanes);
+}
+
+static void pcie_limits_a_functions_speed(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, mlx5_max_tx_speed(200000, 126016), 1260);
+	KUNIT_EXPECT_EQ(test, mlx5_max_tx_speed(100000, 126016), 1000);
+	KUNIT_EXPECT_EQ(test, mlx5_max_tx_speed(200000, 0), 2000);
 }
 
 static void fields_land_on_their_bits(struct kunit *test)
@@ -263,6 +271,7 @@ static void flow_groups_shrink_to_fit(struct kunit *test)
 static struct kunit_case mlx5_core_cases[] = {
 	KUNIT_CASE_PARAM(lag_rule, lag_gen_params),
 	KUNIT_CASE_PARAM(link_speed_from_ptys, mode_gen_params),
+	KUNIT_CASE(pcie_limits_a_functions_speed),
 	KUNIT_CASE(fields_land_on_their_bits),
 	KUNIT_CASE_PARAM(queue_events_are_decoded, event_gen_params),
 	KUNIT_CASE(receive_buffers_hold_any_mtu_with_little_waste),

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Firmware that crashes, is configured otherwise or shares its port, and the report on a card
+# guest: --cards 2 --vfs 1 --gids 32 --net plain
+
+# shellcheck source=tools/testing/traffic.sh
+. "$top/tools/testing/traffic.sh"
+
+devices=/sys/bus/pci/devices
+driver=/sys/bus/pci/drivers/mlx5_core
+# Those of card 0's second port, so that the cases keep the first port's as --net has made them
+pf=0000:00:04.1 vf=0000:00:06.1
+
+inject() {
+	trap 'mlx5simctl fault clear' EXIT
+	dmesg --clear
+	mlx5simctl fault "$@"
+}
+
+rebind() {
+	echo "$1" >"$driver/unbind"
+	echo "$1" >"$driver/bind"
+}
+
+device_of() {
+	ls "$devices/$1/infiniband"
+}
+
+test_report_has_results_capabilities_and_refusals() {
+	local report=$top/packaging/mlx5-rdma-report
+
+	inject refuse ALLOC_XRCD
+	expect_status 1 "$report" "$RDMA_DEV" "$scratch/report"
+	expect_match "$(<"$scratch/report")" \
+		'not ok [0-9]+ - xrc.*ALLOC_XRCD failed.*syndrome.*cmd_hca_cap:.*log_max_qp=0x.*board_id'
+	expect_status 0 "$report" " $RDMA_DEV " "$scratch/report"
+	[[ $(<"$scratch/report") != *@(SKIP|ended with status)* ]]
+	expect_status 2 "$report" ../net "$scratch/report"
+	expect_match "$output" 'there is no RDMA device'
+}
+
+test_transceiver_errors_are_logged() {
+	inject module 0.0 6
+	await prints '04.0: transceiver 0 has failed: it is too hot' dmesg
+}
+
+test_vf_gets_a_node_guid_from_its_address() {
+	ip link set eth1 vf 0 mac 02:11:22:33:44:55
+	rebind "$vf"
+	expect_equal "$(cat "$devices/$vf"/infiniband/*/node_guid)" 0211:22ff:fe33:4455
+	[[ $(<"/sys/class/infiniband/$RDMA_VF_DEV/node_guid") != 0000:0000:0000:0000 ]]
+}
+
+test_shared_port_passes_the_addresses_of_macvlans_and_vfs() {
+	inject shared-port 0
+	ip netns add second
+	trap 'ip netns delete second; mlx5simctl fault clear' EXIT
+	ip link add link eth0 up name second netns second type macvlan
+	ip -n second address add 192.0.2.9/24 dev second
+	await ip netns exec second ping -c 1 -W 1 "$RDMA_PEER_ADDR"
+	on_vf exchange 44 ibv_rc_pingpong
+}
+
+test_restricted_vf_has_a_netdev_and_rdma() {
+	local netdev
+
+	inject restrict 0
+	ip link set eth1 up
+	rebind "$vf"
+	netdev=$(ls "$devices/$vf/net")
+	ip link set "$netdev" up mtu 9000
+	ip address add 198.51.100.9/24 dev "$netdev"
+	await grep -qs c633:6409 "$devices/$vf"/infiniband/*/ports/1/gids/?
+	await grep -q ACTIVE "$devices/$vf"/infiniband/*/ports/1/state
+	expect_status 0 harmless-selftests "$(device_of "$vf")"
+	[[ $output != *SKIP* ]]
+	ethtool -S "$netdev" >/dev/null
+	echo "$vf" >"$driver/unbind"
+}
+
+test_port_without_roce_has_a_raw_ethernet_device() {
+	inject no-roce 0
+	rebind "$pf"
+	expect_status 0 harmless-selftests "$(device_of "$pf")"
+	expect_match "$output" $'\nok [0-9]+ - raw_packet_qp\n'
+	expect_match "$(ibv_devinfo -v -d "$(device_of "$pf")")" 'gid_tbl_len:\s+0'
+	mlx5simctl fault clear
+	rebind "$pf"
+}
+
+test_still_health_counter_is_only_reported() {
+	inject freeze-health 0.0
+	await prints "04.0: firmware's health counter stands still" dmesg
+	exchange 44 ibv_rc_pingpong
+	[[ $(dmesg) != *'stopping the function'* ]]
+}
+
+test_crashed_firmware_is_restarted_once() {
+	local restarts
+
+	restarts=$(model_stat firmware_restarts)
+	inject crash 0
+	await prints '04.0: the function has been reset, and runs again' dmesg
+	await prints '04.1: the function has been reset, and runs again' dmesg
+	await prints '06.0: the function has been reset, and runs again' dmesg
+	expect_match "$(dmesg)" 'firmware has crashed'
+	expect_equal "$(model_stat firmware_restarts)" $((restarts + 1))
+	await prints 'ACTIVE.*ffff:c000:02' cat "/sys/class/infiniband/$RDMA_DEV"/ports/1/{state,gids/"$RDMA_GID"}
+	exchange 44 ibv_rc_pingpong
+}
