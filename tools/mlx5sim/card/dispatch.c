@@ -235,7 +235,7 @@ static int check_and_run(struct command *cmd, u16 opcode)
 	if (def->feature && !sim_has(cmd->fn->sim, def->feature))
 		return refuse(cmd, STATUS_BAD_OPCODE, 0x62d7a0,
 			      "this generation of cards lacks it");
-	if (cmd->queue && (cmd->queue == QUEUE_FOR_PAGES) != (opcode == MLX5_CMD_OP_MANAGE_PAGES))
+	if (cmd->queue == (opcode == MLX5_CMD_OP_MANAGE_PAGES ? QUEUE_FOR_OTHERS : QUEUE_FOR_PAGES))
 		return refuse(cmd, STATUS_BAD_OPCODE, 0xba39e2,
 			      "MANAGE_PAGES has the last slot, and no other command does");
 	if (def->pf_only && cmd->fn->kind != PF)

@@ -139,10 +139,9 @@ static bool do_speed(const struct request *req)
 	if (!port)
 		return false;
 	if (!parse_speed(req->args[1], &gbps) || !port_renegotiate(port, gbps))
-		return fail(
-			req,
-			"the speeds are 1, 10, 25, 40, 50, 100, 200 and 400 Gb/s, not '%s'; this card has up to %u",
-			req->args[1], req->sim->profile->most_gbps);
+		return fail(req, "the speeds are %s, not '%s'; this card has up to %u",
+			    "1, 10, 25, 40, 50, 100, 200 and 400 Gb/s", req->args[1],
+			    req->sim->profile->most_gbps);
 	return true;
 }
 
@@ -325,22 +324,40 @@ static bool do_refuse_ppcnt(const struct request *req)
 	return true;
 }
 
-/* For the faults that only set a flag of the card's */
-#define CARD_FLAG(flag)                                            \
-	static bool do_##flag(const struct request *req)           \
-	{                                                          \
-		struct card *card = parse_card(req, req->args[0]); \
-                                                                   \
-		if (card)                                          \
-			card->flag = true;                         \
-		return card;                                       \
-	}
+/* For the faults that only set the flag at @offset in the card */
+static bool set_card_flag(const struct request *req, size_t offset)
+{
+	struct card *card = parse_card(req, req->args[0]);
 
-CARD_FLAG(no_vport_speed)
-CARD_FLAG(no_roce)
-CARD_FLAG(restricted)
-CARD_FLAG(shared_port)
-CARD_FLAG(crashed)
+	if (card)
+		*(bool *)((char *)card + offset) = true;
+	return card;
+}
+
+static bool do_no_vport_speed(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, no_vport_speed));
+}
+
+static bool do_no_roce(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, no_roce));
+}
+
+static bool do_restricted(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, restricted));
+}
+
+static bool do_shared_port(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, shared_port));
+}
+
+static bool do_crashed(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, crashed));
+}
 
 static bool do_request_reset(const struct request *req)
 {

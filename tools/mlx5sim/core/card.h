@@ -28,7 +28,7 @@ enum lag_mode {
 
 struct lag {
 	enum lag_mode mode;
-	bool native_fdb; /* a frame meets its sender's e-switch, not that of the port it leaves by */
+	bool native_fdb; /* a frame meets its sender's e-switch, not its egress port's */
 	u8 tx_port[2]; /* the port, from 1, that sends for each affinity */
 };
 
@@ -46,7 +46,7 @@ struct card {
 	u64 refused_groups; /* a bit for each PPCNT group that a fault hides */
 	bool no_vport_speed; /* by a fault, firmware is too old for max_tx_speed */
 	bool no_roce; /* by a fault, firmware is configured without RoCE */
-	bool restricted; /* by a fault, VFs are kept from the port's registers and from Q counters */
+	bool restricted; /* by a fault, VFs have no port registers or Q counters */
 	bool shared_port; /* by a fault, unicast arrives only for the L2 table's addresses */
 	bool crashed; /* by a fault, firmware needs a restart */
 	enum speed_report speed_report;

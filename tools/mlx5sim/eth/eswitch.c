@@ -40,7 +40,7 @@ static void output(struct transit *transit, struct vport_dest to)
 	if (to.pf == transit->source.pf && to.vport == transit->source.vport)
 		return;
 	if (to.vport == UPLINK_VPORT) {
-		/* Unless the destination names the port, the sender's queue and the LAG choose it. */
+		/* Unless the rule names the port, the sender's queue and the LAG choose it. */
 		bool named = to.pinned || from_wire || !card->lag.mode;
 		struct port *port = named ? card->ports[to.pf] : transit->port;
 

@@ -126,7 +126,7 @@ static void flow_table_release(struct object *object)
 	struct vport *vport = &object->fn->fw->vport;
 
 	forget_root(vport->roots, TABLE_KINDS, table);
-	forget_root(vport->acls[table->kind == TABLE_EGRESS_ACL], ARRAY_SIZE(*vport->acls), table);
+	forget_root(vport->acls[table->kind == TABLE_EGRESS_ACL], NUM_ACLS, table);
 	for (int i = 0; i < PORTS_PER_CARD; i++)
 		forget_root(&object->fn->card->pf[i]->fw->vport.roots[TABLE_FDB], 1, table);
 	vport->lag_demuxes -= table->lag_demux;

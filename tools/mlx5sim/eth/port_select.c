@@ -33,27 +33,40 @@ struct definer {
 			IFC_BIT(fte_match_set_lyr_2_4, outer) + 8 * (skip) \
 	}
 #define SAME_PLACE(format, field) PLACE(format, outer_##field, field, 0)
-#define MACS(format)                                                   \
-	SAME_PLACE(format, dmac_47_16), SAME_PLACE(format, dmac_15_0), \
-		SAME_PLACE(format, smac_47_16), SAME_PLACE(format, smac_15_0)
-#define ADDRESSES(format, skip)                                    \
-	PLACE(format, outer_ip_src_addr, src_ipv4_src_ipv6, skip), \
-		PLACE(format, outer_ip_dest_addr, dst_ipv4_dst_ipv6, skip)
-/* A frame has the ports of one protocol, and zeros for the other's. */
-#define PORTS(format)                                                                             \
-	PLACE(format, outer_l4_sport, udp_sport, 0), PLACE(format, outer_l4_dport, udp_dport, 0), \
-		PLACE(format, outer_l4_sport, tcp_sport, 0),                                      \
-		PLACE(format, outer_l4_dport, tcp_dport, 0)
 
+/* A frame has the ports of one protocol, and zeros for the other's. */
 static const struct {
 	u16 format;
 	u16 bit;
 	u16 width;
 	u16 outer_bit;
 } places[] = {
-	MACS(0),	  MACS(22),	    ADDRESSES(22, IPV4_IN_IPV6),
-	PORTS(22),	  ADDRESSES(29, 0), PORTS(29),
-	ADDRESSES(30, 0), MACS(30),
+	SAME_PLACE(0, dmac_47_16),
+	SAME_PLACE(0, dmac_15_0),
+	SAME_PLACE(0, smac_47_16),
+	SAME_PLACE(0, smac_15_0),
+	SAME_PLACE(22, dmac_47_16),
+	SAME_PLACE(22, dmac_15_0),
+	SAME_PLACE(22, smac_47_16),
+	SAME_PLACE(22, smac_15_0),
+	PLACE(22, outer_ip_src_addr, src_ipv4_src_ipv6, IPV4_IN_IPV6),
+	PLACE(22, outer_ip_dest_addr, dst_ipv4_dst_ipv6, IPV4_IN_IPV6),
+	PLACE(22, outer_l4_sport, udp_sport, 0),
+	PLACE(22, outer_l4_dport, udp_dport, 0),
+	PLACE(22, outer_l4_sport, tcp_sport, 0),
+	PLACE(22, outer_l4_dport, tcp_dport, 0),
+	PLACE(29, outer_ip_src_addr, src_ipv4_src_ipv6, 0),
+	PLACE(29, outer_ip_dest_addr, dst_ipv4_dst_ipv6, 0),
+	PLACE(29, outer_l4_sport, udp_sport, 0),
+	PLACE(29, outer_l4_dport, udp_dport, 0),
+	PLACE(29, outer_l4_sport, tcp_sport, 0),
+	PLACE(29, outer_l4_dport, tcp_dport, 0),
+	PLACE(30, outer_ip_src_addr, src_ipv4_src_ipv6, 0),
+	PLACE(30, outer_ip_dest_addr, dst_ipv4_dst_ipv6, 0),
+	SAME_PLACE(30, dmac_47_16),
+	SAME_PLACE(30, dmac_15_0),
+	SAME_PLACE(30, smac_47_16),
+	SAME_PLACE(30, smac_15_0),
 };
 
 static u32 hash_of(const struct definer *definer, const struct match *fields)

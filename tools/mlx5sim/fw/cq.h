@@ -58,7 +58,7 @@ enum syndrome {
 	SYNDROME_RNR_RETRY_EXC = 0x16,
 };
 
-/* This fills in the time stamp or the vendor syndrome, and the ownership bit. It fails once the queue overruns. */
+/* This adds the time stamp or vendor syndrome, and the ownership bit. It fails on an overrun. */
 bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 
 /* Arm a CQ. Returns false if @value names no CQ of that UAR. */

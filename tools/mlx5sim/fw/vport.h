@@ -42,6 +42,8 @@ struct address_list {
 	u64 entries[BIT(LOG_MAX_ADDRESSES)];
 };
 
+#define NUM_ACLS (MAX_CHILDREN + 2) /* also the PF's own, and the uplink's */
+
 struct vport {
 	u16 mtu;
 	bool roce_enabled;
@@ -54,7 +56,7 @@ struct vport {
 	struct address_list lists[ADDRESS_LISTS];
 	u64 l2_entries[BIT(LOG_MAX_L2_ENTRIES)]; /* a PF's: an address and a flag, or 0 */
 	struct flow_table *roots[TABLE_KINDS];
-	struct flow_table *acls[2][MAX_CHILDREN + 2]; /* a PF's; see flow_root() */
+	struct flow_table *acls[2][NUM_ACLS]; /* a PF's; see flow_root() */
 	u64 num_sqs_made;
 	u32 lag_demuxes; /* how many flow tables are a LAG's demultiplexer */
 	struct delay_drop delay_drop;

@@ -73,9 +73,8 @@ static bool is_shared(const struct traffic *traffic, int first_percent)
 /* @verb is replace or delete. The far end is a bond, whose address the bridge sees on both. */
 static void pin_far_end(const char *verb, int port)
 {
-	run(format(
-		"bridge fdb %s $(cat /sys/class/net/bond1/address) dev eth%d master static sticky",
-		verb, port));
+	run(format("bridge fdb %s %s dev eth%d master static sticky", verb,
+		   net_attr("bond1", "address"), port));
 }
 
 /* A bond shares the QPs among the ports. In multiport mode the bridge's entry chooses. */

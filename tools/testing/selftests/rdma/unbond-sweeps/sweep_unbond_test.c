@@ -13,5 +13,5 @@ TEST(unbonding_unwinds_from_failed_allocations)
 {
 	prepare_failures();
 	assert_true(sweep_bond(UNBONDING, fail_allocation_anywhere, allocation_has_failed_anywhere,
-			       13) > 40);
+			       23) > 40);
 }
