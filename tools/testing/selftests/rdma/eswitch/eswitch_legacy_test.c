@@ -94,7 +94,7 @@ ESWITCH_TEST(vf_alone_has_the_speed_of_its_pf)
 	cable(0, false);
 	expect_speed(&vf, 0, 1);
 	assert_int_equal(port_of(vf.ctx).state, IBV_PORT_DOWN);
-	wait_until(!model_stat("port.0.0.vf0.max_tx_speed"));
+	wait_until(!model_stat("port.0.0.vf0.admin_state"));
 	model("speed 0.0 400");
 	cable(0, true);
 	expect_speed(&vf, 4000, 1);

@@ -31,16 +31,19 @@ void mlx5_eswitch_snapshot_links(struct mlx5_eswitch *eswitch)
 }
 
 /*
- * A speed of 0 means "unknown" to a function. Without a LAG it can see for itself
- * that the uplink is down. In one, a port may have a link and yet not be usable.
+ * Firmware may ignore a speed of 0. Without a LAG a function can see for itself that the uplink
+ * is down. In one, a port may have a link and yet not be usable. A vport that follows the uplink
+ * is also held down until we write its new speed, or it would come up with the old one.
  */
 static u8 admin_state_of(const struct mlx5_vport *vport, const struct mlx5_egress *egress)
 {
+	bool follows = vport->wanted_state == IFLA_VF_LINK_STATE_AUTO;
+	bool needs_uplink = egress->in_firmware_lag || (follows && vport->eswitch->can_set_speed);
+
 	if (vport->wanted_state == IFLA_VF_LINK_STATE_DISABLE ||
-	    (egress->in_firmware_lag && !egress->uplink.up))
+	    (needs_uplink && !egress->uplink.up))
 		return MLX5_VPORT_DOWN;
-	return vport->wanted_state == IFLA_VF_LINK_STATE_ENABLE ? MLX5_VPORT_UP :
-								  MLX5_VPORT_FOLLOWS_LINK;
+	return follows ? MLX5_VPORT_FOLLOWS_LINK : MLX5_VPORT_UP;
 }
 
 /* The ports of a LAG share one PCIe link, which may be slower than they are together. */
