@@ -3,7 +3,6 @@
 #
 # iproute2 and unmodified RDMA programs with VFs and SFs under a bond
 # guest: --cards 2 --vfs 2 --net xor
-# guest: --kernel latest --cards 2 --vfs 1 --gids 32 --net xor --drivers stock -- tenant_*
 # long guest: --cards 2 --vfs 2 --net xor
 # long guest: --card cx5 --cards 2 --vfs 1 --net xor -- tenant_reaches_*
 # long guest: --kernel latest --cards 2 --vfs 1 --net xor --drivers stock -- tenant_*

@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 #
 # Cards come back after kexec, after a crash and after suspend to RAM
+# guest: own -- *_kexec_*
+# long guest: own
 # timeout: 900
 
 case_seconds=400

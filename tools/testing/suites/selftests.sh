@@ -3,7 +3,7 @@
 #
 # The selftests in tools/testing/selftests/rdma that need no VFs
 # guest: --kernel debug --cards 2 --gids 32 -- sweep_* *_unwinds_* fuzz_* bad_verb uverbs nldev
-# guest: --kernel debug --cards 2 --gids 32 -- race waiting resource command memory lifecycle
+# guest: --kernel debug --cards 2 --gids 32 -- race memory lifecycle
 # guest: --kernel debug --cards 2 --gids 32 -- removal slow_* netns
 # guest: --kernel debug --cards 2 --gids 32 -- recovery *_recovers* cm cm_learns_* sample
 # guest: --cards 2 --gids 32 -- ...

@@ -86,7 +86,7 @@ add_cases() {
 		add_case "$prefix$protocol.${direction}_stock" connected "$protocol" move_data
 	done
 	[[ $1 == ours ]] || return 0
-	add_case "${prefix}nvme.writeback" connected nvme write_back reconnect_nvme
+	[[ -z ${RDMA_TEST_LONG-} ]] || add_case "${prefix}nvme.writeback" connected nvme write_back reconnect_nvme
 	[[ -z ${RDMA_TEST_LONG-} ]] || add_case "${prefix}nfs.writeback" connected nfs write_back true
 	[[ -z ${RDMA_TEST_LONG-} ]] || add_case "${prefix}iser.writeback" connected iser write_back true
 }

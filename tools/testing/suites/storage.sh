@@ -439,7 +439,7 @@ for protocol in "${protocols[@]}"; do
 	add_case "$protocol.data" connected plain "$protocol" data
 	[[ $protocol != nvme && -z ${RDMA_TEST_LONG-} ]] || add_fault_cases "$protocol"
 done
-add_case nfs.tree connected plain nfs tree
+[[ -z ${RDMA_TEST_LONG-} ]] || add_case nfs.tree connected plain nfs tree
 add_case nvme.fio_between_cards served plain nvme fio_on_small_blocks
 add_case nvme.fio_over_bonds served bonds nvme fio_on_small_blocks
 add_case nvme.cli served plain nvme use_nvme_cli

@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 #
 # TAP cables join a port to the host's stack or to a bridge, in network namespaces
+# guest: own -- guest_reaches_*
+# long guest: own
 # timeout: 600
 
 # shellcheck source=tools/testing/traffic.sh

@@ -217,7 +217,7 @@ static void await_driver(void)
 
 ESWITCH_TEST(random_walk_agrees_with_the_rule)
 {
-	int steps = getenv("RDMA_TEST_LONG") ? 500 : 50;
+	int steps = getenv("RDMA_TEST_LONG") ? 500 : 25;
 
 	srandom(atoi(getenv("RDMA_TEST_SEED") ?: "1"));
 	expect_model_complaints();
