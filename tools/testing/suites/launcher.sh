@@ -156,6 +156,7 @@ test_bad_options_are_refused() {
 	refused 'needs --mem 1024M' --kernel debug --mem 512M
 	refused "only Debian's kernel" --kernel debug --drivers stock
 	refused 'takes no value' --iommu=on
+	refused 'only with --kernel latest' --drivers stock --vfs 1 --net xor
 	refused 'needs drivers' --net plain --drivers none
 	refused 'for Soft-RoCE' --net plain --cards 0
 	refused 'not a socket' --virtio-net "socket:$top/Makefile"
