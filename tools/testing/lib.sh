@@ -193,6 +193,11 @@ model_stat() {
 	echo "${BASH_REMATCH[1]}"
 }
 
+# model_stat_exceeds NAME VALUE: a condition for await.
+model_stat_exceeds() {
+	(($(model_stat "$1") > $2))
+}
+
 # The one in the cache, for the host.
 tshark() {
 	local usr=$cache/referees/usr

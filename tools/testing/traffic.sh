@@ -84,6 +84,11 @@ exchange() {
 	finish_server "$2"
 }
 
+# is_ready DEVICE GID: after a reset, its port is active and has its address again.
+is_ready() {
+	prints 'ACTIVE.*ffff:c000:02' cat "/sys/class/infiniband/$1"/ports/1/{state,gids/"$2"}
+}
+
 # on_one_card COMMAND...: with card 0 as its own peer.
 on_one_card() {
 	RDMA_PEER_NETNS='' RDMA_PEER_DEV=$RDMA_DEV RDMA_PEER_GID=$RDMA_GID RDMA_PEER_ADDR=$RDMA_ADDR "$@"

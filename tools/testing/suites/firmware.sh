@@ -106,6 +106,6 @@ test_crashed_firmware_is_restarted_once() {
 	await prints '06.0: the function has been reset, and runs again' dmesg
 	expect_match "$(dmesg)" 'firmware has crashed'
 	expect_equal "$(model_stat firmware_restarts)" $((restarts + 1))
-	await prints 'ACTIVE.*ffff:c000:02' cat "/sys/class/infiniband/$RDMA_DEV"/ports/1/{state,gids/"$RDMA_GID"}
+	await is_ready "$RDMA_DEV" "$RDMA_GID"
 	exchange 44 ibv_rc_pingpong
 }

@@ -52,10 +52,6 @@ test_correctable_error_is_counted_and_harmless() {
 	exchange 44 ibv_rc_pingpong
 }
 
-has_started_since() {
-	(($(model_stat commands.INIT_HCA) > $1))
-}
-
 # recover PORT SEVERITY NAME_IN_LOG: that port of card 0 gets such an error, and starts anew.
 recover() {
 	local starts
@@ -64,7 +60,7 @@ recover() {
 	dmesg --clear
 	mlx5simctl fault aer "0.$1" "$2"
 	await prints "severity=Uncorrectable \($3\).*AER: device recovery successful" dmesg
-	await has_started_since "$starts"
+	await model_stat_exceeds commands.INIT_HCA "$starts"
 	await prints '^mlx5_' ls "$devices/0000:00:04.$1/infiniband"
 }
 
@@ -72,10 +68,6 @@ recover() {
 test_driver_recovers_from_a_fatal_error() {
 	echo 0 >"$pf/sriov_numvfs"
 	recover 1 fatal Fatal
-}
-
-is_ready() {
-	prints 'ACTIVE.*ffff:c000:02' cat "/sys/class/infiniband/$1"/ports/1/{state,gids/"$2"}
 }
 
 test_pf_and_vf_carry_traffic_after_a_nonfatal_error() {

@@ -364,16 +364,12 @@ report_pcie_error() {
 	mlx5simctl fault aer "$1.0" fatal
 }
 
-has_restarted_since() {
-	(($(model_stat firmware_restarts) > $1))
-}
-
 request_reset() {
 	local restarts
 
 	restarts=$(model_stat firmware_restarts)
 	mlx5simctl fault request-reset "$1"
-	await has_restarted_since "$restarts"
+	await model_stat_exceeds firmware_restarts "$restarts"
 }
 
 # NFS gives most errors of a reconnection to the program that waits for it.
