@@ -18,10 +18,12 @@
 
 static int check_lag(struct command *cmd, bool active)
 {
+	bool exists = cmd->fn->card->lag.mode != LAG_NONE;
+
 	if (cmd->fn != cmd->fn->card->pf[0])
 		return refuse(cmd, STATUS_BAD_OPCODE, 0x66747c,
 			      "only the first function manages the LAG");
-	if (!cmd->fn->card->lag.mode == active)
+	if (exists != active)
 		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x43943a, "there is %s LAG",
 			      active ? "no" : "already a");
 	return 0;

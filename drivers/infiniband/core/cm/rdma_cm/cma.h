@@ -174,7 +174,7 @@ static inline void cma_set_state(struct cma_id *id, enum cma_state state)
 	WRITE_ONCE(id->info.state, state);
 }
 
-/* Except in news.c and cma_note_withdrawal(), all that take an id need its lock. */
+/* Outside news.c, all but cma_lock_handler() and cma_note_withdrawal() need the id's lock. */
 
 /* configfs.c */
 #if IS_ENABLED(CONFIG_CONFIGFS_FS)
@@ -215,9 +215,11 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 /* multicast.c */
 void cma_leave_all(struct cma_id *id);
 
+/* id.c. The handler's lock comes before the id's. */
+void cma_lock_handler(struct cma_id *id);
+
 /* news.c. The first works in any context. */
 void cma_raise(struct cma_id *id, enum cma_news news);
-void cma_lock_handler(struct cma_id *id);
 void cma_release_news(struct cma_id *id);
 int cma_news_init(void);
 void cma_news_exit(void);

@@ -108,7 +108,7 @@ static int set_semaphore(struct pci_dev *pdev, bool take)
 /* Returns 0 if firmware has not crashed, or runs again; -EBUSY while that is up to another. */
 int mlx5_reset_crashed_firmware(struct mlx5_core_dev *dev)
 {
-	int locked, err = 0;
+	int lock_err, err = 0;
 
 	if (!mlx5_needs_firmware_reset(dev))
 		return 0;
@@ -118,15 +118,15 @@ int mlx5_reset_crashed_firmware(struct mlx5_core_dev *dev)
 		return 0;
 
 	/* If the gateway has failed too, two resets are better than none. */
-	locked = set_semaphore(dev->info.pdev, true);
-	if (locked == -EBUSY)
-		return locked;
+	lock_err = set_semaphore(dev->info.pdev, true);
+	if (lock_err == -EBUSY)
+		return lock_err;
 	/* Another PF may have finished just now. */
 	if (mlx5_needs_firmware_reset(dev)) {
 		dev_info(dev->device, "restarting the card's firmware\n");
 		err = mlx5_interface_stop(dev, MLX5_INITIAL_SEG_NIC_INTERFACE_SW_RESET);
 	}
-	if (!locked)
+	if (!lock_err)
 		set_semaphore(dev->info.pdev, false);
 	return err;
 }
