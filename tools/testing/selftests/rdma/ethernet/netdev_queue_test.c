@@ -179,13 +179,21 @@ TEST(netdev_open_unwinds_from_refused_commands)
 	set_up(NEAR, false);
 	objects = model_stat("objects");
 	expect_model_complaints();
-	for (step = 0;; step = next_step(step, 7)) {
-		model("fault refuse any 1 %d", step);
-		if (!try_to_set_up(NEAR))
+	for (step = 1;; step = next_step(step, 7)) {
+		int err;
+
+		forget_kernel_log();
+		refuse_command(step);
+		err = try_to_set_up(NEAR);
+		if (!command_was_refused())
 			break;
+		/* The one command that a netdev can do without */
+		if (!err) {
+			assert_int_equal(kernel_log_count("table does not take address"), 1);
+			set_up(NEAR, false);
+		}
 		assert_int_equal(model_stat("objects"), objects);
 	}
-	model("fault clear");
 	assert_in_range(step, 50, 90);
 	open_ends();
 	send_across(100);
