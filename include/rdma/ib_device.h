@@ -12,6 +12,7 @@
 #include <uapi/rdma/ib_user_port.h>
 
 #define IB_DEVICE_NAME_MAX 64
+#define IB_MAX_BOND_MEMBERS 4
 #define IB_FW_VERSION_MAX 32
 #define IB_NODE_DESC_MAX 64
 
@@ -134,7 +135,7 @@ struct ib_device_ops {
  * @name: it can change, but always ends within the array
  * @attr: set by the driver before it registers
  * @functions: Likewise, the settings of the function that the device stands for, or
- *	of the two that are in its bond. They must outlast the registration.
+ *	of those that are in its bond. They must outlast the registration.
  * @ops: likewise; NULL if it has no GID table
  * @counters: likewise; NULL if it counts nothing
  * @verbs: likewise; NULL if it can make no objects
@@ -156,7 +157,7 @@ struct ib_device {
 	struct device *parent;
 	char name[IB_DEVICE_NAME_MAX];
 	struct ib_device_attr attr;
-	struct ib_settings *functions[2];
+	struct ib_settings *functions[IB_MAX_BOND_MEMBERS];
 	const struct ib_device_ops *ops;
 	const struct ib_counter_ops *counters;
 	const struct ib_verbs_ops *verbs;
@@ -175,7 +176,7 @@ struct ib_device {
 	struct mutex attach_lock; /* held to register, move or unregister it */
 	struct work_struct move_work; /* brings it back from a namespace that has ended */
 	struct ib_settings *settings; /* while it is registered */
-	struct ib_cgroup *cgroups[3]; /* what its users are charged to */
+	struct ib_cgroup *cgroups[IB_MAX_BOND_MEMBERS + 1]; /* what its users are charged to */
 	unsigned int num_cgroups;
 	struct net *net; /* where it is in exclusive mode; no reference */
 	struct device *sysfs; /* its place in /sys/class/infiniband */

@@ -28,7 +28,7 @@
 #define GENERATIONS "cx4, cx4lx, cx5, cx6, cx6dx, cx6lx, cx7 or cx8"
 
 static const char usage[] =
-	"usage: mlx5sim [--cards N] [--card NAME] [--vfs N] [--fw-latency-us N]\n"
+	"usage: mlx5sim [--cards N] [--card NAME] [--ports N] [--vfs N] [--fw-latency-us N]\n"
 	"               [--gids N] [--control SOCKET] [--pcap FILE] [--log-commands FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
@@ -38,11 +38,13 @@ static const char usage[] =
 	"all this up.\n"
 	"\n"
 	"--card is the cards' generation: " GENERATIONS ".\n"
+	"--ports is 2, or from the cx7 on 4.\n"
 	"--vfs is the most that sriov_numvfs of each port can be set to.\n"
 	"--gids is the length of each function's GID table.\n";
 
 struct options {
 	u64 cards;
+	u64 ports;
 	u64 vfs;
 	u64 fw_latency_us;
 	u64 gids;
@@ -50,7 +52,7 @@ struct options {
 	const char *command_log;
 	const char *control;
 	const char *pcap;
-	const char *cables[MAX_CARDS * PORTS_PER_CARD];
+	const char *cables[MAX_CARDS][MAX_PORTS];
 };
 
 static struct {
@@ -69,11 +71,11 @@ static void parse_cable(char *text, struct options *opts)
 	*dot = '\0';
 	*end = '\0';
 	if (!parse_number(text, MAX_CARDS - 1, &card) ||
-	    !parse_number(dot + 1, PORTS_PER_CARD - 1, &port))
+	    !parse_number(dot + 1, MAX_PORTS - 1, &port))
 		die("--cable: there is no port '%s.%s'", text, dot + 1);
-	if (opts->cables[card * PORTS_PER_CARD + port])
+	if (opts->cables[card][port])
 		die("--cable: port %lu.%lu has two cables", card, port);
-	opts->cables[card * PORTS_PER_CARD + port] = end + 1;
+	opts->cables[card][port] = end + 1;
 }
 
 static void parse_options(int argc, char **argv, struct options *opts)
@@ -81,6 +83,7 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	static const struct option known[] = {
 		{ "cards", required_argument, NULL, 'n' },
 		{ "card", required_argument, NULL, 't' },
+		{ "ports", required_argument, NULL, 'P' },
 		{ "log-commands", required_argument, NULL, 'o' },
 		{ "vfs", required_argument, NULL, 'v' },
 		{ "fw-latency-us", required_argument, NULL, 'l' },
@@ -103,6 +106,11 @@ static void parse_options(int argc, char **argv, struct options *opts)
 			opts->profile = profile_by_name(optarg);
 			if (!opts->profile)
 				die("--card takes " GENERATIONS ", not '%s'", optarg);
+			break;
+		case 'P':
+			if (!parse_number(optarg, MAX_PORTS, &opts->ports) ||
+			    (opts->ports != 2 && opts->ports != 4))
+				die("--ports takes 2 or 4, not '%s'", optarg);
 			break;
 		case 'o':
 			opts->command_log = optarg;
@@ -140,12 +148,19 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	}
 	if (optind == argc)
 		die("no QEMU command line was given; see --help");
-	if (opts->vfs > pci_max_vfs(opts->cards))
+	if (opts->vfs > pci_max_vfs(opts->cards, opts->ports))
 		die("with %lu cards, the PCI bus has room for --vfs %u at most", opts->cards,
-		    pci_max_vfs(opts->cards));
-	for (size_t n = opts->cards * PORTS_PER_CARD; n < ARRAY_SIZE(opts->cables); n++)
-		if (opts->cables[n])
-			die("--cable: there is no card %zu", n / PORTS_PER_CARD);
+		    pci_max_vfs(opts->cards, opts->ports));
+	if (opts->ports > 2 && !(opts->profile->features & HAS_FOUR_PORTS))
+		die("--ports 4 needs a cx7 or later");
+	for (u64 n = 0; n < (u64)MAX_CARDS * MAX_PORTS; n++) {
+		u64 card = n / MAX_PORTS, port = n % MAX_PORTS;
+
+		if (opts->cables[card][port] && card >= opts->cards)
+			die("--cable: there is no card %lu", card);
+		if (opts->cables[card][port] && port >= opts->ports)
+			die("--cable: there is no port '%lu.%lu'", card, port);
+	}
 }
 
 static bool open_command_log(struct sim *sim, const char *path)
@@ -173,8 +188,10 @@ static bool close_command_log(FILE *log)
 static bool connect_outside(struct sim *sim, const struct options *opts)
 {
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++) {
-		if (opts->cables[n] && !port_attach_cable(sim_pf(sim, n)->port, opts->cables[n])) {
-			log_line("cannot lay a cable to '%s': %m", opts->cables[n]);
+		const char *end = opts->cables[n / sim->num_ports][n % sim->num_ports];
+
+		if (end && !port_attach_cable(sim_pf(sim, n)->port, end)) {
+			log_line("cannot lay a cable to '%s': %m", end);
 			return false;
 		}
 	}
@@ -227,6 +244,7 @@ static void raise_descriptor_limit(void)
 int main(int argc, char **argv)
 {
 	struct options opts = { .cards = 1,
+				.ports = 2,
 				.gids = ROCE_ADDRESSES,
 				.profile = profile_by_name(DEFAULT_PROFILE) };
 	static struct qemu qemu;
@@ -237,7 +255,7 @@ int main(int argc, char **argv)
 	parse_options(argc, argv, &opts);
 	raise_descriptor_limit();
 	vu_server_init(&qemu.server);
-	sim = sim_create(&qemu.server.host, opts.profile, opts.cards,
+	sim = sim_create(&qemu.server.host, opts.profile, opts.cards, opts.ports,
 			 opts.fw_latency_us * NSEC_PER_USEC);
 	sim->num_gids = opts.gids;
 	sim_add_vfs(sim, opts.vfs);

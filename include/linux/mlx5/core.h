@@ -12,6 +12,8 @@
 /* Each function calls its port number 1. */
 #define MLX5_LOCAL_PORT 1
 
+#define MLX5_MAX_LAG_PORTS 4
+
 struct mlx5_core_dev;
 struct net_device;
 
@@ -38,6 +40,8 @@ enum mlx5_min_inline {
  * @atomic_caps: zero if it has no atomic operations
  * @eth_caps: its Ethernet offloads; see mlx5_eth_cap()
  * @min_inline: for its Ethernet send queues
+ * @lag_hash: a LAG can choose each frame's port by a hash
+ * @lag_hash_bypass: in such a LAG, a queue can still have a port of its own
  * @num_vectors: completion vectors; at least 1
  * @clock_page: the page of the BAR that holds the free-running clock
  */
@@ -55,6 +59,8 @@ struct mlx5_info {
 	__be32 atomic_caps[mlx5_words(atomic_caps)];
 	__be32 eth_caps[mlx5_words(per_protocol_networking_offload_caps)];
 	enum mlx5_min_inline min_inline;
+	bool lag_hash;
+	bool lag_hash_bypass;
 	u32 num_vectors;
 	phys_addr_t clock_page;
 };
@@ -134,10 +140,11 @@ void mlx5_unregister_gone_notifier(struct notifier_block *nb);
  * @adev: on the auxiliary bus
  * @dev: the function to send commands to
  * @info: about that function
- * @partner: the other function of a LAG, or NULL
+ * @members: @dev, and in a bond the card's other PFs
+ * @num_members: how many
  * @num_ports: the uplink, and in switchdev mode one for each VF and SF there can be
  * @has_port_affinity: queues should choose among the ports of a LAG, should there be one
- * @functions: the identities of @dev, and of @partner if there is one
+ * @functions: the identities of @members
  *
  * Each function has one. While a card's ports are in a bond, the PFs' are replaced
  * by a single one on the first function.
@@ -146,10 +153,11 @@ struct mlx5_rdma_adev {
 	struct auxiliary_device adev;
 	struct mlx5_core_dev *dev;
 	const struct mlx5_info *info;
-	struct mlx5_core_dev *partner;
+	struct mlx5_core_dev *members[MLX5_MAX_LAG_PORTS];
+	u32 num_members;
 	u32 num_ports;
 	bool has_port_affinity;
-	struct mlx5_function_id functions[2];
+	struct mlx5_function_id functions[MLX5_MAX_LAG_PORTS];
 };
 
 int __must_check mlx5_rdma_attach(struct mlx5_rdma_adev *rdma, mlx5_uplink_fn *notify, void *data);

@@ -46,25 +46,27 @@ static void card_create(struct sim *sim, unsigned int index)
 
 	card->sim = sim;
 	card->index = index;
+	card->num_ports = sim->num_ports;
 	sim->cards[index] = card;
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (unsigned int i = 0; i < card->num_ports; i++)
 		pf_create(card, i);
 
-	/* A link that comes up is announced on the whole card, so both PFs must exist by now. */
-	for (int i = 0; i < PORTS_PER_CARD; i++) {
+	/* A link that comes up is announced on the whole card, so all PFs must exist by now. */
+	for (unsigned int i = 0; i < card->num_ports; i++) {
 		port_init(card->ports[i], &card_port_ops);
 		function_reset(card->pf[i]);
 	}
 }
 
 struct sim *sim_create(struct host *host, const struct profile *profile, unsigned int num_cards,
-		       u64 fw_latency_ns)
+		       unsigned int num_ports, u64 fw_latency_ns)
 {
 	struct sim *sim = zalloc(sizeof(*sim));
 
 	sim->host = host;
 	sim->profile = profile;
 	sim->num_cards = num_cards;
+	sim->num_ports = num_ports;
 	sim->num_gids = ROCE_ADDRESSES;
 	sim->fw_latency_ns = fw_latency_ns;
 	sim->start_time = time_now();
@@ -75,7 +77,7 @@ struct sim *sim_create(struct host *host, const struct profile *profile, unsigne
 
 	/* Cards are cabled in pairs, port to port. An odd one has a silent partner. */
 	for (unsigned int n = 1; n < num_cards; n += 2)
-		for (int i = 0; i < PORTS_PER_CARD; i++)
+		for (unsigned int i = 0; i < num_ports; i++)
 			port_connect(sim->cards[n - 1]->ports[i], sim->cards[n]->ports[i]);
 	return sim;
 }

@@ -10,7 +10,7 @@ struct profile;
 struct sim;
 
 struct sim *sim_create(struct host *host, const struct profile *profile, unsigned int num_cards,
-		       u64 fw_latency_ns);
+		       unsigned int num_ports, u64 fw_latency_ns);
 void sim_add_vfs(struct sim *sim, unsigned int count);
 void sim_destroy(struct sim *sim);
 

@@ -38,7 +38,7 @@ void card_restart_firmware(struct card *card)
 	card->sim->stats.firmware_restarts++;
 	card->crashed = false;
 	card->sync_reset = SYNC_RESET_IDLE;
-	for (int i = 0; i < PORTS_PER_CARD; i++) {
+	for (unsigned int i = 0; i < card->num_ports; i++) {
 		function_stop(card->pf[i]);
 		port_reset(card->ports[i]);
 	}
@@ -51,6 +51,6 @@ void card_set_dead(struct card *card, bool dead)
 	card->dead = dead;
 	card->reset_semaphore = 0;
 	card->sync_reset = SYNC_RESET_IDLE;
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (unsigned int i = 0; i < card->num_ports; i++)
 		function_reset(card->pf[i]);
 }

@@ -65,8 +65,9 @@ static struct port *parse_port(const struct request *req, char *word)
 	struct card *card;
 	u64 port;
 
-	if (!dot || !parse_number(dot + 1, PORTS_PER_CARD - 1, &port)) {
-		fail(req, "'%s' is not CARD.PORT, where PORT is 0 or 1", word);
+	if (!dot || !parse_number(dot + 1, req->sim->num_ports - 1, &port)) {
+		fail(req, "'%s' is not CARD.PORT, where PORT is 0 to %u", word,
+		     req->sim->num_ports - 1);
 		return NULL;
 	}
 	*dot = '\0';

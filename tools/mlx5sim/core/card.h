@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A card: two ports with a PF each, and the state that those share. */
+/* A card: two or four ports with a PF each, and the state that those share. */
 #ifndef MLX5SIM_CORE_CARD_H
 #define MLX5SIM_CORE_CARD_H
 
@@ -9,7 +9,7 @@ struct function;
 struct port;
 struct sim;
 
-#define PORTS_PER_CARD 2
+#define MAX_PORTS 4
 
 /* The field in which PTYS gives a port's speed. A fault selects either of the last two. */
 enum speed_report {
@@ -29,6 +29,7 @@ enum lag_mode {
 struct lag {
 	enum lag_mode mode;
 	bool native_fdb; /* a frame meets its sender's e-switch, not its egress port's */
+	u8 active_ports; /* a bit for each on which an affinity bypasses the hash */
 	u8 tx_port[2]; /* the port, from 1, that sends for each affinity */
 };
 
@@ -42,6 +43,7 @@ enum sync_reset_state {
 struct card {
 	struct sim *sim;
 	unsigned int index;
+	unsigned int num_ports;
 	bool dead;
 	u64 refused_groups; /* a bit for each PPCNT group that a fault hides */
 	bool no_vport_speed; /* by a fault, firmware is too old for max_tx_speed */
@@ -56,8 +58,8 @@ struct card {
 	u32 vsc_tickets;
 	struct port *receiving; /* the port whose frame is being received now, or NULL */
 	struct lag lag;
-	struct port *ports[PORTS_PER_CARD];
-	struct function *pf[PORTS_PER_CARD];
+	struct port *ports[MAX_PORTS];
+	struct function *pf[MAX_PORTS];
 };
 
 #endif

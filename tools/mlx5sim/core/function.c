@@ -50,7 +50,7 @@ const char *function_name(const struct function *fn)
 
 unsigned int pf_number(const struct function *fn)
 {
-	return fn->card->index * PORTS_PER_CARD + fn->index;
+	return fn->card->index * fn->card->num_ports + fn->index;
 }
 
 bool function_is_restricted(const struct function *fn)

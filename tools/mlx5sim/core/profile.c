@@ -8,7 +8,7 @@
 #define CX6_DX                                                                                   \
 	(CX6 | HAS_MAX_NUM_SF | HAS_SHARED_FDB | HAS_PORT_SELECTION_WITH_VFS | HAS_VPORT_SPEED | \
 	 HAS_SYNC_RESET)
-#define CX7 (CX6_DX | HAS_PORT_SELECTION | HAS_REAL_TIME_CLOCK)
+#define CX7 (CX6_DX | HAS_PORT_SELECTION | HAS_REAL_TIME_CLOCK | HAS_HASH_BYPASS | HAS_FOUR_PORTS)
 
 static const struct profile profiles[] = {
 	{ "cx4", 0x1013, 0x1014, { 12, 28, 2006 }, "MT_2190110032", 100, 100, 25 },

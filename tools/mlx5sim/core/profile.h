@@ -22,6 +22,8 @@ enum feature {
 	HAS_VPORT_SPEED = BIT(11), /* max_tx_speed */
 	HAS_SYNC_RESET = BIT(12),
 	HAS_REAL_TIME_CLOCK = BIT(13), /* and no free-running one to stamp completions with */
+	HAS_HASH_BYPASS = BIT(14), /* in a LAG by hash, a queue's affinity still counts */
+	HAS_FOUR_PORTS = BIT(15), /* some of its boards have */
 };
 
 struct profile {

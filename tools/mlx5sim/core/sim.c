@@ -15,12 +15,12 @@ bool sim_has(const struct sim *sim, enum feature feature)
 
 unsigned int sim_num_pfs(const struct sim *sim)
 {
-	return sim->num_cards * PORTS_PER_CARD;
+	return sim->num_cards * sim->num_ports;
 }
 
 struct function *sim_pf(struct sim *sim, unsigned int n)
 {
-	return sim->cards[n / PORTS_PER_CARD]->pf[n % PORTS_PER_CARD];
+	return sim->cards[n / sim->num_ports]->pf[n % sim->num_ports];
 }
 
 struct function *sim_next_function(struct sim *sim, const struct function *fn)

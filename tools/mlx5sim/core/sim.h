@@ -49,6 +49,7 @@ struct sim {
 	unsigned int num_vfs; /* for each PF */
 	unsigned int num_gids; /* in each function's address table */
 	unsigned int num_cards;
+	unsigned int num_ports; /* of each card */
 	struct card *cards[MAX_CARDS];
 };
 

@@ -127,7 +127,7 @@ static void flow_table_release(struct object *object)
 
 	forget_root(vport->roots, TABLE_KINDS, table);
 	forget_root(vport->acls[table->kind == TABLE_EGRESS_ACL], NUM_ACLS, table);
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (unsigned int i = 0; i < object->fn->card->num_ports; i++)
 		forget_root(&object->fn->card->pf[i]->fw->vport.roots[TABLE_FDB], 1, table);
 	vport->lag_demuxes -= table->lag_demux;
 }
@@ -205,7 +205,8 @@ static struct flow_table *find_other_fdb(struct command *cmd)
 	u16 owner = GET(set_flow_table_root_in, cmd->in, table_eswitch_owner_vhca_id);
 	struct flow_table *table = NULL;
 
-	if (owner < PORTS_PER_CARD && cmd->fn->kind == PF && cmd->fn->card->lag.native_fdb)
+	if (owner < cmd->fn->card->num_ports && cmd->fn->kind == PF &&
+	    cmd->fn->card->lag.native_fdb)
 		table = object_find(cmd->fn->card->pf[owner], OBJ_FLOW_TABLE,
 				    GET(set_flow_table_root_in, cmd->in, table_id));
 	if (table && table->kind == TABLE_FDB)
@@ -326,7 +327,7 @@ static void add_output(struct command *cmd, const u8 *dest, bool pinned, struct 
 		pf = GET(dest_format_struct, dest, destination_eswitch_owner_vhca_id);
 	if (pf != cmd->fn->index && !sim_has(cmd->fn->sim, HAS_MERGED_ESWITCH))
 		refuse(cmd, STATUS_BAD_PARAMETER, 0x70b41e, "the e-switches are not merged");
-	else if (pf >= PORTS_PER_CARD ||
+	else if (pf >= cmd->fn->card->num_ports ||
 		 (vport && vport != UPLINK_VPORT && !child_slot(cmd->fn, vport)))
 		refuse(cmd, STATUS_BAD_PARAMETER, 0xaadf3d, "there is no vport %#lx on PF %lu",
 		       vport, pf);

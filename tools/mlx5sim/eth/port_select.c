@@ -97,7 +97,7 @@ static const struct flow_entry *look_up(const struct flow_table *table, const st
 	return entry;
 }
 
-struct port *port_select(const struct function *fn, const u8 *frame, size_t len)
+struct port *port_select(const struct function *fn, u8 affinity, const u8 *frame, size_t len)
 {
 	const struct card *card = fn->card;
 	const struct flow_table *table = card->pf[0]->fw->vport.roots[TABLE_PORT_SELECTION];
@@ -106,6 +106,8 @@ struct port *port_select(const struct function *fn, const u8 *frame, size_t len)
 
 	if (card->lag.mode != LAG_BY_HASH)
 		return NULL;
+	if (affinity && card->lag.active_ports & BIT(affinity - 1))
+		return card->ports[affinity - 1];
 	packet = packet_parse(frame, len);
 	fields = match_packet(&packet, (struct frame_source){ fn->index, fn->id }, 0);
 	while (table) {

@@ -39,7 +39,9 @@ void egress_send(struct egress *egress, const u8 *frame, size_t len)
 	struct function *fn = egress->tis->object.fn;
 	struct port *port;
 
-	egress->hashed_port = is_strict(egress->tis) ? NULL : port_select(fn, frame, len);
+	egress->hashed_port = is_strict(egress->tis) ?
+				      NULL :
+				      port_select(fn, egress->tis->affinity, frame, len);
 	port = egress_port(egress);
 	count_ethernet(fn, TX, frame, len);
 	if (eswitch_send(fn, port, egress->sq, frame, len) && len + ETH_FCS_LEN <= port->mtu)
@@ -48,7 +50,7 @@ void egress_send(struct egress *egress, const u8 *frame, size_t len)
 
 static int check_affinity(struct command *cmd, const u8 *context)
 {
-	if (GET(tisc, context, lag_tx_port_affinity) > PORTS_PER_CARD)
+	if (GET(tisc, context, lag_tx_port_affinity) > cmd->fn->card->num_ports)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef463f, "the affinity names no port");
 	return 0;
 }

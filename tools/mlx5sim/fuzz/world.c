@@ -108,7 +108,7 @@ static struct options any_options(void)
 			       QP_TYPE_UMR),
 		.address = below(ADDRESSES),
 		.psn = -any_size(24) & PSN_MASK,
-		.affinity = below(PORTS_PER_CARD + 1),
+		.affinity = below(RIG_PORTS + 1),
 		.log_rd_atomic = below(5),
 		.denied = one_in(8) ? take(1) : 0,
 		.fewer_retries = below(8),

@@ -121,7 +121,7 @@ static void general_caps(const struct function *fn, u8 *caps)
 {
 	if (fn->kind == PF)
 		manager_caps(fn, caps);
-	GENERAL(vhca_id, fn->id * PORTS_PER_CARD + fn->index + (fn->kind == SF ? BIT(8) : 0));
+	GENERAL(vhca_id, fn->id * fn->card->num_ports + fn->index + (fn->kind == SF ? BIT(8) : 0));
 	general_limits(caps);
 	rdma_general_caps(fn->sim, caps);
 	GENERAL(max_qp_cnt, function_is_restricted(fn) ? 0 : MAX_Q_COUNTERS);
@@ -155,7 +155,7 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(modify_rq_counter_set_id, 1);
 	GENERAL(rq_delay_drop, 1);
 	GENERAL(general_notification_event, 1);
-	GENERAL(num_lag_ports, PORTS_PER_CARD);
+	GENERAL(num_lag_ports, fn->card->num_ports);
 }
 
 static void ethernet_caps(const struct sim *sim, u8 *caps)
@@ -255,8 +255,9 @@ static void eswitch_caps(const struct card *card, u8 *caps)
 	field_set(caps, VPORT_STATE_MAX_TX_SPEED, link_has_vport_speed(card));
 }
 
-static void port_selection_caps(u8 *caps)
+static void port_selection_caps(const struct sim *sim, u8 *caps)
 {
+	SET(port_selection_cap, caps, port_select_flow_table_bypass, sim_has(sim, HAS_HASH_BYPASS));
 	SET(port_selection_cap, caps, port_select_flow_table, 1);
 	table_type_caps(AT(port_selection_cap, caps, flow_table_properties_port_selection));
 }
@@ -325,7 +326,7 @@ int cmd_query_hca_cap(struct command *cmd)
 		eswitch_caps(fn->card, caps);
 		return 0;
 	case CAP_PORT_SELECTION:
-		port_selection_caps(caps);
+		port_selection_caps(fn->sim, caps);
 		return 0;
 	default:
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef48b6,

@@ -15,6 +15,8 @@
 
 #define LAG_STATE_ACTIVE 1
 #define SELECT_TX_REMAP BIT(0)
+#define SELECT_ACTIVE_PORTS BIT(1)
+#define MAPPED_PORTS 2
 
 static int check_lag(struct command *cmd, bool active)
 {
@@ -34,7 +36,7 @@ static int set_mapping(struct command *cmd, const u8 *context)
 	u8 first = GET(lagc, context, tx_remap_affinity_1);
 	u8 second = GET(lagc, context, tx_remap_affinity_2);
 
-	if (!first || first > PORTS_PER_CARD || !second || second > PORTS_PER_CARD)
+	if (!first || first > MAPPED_PORTS || !second || second > MAPPED_PORTS)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xeed4b7,
 			      "an affinity is mapped to no port");
 	cmd->fn->card->lag.tx_port[0] = first;
@@ -42,9 +44,21 @@ static int set_mapping(struct command *cmd, const u8 *context)
 	return 0;
 }
 
+static int set_active_ports(struct command *cmd, enum lag_mode mode, const u8 *context)
+{
+	u8 ports = GET(lagc, context, active_port);
+
+	if (ports >> cmd->fn->card->num_ports ||
+	    (ports && (mode != LAG_BY_HASH || !sim_has(cmd->fn->sim, HAS_HASH_BYPASS))))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x6b1d53,
+			      "those ports cannot bypass a hash");
+	cmd->fn->card->lag.active_ports = ports;
+	return 0;
+}
+
 static int check_vfs_unbound(struct command *cmd)
 {
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (unsigned int i = 0; i < cmd->fn->card->num_ports; i++)
 		for_each_child(fn, cmd->fn->card->pf[i])
 			if (fn->kind == VF && fn->fw->state != HCA_DISABLED)
 				return refuse(cmd, STATUS_BAD_PARAMETER, 0x7d49cb,
@@ -58,13 +72,13 @@ static int check_pfs(struct command *cmd, bool native_fdb)
 	struct function **pfs = cmd->fn->card->pf;
 	bool is_for_vfs = !native_fdb && pfs[0]->fw->vport.roots[TABLE_FDB];
 
-	for (int i = 0; i < PORTS_PER_CARD; i++) {
+	for (unsigned int i = 0; i < cmd->fn->card->num_ports; i++) {
 		if (pfs[i]->fw->state != HCA_RUNNING)
 			return refuse(cmd, STATUS_BAD_SYSTEM_STATE, 0x289e95,
-				      "function %d is not running", i);
+				      "function %u is not running", i);
 		if (pfs[i]->fw->roce.gsi_qp && !is_for_vfs)
 			return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x59b0e4,
-				      "function %d still has its RDMA device", i);
+				      "function %u still has its RDMA device", i);
 	}
 	return 0;
 }
@@ -77,7 +91,7 @@ static enum lag_mode mode_of(const struct sim *sim, const u8 *context)
 	if (GET(lagc, context, fdb_selection_mode) && !sim_has(sim, HAS_SHARED_FDB))
 		return LAG_NONE;
 	if (selection == MLX5_LAG_PORT_SELECT_MODE_QUEUE_AFFINITY)
-		return LAG_BY_AFFINITY;
+		return sim->num_ports == MAPPED_PORTS ? LAG_BY_AFFINITY : LAG_NONE;
 	if (!sim_has(sim, HAS_PORT_SELECTION))
 		return LAG_NONE;
 	if (selection == MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_FT)
@@ -99,7 +113,8 @@ int cmd_create_lag(struct command *cmd)
 	if (mode != LAG_BY_AFFINITY &&
 	    (GET(lagc, context, tx_remap_affinity_1) || GET(lagc, context, tx_remap_affinity_2)))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3d82f7, "such a LAG has no mapping");
-	if (mode == LAG_BY_AFFINITY && set_mapping(cmd, context))
+	if (set_active_ports(cmd, mode, context) ||
+	    (mode == LAG_BY_AFFINITY && set_mapping(cmd, context)))
 		return refusal(cmd);
 	card->lag.mode = mode;
 	card->lag.native_fdb = native_fdb;
@@ -109,13 +124,18 @@ int cmd_create_lag(struct command *cmd)
 
 int cmd_modify_lag(struct command *cmd)
 {
+	const u8 *context = AT(modify_lag_in, cmd->in, ctx);
+	u32 select = GET(modify_lag_in, cmd->in, field_select);
+	enum lag_mode mode = cmd->fn->card->lag.mode;
+
 	if (check_lag(cmd, true))
 		return refusal(cmd);
-	if (GET(modify_lag_in, cmd->in, field_select) != SELECT_TX_REMAP ||
-	    cmd->fn->card->lag.mode != LAG_BY_AFFINITY)
+	if (select == SELECT_ACTIVE_PORTS && mode == LAG_BY_HASH)
+		return set_active_ports(cmd, mode, context);
+	if (select != SELECT_TX_REMAP || mode != LAG_BY_AFFINITY)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xce4a15,
-			      "only a mapping of affinities can change");
-	return set_mapping(cmd, AT(modify_lag_in, cmd->in, ctx));
+			      "this LAG has no such field to change");
+	return set_mapping(cmd, context);
 }
 
 int cmd_query_lag(struct command *cmd)
@@ -123,6 +143,7 @@ int cmd_query_lag(struct command *cmd)
 	const struct lag *lag = &cmd->fn->card->lag;
 
 	SET(query_lag_out, cmd->out, ctx.lag_state, lag->mode ? LAG_STATE_ACTIVE : 0);
+	SET(query_lag_out, cmd->out, ctx.active_port, lag->active_ports);
 	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_1, lag->tx_port[0]);
 	SET(query_lag_out, cmd->out, ctx.tx_remap_affinity_2, lag->tx_port[1]);
 	return 0;
@@ -166,7 +187,7 @@ struct port *lag_tx_port(struct function *fn, unsigned int affinity)
 
 	if (card->lag.mode != LAG_BY_AFFINITY)
 		return fn->port;
-	if (!affinity || affinity > PORTS_PER_CARD)
+	if (!affinity || affinity > MAPPED_PORTS)
 		affinity = fn->index + 1;
 	return card->ports[card->lag.tx_port[affinity - 1] - 1];
 }

@@ -36,8 +36,10 @@ static bool uplink_is_up(const struct function *fn)
 {
 	const struct card *card = fn->card;
 
-	return card->lag.mode ? carries(card->ports[0]) || carries(card->ports[1]) :
-				carries(fn->port);
+	for (unsigned int i = 0; card->lag.mode && i < card->num_ports; i++)
+		if (carries(card->ports[i]))
+			return true;
+	return carries(fn->port);
 }
 
 struct vport_link link_of(const struct function *fn)
@@ -73,7 +75,7 @@ void module_announce(struct function *pf, enum module_status status, u8 error)
 
 void links_update(struct card *card)
 {
-	for (int i = 0; i < PORTS_PER_CARD; i++) {
+	for (unsigned int i = 0; i < card->num_ports; i++) {
 		for_each_child(fn, card->pf[i]) {
 			struct vport_link link = link_of(fn);
 

@@ -28,7 +28,7 @@ static void announce(struct card *card, enum step step, enum sync_reset_state st
 
 	card->sync_reset = state;
 	card->awaited_pfs = 0;
-	for (int i = 0; i < PORTS_PER_CARD; i++)
+	for (unsigned int i = 0; i < card->num_ports; i++)
 		if (eq_post_async(card->pf[i], EVENT_GENERAL, GENERAL_SYNC_RESET, data))
 			card->awaited_pfs |= BIT(i);
 	if (!card->awaited_pfs)
@@ -39,7 +39,7 @@ bool sync_reset_request(struct card *card)
 {
 	if (card->sync_reset != SYNC_RESET_IDLE)
 		return false;
-	for (int i = 0; i < PORTS_PER_CARD; i++) {
+	for (unsigned int i = 0; i < card->num_ports; i++) {
 		const struct firmware *fw = card->pf[i]->fw;
 
 		if (fw->state != HCA_DISABLED &&

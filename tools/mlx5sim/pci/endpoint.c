@@ -63,10 +63,9 @@ static const struct config_register collector_registers[] = {
 	{ CAP_EXPRESS + PCI_EXP_FLAGS, 2, EXPRESS_FLAGS(PCI_EXP_TYPE_RC_EC) },
 };
 
-unsigned int pci_max_vfs(unsigned int cards)
+unsigned int pci_max_vfs(unsigned int cards, unsigned int ports)
 {
-	return MIN((PCI_SLOTS - cards) * FUNCTIONS_PER_SLOT / (MAX(cards, 1) * PORTS_PER_CARD),
-		   MAX_VFS);
+	return MIN((PCI_SLOTS - cards) * FUNCTIONS_PER_SLOT / (MAX(cards, 1) * ports), MAX_VFS);
 }
 
 static u8 devfn_of(const struct function *fn)

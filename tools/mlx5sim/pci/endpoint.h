@@ -15,7 +15,7 @@ u32 bar_size(const struct function *fn);
 
 void pci_init(struct pci *pci, struct sim *sim, struct function *fn, const struct pci_ops *ops);
 void pci_destroy(struct pci *pci);
-unsigned int pci_max_vfs(unsigned int cards);
+unsigned int pci_max_vfs(unsigned int cards, unsigned int ports);
 
 /* Give the registers their values of power-on. */
 void pci_reset_config(struct pci *pci);

@@ -11,7 +11,7 @@ struct qemu {
 	struct vu_server server;
 	struct sim *sim;
 	struct watch qtest;
-	u32 unplaced; /* a bit for each PF whose VFs' addresses QEMU has not been told */
+	u64 unplaced; /* a bit for each PF whose VFs' addresses QEMU has not been told */
 };
 
 /*

@@ -25,7 +25,7 @@
 
 #define WRITE_SIZE sizeof("writel 0x12345678 0x12345678\n")
 
-static_assert(MAX_CARDS * PORTS_PER_CARD <= 32, "a PF has no bit in qemu->unplaced");
+static_assert(MAX_CARDS * MAX_PORTS <= 64, "a PF has no bit in qemu->unplaced");
 
 static bool send_addresses(const struct qemu *qemu, struct function *pf)
 {
@@ -47,7 +47,7 @@ static bool send_addresses(const struct qemu *qemu, struct function *pf)
 static void flush(struct qemu *qemu)
 {
 	while (qemu->unplaced &&
-	       send_addresses(qemu, sim_pf(qemu->sim, __builtin_ctz(qemu->unplaced))))
+	       send_addresses(qemu, sim_pf(qemu->sim, __builtin_ctzll(qemu->unplaced))))
 		qemu->unplaced &= qemu->unplaced - 1;
 }
 
@@ -55,7 +55,7 @@ static void place_vfs(struct host *host, struct function *pf)
 {
 	struct qemu *qemu = container_of(host, struct qemu, server.host);
 
-	qemu->unplaced |= BIT(pf_number(pf));
+	qemu->unplaced |= BIT_ULL(pf_number(pf));
 	flush(qemu);
 }
 

@@ -47,8 +47,8 @@ static void set_address(const struct driver *drv, enum address address)
 int rdma_setup(void **state)
 {
 	rig_setup(state);
-	for (int n = 0; n < RIG_CARDS * PORTS_PER_CARD; n++) {
-		const struct driver *drv = rig_driver(n / PORTS_PER_CARD, n % PORTS_PER_CARD);
+	for (int n = 0; n < RIG_CARDS * RIG_PORTS; n++) {
+		const struct driver *drv = rig_driver(n / RIG_PORTS, n % RIG_PORTS);
 		u8 *in = rig_command(MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT);
 
 		SET(modify_nic_vport_context_in, in, field_select.roce_en, 1);

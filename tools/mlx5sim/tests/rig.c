@@ -53,7 +53,7 @@ int rig_setup_cold(void **state)
 	rig.ram = ram;
 	rig.host.interrupt = count_interrupt;
 	time_hold_at(NSEC_PER_SEC);
-	rig.sim = sim_create(&rig.host, profile_by_name(DEFAULT_PROFILE), RIG_CARDS, 0);
+	rig.sim = sim_create(&rig.host, profile_by_name(DEFAULT_PROFILE), RIG_CARDS, RIG_PORTS, 0);
 
 	for (unsigned int n = 0; n < sim_num_pfs(rig.sim); n++) {
 		struct function *fn = sim_pf(rig.sim, n);
@@ -105,7 +105,7 @@ int rig_setup(void **state)
 {
 	rig_setup_cold(state);
 	for (int card = 0; card < RIG_CARDS; card++)
-		for (int port = 0; port < PORTS_PER_CARD; port++)
+		for (int port = 0; port < RIG_PORTS; port++)
 			bring_up(rig_driver(card, port));
 	return 0;
 }

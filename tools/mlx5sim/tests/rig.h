@@ -23,6 +23,7 @@
 #include "../fw/command.h"
 #include "../pci/pci.h"
 
+#define RIG_PORTS 2
 #define RIG_CARDS 2
 #define RIG_RAM_BASE 0x100000000ULL
 #define RIG_RAM_SIZE (256UL << 20)
@@ -65,7 +66,7 @@ extern struct rig {
 	u32 error_interrupts; /* from the event collector */
 	struct sim *sim;
 	size_t allocated;
-	struct driver drivers[RIG_CARDS][PORTS_PER_CARD];
+	struct driver drivers[RIG_CARDS][RIG_PORTS];
 	u8 in[RIG_MESSAGE_SIZE];
 	u8 out[RIG_MESSAGE_SIZE];
 } rig;

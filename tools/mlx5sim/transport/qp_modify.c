@@ -127,7 +127,7 @@ static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 	const struct qp *qp = cmd->object;
 	bool connected = qp->service != SERVICE_UD && qp->type != QP_TYPE_UMR;
 
-	if (PATH(pkey_index) || QPC(lag_tx_port_affinity) > PORTS_PER_CARD)
+	if (PATH(pkey_index) || QPC(lag_tx_port_affinity) > cmd->fn->card->num_ports)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5cc5d4,
 			      "there is no such partition or port");
 	if (mask & SET_COUNTERS && QPC(counter_set_id) &&

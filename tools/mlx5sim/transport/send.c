@@ -45,7 +45,7 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 			       len);
 	if (qp->looping)
 		return;
-	qp->hashed_port = port_select(fn, frame, len);
+	qp->hashed_port = port_select(fn, qp->affinity, frame, len);
 	eswitch_send(fn, qp_port(qp), 0, frame, len);
 }
 

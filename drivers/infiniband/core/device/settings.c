@@ -2,7 +2,7 @@
 /*
  * Settings, which pass from one device of a function to the next.
  *
- * A bond's device has settings of its own, which its members keep alive. The three
+ * A bond's device has settings of its own, which its members keep alive. They all
  * stand for the same ports, and so share their limits: see list_cgroups().
  */
 #include <linux/cleanup.h>
@@ -145,16 +145,24 @@ static bool is_bond(const struct ib_device *ibdev)
 	return ibdev->functions[1];
 }
 
-static struct ib_settings *join_in_bond(struct ib_settings *first, struct ib_settings *second)
+static u32 count_members(const struct ib_device *ibdev)
 {
-	struct ib_settings *bond = first->bond ?: second->bond;
+	u32 count = 0;
 
-	if (!bond)
-		bond = alloc_settings();
-	if (bond) {
-		set_bond(first, bond);
-		set_bond(second, bond);
-	}
+	while (count < IB_MAX_BOND_MEMBERS && ibdev->functions[count])
+		count++;
+	return count;
+}
+
+static struct ib_settings *join_in_bond(const struct ib_device *ibdev)
+{
+	struct ib_settings *bond = NULL;
+
+	for (u32 i = 0; i < count_members(ibdev); i++)
+		bond = bond ?: ibdev->functions[i]->bond;
+	bond = bond ?: alloc_settings();
+	for (u32 i = 0; bond && i < count_members(ibdev); i++)
+		set_bond(ibdev->functions[i], bond);
 	return bond;
 }
 
@@ -167,19 +175,20 @@ static void add_cgroup(struct ib_device *ibdev, const struct ib_settings *settin
 /* Charge a bond's limits and its members' alike, so that bonding and unbonding lift none. */
 static void list_cgroups(struct ib_device *ibdev)
 {
-	add_cgroup(ibdev, ibdev->functions[0]);
-	add_cgroup(ibdev, ibdev->functions[1]);
+	for (u32 i = 0; i < count_members(ibdev); i++)
+		add_cgroup(ibdev, ibdev->functions[i]);
 	add_cgroup(ibdev, ibdev->functions[0]->bond);
 }
 
-/* A bond that nobody has moved belongs to the tenant who has both of its members, if any. */
+/* A bond that nobody has moved belongs to the tenant who has all of its members, if any. */
 static struct net *find_net(const struct ib_device *ibdev)
 {
-	struct net *net = ibdev->settings->net;
+	struct net *tenant = ibdev->functions[0]->net;
 
-	if (!net && is_bond(ibdev) && ibdev->functions[0]->net == ibdev->functions[1]->net)
-		net = ibdev->functions[0]->net;
-	return net ?: &init_net;
+	for (u32 i = 1; i < count_members(ibdev); i++)
+		if (ibdev->functions[i]->net != tenant)
+			tenant = NULL;
+	return ibdev->settings->net ?: tenant ?: &init_net;
 }
 
 /* Give @ibdev its predecessor's settings, except for those of ib_settings_restore_ports(). */
@@ -190,7 +199,7 @@ int ib_settings_attach(struct ib_device *ibdev, const char *prefix)
 
 	lockdep_assert_held(&ib_registration_lock);
 	if (is_bond(ibdev))
-		settings = join_in_bond(ibdev->functions[0], ibdev->functions[1]);
+		settings = join_in_bond(ibdev);
 	if (!settings)
 		return -ENOMEM;
 	if (WARN_ON(settings->ibdev))

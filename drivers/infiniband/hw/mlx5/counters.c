@@ -108,9 +108,11 @@ static int add_members(struct ib_device *ibdev, int (*add)(struct mlx5_core_dev 
 		       u64 *values)
 {
 	const struct mlx5_rdma_adev *rdma = to_mlx5_ib(ibdev)->rdma;
-	int err = add(rdma->dev, values);
+	int err = 0;
 
-	return err || !rdma->partner ? err : add(rdma->partner, values);
+	for (u32 i = 0; !err && i < rdma->num_members; i++)
+		err = add(rdma->members[i], values);
+	return err;
 }
 
 static int add_errors(struct mlx5_core_dev *member, u64 *values)

@@ -42,12 +42,13 @@ static int publish(struct mlx5_ib_dev *dev)
 {
 	const struct mlx5_rdma_adev *rdma = dev->rdma;
 
-	for (int i = 0; i < (rdma->partner ? 2 : 1); i++) {
+	BUILD_BUG_ON(MLX5_MAX_LAG_PORTS > IB_MAX_BOND_MEMBERS);
+	for (u32 i = 0; i < rdma->num_members; i++) {
 		dev->ibdev.functions[i] = mlx5_ib_settings_of(&rdma->functions[i]);
 		if (!dev->ibdev.functions[i])
 			return -ENOMEM;
 	}
-	return ib_device_register(&dev->ibdev, rdma->partner ? "mlx5_bond_" : "mlx5_");
+	return ib_device_register(&dev->ibdev, rdma->num_members > 1 ? "mlx5_bond_" : "mlx5_");
 }
 
 static void withdraw(struct mlx5_ib_dev *dev)

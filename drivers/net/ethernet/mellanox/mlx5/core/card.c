@@ -35,6 +35,12 @@ static struct mlx5_eswitch *eswitch_of(const struct mlx5_card *card, int member)
 	return dev ? dev->eswitch : NULL;
 }
 
+/* The e-switches of a card with more than two ports each work alone. */
+static struct mlx5_eswitch *other_eswitch(const struct mlx5_card *card, int member)
+{
+	return card->num_ports == 2 ? eswitch_of(card, !member) : NULL;
+}
+
 static void view_port(const struct mlx5_card_member *member, struct mlx5_lag_port_view *port)
 {
 	const struct mlx5_core_dev *dev = member->dev;
@@ -59,8 +65,13 @@ static void view_port(const struct mlx5_card_member *member, struct mlx5_lag_por
 static void take_snapshot(struct mlx5_card *card, struct mlx5_lag_view *view)
 {
 	rtnl_lock();
-	*view = (struct mlx5_lag_view){ .now = jiffies, .multiport = card->lag.multiport };
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	*view = (struct mlx5_lag_view){
+		.num_ports = card->num_ports,
+		.now = jiffies,
+		.multiport = card->lag.multiport,
+		.can_hash = card->members[0].present && card->members[0].dev->info.lag_hash,
+	};
+	for (u32 i = 0; i < card->num_ports; i++) {
 		struct mlx5_eswitch *eswitch = eswitch_of(card, i);
 
 		view_port(&card->members[i], &view->ports[i]);
@@ -69,9 +80,9 @@ static void take_snapshot(struct mlx5_card *card, struct mlx5_lag_view *view)
 			mlx5_bridge_snapshot_ports(eswitch);
 		}
 	}
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (u32 i = 0; i < card->num_ports; i++)
 		if (eswitch_of(card, i))
-			mlx5_bridge_snapshot_fdb(eswitch_of(card, i), eswitch_of(card, !i));
+			mlx5_bridge_snapshot_fdb(eswitch_of(card, i), other_eswitch(card, i));
 	mlx5_lag_view_bond(&card->lag, view);
 	rtnl_unlock();
 }
@@ -115,7 +126,7 @@ void mlx5_card_sync(struct mlx5_card *card)
 	lockdep_assert_held(&card->lock);
 	take_snapshot(card, &view);
 	err = mlx5_lag_sync(&card->lag, &view);
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (u32 i = 0; i < card->num_ports; i++)
 		if (eswitch_of(card, i))
 			err = sync_eswitch(card, i, &view) ?: err;
 	err = mlx5_rdma_devices_sync(card, &view) ?: err;
@@ -139,10 +150,10 @@ static void fdb_work(struct work_struct *work)
 	struct mlx5_card *card = container_of(work, struct mlx5_card, fdb_work);
 
 	guard(mutex_noio)(&card->lock);
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < card->num_ports; i++) {
 		struct mlx5_eswitch *eswitch = eswitch_of(card, i);
 
-		if (eswitch && mlx5_bridge_apply_events(eswitch, eswitch_of(card, !i)))
+		if (eswitch && mlx5_bridge_apply_events(eswitch, other_eswitch(card, i)))
 			queue_delayed_work(mlx5_sync_wq, &card->work, RETRY_DELAY);
 	}
 }
@@ -191,10 +202,16 @@ void mlx5_card_commit_change(struct mlx5_core_dev *dev)
 static bool can_aggregate(const struct mlx5_core_dev *dev)
 {
 	const struct mlx5_info *info = &dev->info;
+	u32 ports = mlx5_cap(info, num_lag_ports);
 
 	return mlx5_cap(info, vport_group_manager) && mlx5_cap(info, lag_master) &&
-	       mlx5_cap(info, num_lag_ports) == MLX5_LAG_PORTS && mlx5_cap(info, roce) &&
-	       mlx5_pf_index(dev) < MLX5_LAG_PORTS;
+	       mlx5_cap(info, roce) && ports >= 2 && ports <= MLX5_MAX_LAG_PORTS &&
+	       mlx5_pf_index(dev) < ports;
+}
+
+static u32 count_lag_ports(const struct mlx5_core_dev *dev)
+{
+	return can_aggregate(dev) ? mlx5_cap(&dev->info, num_lag_ports) : 2;
 }
 
 /* Find or make the card's structure, which then lasts until release_place(). */
@@ -205,13 +222,15 @@ static struct mlx5_card *claim_place(const struct mlx5_core_dev *dev)
 
 	guard(mutex)(&cards_lock);
 	list_for_each_entry(card, &cards, link)
-		if (guid && card->guid == guid && !__test_and_set_bit(dev->member, &card->claimed))
+		if (guid && card->guid == guid && card->num_ports == count_lag_ports(dev) &&
+		    !__test_and_set_bit(dev->member, &card->claimed))
 			return card;
 
 	card = kzalloc(sizeof(*card), GFP_KERNEL);
 	if (!card)
 		return NULL;
 	card->guid = guid;
+	card->num_ports = count_lag_ports(dev);
 	card->claimed = BIT(dev->member);
 	mutex_init(&card->lock);
 	init_waitqueue_head(&card->presence);
@@ -240,7 +259,7 @@ int mlx5_card_join(struct mlx5_core_dev *dev)
 	struct mlx5_card *card;
 	int err;
 
-	dev->member = mlx5_pf_index(dev) % MLX5_LAG_PORTS;
+	dev->member = mlx5_pf_index(dev) % count_lag_ports(dev);
 	card = claim_place(dev);
 	if (!card)
 		return -ENOMEM;
@@ -288,7 +307,7 @@ static bool lag_awaits_partner(struct mlx5_card *card)
 	return card->lag.interrupted && mlx5_card_awaits_reset(card);
 }
 
-/* When both PFs are reset, let the LAG form again first, so that the VFs are reset only once. */
+/* When all PFs are reset, let the LAG form again first, so that the VFs are reset only once. */
 void mlx5_card_await_partner(struct mlx5_core_dev *dev)
 {
 	struct mlx5_card *card = dev->card;

@@ -20,13 +20,14 @@ struct mlx5_card_member {
 struct mlx5_card {
 	struct list_head link;
 	u64 guid; /* 0 for a function that can be in no LAG */
+	u32 num_ports; /* of a LAG that it could form; at least 2 */
 	unsigned long claimed; /* a bit for each member; under the list's lock, like @link */
 	struct delayed_work work; /* runs mlx5_card_sync() */
 	struct work_struct fdb_work; /* applies the events of the e-switches' bridges */
 	wait_queue_head_t presence; /* woken when a member's @present changes */
 
 	struct mutex lock; /* protects what follows, unless it says otherwise */
-	struct mlx5_card_member members[MLX5_LAG_PORTS];
+	struct mlx5_card_member members[MLX5_MAX_LAG_PORTS];
 	struct mlx5_lag lag;
 	struct mlx5_rdma_devices rdma;
 };
@@ -45,7 +46,7 @@ static inline struct mlx5_core_dev *mlx5_lag_master(struct mlx5_lag *lag)
 /* Whether one of the card's functions is stopped, and has yet to come back */
 static inline bool mlx5_card_awaits_reset(const struct mlx5_card *card)
 {
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < card->num_ports; i++) {
 		const struct mlx5_card_member *member = &card->members[i];
 
 		if (member->dev && (!member->present || mlx5_is_fenced(member->dev)))

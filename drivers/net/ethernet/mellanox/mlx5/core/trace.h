@@ -43,21 +43,22 @@ TRACE_EVENT(mlx5_event,
 		      __entry->subtype, __print_hex_str(__entry->data, sizeof(__entry->data))));
 
 TRACE_EVENT(mlx5_lag,
-	    TP_PROTO(const struct mlx5_core_dev *dev, const char *mode, const u8 *tx_port, u32 mbps,
-		     int err),
-	    TP_ARGS(dev, mode, tx_port, mbps, err),
+	    TP_PROTO(const struct mlx5_core_dev *dev, const char *mode, const u8 *tx_port,
+		     u32 num_ports, u32 mbps, int err),
+	    TP_ARGS(dev, mode, tx_port, num_ports, mbps, err),
 	    TP_STRUCT__entry(__string(dev, dev_name(dev->device))
 			     __string(mode, mode)
-			     __array(u8, tx_port, 2)
+			     __array(char, tx_ports, 2 * MLX5_MAX_LAG_PORTS)
 			     __field(u32, mbps)
 			     __field(int, err)),
 	    TP_fast_assign(__assign_str(dev);
 			   __assign_str(mode);
-			   memcpy(__entry->tx_port, tx_port, sizeof(__entry->tx_port));
+			   snprintf(__entry->tx_ports, 2 * num_ports, "%u,%u,%u,%u", tx_port[0],
+				    tx_port[1], tx_port[2], tx_port[3]);
 			   __entry->mbps = mbps;
 			   __entry->err = err;),
-	    TP_printk("%s mode=%s tx_ports=%u,%u mbps=%u err=%d", __get_str(dev), __get_str(mode),
-		      __entry->tx_port[0], __entry->tx_port[1], __entry->mbps, __entry->err));
+	    TP_printk("%s mode=%s tx_ports=%s mbps=%u err=%d", __get_str(dev), __get_str(mode),
+		      __entry->tx_ports, __entry->mbps, __entry->err));
 
 TRACE_EVENT(mlx5_fence,
 	    TP_PROTO(const struct mlx5_core_dev *dev, const char *why),

@@ -229,11 +229,24 @@ static int query_adapter(struct mlx5_core_dev *dev)
 	return 0;
 }
 
+static int query_port_selection(struct mlx5_core_dev *dev)
+{
+	struct mlx5_info *info = &dev->info;
+	__be32 caps[1] = {};
+	int err = 0;
+
+	if (mlx5_cap(info, port_selection_cap))
+		err = mlx5_query_caps(dev, MLX5_CAPS_PORT_SELECTION, caps, sizeof(caps));
+	info->lag_hash = mlx5_get(port_selection_cap, caps, port_select_flow_table);
+	info->lag_hash_bypass = mlx5_get(port_selection_cap, caps, port_select_flow_table_bypass);
+	return err;
+}
+
 /* Capabilities are final only once the function runs. */
 int mlx5_hca_identify(struct mlx5_core_dev *dev)
 {
 	const struct mlx5_info *info = &dev->info;
-	int err = query_all_caps(dev);
+	int err = query_all_caps(dev) ?: query_port_selection(dev);
 
 	if (err)
 		return err;

@@ -15,6 +15,7 @@ enum mlx5_cap_group {
 	MLX5_CAPS_FLOW_TABLE = 7,
 	MLX5_CAPS_ESWITCH_FLOW_TABLE = 8,
 	MLX5_CAPS_ESWITCH = 9,
+	MLX5_CAPS_PORT_SELECTION = 0x25,
 };
 
 int mlx5_query_caps(struct mlx5_core_dev *dev, enum mlx5_cap_group group, void *caps, size_t size);

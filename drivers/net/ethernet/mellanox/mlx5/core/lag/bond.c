@@ -32,7 +32,7 @@ static struct bonding *find_bond(const struct mlx5_lag_view *view)
 	struct net_device *master = NULL;
 	struct bonding *bond;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		struct net_device *own;
 
 		if (!view->ports[i].usable)
@@ -43,7 +43,7 @@ static struct bonding *find_bond(const struct mlx5_lag_view *view)
 		master = own;
 	}
 	bond = netdev_priv(master);
-	return bond->slave_cnt == MLX5_LAG_PORTS ? bond : NULL;
+	return bond->slave_cnt == view->num_ports ? bond : NULL;
 }
 
 /* A member stays in use through downdelay, and is not in use during updelay. */
@@ -142,7 +142,7 @@ static void view_lacp(struct mlx5_lag *lag, struct bonding *bond, struct mlx5_la
 
 	view->min_links = bond->params.min_links;
 	spin_lock_bh(&bond->mode_lock);
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		struct mlx5_lag_port_view *port = &view->ports[i];
 		struct slave *slave = bond_slave_get_rtnl(port->uplink.netdev);
 		u8 state = SLAVE_AD_INFO(slave)->port.actor_oper_port_state;
@@ -181,6 +181,9 @@ static void view_bond(struct mlx5_lag *lag, struct bonding *bond, struct mlx5_la
 	view->bonded = mode == BOND_MODE_ACTIVEBACKUP || mode == BOND_MODE_XOR ||
 		       mode == BOND_MODE_8023AD;
 	view->bond_up = netif_running(bond->dev) && netif_carrier_ok(bond->dev);
+	view->hashes_flows = mode != BOND_MODE_ACTIVEBACKUP &&
+			     (bond->params.xmit_policy == BOND_XMIT_POLICY_LAYER34 ||
+			      bond->params.xmit_policy == BOND_XMIT_POLICY_ENCAP34);
 	view->bond_mtu = bond->dev->mtu;
 	view->detection_ms = detection_ms(&bond->params);
 	if (mode == BOND_MODE_8023AD) {
@@ -188,7 +191,7 @@ static void view_bond(struct mlx5_lag *lag, struct bonding *bond, struct mlx5_la
 		return;
 	}
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		struct mlx5_lag_port_view *port = &view->ports[i];
 		struct slave *slave = bond_slave_get_rtnl(port->uplink.netdev);
 

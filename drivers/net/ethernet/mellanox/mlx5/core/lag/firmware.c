@@ -8,10 +8,11 @@
 #include "steering/steering.h"
 
 #define SELECT_TX_REMAP BIT(0)
+#define SELECT_ACTIVE_PORTS BIT(1)
 
 bool mlx5_lag_has_bound_vf(struct mlx5_lag *lag)
 {
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < mlx5_card_of(lag)->num_ports; i++) {
 		const struct mlx5_core_dev *dev = mlx5_card_of(lag)->members[i].dev;
 
 		if (dev && mlx5_has_bound_vf(dev))
@@ -55,7 +56,23 @@ static void encode_mapping(void *context, const u8 *tx_port)
 	mlx5_set(lagc, context, tx_remap_affinity_2, tx_port[1] + 1);
 }
 
-int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_port)
+static unsigned long senders_of(struct mlx5_lag *lag, const u8 *tx_port)
+{
+	unsigned long senders = 0;
+
+	for (u32 i = 0; i < mlx5_card_of(lag)->num_ports; i++)
+		senders |= BIT(tx_port[i]);
+	return senders;
+}
+
+/* On such a card, a queue that has an affinity bypasses the hash while that port is active. */
+static bool has_bypass(struct mlx5_lag *lag)
+{
+	return mlx5_lag_master(lag)->info.lag_hash_bypass;
+}
+
+/* The tables of a LAG by hash come before the LAG, and go after it. */
+int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, bool by_hash, const u8 *tx_port)
 {
 	__be32 in[mlx5_words(create_lag_in)] = {};
 	void *context = mlx5_addr(create_lag_in, in, ctx);
@@ -63,7 +80,17 @@ int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_
 
 	if (lag->step != MLX5_LAG_STEP_NONE)
 		return 0;
-	if (mode == MLX5_LAG_MODE_MPESW) {
+	err = mlx5_lag_hash_destroy(lag, false);
+	if (!err && by_hash)
+		err = mlx5_lag_hash_create(lag, senders_of(lag, tx_port));
+	if (err)
+		return err;
+
+	if (by_hash) {
+		mlx5_set(lagc, context, port_select_mode, MLX5_LAG_PORT_SELECT_MODE_PORT_SELECT_FT);
+		mlx5_set(lagc, context, active_port,
+			 has_bypass(lag) ? senders_of(lag, tx_port) : 0);
+	} else if (mode == MLX5_LAG_MODE_MPESW) {
 		/* A function's frames meet its own PF's e-switch, whose rules name the port. */
 		mlx5_set(lagc, context, fdb_selection_mode, 1);
 		mlx5_set(lagc, context, port_select_mode,
@@ -98,17 +125,33 @@ int mlx5_lag_create_vport_lag(struct mlx5_lag *lag)
 	return 0;
 }
 
-int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port)
+static int write_mapping(struct mlx5_lag *lag, const u8 *tx_port)
 {
 	__be32 in[mlx5_words(modify_lag_in)] = {};
+
+	if (lag->hash) {
+		int err = mlx5_lag_hash_remap(lag->hash, senders_of(lag, tx_port));
+
+		if (err || !has_bypass(lag))
+			return err;
+		mlx5_set(modify_lag_in, in, field_select, SELECT_ACTIVE_PORTS);
+		mlx5_set(modify_lag_in, in, ctx.active_port, senders_of(lag, tx_port));
+	} else {
+		mlx5_set(modify_lag_in, in, field_select, SELECT_TX_REMAP);
+		encode_mapping(mlx5_addr(modify_lag_in, in, ctx), tx_port);
+	}
+	return mlx5_cmd_write(mlx5_lag_master(lag), MLX5_CMD_OP_MODIFY_LAG, in, sizeof(in));
+}
+
+int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port)
+{
 	int err;
 
 	if (lag->step == MLX5_LAG_STEP_NONE || lag->created == MLX5_LAG_MODE_MPESW ||
-	    !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port)))
+	    (!lag->half_mapped && !memcmp(lag->tx_port, tx_port, sizeof(lag->tx_port))))
 		return 0;
-	mlx5_set(modify_lag_in, in, field_select, SELECT_TX_REMAP);
-	encode_mapping(mlx5_addr(modify_lag_in, in, ctx), tx_port);
-	err = mlx5_cmd_write(mlx5_lag_master(lag), MLX5_CMD_OP_MODIFY_LAG, in, sizeof(in));
+	err = write_mapping(lag, tx_port);
+	lag->half_mapped = err;
 	if (!err)
 		memcpy(lag->tx_port, tx_port, sizeof(lag->tx_port));
 	return err;
@@ -134,5 +177,5 @@ int mlx5_lag_destroy(struct mlx5_lag *lag)
 			return err;
 		lag->step--;
 	}
-	return 0;
+	return mlx5_lag_hash_destroy(lag, !mlx5_card_of(lag)->members[0].present);
 }

@@ -11,18 +11,21 @@
 
 /*
  * The kernel's clients say goodbye to their peers while their device is being removed. A member
- * that has left the bond is down, so its QPs must do that through the other port.
+ * that has left the bond is down, so its QPs must do that through another port.
  */
 static void send_on_live_ports(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 {
-	u8 tx_port[MLX5_LAG_PORTS];
+	u8 tx_port[MLX5_MAX_LAG_PORTS];
+	u32 live = 0;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
-		u8 port = lag->tx_port[i];
-
-		tx_port[i] = !view->ports[port].uplink.up && view->ports[!port].uplink.up ? !port :
-											    port;
-	}
+	while (live < view->num_ports && !view->ports[live].uplink.up)
+		live++;
+	if (live == view->num_ports)
+		return;
+	memcpy(tx_port, lag->tx_port, sizeof(tx_port));
+	for (u32 i = 0; i < view->num_ports; i++)
+		if (!view->ports[tx_port[i]].uplink.up)
+			tx_port[i] = live;
 	mlx5_lag_remap(lag, tx_port);
 }
 
@@ -35,7 +38,7 @@ static int dissolve(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
 		send_on_live_ports(lag, view);
 	mlx5_rdma_devices_remove_bond(&mlx5_card_of(lag)->rdma);
 	lag->mode = MLX5_LAG_MODE_NONE;
-	lag->plan = (struct mlx5_lag_plan){ .tx_port = { 0, 1 } };
+	lag->plan = (struct mlx5_lag_plan){ .tx_port = { 0, 1, 2, 3 } };
 	err = mlx5_lag_destroy(lag);
 	if (err)
 		mlx5_lag_remap(lag, lag->plan.tx_port);
@@ -48,7 +51,7 @@ static int dissolve(struct mlx5_lag *lag, const struct mlx5_lag_view *view)
  */
 static void pause_vfs(struct mlx5_lag *lag)
 {
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < mlx5_card_of(lag)->num_ports; i++) {
 		struct mlx5_eswitch *eswitch = mlx5_card_of(lag)->members[i].dev->eswitch;
 
 		if (eswitch)
@@ -84,7 +87,7 @@ static int aggregate(struct mlx5_lag *lag, const struct mlx5_lag_view *view,
 	}
 	mlx5_lag_decide(view, &lag->plan);
 	err = lag->step == MLX5_LAG_STEP_NONE ? prepare(lag, mode) : 0;
-	err = err ?: mlx5_lag_create(lag, mode, lag->plan.tx_port);
+	err = err ?: mlx5_lag_create(lag, mode, mlx5_lag_wants_hash(view, mode), lag->plan.tx_port);
 	if (err && lag->blocked)
 		return err;
 	if (!err && mlx5_lag_mode_is_bond(mode)) {
@@ -114,17 +117,19 @@ void mlx5_lag_trace(struct mlx5_lag *lag, int err)
 
 	if (mlx5_card_of(lag)->guid && mlx5_lag_master(lag))
 		trace_mlx5_lag(mlx5_lag_master(lag), names[lag->mode], lag->plan.tx_port,
-			       lag->plan.uplink.speed_mbps, err);
+			       mlx5_card_of(lag)->num_ports, lag->plan.uplink.speed_mbps, err);
 }
 
 /* Move firmware's LAG towards @view. After an error, this should be called again later. */
 int mlx5_lag_sync(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 {
-	bool both_usable = view->ports[0].usable && view->ports[1].usable;
 	enum mlx5_lag_mode wanted = mlx5_lag_choose(view);
+	bool all_usable = true;
 	int err;
 
-	if (!both_usable && lag->mode != MLX5_LAG_MODE_NONE)
+	for (u32 i = 0; i < view->num_ports; i++)
+		all_usable &= view->ports[i].usable;
+	if (!all_usable && lag->mode != MLX5_LAG_MODE_NONE)
 		lag->interrupted = lag->mode;
 	if (wanted != lag->refused)
 		lag->refused = MLX5_LAG_MODE_NONE;
@@ -137,7 +142,7 @@ int mlx5_lag_sync(struct mlx5_lag *lag, struct mlx5_lag_view *view)
 		err = dissolve(lag, view);
 	else
 		err = aggregate(lag, view, wanted);
-	if (both_usable)
+	if (all_usable)
 		lag->interrupted = MLX5_LAG_MODE_NONE;
 	if (err != -EBUSY)
 		lag->blocked = false;

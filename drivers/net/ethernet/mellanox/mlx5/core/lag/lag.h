@@ -5,6 +5,7 @@
 
 #include "lag/policy.h"
 
+struct mlx5_lag_hash;
 struct netlink_ext_ack;
 
 /* Whether the other end of a member's link may have given up on us while the bond was down */
@@ -24,7 +25,7 @@ enum mlx5_lag_step {
 };
 
 struct mlx5_lag {
-	struct mlx5_lacp_partner lacp_partners[MLX5_LAG_PORTS];
+	struct mlx5_lacp_partner lacp_partners[MLX5_MAX_LAG_PORTS];
 	bool multiport; /* the user asks for it; may be read without the lock */
 	enum mlx5_lag_mode mode; /* in force */
 	enum mlx5_lag_mode refused; /* firmware would not make this one */
@@ -34,7 +35,9 @@ struct mlx5_lag {
 	/* What firmware has */
 	enum mlx5_lag_step step;
 	enum mlx5_lag_mode created;
-	u8 tx_port[MLX5_LAG_PORTS];
+	u8 tx_port[MLX5_MAX_LAG_PORTS];
+	bool half_mapped; /* a change of @tx_port has failed, perhaps after some of its commands */
+	struct mlx5_lag_hash *hash; /* NULL unless the LAG is by hash */
 	bool blocked; /* it refuses to make or destroy a LAG, because a VF has a driver */
 };
 
@@ -53,12 +56,17 @@ bool mlx5_lag_wants_multiport(struct mlx5_core_dev *dev);
 int mlx5_lag_set_multiport(struct mlx5_core_dev *dev, bool on, struct netlink_ext_ack *extack);
 
 /* firmware.c. Each goes on from where an earlier call failed. */
-int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, const u8 *tx_port);
+int mlx5_lag_create(struct mlx5_lag *lag, enum mlx5_lag_mode mode, bool by_hash, const u8 *tx_port);
 int mlx5_lag_create_vport_lag(struct mlx5_lag *lag);
 int mlx5_lag_remap(struct mlx5_lag *lag, const u8 *tx_port);
 int mlx5_lag_destroy(struct mlx5_lag *lag);
 bool mlx5_lag_has_bound_vf(struct mlx5_lag *lag);
 int mlx5_lag_block(struct mlx5_lag *lag);
+
+/* hash.c. @senders has a bit for each port that is to send, and is not 0. */
+int mlx5_lag_hash_create(struct mlx5_lag *lag, unsigned long senders);
+int mlx5_lag_hash_remap(struct mlx5_lag_hash *hash, unsigned long senders);
+int mlx5_lag_hash_destroy(struct mlx5_lag *lag, bool master_stops);
 
 /* bond.c */
 void mlx5_lag_view_bond(struct mlx5_lag *lag, struct mlx5_lag_view *view);

@@ -17,7 +17,7 @@ static bool is_supported(const struct mlx5_core_dev *dev)
 	const struct mlx5_info *info = &dev->info;
 
 	return mlx5_cap(info, port_selection_cap) && mlx5_cap(info, lag_native_fdb_selection) &&
-	       mlx5_cap(info, create_lag_when_not_master_up);
+	       mlx5_cap(info, create_lag_when_not_master_up) && dev->card->num_ports == 2;
 }
 
 /* Like a bond, the request stands while bound VFs keep firmware from following it. */

@@ -11,28 +11,41 @@
 
 enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view)
 {
-	int switchdev = 0, alone = 0;
+	u32 switchdev = 0, alone = 0;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		const struct mlx5_lag_port_view *port = &view->ports[i];
 
 		switchdev += port->usable && port->switchdev && !port->isolated;
 		alone += port->usable && !port->switchdev && !port->has_vfs;
 	}
-	if (switchdev == MLX5_LAG_PORTS && view->multiport)
+	/* Our e-switches work only in pairs. */
+	if (view->num_ports == 2 && switchdev == 2 && view->multiport)
 		return MLX5_LAG_MODE_MPESW;
-	if (switchdev == MLX5_LAG_PORTS && view->bonded)
+	if (view->num_ports == 2 && switchdev == 2 && view->bonded)
 		return MLX5_LAG_MODE_SRIOV;
-	return alone == MLX5_LAG_PORTS && view->bonded ? MLX5_LAG_MODE_ROCE : MLX5_LAG_MODE_NONE;
+	if (alone == view->num_ports && view->bonded && (view->num_ports == 2 || view->can_hash))
+		return MLX5_LAG_MODE_ROCE;
+	return MLX5_LAG_MODE_NONE;
 }
 EXPORT_SYMBOL_IF_KUNIT(mlx5_lag_choose);
+
+/*
+ * Affinities share QPs evenly, and a hash only on average. So the hash is for a bond that asks
+ * for one over flows, and for more than the two ports that affinities can be mapped to.
+ */
+bool mlx5_lag_wants_hash(const struct mlx5_lag_view *view, enum mlx5_lag_mode mode)
+{
+	return mode == MLX5_LAG_MODE_ROCE && view->can_hash &&
+	       (view->hashes_flows || view->num_ports > 2);
+}
 
 /* A bit for each port that has a link and this role */
 static unsigned long ports_in_role(const struct mlx5_lag_view *view, enum mlx5_lag_role role)
 {
 	unsigned long ports = 0;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (u32 i = 0; i < view->num_ports; i++)
 		if (view->ports[i].uplink.up && view->ports[i].role == role)
 			ports |= BIT(i);
 	return ports;
@@ -73,7 +86,7 @@ static bool has_min_links(const struct mlx5_lag_view *view)
 {
 	u32 links = 0;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		const struct mlx5_lag_port_view *port = &view->ports[i];
 
 		if (port->role == MLX5_LAG_ACTIVE && (port->uplink.up || !detects_promptly(view)))
@@ -90,7 +103,7 @@ static unsigned long find_senders(const struct mlx5_lag_view *view)
 		return view->bond_up && has_min_links(view) ? ports_in_role(view, MLX5_LAG_ACTIVE) :
 							      0;
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (u32 i = 0; i < view->num_ports; i++)
 		if (view->ports[i].uplink.up)
 			senders |= BIT(i);
 	return senders;
@@ -116,7 +129,7 @@ void mlx5_lag_decide(const struct mlx5_lag_view *view, struct mlx5_lag_plan *pla
 	plan->uplink.up = senders;
 	plan->uplink.speed_mbps = 0;
 	plan->uplink.mtu = view->bond_mtu;
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < view->num_ports; i++) {
 		if (senders & BIT(i))
 			plan->uplink.speed_mbps += view->ports[i].uplink.speed_mbps;
 		plan->tx_port[i] = !senders || senders & BIT(i) ? i : first;

@@ -5,8 +5,6 @@
 
 #include <linux/mlx5/core.h>
 
-#define MLX5_LAG_PORTS 2
-
 enum mlx5_lag_mode {
 	MLX5_LAG_MODE_NONE,
 	MLX5_LAG_MODE_ROCE, /* a bond of PFs that have no other functions */
@@ -32,11 +30,14 @@ struct mlx5_lag_port_view {
 };
 
 struct mlx5_lag_view {
-	struct mlx5_lag_port_view ports[MLX5_LAG_PORTS];
+	struct mlx5_lag_port_view ports[MLX5_MAX_LAG_PORTS];
+	u32 num_ports;
 	unsigned long now; /* in jiffies */
 	bool multiport; /* the user asks for it */
 	bool bonded; /* all the ports and nothing else, in a mode that the card can follow */
 	bool bond_up;
+	bool hashes_flows; /* the bond's hash includes the ports of TCP and UDP */
+	bool can_hash; /* the card has port selection tables */
 	u32 bond_mtu;
 	u32 min_links;
 	u64 detection_ms; /* the longest that the bond goes on using a dead link */
@@ -45,13 +46,14 @@ struct mlx5_lag_view {
 
 struct mlx5_lag_plan {
 	struct mlx5_uplink uplink;
-	u8 tx_port[MLX5_LAG_PORTS]; /* the port, from 0, that sends for each port's queues */
+	u8 tx_port[MLX5_MAX_LAG_PORTS]; /* the port, from 0, that sends for each port's queues */
 	unsigned long standbys; /* a bit for each port */
 	bool failing_over; /* no port sends, and all of the above is from before that */
 	unsigned long failover_deadline;
 };
 
 enum mlx5_lag_mode mlx5_lag_choose(const struct mlx5_lag_view *view);
+bool mlx5_lag_wants_hash(const struct mlx5_lag_view *view, enum mlx5_lag_mode mode);
 
 /* @plan holds the previous plan for the same aggregate, or zeros. */
 void mlx5_lag_decide(const struct mlx5_lag_view *view, struct mlx5_lag_plan *plan);

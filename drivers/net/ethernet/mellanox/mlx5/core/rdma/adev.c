@@ -73,6 +73,12 @@ static void set_listener(struct mlx5_rdma *rdma, mlx5_uplink_fn *notify, void *d
 		notify(data, rdma->ports);
 }
 
+static void disable_roce(struct mlx5_rdma_adev *pub, u32 count)
+{
+	while (count--)
+		mlx5_vport_set_roce(pub->members[count], false);
+}
+
 /**
  * mlx5_rdma_attach() - switch RoCE on and start following the uplink
  * @pub: the device that the caller is probing
@@ -85,14 +91,14 @@ static void set_listener(struct mlx5_rdma *rdma, mlx5_uplink_fn *notify, void *d
 int mlx5_rdma_attach(struct mlx5_rdma_adev *pub, mlx5_uplink_fn *notify, void *data)
 {
 	struct mlx5_rdma *rdma = container_of(pub, struct mlx5_rdma, pub);
-	int err = mlx5_vport_set_roce(pub->dev, true);
 
-	if (err)
-		return err;
-	err = pub->partner ? mlx5_vport_set_roce(pub->partner, true) : 0;
-	if (err) {
-		mlx5_vport_set_roce(pub->dev, false);
-		return err;
+	for (u32 i = 0; i < pub->num_members; i++) {
+		int err = mlx5_vport_set_roce(pub->members[i], true);
+
+		if (err) {
+			disable_roce(pub, i);
+			return err;
+		}
 	}
 	set_listener(rdma, notify, data);
 	return 0;
@@ -110,9 +116,7 @@ void mlx5_rdma_detach(struct mlx5_rdma_adev *pub)
 	struct mlx5_rdma *rdma = container_of(pub, struct mlx5_rdma, pub);
 
 	set_listener(rdma, NULL, NULL);
-	if (pub->partner)
-		mlx5_vport_set_roce(pub->partner, false);
-	mlx5_vport_set_roce(pub->dev, false);
+	disable_roce(pub, pub->num_members);
 }
 EXPORT_SYMBOL_GPL(mlx5_rdma_detach);
 
@@ -149,15 +153,19 @@ static void stop_retries(struct mlx5_rdma *rdma)
 	disable_delayed_work_sync(&rdma->probe_work);
 }
 
-static u32 count_ports(const struct mlx5_core_dev *dev, const struct mlx5_core_dev *partner)
+static u32 count_ports(struct mlx5_core_dev *const *members, u32 count)
 {
-	return 1 + mlx5_eswitch_num_ports(dev) + (partner ? mlx5_eswitch_num_ports(partner) : 0);
+	u32 ports = 1;
+
+	while (count--)
+		ports += mlx5_eswitch_num_ports(members[count]);
+	return ports;
 }
 
 /* A change of the e-switch's mode calls for a new device. */
 bool mlx5_rdma_has_right_ports(const struct mlx5_rdma *rdma)
 {
-	return rdma->pub.num_ports == count_ports(rdma->pub.dev, rdma->pub.partner);
+	return rdma->pub.num_ports == count_ports(rdma->pub.members, rdma->pub.num_members);
 }
 
 /* This also reads the e-switches' ports, so it needs the card's lock. */
@@ -167,9 +175,8 @@ void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink)
 
 	guard(mutex)(&rdma->lock);
 	*next++ = *uplink;
-	next += mlx5_eswitch_copy_ports(rdma->pub.dev, next);
-	if (rdma->pub.partner)
-		mlx5_eswitch_copy_ports(rdma->pub.partner, next);
+	for (u32 i = 0; i < rdma->pub.num_members; i++)
+		next += mlx5_eswitch_copy_ports(rdma->pub.members[i], next);
 	if (rdma->notify)
 		rdma->notify(rdma->data, rdma->ports);
 }
@@ -181,10 +188,11 @@ static void rdma_release(struct device *device)
 }
 
 /* Returns NULL if memory is short. A driver that is loaded binds before this returns. */
-struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev *partner,
+struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *const *members, u32 count, bool by_affinity,
 				const struct mlx5_uplink *uplink)
 {
-	u32 num_ports = count_ports(dev, partner);
+	struct mlx5_core_dev *dev = members[0];
+	u32 num_ports = count_ports(members, count);
 	struct mlx5_rdma *rdma = kzalloc(struct_size(rdma, ports, num_ports), GFP_KERNEL);
 	int id = rdma ? ida_alloc(&rdma_ids, GFP_KERNEL) : -ENOMEM;
 	struct auxiliary_device *adev;
@@ -195,13 +203,13 @@ struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev 
 	}
 	rdma->pub.dev = dev;
 	rdma->pub.info = &dev->info;
-	rdma->pub.partner = partner;
+	rdma->pub.num_members = count;
 	rdma->pub.num_ports = num_ports;
-	rdma->pub.functions[0] = identify(dev);
-	if (partner)
-		rdma->pub.functions[1] = identify(partner);
-	rdma->pub.has_port_affinity = partner || (dev->kind != MLX5_PF &&
-						  mlx5_cap(&dev->info, lag_tx_port_affinity));
+	rdma->pub.has_port_affinity = by_affinity;
+	for (u32 i = 0; i < count; i++) {
+		rdma->pub.members[i] = members[i];
+		rdma->pub.functions[i] = identify(members[i]);
+	}
 	mutex_init(&rdma->lock);
 	rdma->bus_nb.notifier_call = bus_event;
 	INIT_DELAYED_WORK(&rdma->probe_work, retry_probe);

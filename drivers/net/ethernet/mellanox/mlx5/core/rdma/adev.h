@@ -9,7 +9,7 @@ struct mlx5_core_dev;
 
 struct mlx5_rdma;
 
-struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *dev, struct mlx5_core_dev *partner,
+struct mlx5_rdma *mlx5_rdma_add(struct mlx5_core_dev *const *members, u32 count, bool by_affinity,
 				const struct mlx5_uplink *uplink);
 bool mlx5_rdma_has_right_ports(const struct mlx5_rdma *rdma);
 void mlx5_rdma_update(struct mlx5_rdma *rdma, const struct mlx5_uplink *uplink);

@@ -14,9 +14,15 @@ static void remove_device(struct mlx5_rdma **rdma)
 }
 
 /* A new device is given its ports' state before it is added, so no query finds it without. */
-static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev,
-			 struct mlx5_core_dev *partner, const struct mlx5_uplink *uplink)
+static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *const *members, u32 count,
+			 const struct mlx5_uplink *uplink)
 {
+	const struct mlx5_core_dev *dev = members[0];
+	/* A VF or SF cannot see a LAG, so it spreads its QPs in case of one. */
+	bool by_affinity = count > 1 ? !dev->card->lag.hash :
+				       dev->kind != MLX5_PF &&
+					       mlx5_cap(&dev->info, lag_tx_port_affinity);
+
 	/* Without RoCE the device still has raw Ethernet queues, which DPDK uses. */
 	if (!mlx5_cap(&dev->info, roce) && !mlx5_cap(&dev->info, eth_net_offloads))
 		return 0;
@@ -25,13 +31,13 @@ static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *dev,
 	if (*rdma)
 		mlx5_rdma_update(*rdma, uplink);
 	else
-		*rdma = mlx5_rdma_add(dev, partner, uplink);
+		*rdma = mlx5_rdma_add(members, count, by_affinity, uplink);
 	return *rdma ? 0 : -ENOMEM;
 }
 
 void mlx5_rdma_devices_remove_ports(struct mlx5_rdma_devices *devices)
 {
-	for (int i = 0; i < MLX5_LAG_PORTS; i++)
+	for (int i = 0; i < MLX5_MAX_LAG_PORTS; i++)
 		remove_device(&devices->ports[i]);
 }
 
@@ -44,19 +50,21 @@ int mlx5_rdma_devices_sync(struct mlx5_card *card, const struct mlx5_lag_view *v
 {
 	struct mlx5_rdma_devices *devices = &card->rdma;
 	const struct mlx5_lag *lag = &card->lag;
+	struct mlx5_core_dev *members[MLX5_MAX_LAG_PORTS];
 	int err = 0;
 
+	for (u32 i = 0; i < MLX5_MAX_LAG_PORTS; i++)
+		members[i] = card->members[i].dev;
 	if (mlx5_lag_mode_is_bond(lag->mode))
-		return add_or_update(&devices->bond, card->members[0].dev, card->members[1].dev,
-				     &lag->plan.uplink);
+		return add_or_update(&devices->bond, members, card->num_ports, &lag->plan.uplink);
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (u32 i = 0; i < card->num_ports; i++) {
 		const struct mlx5_lag_port_view *port = &view->ports[i];
-		struct mlx5_core_dev *dev = card->members[i].dev;
 
-		/* Until firmware has destroyed a vport LAG, the master gets both ports' traffic. */
+		/* Until firmware has destroyed a vport LAG, the master gets all ports' traffic. */
 		if (port->usable && lag->step < MLX5_LAG_STEP_VPORT_LAG)
-			err = add_or_update(&devices->ports[i], dev, NULL, &port->uplink) ?: err;
+			err = add_or_update(&devices->ports[i], &members[i], 1, &port->uplink) ?:
+												 err;
 		else
 			remove_device(&devices->ports[i]);
 	}

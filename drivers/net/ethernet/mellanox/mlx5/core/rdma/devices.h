@@ -9,7 +9,7 @@ struct mlx5_card;
 
 /* Each is NULL while there is no such device. */
 struct mlx5_rdma_devices {
-	struct mlx5_rdma *ports[MLX5_LAG_PORTS];
+	struct mlx5_rdma *ports[MLX5_MAX_LAG_PORTS];
 	struct mlx5_rdma *bond;
 };
 

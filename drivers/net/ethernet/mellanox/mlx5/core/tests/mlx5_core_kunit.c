@@ -78,13 +78,14 @@ static void lag_rule(struct kunit *test)
 		.standbys = row->bond & HAD_STANDBY ? BIT(1) : 0,
 	};
 	struct mlx5_lag_view view = {
+		.num_ports = 2,
 		.bond_up = !(row->bond & DOWN),
 		.bond_mtu = 9000,
 		.min_links = row->bond & NEEDS_TWO ? 2 : 0,
 		.detection_ms = row->bond & SLOW ? 1100 : 1000,
 	};
 
-	for (int i = 0; i < MLX5_LAG_PORTS; i++) {
+	for (int i = 0; i < 2; i++) {
 		struct mlx5_lag_port_view *port = &view.ports[i];
 
 		port->uplink.up = !(row->ports[i] & NO_LINK);
@@ -102,7 +103,7 @@ static void lag_rule(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, plan.uplink.up, row->speed > 0);
 	KUNIT_EXPECT_EQ(test, plan.uplink.link_mbps, row->link * 1000);
 	KUNIT_EXPECT_EQ(test, plan.uplink.mtu, 9000);
-	KUNIT_EXPECT_MEMEQ(test, plan.tx_port, row->tx_port, sizeof(plan.tx_port));
+	KUNIT_EXPECT_MEMEQ(test, plan.tx_port, row->tx_port, sizeof(row->tx_port));
 }
 
 static const struct mode_case {

@@ -37,6 +37,9 @@ void mlx5_cmd_undo_prepare(struct mlx5_cmd_undo *undo, u16 opcode, const void *i
 	case MLX5_CMD_OP_CREATE_FLOW_GROUP:
 		copy_flow_table_id(undo, in);
 		break;
+	case MLX5_CMD_OP_CREATE_GENERAL_OBJECT:
+		copy_field(general_obj_in_cmd_hdr, undo->in, general_obj_in_cmd_hdr, in, obj_type);
+		break;
 	case MLX5_CMD_OP_ATTACH_TO_MCG:
 		/* Both commands have one layout. */
 		undo->in_len = mlx5_bytes(detach_from_mcg_in);
@@ -69,6 +72,9 @@ void mlx5_cmd_undo_complete(struct mlx5_cmd_undo *undo, const void *out)
 		break;
 	case MLX5_CMD_OP_DESTROY_FLOW_GROUP:
 		mlx5_set(destroy_flow_group_in, undo->in, group_id, number);
+		break;
+	case MLX5_CMD_OP_DESTROY_GENERAL_OBJECT:
+		copy_field(general_obj_in_cmd_hdr, undo->in, general_obj_out_cmd_hdr, out, obj_id);
 		break;
 	default:
 		mlx5_set(dealloc_uar_in, undo->in, uar, number);
