@@ -172,10 +172,10 @@ use_rdma_core() {
 	export PATH=$build/tests/rdma-core-65:$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
 }
 
-# In a guest: add UCX, Open MPI, fio and the like to /usr. An overlay hides the mounts below it.
-use_applications() {
+# use_programs PART: in a guest, lay that part of the cache over /usr. That hides the mounts below.
+use_programs() {
 	mount --mkdir --bind /lib/modules /run/modules &&
-		mount -t overlay -o "lowerdir=$cache/applications/usr:/usr" applications /usr &&
+		mount -t overlay -o "lowerdir=$cache/$1/usr:/usr" "$1" /usr &&
 		mount --bind /run/modules /lib/modules
 }
 

@@ -216,7 +216,7 @@ iser_unserve() {
 	remove_dirs "$iscsi_group"{/lun/lun_0,} "${iscsi_group%/*}" "$iscsi_store" "${iscsi_store%/*}"
 }
 
-# It needs use_applications.
+# It needs use_programs applications.
 iser_connect() {
 	local node=(iscsiadm -m node -T "$iscsi_name" -p "$1:3260,1" -I iser)
 

@@ -77,7 +77,7 @@ test_open_mpi() {
 }
 
 run_applications() {
-	use_applications
+	use_programs applications
 	run_cases
 }
 

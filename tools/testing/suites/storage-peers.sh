@@ -103,7 +103,7 @@ run_side() {
 
 	peer=${address[$2]}
 	[[ $1 == ours ]] || become_second_guest "${address[stock]}"
-	use_applications
+	use_programs applications
 	for protocol in "${protocols[@]}"; do
 		"${protocol}_serve"
 	done

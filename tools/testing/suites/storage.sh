@@ -451,7 +451,7 @@ add_case nvme.global_rkey with_parameter nvme_rdma register_always=0 connected p
 add_case nvme.other_versions_are_refused other_versions_are_refused
 
 main() {
-	use_applications || return
+	use_programs applications || return
 	run_cases
 	unload "${storage_modules[@]}" && umount --lazy /usr
 }
