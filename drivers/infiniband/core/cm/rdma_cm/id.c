@@ -43,8 +43,8 @@ static void free_id(struct cma_id *id)
 }
 
 /*
- * To lockdep a listener's lock is of another kind. It comes before those of its requests, and a
- * client may destroy a listener under a lock that it also takes in a connection's handler.
+ * To lockdep a listener's lock is of another kind. A client may destroy a listener under a lock
+ * that it also takes in a connection's handler.
  */
 void cma_lock_handler(struct cma_id *id)
 {
