@@ -5,7 +5,7 @@
 # root and changes nothing on the host. A RELEASE is one of:
 #
 #   host               the host's own sources; a dependency that the host has is left out
-#   bookworm, trixie   that release, from the host's mirror; no dependency is left out
+#   trixie, forky      that release, from the host's mirror; no dependency is left out
 #   trixie-backports   the same, with a backport wherever a named package has or needs one
 
 declare cache

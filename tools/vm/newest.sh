@@ -4,7 +4,8 @@
 # The parts of tools/vm/setup that have DPDK, and the newest programs that Debian has.
 
 newest_release=forky
-newest_packages=(ibverbs-providers ibverbs-utils iproute2 python3-pyverbs ucx-utils)
+newest_packages=(ibverbs-providers ibverbs-utils iproute2 python3-pyverbs python3-scapy
+	ucx-utils)
 
 # unpack_testpmd RELEASE DIR: its package would also bring every other driver, and a compiler.
 unpack_testpmd() {
