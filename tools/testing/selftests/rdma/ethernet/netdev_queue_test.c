@@ -172,8 +172,8 @@ static int try_to_set_up(const char *netdev)
 
 TEST(netdev_open_unwinds_from_refused_commands)
 {
+	int step, survived = 0;
 	long objects;
-	int step;
 
 	connect_ends();
 	set_up(NEAR, false);
@@ -182,19 +182,20 @@ TEST(netdev_open_unwinds_from_refused_commands)
 	for (step = 1;; step = next_step(step, 7)) {
 		int err;
 
-		forget_kernel_log();
 		refuse_command(step);
 		err = try_to_set_up(NEAR);
 		if (!command_was_refused())
 			break;
-		/* The one command that a netdev can do without */
+		/* An open can do without the port's L2 table, and asks again about the link. */
 		if (!err) {
-			assert_int_equal(kernel_log_count("table does not take address"), 1);
+			wait_until(net_attr_is(NEAR, "operstate", "up"));
+			survived++;
 			set_up(NEAR, false);
 		}
 		assert_int_equal(model_stat("objects"), objects);
 	}
 	assert_in_range(step, 50, 90);
+	assert_in_range(survived, 0, 3);
 	open_ends();
 	send_across(100);
 }
