@@ -149,7 +149,7 @@ test_bad_options_are_refused() {
 	refused "power of two.*not '100'" --gids 100
 	refused "not 'theirs'" --drivers theirs
 	refused "not 'rr'" --net rr
-	refused "not '0.2=tap:x'" --cable 0.2=tap:x
+	refused "not '0.4=tap:x'" --cable 0.4=tap:x
 	refused "not '1t'" --mem 1T
 	refused "cpu help', not 'z80'" --cpu z80
 	refused 'needs --accel kvm' --cpu host
