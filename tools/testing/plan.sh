@@ -12,6 +12,7 @@ MOST_TIMED_CASES=4 # in one suite
 DEBUG_SLOWDOWN=3
 
 places=()
+is_whole_run='' # no argument names a suite, an area or a case
 declare -A files   # for each place: its suites' files, one a line
 declare -A seconds # for each place: its time limit
 declare -A picks   # for each "PLACE FILE": the names of the cases, joined by |, or *
@@ -66,21 +67,35 @@ matches() {
 	[[ .$1. == *.$2.* ]]
 }
 
-# pick_for_line FILE PATTERN...: set $for_line to those of $names that a "guest" line asks for.
-# $is_taken has those that the lines above have asked for.
+# is_drawn NAME ODDS: in a whole run, the seed chooses one in ODDS of a line's cases.
+is_drawn() {
+	local sum
+
+	[[ $is_whole_run ]] && (($2 > 1)) || return 0
+	sum=$(cksum <<<"$1")
+	(((${sum%% *} + RDMA_TEST_SAMPLE) % $2 == 0))
+}
+
+# pick_for_line FILE [1/ODDS] PATTERN...: set $for_line to those of $names that a "guest" line asks
+# for. $is_taken has those that the lines above have asked for.
 pick_for_line() {
-	local word name before
+	local word name is_matched odds=1
 
 	for_line=()
 	for word in "${@:2}"; do
-		before=${#for_line[@]}
+		if [[ $word == 1/* ]]; then
+			odds=${word#1/}
+			continue
+		fi
+		is_matched=''
 		for name in "${names[@]}"; do
-			if [[ $word == ... && -z ${is_taken[$name]-} ]] || matches "$name" "$word"; then
-				for_line+=("$name")
-				is_taken[$name]=1
-			fi
+			[[ $word == ... && -z ${is_taken[$name]-} ]] || matches "$name" "$word" || continue
+			is_matched=1
+			is_drawn "$name" "$odds" || continue
+			for_line+=("$name")
+			is_taken[$name]=1
 		done
-		((${#for_line[@]} > before)) || die "$1: '$word' in a guest line matches no case"
+		[[ $is_matched ]] || die "$1: '$word' in a guest line matches no case"
 	done
 }
 

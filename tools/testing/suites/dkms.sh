@@ -3,7 +3,7 @@
 #
 # Install, enable, disable, upgrade and remove the modules on Debian 12 and 13
 # guest: own -- loaded_in_a_guest_*
-# guest: none -- ...
+# guest: none -- 1/3 ...
 # long guest: own
 # timeout: 900
 #

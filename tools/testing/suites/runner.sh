@@ -17,6 +17,7 @@ verdict() {
 plan() (
 	# shellcheck source=tools/testing/plan.sh
 	. "$top/tools/testing/plan.sh"
+	is_whole_run=${WHOLE-}
 	for argument; do
 		choose "$argument"
 	done
@@ -89,6 +90,18 @@ test_guest_lines_divide_the_cases() {
 	echo '# guest: --cards 3 -- gone' >>"$scratch/s.sh"
 	expect_status 1 plan "$scratch/s.sh"
 	expect_match "$output" "'gone' in a guest line matches no case"
+}
+
+test_a_whole_run_takes_a_share_of_some_lines() {
+	local seed drawn=''
+
+	unset RDMA_TEST_LONG RDMA_TEST_GUEST
+	printf '%s\n' '# guest: --iommu -- a 1/3 b*' 'add_case '{a,b1,b2,b3,b4,b5}' true' >"$scratch/s.sh"
+	expect_equal "$(plan "$scratch/s.sh")" '--iommu: s a|b1|b2|b3|b4|b5'
+	for seed in 1 2 3; do
+		drawn+="$(WHOLE=1 RDMA_TEST_SAMPLE=$seed plan "$scratch/s.sh")|"
+	done
+	expect_equal "$(grep -oE '\b(a|b[1-5])\b' <<<"$drawn" | sort | xargs)" 'a a a b1 b2 b3 b4 b5'
 }
 
 test_a_case_of_any_kind_is_found_by_name() {
