@@ -78,6 +78,24 @@ static void parse_cable(char *text, struct options *opts)
 	opts->cables[card][port] = end + 1;
 }
 
+/* What depends on more than one option */
+static void check_options(const struct options *opts)
+{
+	if (opts->vfs > pci_max_vfs(opts->cards, opts->ports))
+		die("with %lu cards, the PCI bus has room for --vfs %u at most", opts->cards,
+		    pci_max_vfs(opts->cards, opts->ports));
+	if (opts->ports > 2 && !(opts->profile->features & HAS_FOUR_PORTS))
+		die("--ports 4 needs a cx7 or later");
+	for (u64 n = 0; n < (u64)MAX_CARDS * MAX_PORTS; n++) {
+		u64 card = n / MAX_PORTS, port = n % MAX_PORTS;
+
+		if (opts->cables[card][port] && card >= opts->cards)
+			die("--cable: there is no card %lu", card);
+		if (opts->cables[card][port] && port >= opts->ports)
+			die("--cable: there is no port '%lu.%lu'", card, port);
+	}
+}
+
 static void parse_options(int argc, char **argv, struct options *opts)
 {
 	static const struct option known[] = {
@@ -148,19 +166,7 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	}
 	if (optind == argc)
 		die("no QEMU command line was given; see --help");
-	if (opts->vfs > pci_max_vfs(opts->cards, opts->ports))
-		die("with %lu cards, the PCI bus has room for --vfs %u at most", opts->cards,
-		    pci_max_vfs(opts->cards, opts->ports));
-	if (opts->ports > 2 && !(opts->profile->features & HAS_FOUR_PORTS))
-		die("--ports 4 needs a cx7 or later");
-	for (u64 n = 0; n < (u64)MAX_CARDS * MAX_PORTS; n++) {
-		u64 card = n / MAX_PORTS, port = n % MAX_PORTS;
-
-		if (opts->cables[card][port] && card >= opts->cards)
-			die("--cable: there is no card %lu", card);
-		if (opts->cables[card][port] && port >= opts->ports)
-			die("--cable: there is no port '%lu.%lu'", card, port);
-	}
+	check_options(opts);
 }
 
 static bool open_command_log(struct sim *sim, const char *path)

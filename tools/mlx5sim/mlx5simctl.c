@@ -33,6 +33,8 @@ static const char usage[] =
 	"  fault refuse-ppcnt CARD [GROUP]        refuse to read port counters\n"
 	"  fault no-vport-speed CARD              play firmware that has no max_tx_speed\n"
 	"  fault no-roce CARD                     play firmware that has RoCE off\n"
+	"  fault combine-writes CARD              play a host with write combining\n"
+	"  fault vars CARD                        play firmware that has virtio doorbells\n"
 	"  fault restrict CARD                    treat its VFs as a cloud treats a tenant's\n"
 	"  fault shared-port CARD                 admit only the L2 table's unicast addresses\n"
 	"  fault module CARD.PORT ERROR           report an error of the transceiver, 0 to 15\n"

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * BAR 0: the init segment, the MSI-X table, then user access regions (UARs),
- * which are pages of doorbells. The MSI-X table is the host's; the rest is big-endian.
+ * which are pages of doorbells, and device memory. Registers are big-endian,
+ * but for the MSI-X table.
  */
 #include <byteswap.h>
+#include <string.h>
 
 #include "../core/function.h"
-#include "../eth/sq.h"
 #include "../fw/child.h"
 #include "../fw/cq.h"
 #include "../fw/eq.h"
+#include "../fw/memic.h"
 #include "../fw/object.h"
 #include "../fw/queue.h"
 #include "../pci/dma.h"
 #include "../pci/endpoint.h"
-#include "../transport/engine.h"
 #include "bar.h"
+#include "blueflame.h"
 #include "init_segment.h"
 
 enum {
@@ -31,10 +33,10 @@ static bool uar_write(struct function *fn, u32 uar, u32 offset, u32 len, u64 val
 		return eq_doorbell(fn, uar, bswap_32(value), offset == UAR_EQ_ARM);
 	if (len == sizeof(u64) && offset == UAR_CQ_ARM)
 		return cq_doorbell(fn, uar, bswap_64(value));
-	if (len == sizeof(u64) && offset >= UAR_SEND)
-		return qp_doorbell(fn, uar, bswap_64(value)) ||
-		       sq_doorbell(fn, uar, bswap_64(value));
-	return false;
+	if (len != sizeof(u64) || offset < UAR_SEND)
+		return false;
+	send_register_write(fn, uar, offset, value);
+	return true;
 }
 
 static bool access_ok(const struct function *fn, u64 offset, u32 len)
@@ -50,8 +52,15 @@ static u32 read_word(struct function *fn, u32 offset)
 
 u64 bar_read(struct function *fn, u64 offset, u32 len)
 {
+	const u8 *memic = memic_at(fn, offset, len);
+	u64 value = 0;
+
 	if (!access_ok(fn, offset, len))
 		return UINT64_MAX;
+	if (memic) {
+		memcpy(&value, memic, len);
+		return value;
+	}
 	if (len == sizeof(u64))
 		return read_word(fn, offset) | (u64)read_word(fn, offset + 4) << 32;
 	return read_word(fn, offset & ~3) >> offset % 4 * 8 & (BIT_ULL(len * 8) - 1);
@@ -59,11 +68,15 @@ u64 bar_read(struct function *fn, u64 offset, u32 len)
 
 void bar_write(struct function *fn, u64 offset, u32 len, u64 value)
 {
+	u8 *memic = memic_at(fn, offset, len);
 	u32 page = offset / ADAPTER_PAGE_SIZE;
 
 	if (!access_ok(fn, offset, len))
 		return;
-
+	if (memic) {
+		memcpy(memic, &value, len);
+		return;
+	}
 	if (page >= FIRST_UAR) {
 		if (!uar_write(fn, page, offset % ADAPTER_PAGE_SIZE, len, value))
 			count_bad_doorbell(fn);

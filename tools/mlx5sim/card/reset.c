@@ -10,10 +10,12 @@
 #include "../fw/hca.h"
 #include "../pci/endpoint.h"
 #include "../pci/sriov.h"
+#include "blueflame.h"
 #include "reset.h"
 
 void function_stop(struct function *fn)
 {
+	send_register_flush();
 	cmdq_reset(fn->cmdq);
 	firmware_reset(fn);
 }

@@ -345,6 +345,16 @@ static bool do_no_roce(const struct request *req)
 	return set_card_flag(req, offsetof(struct card, no_roce));
 }
 
+static bool do_combine_writes(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, combines_writes));
+}
+
+static bool do_vars(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, has_vars));
+}
+
 static bool do_restricted(const struct request *req)
 {
 	return set_card_flag(req, offsetof(struct card, restricted));
@@ -475,6 +485,8 @@ static bool do_clear(const struct request *req)
 		card->no_roce = false;
 		card->restricted = false;
 		card->shared_port = false;
+		card->combines_writes = false;
+		card->has_vars = false;
 		card->crashed = false;
 		card->speed_report = REPORT_USUAL;
 	}
@@ -507,6 +519,8 @@ static const struct control_def {
 	{ { "fault", "refuse-ppcnt" }, "fault refuse-ppcnt CARD [GROUP]", 1, 2, do_refuse_ppcnt },
 	{ { "fault", "no-vport-speed" }, "fault no-vport-speed CARD", 1, 1, do_no_vport_speed },
 	{ { "fault", "no-roce" }, "fault no-roce CARD", 1, 1, do_no_roce },
+	{ { "fault", "combine-writes" }, "fault combine-writes CARD", 1, 1, do_combine_writes },
+	{ { "fault", "vars" }, "fault vars CARD", 1, 1, do_vars },
 	{ { "fault", "restrict" }, "fault restrict CARD", 1, 1, do_restricted },
 	{ { "fault", "shared-port" }, "fault shared-port CARD", 1, 1, do_shared_port },
 	{ { "fault", "module" }, "fault module CARD.PORT ERROR", 2, 2, do_module_error },

@@ -46,6 +46,9 @@ static void print_totals(struct sim *sim, FILE *out)
 	print_stat(out, "leaked_lags", sim->stats.leaked_lags);
 	print_stat(out, "firmware_restarts", sim->stats.firmware_restarts);
 	print_stat(out, "page_requests", sim->stats.page_requests);
+	print_stat(out, "page_faults", sim->stats.page_faults);
+	print_stat(out, "compressed_cqes", sim->stats.compressed_cqes);
+	print_stat(out, "blueflame_wqes", sim->stats.blueflame_wqes);
 	print_stat(out, "interrupts", sim->stats.interrupts);
 	print_stat(out, "bad_doorbells", sim->stats.bad_doorbells);
 	print_stat(out, "dma_faults", sim->stats.dma_faults);

@@ -3,11 +3,11 @@
 
 #include "profile.h"
 
-#define CX5 (HAS_OPTIONAL_INLINE | HAS_MERGED_ESWITCH | HAS_VF_AFFINITY | HAS_SFS)
+#define CX5 (HAS_OPTIONAL_INLINE | HAS_MERGED_ESWITCH | HAS_VF_AFFINITY | HAS_SFS | HAS_DEVX)
 #define CX6 (CX5 | HAS_EXTENDED_PTYS | HAS_RELAXED_ORDERING | HAS_UPLINK_FOLLOW)
 #define CX6_DX                                                                                   \
 	(CX6 | HAS_MAX_NUM_SF | HAS_SHARED_FDB | HAS_PORT_SELECTION_WITH_VFS | HAS_VPORT_SPEED | \
-	 HAS_SYNC_RESET)
+	 HAS_SYNC_RESET | HAS_DC_STREAMS | HAS_RESERVED_QPN)
 #define CX7 (CX6_DX | HAS_PORT_SELECTION | HAS_REAL_TIME_CLOCK | HAS_HASH_BYPASS | HAS_FOUR_PORTS)
 
 static const struct profile profiles[] = {

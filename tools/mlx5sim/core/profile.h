@@ -24,6 +24,9 @@ enum feature {
 	HAS_REAL_TIME_CLOCK = BIT(13), /* and no free-running one to stamp completions with */
 	HAS_HASH_BYPASS = BIT(14), /* in a LAG by hash, a queue's affinity still counts */
 	HAS_FOUR_PORTS = BIT(15), /* some of its boards have */
+	HAS_DEVX = BIT(16), /* user contexts and device memory */
+	HAS_DC_STREAMS = BIT(17),
+	HAS_RESERVED_QPN = BIT(18),
 };
 
 struct profile {

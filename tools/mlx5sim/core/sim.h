@@ -25,6 +25,9 @@ struct stats {
 	u64 refused_umrs;
 	u64 interrupts;
 	u64 page_requests;
+	u64 page_faults;
+	u64 compressed_cqes;
+	u64 blueflame_wqes;
 	u64 leaked_objects;
 	u64 leaked_pages;
 	u64 leaked_lags;

@@ -57,8 +57,7 @@ static void output(struct transit *transit, struct vport_dest to)
 static const struct flow_entry *look_up_acl(const struct transit *transit, enum table_kind kind,
 					    u8 pf, u16 vport)
 {
-	return flow_walk(*flow_root(transit->pf->card->pf[pf], kind, vport), &transit->fields,
-			 NULL);
+	return flow_walk(*flow_root(transit->pf->card->pf[pf], kind, vport), &transit->fields);
 }
 
 /* The destination's ACL may drop the frame, or send it to another vport. */
@@ -101,10 +100,8 @@ static void switch_by_tables(struct transit *transit, const struct flow_table *t
 	while (table) {
 		const struct flow_entry *entry = flow_look_up(table, &transit->fields);
 
-		if (entry && entry->counter) {
-			entry->counter->packets++;
-			entry->counter->octets += transit->len;
-		}
+		if (entry)
+			flow_count(entry->counter, transit->len);
 		for (u32 i = 0; entry && i < entry->num_outputs; i++)
 			output_through_acl(transit, entry->outputs[i]);
 		if (entry && !entry->next)

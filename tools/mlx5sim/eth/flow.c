@@ -10,7 +10,9 @@
 #include "../fw/firmware.h"
 #include "../fw/limits.h"
 #include "../fw/pages.h"
+#include "../fw/queue.h"
 #include "../fw/resource.h"
+#include "../fw/uctx.h"
 #include "flow.h"
 
 #define OP_MOD_LAG_DEMUX 1
@@ -20,6 +22,7 @@
 static const u8 table_types[TABLE_KINDS] = {
 	[TABLE_NIC_RX] = 0x0,	  [TABLE_SNIFFER_RX] = 0x5,
 	[TABLE_SNIFFER_TX] = 0x6, [TABLE_RDMA_RX] = 0x7,
+	[TABLE_NIC_TX] = 0x1,	  [TABLE_RDMA_TX] = 0x8,
 	[TABLE_FDB] = 0x4,	  [TABLE_INGRESS_ACL] = 0x3,
 	[TABLE_EGRESS_ACL] = 0x2, [TABLE_PORT_SELECTION] = 0x9,
 };
@@ -27,6 +30,12 @@ static const u8 table_types[TABLE_KINDS] = {
 static bool is_acl(enum table_kind kind)
 {
 	return kind == TABLE_INGRESS_ACL || kind == TABLE_EGRESS_ACL;
+}
+
+/* The tables of a function's own traffic, which a user context may have too */
+static bool is_for_users(enum table_kind kind)
+{
+	return kind == TABLE_NIC_RX || (kind >= TABLE_RDMA_RX && kind <= TABLE_RDMA_TX);
 }
 
 static bool has_tables(const struct function *fn, enum table_kind kind)
@@ -59,6 +68,8 @@ static struct flow_table *hold_named_table(struct command *cmd)
 	struct flow_table *table = object_hold(cmd, OBJ_FLOW_TABLE,
 					       GET(destroy_flow_table_in, cmd->in, table_id));
 
+	if (table && uid_is_user(cmd->uid) && check_owner(cmd, &table->object))
+		return NULL;
 	if (table && GET(destroy_flow_table_in, cmd->in, table_type) != table_types[table->kind]) {
 		refuse(cmd, STATUS_BAD_PARAMETER, 0xbe7c9e, "the table has another type");
 		return NULL;
@@ -148,6 +159,9 @@ int cmd_create_flow_table(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x1d789b,
 			      "table type %u is not implemented", type);
 	wanted.kind = known - table_types;
+	if (check_raw_rights(cmd) ||
+	    check_privileged(cmd, cmd->op_mod || !is_for_users(wanted.kind)))
+		return refusal(cmd);
 	if (!has_tables(cmd->fn, wanted.kind))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x965eb5,
 			      "the function has no tables of type %u", type);
@@ -366,13 +380,13 @@ static int hold_destinations(struct command *cmd, const u8 *context, const struc
 		if (!to->modify)
 			return refusal(cmd);
 	}
-	if (action & MLX5_FLOW_CONTEXT_ACTION_COUNT && in_fdb) {
+	if (action & MLX5_FLOW_CONTEXT_ACTION_COUNT && (in_fdb || is_for_users(table->kind))) {
 		action &= ~MLX5_FLOW_CONTEXT_ACTION_COUNT;
 		to->counter = hold_counter(cmd, context);
 		if (!to->counter)
 			return refusal(cmd);
 	}
-	/* To allow a frame is to give it the default treatment, which in the NIC is a drop. */
+	/* To allow a frame is to give it the default treatment, which in the NIC's RX is a drop. */
 	if (action == MLX5_FLOW_CONTEXT_ACTION_DROP ||
 	    (action == MLX5_FLOW_CONTEXT_ACTION_ALLOW && !in_fdb))
 		return count ? refuse(cmd, STATUS_BAD_PARAMETER, 0x540db0,

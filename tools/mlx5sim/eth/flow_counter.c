@@ -12,7 +12,7 @@ int cmd_alloc_flow_counter(struct command *cmd)
 	return 0;
 }
 
-/* A range of ids may have gaps, which read as 0. */
+/* A range of ids may have gaps, which read as 0. A user context must own all of it. */
 int cmd_query_flow_counter(struct command *cmd)
 {
 	u64 first = GET(query_flow_counter_in, cmd->in, flow_counter_id);
@@ -28,6 +28,8 @@ int cmd_query_flow_counter(struct command *cmd)
 		const struct flow_counter *counter = object_find(cmd->fn, OBJ_FLOW_COUNTER,
 								 first + i);
 
+		if (uid_is_user(cmd->uid) && !object_hold(cmd, OBJ_FLOW_COUNTER, first + i))
+			return refusal(cmd);
 		SET(traffic_counter, answer, packets, counter ? counter->packets : 0);
 		SET(traffic_counter, answer, octets, counter ? counter->octets : 0);
 	}

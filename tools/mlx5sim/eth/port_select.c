@@ -120,23 +120,13 @@ struct port *port_select(const struct function *fn, u8 affinity, const u8 *frame
 	return NULL;
 }
 
-static int check_type(struct command *cmd)
-{
-	if (GET(general_obj_in_cmd_hdr, cmd->in, obj_type) != MLX5_OBJ_TYPE_MATCH_DEFINER)
-		return refuse(cmd, STATUS_BAD_PARAMETER, 0x2d94b7,
-			      "the only general object is the match definer");
-	return 0;
-}
-
-int cmd_create_general_object(struct command *cmd)
+int cmd_create_definer(struct command *cmd)
 {
 	const u8 *context = AT(create_match_definer_in, cmd->in, obj_context);
 	u16 format = GET(match_definer, context, format_id);
 	struct definer *definer;
 	size_t i = 0;
 
-	if (check_type(cmd))
-		return refusal(cmd);
 	while (i < ARRAY_SIZE(places) && places[i].format != format)
 		i++;
 	if (i == ARRAY_SIZE(places))
@@ -147,9 +137,4 @@ int cmd_create_general_object(struct command *cmd)
 	definer->format = format;
 	memcpy(definer->mask, AT(match_definer, context, match_mask), sizeof(definer->mask));
 	return 0;
-}
-
-int cmd_destroy_general_object(struct command *cmd)
-{
-	return check_type(cmd) ?: cmd_destroy(cmd);
 }

@@ -12,7 +12,6 @@ struct port;
 /* The port that the tables choose, or NULL if there is no such LAG or they choose none */
 struct port *port_select(const struct function *fn, u8 affinity, const u8 *frame, size_t len);
 
-int cmd_create_general_object(struct command *cmd);
-int cmd_destroy_general_object(struct command *cmd);
+int cmd_create_definer(struct command *cmd);
 
 #endif

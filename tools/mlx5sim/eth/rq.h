@@ -36,10 +36,16 @@ struct rq {
 	struct accessor accessor;
 	struct cq *cq;
 	struct q_counter *counters;
-	u64 doorbell_record;
 	u32 user_index;
 	u16 consumed;
 	u8 state;
+
+	/* In a striding RQ, frames share a WQE's buffer, and each takes whole strides. */
+	u32 num_strides; /* 0 in any other */
+	u32 used_strides; /* of the current WQE */
+	u8 log_stride_size;
+	u8 shift; /* of a frame from the start of its stride */
+
 	bool strip_vlan;
 	bool scatter_fcs;
 	bool has_signature;

@@ -22,10 +22,12 @@
 
 #define START_PADDING BIT(31) /* a hint within a segment's length */
 
+/* In the byte count of a striding RQ's CQE */
+#define STRIDES_SHIFT 16
+#define FILLER BIT(31)
+
 enum {
-	CQE_HASH = 0x0c,
 	CQE_HASH_TYPE = 0x10,
-	CQE_CHECKSUM = 0x14,
 	CQE_CHECKS = 0x1c,
 	CQE_FLOW_TAG = CQE_QPN,
 };
@@ -48,7 +50,7 @@ enum {
 
 static u16 rq_posted(const struct rq *rq)
 {
-	return ring_posted_receives(rq->accessor.fn, &rq->queue.ring, rq->doorbell_record,
+	return ring_posted_receives(rq->accessor.fn, &rq->queue.ring, rq->queue.doorbell_record,
 				    rq->consumed);
 }
 
@@ -56,7 +58,45 @@ static void rq_complete(struct rq *rq, u8 cqe[CQE_SIZE])
 {
 	store_be(cqe + CQE_USER_INDEX, 4, rq->user_index);
 	store_be(cqe + CQE_WQE_COUNTER, 2, rq->consumed++);
-	cq_post(rq->cq, cqe);
+	rq->used_strides = 0;
+	if (cqe[CQE_OP_OWN] == CQE_RESP_SEND)
+		cq_post_frame(rq->cq, cqe);
+	else
+		cq_post(rq->cq, cqe);
+}
+
+/* The CQE counts strides where others count WQEs. A filler uses up those that no frame got. */
+static void rq_complete_strides(struct rq *rq, u8 cqe[CQE_SIZE], u32 strides, u32 len_or_filler)
+{
+	store_be(cqe + CQE_USER_INDEX, 4, rq->user_index);
+	store_be(cqe + CQE_WQE_ID, 2, rq->consumed);
+	store_be(cqe + CQE_WQE_COUNTER, 2, rq->used_strides);
+	store_be(cqe + CQE_BYTE_COUNT, 4, strides << STRIDES_SHIFT | len_or_filler);
+	rq->used_strides += strides;
+	if (rq->used_strides == rq->num_strides) {
+		rq->used_strides = 0;
+		rq->consumed++;
+	}
+	if (len_or_filler == FILLER)
+		cq_post(rq->cq, cqe);
+	else
+		cq_post_frame(rq->cq, cqe);
+}
+
+static u32 strides_for(const struct rq *rq, size_t len)
+{
+	return howmany(rq->shift + len, BIT(rq->log_stride_size));
+}
+
+/* Returns false if the queue has no WQE left for the frame. */
+static bool make_room(struct rq *rq, size_t len)
+{
+	u8 filler[CQE_SIZE] = { [CQE_OP_OWN] = CQE_RESP_SEND };
+	u32 left = rq->num_strides - rq->used_strides;
+
+	if (rq->used_strides && strides_for(rq, len) > left)
+		rq_complete_strides(rq, filler, left, FILLER);
+	return rq_posted(rq);
 }
 
 static void rq_complete_error(struct rq *rq, enum syndrome syndrome)
@@ -74,6 +114,19 @@ void rq_fail(struct rq *rq)
 		rq_complete_error(rq, SYNDROME_WR_FLUSH);
 }
 
+static enum syndrome scatter_to_strides(const struct rq *rq, struct sge to, const u8 *bytes,
+					size_t len)
+{
+	u64 offset = ((u64)rq->used_strides << rq->log_stride_size) + rq->shift;
+
+	if (strides_for(rq, len) > rq->num_strides || offset + len > to.len)
+		return SYNDROME_LOCAL_LENGTH;
+	to.addr += offset;
+	to.len = len;
+	return mkey_write(&rq->accessor, to, LOCAL_WRITE, bytes) ? SYNDROME_NONE :
+								   SYNDROME_LOCAL_PROT;
+}
+
 static enum syndrome scatter(const struct rq *rq, const u8 *bytes, size_t len)
 {
 	u32 size = BIT(rq->queue.ring.log_stride);
@@ -81,6 +134,8 @@ static enum syndrome scatter(const struct rq *rq, const u8 *bytes, size_t len)
 
 	if (!ring_read(rq->accessor.fn, &rq->queue.ring, rq->consumed, wqe, size))
 		return SYNDROME_LOCAL_QP_OP;
+	if (rq->num_strides)
+		return scatter_to_strides(rq, sge_from(wqe + SEGMENT_SIZE), bytes, len);
 
 	for (u32 at = rq->has_signature ? SEGMENT_SIZE : 0; len && at < size; at += SEGMENT_SIZE) {
 		struct sge sge = sge_from(wqe + at);
@@ -156,14 +211,21 @@ bool rq_deliver(struct rq *rq, const struct arrival *arrival)
 {
 	u8 bytes[PORT_MAX_MTU], cqe[CQE_SIZE] = {};
 	enum syndrome syndrome;
+	size_t len;
 
-	if (rq->state != MLX5_RQC_STATE_RDY || !rq_posted(rq))
+	if (rq->state != MLX5_RQC_STATE_RDY)
+		return false;
+	len = build_payload(rq, &arrival->packet, bytes, cqe);
+	if (!make_room(rq, len))
 		return false;
 
-	syndrome = scatter(rq, bytes, build_payload(rq, &arrival->packet, bytes, cqe));
+	syndrome = scatter(rq, bytes, len);
 	if (!syndrome) {
 		describe(cqe, arrival);
-		rq_complete(rq, cqe);
+		if (rq->num_strides)
+			rq_complete_strides(rq, cqe, strides_for(rq, len), len);
+		else
+			rq_complete(rq, cqe);
 		return true;
 	}
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "../base/ifc.h"
+#include "../base/timer.h"
 #include "../core/fault.h"
 #include "../core/function.h"
 #include "../core/sim.h"
@@ -19,11 +20,15 @@
 #include "../fw/queue.h"
 #include "../fw/ring.h"
 #include "../fw/translate.h"
+#include "../fw/uctx.h"
 #include "../fw/wqe.h"
 #include "../pci/dma.h"
 #include "gather.h"
+#include "pacing.h"
 #include "sq.h"
 #include "tis.h"
+
+#define MODIFY_RATE BIT(0)
 
 struct sq {
 	struct queue queue;
@@ -31,11 +36,12 @@ struct sq {
 	struct port_waiter waiter;
 	struct egress egress;
 	struct cq *cq;
-	u64 doorbell_record;
 	u32 uar;
 	u32 user_index;
 	u16 produced; /* as of the last doorbell */
 	u16 consumed;
+	u16 rate_index;
+	struct timer pause; /* by which it keeps to that rate */
 	u8 state;
 	bool flush_in_error;
 	bool stalled;
@@ -99,11 +105,33 @@ static void sq_run_one(struct sq *sq)
 	sq->consumed += MIN(MAX(wqebbs, 1), posted);
 }
 
+static void pause_ends(struct timer *timer)
+{
+	struct sq *sq = container_of(timer, struct sq, pause);
+
+	sq->waiter.wake(&sq->waiter);
+}
+
+/* A pause counts from the end of the last, so that the loop's delays do not lower the rate. */
+static void sq_pace(struct sq *sq, u64 bytes)
+{
+	u64 delay = pacing_delay_ns(sq->accessor.fn, sq->rate_index, bytes), now;
+
+	if (!delay)
+		return;
+	now = time_now();
+	sq->pause.deadline = MAX(sq->pause.deadline, now - MIN(now, NSEC_PER_MSEC)) + delay;
+	if (sq->pause.deadline > now)
+		timer_start_at(&sq->pause, sq->pause.deadline, pause_ends);
+}
+
 static void sq_run(struct port_waiter *waiter)
 {
 	struct sq *sq = container_of(waiter, struct sq, waiter);
 
-	while (sq->consumed != sq->produced && !sq->stalled) {
+	while (sq->consumed != sq->produced && !sq->stalled && !sq->pause.pending) {
+		u64 sent = sq->egress.bytes;
+
 		if (sq->state == MLX5_SQC_STATE_ERR && !sq->flush_in_error)
 			return;
 		if (sq->state == MLX5_SQC_STATE_RDY && sq->egress.tis &&
@@ -112,24 +140,28 @@ static void sq_run(struct port_waiter *waiter)
 			return;
 		}
 		sq_run_one(sq);
+		sq_pace(sq, sq->egress.bytes - sent);
 	}
 }
 
-bool sq_doorbell(struct function *fn, u32 uar, u64 value)
+bool sq_doorbell(struct function *fn, u32 uar, u64 value, const u8 *copy)
 {
 	struct sq *sq = object_find(fn, OBJ_SQ, (u32)value >> 8);
 	u8 counter[4];
 	u16 produced;
 
 	if (!sq || sq->uar != uar || sq->state == MLX5_SQC_STATE_RST ||
-	    !dma_read(fn, sq->doorbell_record + SEND_COUNTER_OFFSET, counter, sizeof(counter)))
+	    !dma_read(fn, sq->queue.doorbell_record + SEND_COUNTER_OFFSET, counter,
+		      sizeof(counter)))
 		return false;
 
 	produced = load_be(counter, sizeof(counter));
 	if ((u16)(produced - sq->consumed) > BIT(sq->queue.ring.log_size))
 		return false;
 	sq->produced = produced;
+	ring_offer_copy(&sq->queue.ring, copy, value);
 	sq_run(&sq->waiter);
+	sq->queue.ring.copy = NULL;
 	return true;
 }
 
@@ -149,7 +181,10 @@ void sq_stall_all(struct function *fn, bool stalled)
 
 static void sq_release(struct object *object)
 {
-	port_stop_waiting(&container_of(object, struct sq, queue.object)->waiter);
+	struct sq *sq = container_of(object, struct sq, queue.object);
+
+	port_stop_waiting(&sq->waiter);
+	timer_stop(&sq->pause);
 	queue_release(object);
 }
 
@@ -167,7 +202,9 @@ int cmd_create_sq(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x94993e,
 			      "the stride or the TIS count is wrong");
 
-	if (check_time_stamp_format(cmd, GET(sqc, context, ts_format)))
+	if (check_time_stamp_format(cmd, GET(sqc, context, ts_format)) || check_raw_rights(cmd) ||
+	    check_privileged(cmd, GET(sqc, context, rlky) || GET(sqc, context, fre)) ||
+	    check_rate_index(cmd, GET(sqc, context, packet_pacing_rate_limit_index)))
 		return refusal(cmd);
 
 	cq = object_hold(cmd, OBJ_CQ, GET(sqc, context, cqn));
@@ -176,7 +213,7 @@ int cmd_create_sq(struct command *cmd)
 	    (num_tis && !object_hold(cmd, OBJ_TIS, GET(sqc, context, tis_num_0))))
 		return refusal(cmd);
 
-	sq = wq_create(cmd, sizeof(*sq), wq, MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
+	sq = wq_create(cmd, sizeof(*sq), wq, BIT(MLX5_WQ_WQ_TYPE_WQ_CYCLIC));
 	if (!sq)
 		return refusal(cmd);
 	sq->queue.object.release = sq_release;
@@ -188,9 +225,9 @@ int cmd_create_sq(struct command *cmd)
 		.serial = cmd->fn->fw->vport.num_sqs_made++,
 	};
 	sq->cq = cq;
+	sq->rate_index = GET(sqc, context, packet_pacing_rate_limit_index);
 	sq->waiter.wake = sq_run;
 	sq->uar = GET(wq, wq, uar_page);
-	sq->doorbell_record = GET(wq, wq, dbr_addr);
 	sq->user_index = GET(sqc, context, user_index);
 	sq->flush_in_error = GET(sqc, context, flush_in_error_en);
 	return 0;
@@ -198,13 +235,21 @@ int cmd_create_sq(struct command *cmd)
 
 int cmd_modify_sq(struct command *cmd)
 {
+	u16 rate_index = GET(modify_sq_in, cmd->in, ctx.packet_pacing_rate_limit_index);
+	u64 changes = GET(modify_sq_in, cmd->in, modify_bitmask);
 	struct sq *sq = cmd->object;
 
-	if (GET(modify_sq_in, cmd->in, modify_bitmask))
-		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf074b2, "only the state can change");
-	if (wq_change_state(cmd, &sq->state, GET(modify_sq_in, cmd->in, sq_state),
+	if (changes & ~MODIFY_RATE)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xf074b2,
+			      "only the state and the rate can change");
+	if ((changes && check_rate_index(cmd, rate_index)) ||
+	    wq_change_state(cmd, &sq->state, GET(modify_sq_in, cmd->in, sq_state),
 			    GET(modify_sq_in, cmd->in, ctx.state)))
 		return refusal(cmd);
+	if (changes)
+		sq->rate_index = rate_index;
+	timer_stop(&sq->pause);
+	sq->pause.deadline = 0;
 	if (sq->state == MLX5_SQC_STATE_RST) {
 		sq->produced = 0;
 		sq->consumed = 0;

@@ -9,7 +9,7 @@ struct command;
 struct function;
 
 /* Returns false if @value names no SQ of that UAR, or the doorbell record is impossible. */
-bool sq_doorbell(struct function *fn, u32 uar, u64 value);
+bool sq_doorbell(struct function *fn, u32 uar, u64 value, const u8 *copy);
 
 /* Stall or restart all of @fn's SQs, for the stall-sq fault. */
 void sq_stall_all(struct function *fn, bool stalled);

@@ -8,6 +8,7 @@
 #include "../fw/object.h"
 #include "../fw/vport.h"
 #include "flow.h"
+#include "flow_counter.h"
 #include "match.h"
 #include "packet.h"
 #include "rq.h"
@@ -24,38 +25,52 @@ const struct flow_entry *flow_look_up(const struct flow_table *table, const stru
 	return entry;
 }
 
-const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields,
-				   bool *switches_domain)
+const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields)
 {
 	while (table) {
 		const struct flow_entry *entry = flow_look_up(table, fields);
 
 		if (entry && !entry->next)
 			return entry;
-		if (switches_domain)
-			*switches_domain = table->switches_domain;
 		table = entry ? entry->next : table->next;
 	}
 	return NULL;
+}
+
+/* These tables only count and drop, and what they have no entry for goes on. */
+static enum flow_verdict filter(const struct flow_table *table, struct frame_source source,
+				const u8 *frame, size_t len)
+{
+	struct packet packet = packet_parse(frame, len);
+	struct match fields = match_packet(&packet, source, 0);
+
+	for (;;) {
+		const struct flow_entry *entry = flow_look_up(table, &fields);
+
+		if (entry)
+			flow_count(entry->counter, len);
+		if (entry && !entry->next)
+			return entry->drops ? FLOW_DROP : FLOW_ALLOW;
+		if (!entry && !table->next)
+			return table->switches_domain ? FLOW_SWITCH_DOMAIN : FLOW_ALLOW;
+		table = entry ? entry->next : table->next;
+	}
 }
 
 enum flow_verdict rdma_steer(const struct function *fn, struct frame_source source, const u8 *frame,
 			     size_t len)
 {
 	const struct flow_table *root = fn->fw->vport.roots[TABLE_RDMA_RX];
-	const struct flow_entry *entry;
-	bool switches_domain = false;
-	struct packet packet;
-	struct match fields;
 
-	if (!root)
-		return FLOW_ALLOW;
-	packet = packet_parse(frame, len);
-	fields = match_packet(&packet, source, 0);
-	entry = flow_walk(root, &fields, &switches_domain);
-	if (entry)
-		return entry->drops ? FLOW_DROP : FLOW_ALLOW;
-	return switches_domain ? FLOW_SWITCH_DOMAIN : FLOW_ALLOW;
+	return root ? filter(root, source, frame, len) : FLOW_ALLOW;
+}
+
+bool flow_lets_out(const struct function *fn, enum table_kind kind, const u8 *frame, size_t len)
+{
+	const struct flow_table *root = fn->fw->vport.roots[kind];
+	struct frame_source source = { fn->index, fn->id };
+
+	return !root || filter(root, source, frame, len) != FLOW_DROP;
 }
 
 static bool forward(const struct flow_entry *entry, struct arrival *arrival)
@@ -63,6 +78,7 @@ static bool forward(const struct flow_entry *entry, struct arrival *arrival)
 	const struct holds *holds = &entry->object.holds;
 	bool taken = false;
 
+	flow_count(entry->counter, arrival->packet.len);
 	arrival->flow_tag = entry->tag ?: arrival->flow_tag;
 	for (u32 i = 0; i < holds->count; i++)
 		if (holds->objects[i]->type == OBJ_TIR)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A received frame's way through the flow tables. */
+/* A frame's way through the flow tables. */
 #ifndef MLX5SIM_ETH_STEER_H
 #define MLX5SIM_ETH_STEER_H
 
 #include "../core/function.h"
 #include "../fabric/counters.h"
+#include "../fw/vport.h"
 
 struct flow_entry;
 struct flow_table;
@@ -27,10 +28,12 @@ enum flow_verdict {
 
 const struct flow_entry *flow_look_up(const struct flow_table *table, const struct match *fields);
 
-/* The entry at which a frame's way ends. If that is a miss, NULL and what the table says of it. */
-const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields,
-				   bool *switches_domain);
+/* The entry at which a frame's way ends, or NULL if that is a miss */
+const struct flow_entry *flow_walk(const struct flow_table *table, const struct match *fields);
 enum flow_verdict rdma_steer(const struct function *fn, struct frame_source source, const u8 *frame,
 			     size_t len);
+
+/* Whether a frame that @fn sends gets through its TX tables of that kind */
+bool flow_lets_out(const struct function *fn, enum table_kind kind, const u8 *frame, size_t len);
 
 #endif

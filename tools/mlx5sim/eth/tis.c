@@ -43,6 +43,9 @@ void egress_send(struct egress *egress, const u8 *frame, size_t len)
 				      NULL :
 				      port_select(fn, egress->tis->affinity, frame, len);
 	port = egress_port(egress);
+	egress->bytes += len;
+	if (!flow_lets_out(fn, TABLE_NIC_TX, frame, len))
+		return;
 	count_ethernet(fn, TX, frame, len);
 	if (eswitch_send(fn, port, egress->sq, frame, len) && len + ETH_FCS_LEN <= port->mtu)
 		ethernet_loop_back(fn, &sender, frame, len);
@@ -89,5 +92,16 @@ int cmd_modify_tis(struct command *cmd)
 		tis->affinity = GET(tisc, context, lag_tx_port_affinity);
 	if (GET(modify_tis_in, cmd->in, bitmask.strict_lag_tx_port_affinity))
 		tis->strict = GET(tisc, context, strict_lag_tx_port_affinity);
+	return 0;
+}
+
+int cmd_query_tis(struct command *cmd)
+{
+	u8 *context = AT(query_tis_out, cmd->out, tis_context);
+	const struct tis *tis = cmd->object;
+
+	SET(tisc, context, transport_domain, tis->domain->id);
+	SET(tisc, context, lag_tx_port_affinity, tis->affinity);
+	SET(tisc, context, strict_lag_tx_port_affinity, tis->strict);
 	return 0;
 }

@@ -20,6 +20,7 @@ struct egress {
 	const struct tis *tis; /* NULL for a queue that sends nothing */
 	u32 sq;
 	u64 serial; /* how many SQs the function had made before it */
+	u64 bytes; /* sent so far */
 	struct port *hashed_port; /* the last frame's, if a hash chose that */
 };
 
@@ -28,5 +29,6 @@ void egress_send(struct egress *egress, const u8 *frame, size_t len);
 
 int cmd_create_tis(struct command *cmd);
 int cmd_modify_tis(struct command *cmd);
+int cmd_query_tis(struct command *cmd);
 
 #endif

@@ -161,7 +161,7 @@ static void start_driver(u16 id)
 
 static void access_bar(struct function *fn)
 {
-	u64 offset = ONE_OF(0, 0x1000, MSIX_TABLE_OFFSET, MSIX_PBA_OFFSET,
+	u64 offset = ONE_OF(0, 0x1000, MSIX_TABLE_OFFSET, MSIX_PBA_OFFSET, MEMIC_OFFSET,
 			    FIRST_UAR * ADAPTER_PAGE_SIZE, bar_size(fn) - 8, BIT(below(64))) +
 		     (any_size(10) << ONE_OF(2, 2, 0));
 	u32 len = ONE_OF(4, 8, 1, 2, below(16));
@@ -216,6 +216,14 @@ static void make_traffic(struct function *fn)
 		pass_time(BIT_ULL(below(32)));
 }
 
+/* Two of them are many commands in one, and so come more often. */
+static const struct command_def *any_command(void)
+{
+	if (one_in(4))
+		return command_by_opcode(ONE_OF(MLX5_CMD_OP_QUERY_HCA_CAP, MLX5_CMD_OP_ACCESS_REG));
+	return defs[below(num_defs)];
+}
+
 void target_step(void)
 {
 	struct function *fn = function_by_id(HOME->fn, one_in(4) ? any_function_id() : 0);
@@ -224,7 +232,7 @@ void target_step(void)
 	fn = one_in(32) ? rig_function(0, 1) : fn ?: HOME->fn;
 	switch (below(32)) {
 	case 0 ... 13:
-		def = defs[below(num_defs)];
+		def = any_command();
 		rig_command(def->opcode);
 		fill_form(fn, def);
 		send_command(fn, def);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Commands that the rig's setup never sends, and that zeros would not get past a first check. */
+#include "../pci/dma.h"
 #include "fuzz.h"
 
 #define OP(name) MLX5_CMD_OP_##name
@@ -114,6 +115,10 @@ static void fill_queue(const struct function *fn, u16 opcode, u8 *in)
 		end_modify_command(&alice, opcode, &bob);
 		SET(rst2init_qp_in, in, opt_param_mask, one_in(2) ? BIT(below(32)) : 0);
 		break;
+	case OP(SET_PP_RATE_LIMIT):
+		SET(set_pp_rate_limit_in, in, rate_limit_index, below(3));
+		SET(set_pp_rate_limit_in, in, ctx.rate_limit, any_size(29));
+		break;
 	case OP(QUERY_Q_COUNTER):
 		SET(query_q_counter_in, in, counter_set_id, any_object(fn, OBJ_Q_COUNTER));
 		SET(query_q_counter_in, in, clear, below(2));
@@ -123,10 +128,16 @@ static void fill_queue(const struct function *fn, u16 opcode, u8 *in)
 
 static void fill_register(void)
 {
-	u8 *reg = rig_register(ONE_OF(0x5003, 0x5004, 0x5006, 0x5007, 0x5008, 0x5008, 0x507f,
-				      0x6001, 0x7004),
-			       one_in(2));
+	u16 id = ONE_OF(0x5003, 0x5004, 0x5006, 0x5007, 0x5008, 0x5008, 0x507f, 0x6001, 0x7004,
+			0x9028, 0x907f);
+	u8 *reg = rig_register(id, one_in(2));
 
+	if (id == 0x5004)
+		SET(ptys_reg, reg, proto_mask, ONE_OF(4, 4, 1));
+	else if (id == 0x5008)
+		SET(ppcnt_reg, reg, grp, ONE_OF(0, 1, 2, 3, 0x10, 0x12));
+	if (one_in(2))
+		return;
 	store_be(reg + 2, 2, any_size(16));
 	store_be(reg + 4, 4, take(4));
 	SET(pmtu_reg, reg, admin_mtu, any_size(14));
@@ -136,6 +147,8 @@ static void fill_function(u16 opcode, u8 *in)
 {
 	switch (opcode) {
 	case OP(QUERY_HCA_CAP):
+		SET(nop_in, in, op_mod, ONE_OF(below(16), below(16), 0x13, 0x25) << 1 | below(2));
+		break;
 	case OP(QUERY_PAGES):
 		SET(nop_in, in, op_mod, any_size(5));
 		break;
@@ -180,6 +193,11 @@ static void fill_function(u16 opcode, u8 *in)
 		SET(create_lag_in, in, ctx.tx_remap_affinity_1, 1 + below(3));
 		SET(create_lag_in, in, ctx.tx_remap_affinity_2, 1 + below(2));
 		break;
+	case OP(DEALLOC_MEMIC):
+		SET(dealloc_memic_in, in, memic_start_addr,
+		    MEMIC_OFFSET + below(2) * ADAPTER_PAGE_SIZE);
+		SET(dealloc_memic_in, in, memic_size, ADAPTER_PAGE_SIZE);
+		break;
 	case OP(ACCESS_REG):
 		fill_register();
 		break;
@@ -193,4 +211,6 @@ void fill_form(const struct function *fn, const struct command_def *def)
 	fill_queue(fn, def->opcode, rig.in);
 	fill_function(def->opcode, rig.in);
 	name_object(fn, def);
+	if (one_in(8))
+		SET(alloc_pd_in, rig.in, uid, any_object(fn, OBJ_UCTX));
 }

@@ -41,6 +41,9 @@ enum key_kind {
 	KEY_MW,
 	KEY_MTT, /* UMRs may change this one and the MW */
 	KEY_HUGE, /* 1 GiB that repeats a few pages */
+	KEY_PAGED, /* all its pages fault */
+	KEY_MEMIC,
+	KEY_UMEM,
 	KEY_KINDS
 };
 

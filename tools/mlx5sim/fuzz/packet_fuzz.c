@@ -28,7 +28,7 @@ static unsigned int any_request(const struct qp *qp)
 	return ONE_OF(SEND | ONLY, SEND | ONLY | IMMEDIATE, SEND | ONLY | INVALIDATE, SEND | FIRST,
 		      SEND | LAST | INVALIDATE, WRITE | ONLY, WRITE | ONLY | IMMEDIATE,
 		      WRITE | FIRST, READ | ONLY, READ | ONLY, COMPARE_SWAP | ONLY,
-		      FETCH_ADD | ONLY);
+		      FETCH_ADD | ONLY, COMPARE_SWAP | MASKED | ONLY, FETCH_ADD | MASKED | ONLY);
 }
 
 static void fill_request(const struct qp *qp, struct roce_packet *pkt)

@@ -64,6 +64,8 @@ void steering_create(void)
 					      .strip_vlan = choice & 1,
 					      .scatter_fcs = choice & 2,
 					      .delay_drop = choice & 4,
+					      .compresses = choice & 8,
+					      .strides = choice & 16,
 					      .empty = choice >> 3 == 0x1f };
 
 		nic_create_rq(&world.rqs[i], HOME, options);

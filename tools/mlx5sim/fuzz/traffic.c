@@ -43,7 +43,9 @@ static struct work any_work(const struct end *end)
 		.opcode = ONE_OF(MLX5_OPCODE_SEND, MLX5_OPCODE_SEND_IMM, MLX5_OPCODE_RDMA_WRITE,
 				 MLX5_OPCODE_RDMA_WRITE_IMM, MLX5_OPCODE_RDMA_READ,
 				 MLX5_OPCODE_RDMA_READ, MLX5_OPCODE_ATOMIC_CS,
-				 MLX5_OPCODE_ATOMIC_FA, MLX5_OPCODE_SEND_INVAL, MLX5_OPCODE_NOP),
+				 MLX5_OPCODE_ATOMIC_FA, MLX5_OPCODE_ATOMIC_MASKED_CS,
+				 MLX5_OPCODE_ATOMIC_MASKED_FA, MLX5_OPCODE_SEND_INVAL,
+				 MLX5_OPCODE_NOP),
 		.flags = one_in(2) ? below(MLX5_WQE_CTRL_FENCE + 0x20) : 0,
 		.len = any_size(14),
 		.pieces = below(5),
@@ -58,6 +60,9 @@ static struct work any_work(const struct end *end)
 
 	if (work.opcode == MLX5_OPCODE_ATOMIC_CS || work.opcode == MLX5_OPCODE_ATOMIC_FA)
 		work.len = ATOMIC_SIZE;
+	if (work.opcode == MLX5_OPCODE_ATOMIC_MASKED_CS ||
+	    work.opcode == MLX5_OPCODE_ATOMIC_MASKED_FA)
+		work.len = ONE_OF(4, ATOMIC_SIZE);
 	if (one_in(64)) {
 		work.lkey = world.keys[KEY_HUGE];
 		work.len = BIT(LOG_MAX_MESSAGE) >> below(16);

@@ -55,8 +55,8 @@ static struct umr any_umr(const struct end *end)
 		mlx5dv_set_data_seg(wqe.data + i, any_size(16), one_in(8) ? any_key(end) : end->key,
 				    END_IOVA);
 	if (kind == KEY_MTT)
-		rig_list_pages((u8 *)wqe.data, end->memory - END_IOVA % ADAPTER_PAGE_SIZE,
-			       sizeof(wqe.data) / MTT_ENTRY_SIZE * ADAPTER_PAGE_SIZE);
+		rig_list_mtts((u8 *)wqe.data, end->memory - END_IOVA % ADAPTER_PAGE_SIZE,
+			      sizeof(wqe.data) / MTT_ENTRY_SIZE * ADAPTER_PAGE_SIZE);
 	if (!(flags & FLAG(INLINE)))
 		point_to_list(&wqe, end);
 	return wqe;

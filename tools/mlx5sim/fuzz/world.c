@@ -5,6 +5,8 @@
 #include "../fw/mkey.h"
 #include "../pci/dma.h"
 #include "../tests/umr.h"
+#include "../tests/user.h"
+#include "../transport/qp.h"
 #include "fuzz.h"
 
 #define LOG_HUGE_PAGE 24
@@ -29,8 +31,9 @@ u32 any_object(const struct function *fn, enum object_type type)
 
 u32 any_key(const struct end *end)
 {
-	return ONE_OF(end->key, world.keys[KEY_MW], world.keys[KEY_MTT], world.keys[KEY_HUGE],
-		      end->drv->lkey, RESERVED_LKEY, TERMINATOR_LKEY);
+	return ONE_OF(end->key, world.keys[KEY_MW], world.keys[KEY_MTT],
+		      world.keys[below(KEY_KINDS)], end->drv->lkey, RESERVED_LKEY,
+		      ONE_OF(TERMINATOR_LKEY, DUMP_FILL_KEY));
 }
 
 static u32 create_key(enum key_kind kind)
@@ -54,6 +57,17 @@ static u32 create_key(enum key_kind kind)
 		SET(create_mkey_in, rig.in, translations_octword_actual_size, HUGE_PAGES);
 		for (size_t i = 0; i < HUGE_PAGES + 2; i++)
 			store_be(list + i * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE, page);
+	} else if (kind == KEY_PAGED) {
+		SET(create_mkey_in, rig.in, pg_access, 1);
+	} else if (kind == KEY_MEMIC) {
+		assert_int_equal(memic_alloc(HOME, 0, ADAPTER_PAGE_SIZE), STATUS_OK);
+		memic_key_command(HOME, 0, ADAPTER_PAGE_SIZE);
+	} else if (kind == KEY_UMEM) {
+		struct user user = user_create(HOME, one_in(2), !one_in(8));
+
+		user_cq_command(&user, 0);
+		rig_execute(HOME->fn);
+		user_key_command(&user, 0, USER_MEMORY, LOCAL_READ);
 	}
 	return rig_must(HOME->fn) << 8;
 }
@@ -65,7 +79,7 @@ static void create_end(struct end *end, struct driver *drv, struct options optio
 	if (options.type == MLX5_QPC_ST_XRC) {
 		rig_command(MLX5_CMD_OP_ALLOC_XRCD);
 		options.xrcd = rig_must(drv->fn);
-	} else if (shared) {
+	} else if (shared || options.type == QP_TYPE_DCI) {
 		srq_create(srq, drv, 0, 0);
 		options.srq = srq->id;
 	}
@@ -105,7 +119,7 @@ static struct options any_options(void)
 	return (struct options){
 		.type = ONE_OF(MLX5_QPC_ST_RC, MLX5_QPC_ST_RC, MLX5_QPC_ST_RC, MLX5_QPC_ST_XRC,
 			       MLX5_QPC_ST_XRC, MLX5_QPC_ST_UC, MLX5_QPC_ST_UD, MLX5_QPC_ST_QP1,
-			       QP_TYPE_UMR),
+			       QP_TYPE_UMR, QP_TYPE_DCI),
 		.address = below(ADDRESSES),
 		.psn = -any_size(24) & PSN_MASK,
 		.affinity = below(RIG_PORTS + 1),
@@ -136,6 +150,8 @@ void world_create(void)
 	create_end(&bob, loops ? HOME : rig_driver(1, 0), options, shared);
 	end_connect(&alice, &bob);
 	end_connect(&bob, &alice);
+	if (options.type == QP_TYPE_DCI)
+		dct_create(&bob, &world.srqs[1]);
 	for (int kind = 0; kind < KEY_KINDS; kind++)
 		world.keys[kind] = create_key(kind);
 

@@ -13,17 +13,24 @@
 #include "firmware.h"
 #include "limits.h"
 #include "link.h"
+#include "memic.h"
+#include "mini_cqe.h"
 #include "pages.h"
+#include "uctx.h"
 #include "vport.h"
 
 enum {
 	CAP_GENERAL = 0,
 	CAP_ETHERNET = 1,
+	CAP_ODP = 2,
 	CAP_ATOMIC = 3,
 	CAP_ROCE = 4,
 	CAP_FLOW_TABLE = 7,
 	CAP_ESWITCH_FLOW_TABLE = 8,
 	CAP_ESWITCH = 9,
+	CAP_QOS = 0xc,
+	CAP_DEVICE_MEMORY = 0xf,
+	CAP_VIRTIO = 0x13,
 	CAP_PORT_SELECTION = 0x25,
 };
 
@@ -35,6 +42,11 @@ enum {
 
 #define GENERAL(field, value) SET(cmd_hca_cap, caps, field, value)
 #define ETHERNET(field, value) SET(per_protocol_networking_offload_caps, caps, field, value)
+
+static void offer_objects(u8 *caps, u64 types)
+{
+	GENERAL(general_obj_types, GET(cmd_hca_cap, caps, general_obj_types) | types);
+}
 
 static void general_limits(u8 *caps)
 {
@@ -59,6 +71,8 @@ static void general_limits(u8 *caps)
 	GENERAL(log_max_eq_sz, LOG_MAX_CQ_SIZE);
 	GENERAL(log_max_rqt_size, LOG_MAX_RQT_SIZE);
 	GENERAL(max_wqe_sz_sq, 1024);
+	GENERAL(max_wqe_sz_sq_dc, 1024);
+	GENERAL(max_flow_counter_15_0, BIT(LOG_MAX_FLOW_COUNTERS));
 	GENERAL(log_max_current_uc_list, LOG_MAX_ADDRESSES);
 	GENERAL(log_max_current_mc_list, LOG_MAX_ADDRESSES);
 	GENERAL(log_max_vlan_list, LOG_MAX_ADDRESSES);
@@ -101,7 +115,7 @@ static void manager_caps(const struct function *fn, u8 *caps)
 	GENERAL(nic_vport_change_event, 1);
 	GENERAL(port_module_event, 1);
 	GENERAL(mcam_reg, 1);
-	GENERAL(max_flow_counter_15_0, BIT(LOG_MAX_FLOW_COUNTERS));
+	GENERAL(device_memory, sim_has(sim, HAS_DEVX));
 	GENERAL(log_max_l2_table, LOG_MAX_L2_ENTRIES);
 	GENERAL(uplink_follow, sim_has(sim, HAS_UPLINK_FOLLOW));
 	GENERAL(lag_master, 1);
@@ -111,10 +125,29 @@ static void manager_caps(const struct function *fn, u8 *caps)
 	if (sim_has(sim, HAS_PORT_SELECTION)) {
 		GENERAL(port_selection_cap, 1);
 		GENERAL(create_lag_when_not_master_up, 1);
-		GENERAL(general_obj_types, BIT_ULL(MLX5_OBJ_TYPE_MATCH_DEFINER));
+		offer_objects(caps, BIT_ULL(MLX5_OBJ_TYPE_MATCH_DEFINER));
 	}
+	if (fn->card->has_vars)
+		offer_objects(caps, MLX5_GENERAL_OBJ_TYPES_CAP_VIRTIO_NET_Q);
 	if (sim_has(sim, HAS_SFS))
 		sf_caps(sim, caps);
+}
+
+static void queue_caps(u8 *caps)
+{
+	GENERAL(bf, 1);
+	GENERAL(log_bf_reg_size, 9);
+	GENERAL(cqe_compression, 1);
+	GENERAL(cqe_compression_128, 1);
+	GENERAL(cqe_compression_timeout, SESSION_US);
+	GENERAL(cqe_compression_max_num, MAX_SESSION);
+	GENERAL(mini_cqe_resp_stride_index, 1);
+	GENERAL(cqe_128_always, 1);
+	GENERAL(striding_rq, 1);
+	GENERAL(ext_stride_num_range, 1);
+	GENERAL(log_min_stride_sz_rq, MIN_LOG_STRIDE_SIZE);
+	GENERAL(log_max_stride_sz_rq, MAX_LOG_STRIDE_SIZE);
+	GENERAL(qos, 1);
 }
 
 static void general_caps(const struct function *fn, u8 *caps)
@@ -135,8 +168,14 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(device_frequency_khz, TIMER_KHZ);
 	GENERAL(device_frequency_mhz, TIMER_KHZ / 1000);
 
-	/* No BlueFlame: copying a WQE to the BAR would cost a guest 8 to 16 exits. */
-	GENERAL(log_bf_reg_size, 9);
+	queue_caps(caps);
+	if (sim_has(fn->sim, HAS_DEVX)) {
+		GENERAL(log_max_uctx, LOG_MAX_UCTX);
+		GENERAL(log_max_umem, LOG_MAX_OBJECTS);
+		GENERAL(uctx_cap, UCTX_RAW_TX);
+	}
+	if (sim_has(fn->sim, HAS_RESERVED_QPN))
+		offer_objects(caps, BIT_ULL(OBJ_TYPE_RESERVED_QPN));
 
 	GENERAL(eth_net_offloads, 1);
 	GENERAL(nic_flow_table, 1);
@@ -217,14 +256,22 @@ static void table_type_caps(u8 *caps)
 	matched_fields(caps);
 }
 
+static void counting_table_caps(u8 *caps)
+{
+	table_type_caps(caps);
+	TABLE(flow_counter, 1);
+}
+
 static void flow_table_caps(u8 *caps)
 {
 	SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs, 1);
 	SET(flow_table_nic_cap, caps, allow_sniffer_and_nic_rx_shared_tir, 1);
-	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive));
+	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive));
+	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit));
+	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_rdma));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_sniffer));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_sniffer));
-	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_rdma));
+	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_rdma));
 	SET(flow_table_nic_cap, caps,
 	    flow_table_properties_nic_receive_rdma.table_miss_action_domain, 1);
 }
@@ -233,8 +280,7 @@ static void eswitch_table_caps(const struct sim *sim, u8 *caps)
 {
 	u8 *ingress = AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_ingress);
 
-	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
-	SET(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb.flow_counter, 1);
+	counting_table_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
 	if (!sim_has(sim, HAS_SHARED_FDB))
 		return;
 	table_type_caps(ingress);
@@ -262,6 +308,22 @@ static void port_selection_caps(const struct sim *sim, u8 *caps)
 	table_type_caps(AT(port_selection_cap, caps, flow_table_properties_port_selection));
 }
 
+static void qos_caps(u8 *caps)
+{
+	SET(qos_cap, caps, packet_pacing, 1);
+	SET(qos_cap, caps, packet_pacing_uid, 1);
+	SET(qos_cap, caps, packet_pacing_min_rate, MIN_KBPS);
+	SET(qos_cap, caps, packet_pacing_max_rate, MAX_KBPS);
+	SET(qos_cap, caps, packet_pacing_rate_table_size, NUM_RATES);
+}
+
+static void virtio_caps(u8 *caps)
+{
+	SET(virtio_emulation_cap, caps, doorbell_bar_offset, VARS_OFFSET);
+	SET(virtio_emulation_cap, caps, log_doorbell_bar_size, LOG_VARS);
+	SET(virtio_emulation_cap, caps, log_doorbell_stride, ADAPTER_PAGE_SHIFT);
+}
+
 static void current_caps(const struct function *fn, u8 *caps)
 {
 	GENERAL(log_max_qp, fn->fw->log_max_qp);
@@ -279,8 +341,19 @@ static bool has_group(const struct function *fn, u16 group)
 		return fn->kind == PF;
 	case CAP_PORT_SELECTION:
 		return fn->kind == PF && sim_has(fn->sim, HAS_PORT_SELECTION);
-	default:
+	case CAP_DEVICE_MEMORY:
+		return fn->kind == PF && sim_has(fn->sim, HAS_DEVX);
+	case CAP_VIRTIO:
+		return fn->kind == PF && fn->card->has_vars;
+	case CAP_GENERAL:
+	case CAP_ETHERNET:
+	case CAP_ODP:
+	case CAP_ATOMIC:
+	case CAP_FLOW_TABLE:
+	case CAP_QOS:
 		return true;
+	default:
+		return false;
 	}
 }
 
@@ -295,6 +368,9 @@ int cmd_query_hca_cap(struct command *cmd)
 		fn = named_function(cmd, GET(query_hca_cap_in, cmd->in, function_id));
 	if (!fn)
 		return refusal(cmd);
+	/* Libraries ask for groups without a look at the general one, and get zeros. */
+	if (!has_group(fn, cmd->op_mod >> 1) && uid_is_user(cmd->uid))
+		return 0;
 	if (!has_group(fn, cmd->op_mod >> 1))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3677f2,
 			      "the function lacks capability group %#x", cmd->op_mod >> 1);
@@ -325,13 +401,34 @@ int cmd_query_hca_cap(struct command *cmd)
 	case CAP_ESWITCH:
 		eswitch_caps(fn->card, caps);
 		return 0;
-	case CAP_PORT_SELECTION:
-		port_selection_caps(fn->sim, caps);
+	case CAP_ODP:
+		odp_caps(caps, !(cmd->op_mod & OP_MOD_CURRENT) || fn->fw->all_page_faults);
+		return 0;
+	case CAP_QOS:
+		qos_caps(caps);
+		return 0;
+	case CAP_DEVICE_MEMORY:
+		memic_caps(caps);
+		return 0;
+	case CAP_VIRTIO:
+		virtio_caps(caps);
 		return 0;
 	default:
-		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef48b6,
-			      "there is no capability group %#x", cmd->op_mod >> 1);
+		port_selection_caps(fn->sim, caps);
+		return 0;
 	}
+}
+
+static int set_odp_caps(struct command *cmd, const u8 *wanted)
+{
+	u8 most[IFC_BYTES(odp_cap)] = {};
+
+	odp_caps(most, true);
+	if (cmd->op_mod != CAP_ODP << 1 || memcmp(most, wanted, sizeof(most)) != 0)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xef48b6,
+			      "of other groups, only all of on-demand paging can be chosen");
+	cmd->fn->fw->all_page_faults = true;
+	return 0;
 }
 
 /* A driver may lower the number of QPs, and choose options. All else must be as it was offered. */
@@ -344,6 +441,8 @@ int cmd_set_hca_cap(struct command *cmd)
 	if (GET(set_hca_cap_in, cmd->in, other_function))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x187bce,
 			      "another function's cannot change");
+	if (cmd->op_mod)
+		return set_odp_caps(cmd, wanted);
 
 	general_caps(cmd->fn, caps);
 	GENERAL(log_max_qp, log_max_qp);

@@ -11,6 +11,7 @@ struct sim;
 u8 time_stamp_formats(const struct sim *sim);
 void rdma_general_caps(const struct sim *sim, u8 *caps);
 void atomic_caps(u8 *caps);
+void odp_caps(u8 *caps, bool all);
 void roce_caps(const struct sim *sim, u8 *caps);
 
 int cmd_query_hca_cap(struct command *cmd);

@@ -49,6 +49,7 @@ struct command {
 	u32 in_len;
 	u32 out_len;
 	u16 op_mod;
+	u16 uid;
 	enum command_queue queue;
 	void *object;
 	struct holds holds;
@@ -71,8 +72,11 @@ struct command_def {
 	enum object_use use;
 	enum object_type object;
 	u8 states; /* mask of enum hca_state; 0 means HCA_RUNNING */
+	u16 general_type; /* The commands of general objects have a definition for each type. */
 	bool has_op_mod;
+	bool cuts_output; /* programs give it less room than its layout has */
 	bool pf_only;
+	bool for_users; /* a user context may send it */
 	enum feature feature; /* that the card needs for it, if any */
 };
 

@@ -4,6 +4,8 @@
  * once. Moderation holds that back for a period, or until enough entries wait.
  */
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "../base/ifc.h"
 #include "../base/timer.h"
@@ -14,6 +16,7 @@
 #include "cq.h"
 #include "eq.h"
 #include "limits.h"
+#include "mini_cqe.h"
 #include "object.h"
 #include "queue.h"
 #include "ring.h"
@@ -22,6 +25,14 @@
 #define INDEX_MASK 0xffffff
 #define ARM_SOLICITED_ONLY BIT_ULL(56)
 #define CQ_ERROR_OVERRUN 1
+
+/* Linux's header has no names for these. */
+#define CQ_UMEM_OFFSET ((struct bits){ IFC_BIT(create_cq_in, cq_umem_valid) - 0x60, 64 })
+#define CQ_UMEM_ID ((struct bits){ IFC_BIT(create_cq_in, cq_umem_valid) - 0x20, 32 })
+#define CQC_DBR_UMEM_ID ((struct bits){ 0x20, 32 })
+#define CQC_MINI_CQE_FORMAT_EXT ((struct bits){ 0x5a, 2 })
+
+#define CQE_SIZE_PADDED 2 /* 128 bytes, all of which the card writes */
 
 #define OP_MOD_RESIZE 1
 #define SELECT_PERIOD BIT(0)
@@ -38,7 +49,6 @@ enum arming {
 struct cq {
 	struct queue queue;
 	struct eq *eq;
-	u64 doorbell_record;
 	u32 uar;
 	u32 produced;
 	u32 unreported;
@@ -49,6 +59,10 @@ struct cq {
 	enum arming arming;
 	bool ignores_overrun;
 	bool overrun;
+	bool pads;
+	u8 data[CQE_SIZE]; /* for the first half of the next 128-byte CQE */
+	struct cqe_session *session; /* NULL unless it compresses */
+	struct timer session_end;
 };
 
 static void cq_report(struct timer *moderation)
@@ -86,11 +100,12 @@ static void cq_overrun(struct cq *cq)
 
 static bool cq_fits(const struct cq *cq, u8 log_size)
 {
+	u32 produced = cq->produced + (cq->session ? cq->session->count : 0);
 	u8 consumed[4] = {};
 
-	dma_read(cq->queue.object.fn, cq->doorbell_record, consumed, sizeof(consumed));
+	dma_read(cq->queue.object.fn, cq->queue.doorbell_record, consumed, sizeof(consumed));
 	return cq->ignores_overrun ||
-	       ((cq->produced - load_be(consumed, 4)) & INDEX_MASK) < BIT(log_size);
+	       ((produced - load_be(consumed, 4)) & INDEX_MASK) < BIT(log_size);
 }
 
 /* What verbs show as vendor_err. Documentation/model/rdma.rst says which are from cards' logs. */
@@ -125,6 +140,11 @@ static u64 time_stamp(const struct sim *sim)
 }
 
 /* A 128-byte CQE has the usual 64 bytes as its second half. */
+static u64 cqe_address(const struct cq *cq, u32 index)
+{
+	return ring_address(&cq->queue.ring, index, BIT(cq->queue.ring.log_stride) - CQE_SIZE);
+}
+
 static void cq_write(struct cq *cq, u8 cqe[CQE_SIZE])
 {
 	const struct function *fn = cq->queue.object.fn;
@@ -136,17 +156,79 @@ static void cq_write(struct cq *cq, u8 cqe[CQE_SIZE])
 	else
 		cqe[CQE_VENDOR_SYNDROME] = vendor_syndrome(cqe);
 	cqe[CQE_OP_OWN] |= ring_owner(ring, cq->produced);
-	dma_publish(fn, ring_address(ring, cq->produced++, BIT(ring->log_stride) - CQE_SIZE), cqe,
-		    CQE_SIZE);
+	if (cq->pads || (cqe[CQE_OP_OWN] & CQE_COMPRESSED) == CQE_DATA_64)
+		dma_write(fn, ring_entry(ring, cq->produced), cq->data, CQE_SIZE);
+	dma_publish(fn, cqe_address(cq, cq->produced++), cqe, CQE_SIZE);
 	if (cq->since_solicited < UINT32_MAX)
 		cq->since_solicited++;
 }
 
-bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE])
+/* The title comes last, since it tells the driver that the mini CQEs are there. */
+static void end_session(struct timer *timer)
+{
+	struct cq *cq = container_of(timer, struct cq, session_end);
+	struct function *fn = cq->queue.object.fn;
+	u32 count = cq->session ? cq->session->count : 0;
+
+	timer_stop(timer);
+	if (!count)
+		return;
+	for (u32 i = 0; count > 1 && i < count; i += MINI_CQES_PER_SLOT)
+		dma_write(fn, cqe_address(cq, cq->produced + session_slot(i)),
+			  cq->session->minis[i], CQE_SIZE);
+	session_close(cq->session);
+	cq_write(cq, cq->session->title);
+	cq->session->count = 0;
+	cq->produced += count - 1;
+	cq->unreported += count;
+	cq->since_solicited = MIN((u64)cq->since_solicited + count - 1, UINT32_MAX);
+	fn->sim->stats.compressed_cqes += count > 1 ? count : 0;
+	cq_notify(cq);
+}
+
+static bool cq_has_room(struct cq *cq)
 {
 	if (!cq->overrun && !cq_fits(cq, cq->queue.ring.log_size))
 		cq_overrun(cq);
-	if (cq->overrun)
+	return !cq->overrun;
+}
+
+void cq_post_frame(struct cq *cq, u8 cqe[CQE_SIZE])
+{
+	if (!cq->session) {
+		cq_post(cq, cqe);
+		return;
+	}
+	if (!cq_has_room(cq))
+		return;
+	if (!session_add(cq->session, cqe)) {
+		end_session(&cq->session_end);
+		session_add(cq->session, cqe);
+	}
+	/* DPDK's vector code needs a session to be in one piece. */
+	if ((cq->produced + cq->session->count) % BIT(cq->queue.ring.log_size) == 0)
+		end_session(&cq->session_end);
+	else if (!cq->session_end.pending)
+		timer_start(&cq->session_end, SESSION_US * NSEC_PER_USEC, end_session);
+}
+
+u32 cq_data_room(const struct cq *cq, u32 allowed)
+{
+	return MIN(allowed, BIT(cq->queue.ring.log_stride) / 2);
+}
+
+void cq_put_data(struct cq *cq, u8 cqe[CQE_SIZE], const u8 *data, u32 len, u32 allowed)
+{
+	bool apart = cq_data_room(cq, allowed) == CQE_SIZE;
+
+	memcpy(apart ? cq->data : cqe, data, len);
+	cqe[CQE_OP_OWN] |= apart ? CQE_DATA_64 : CQE_DATA_32;
+}
+
+bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE])
+{
+	end_session(&cq->session_end);
+	if (!cq_has_room(cq))
 		return false;
 
 	cq_write(cq, cqe);
@@ -173,7 +255,11 @@ bool cq_doorbell(struct function *fn, u32 uar, u64 value)
 
 static void cq_release(struct object *object)
 {
-	timer_stop(&container_of(object, struct cq, queue.object)->moderation);
+	struct cq *cq = container_of(object, struct cq, queue.object);
+
+	timer_stop(&cq->moderation);
+	timer_stop(&cq->session_end);
+	free(cq->session);
 	queue_release(object);
 }
 
@@ -182,35 +268,59 @@ static int read_shape(struct command *cmd, const u8 *context, struct ring *shape
 	*shape = (struct ring){
 		.log_page = ADAPTER_PAGE_SHIFT + GET(cqc, context, log_page_size),
 		.log_size = GET(cqc, context, log_cq_size),
-		.log_stride = CQE_LOG_SIZE + GET(cqc, context, cqe_sz),
+		.log_stride = CQE_LOG_SIZE + !!GET(cqc, context, cqe_sz),
 	};
 
 	if (GET(cqc, context, page_offset))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4e27b9, "a CQ must start with its page");
 	if (shape->log_size > LOG_MAX_CQ_SIZE)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x92be30, "the queue is too large");
-	if (shape->log_stride > CQE_LOG_SIZE + 1 || GET(cqc, context, cqe_comp_en))
+	if (GET(cqc, context, cqe_sz) > CQE_SIZE_PADDED)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xc21b53,
-			      "entries must be plain and of 64 or 128 bytes");
+			      "entries must be of 64 or 128 bytes");
 	return 0;
+}
+
+static int check_compression(struct command *cmd, const u8 *context)
+{
+	u8 format = GET(cqc, context, mini_cqe_res_format);
+
+	if (GET(cqc, context, cqe_comp_en) &&
+	    ((format > MINI_CQE_CHECKSUM && format != MINI_CQE_CHECKSUM_STRIDE) ||
+	     field_get(context, CQC_MINI_CQE_FORMAT_EXT) ||
+	     GET(cqc, context, cqe_compression_layout)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x0fb6d8,
+			      "that kind of compression is not offered");
+	return 0;
+}
+
+/* CREATE_CQ and MODIFY_CQ agree in this. */
+static struct placement placement_of(const struct command *cmd)
+{
+	return (struct placement){ AT(create_cq_in, cmd->in, pas),
+				   GET(create_cq_in, cmd->in, cq_umem_valid),
+				   field_get(cmd->in, CQ_UMEM_ID),
+				   field_get(cmd->in, CQ_UMEM_OFFSET), .card_writes = true };
 }
 
 int cmd_create_cq(struct command *cmd)
 {
 	const u8 *context = AT(create_cq_in, cmd->in, cq_context);
+	u64 record = GET(cqc, context, dbr_addr);
 	struct ring shape;
 	struct eq *eq;
 	struct cq *cq;
 
-	if (read_shape(cmd, context, &shape))
+	if (read_shape(cmd, context, &shape) || check_compression(cmd, context))
 		return refusal(cmd);
 
 	eq = object_hold(cmd, OBJ_EQ, GET(cqc, context, c_eqn_or_apu_element));
 	if (!eq || !object_hold(cmd, OBJ_UAR, GET(cqc, context, uar_page)) ||
-	    check_doorbell_record(cmd, GET(cqc, context, dbr_addr)))
+	    find_doorbell_record(cmd, &record, GET(cqc, context, dbr_umem_valid),
+				 field_get(context, CQC_DBR_UMEM_ID)))
 		return refusal(cmd);
 
-	cq = queue_create(cmd, sizeof(*cq), shape, AT(create_cq_in, cmd->in, pas));
+	cq = queue_create(cmd, sizeof(*cq), shape, placement_of(cmd));
 	if (!cq)
 		return refusal(cmd);
 	cq->queue.object.release = cq_release;
@@ -220,7 +330,12 @@ int cmd_create_cq(struct command *cmd)
 	cq->period_us = GET(cqc, context, cq_period);
 	cq->max_count = GET(cqc, context, cq_max_count);
 	cq->uar = GET(cqc, context, uar_page);
-	cq->doorbell_record = GET(cqc, context, dbr_addr);
+	cq->queue.doorbell_record = record;
+	cq->pads = GET(cqc, context, cqe_sz) == CQE_SIZE_PADDED;
+	if (GET(cqc, context, cqe_comp_en)) {
+		cq->session = zalloc(sizeof(*cq->session));
+		cq->session->format = GET(cqc, context, mini_cqe_res_format);
+	}
 	return 0;
 }
 
@@ -233,14 +348,17 @@ static int cq_resize(struct command *cmd, const u8 *context)
 
 	if (read_shape(cmd, context, &ring))
 		return refusal(cmd);
+	end_session(&cq->session_end);
 	if (cq->overrun || !cq_fits(cq, cq->queue.ring.log_size) || !cq_fits(cq, ring.log_size))
 		return refuse(cmd, STATUS_BAD_SIZE, 0x179707, "the unread entries would not fit");
-	if (ring_read_pages(cmd, &ring, ring_bytes(&ring), AT(modify_cq_in, cmd->in, pas)))
+	if (ring_read_pages(cmd, &ring, ring_bytes(&ring), placement_of(cmd)))
 		return refusal(cmd);
 
 	cq_write(cq, last);
 	free(cq->queue.ring.pages);
 	cq->queue.ring = ring;
+	cq->pads = GET(cqc, context, cqe_sz) == CQE_SIZE_PADDED;
+	object_hold_too(cmd, &cq->queue.object);
 	return 0;
 }
 
@@ -262,5 +380,19 @@ int cmd_modify_cq(struct command *cmd)
 		cq->period_us = GET(cqc, context, cq_period);
 	if (select & SELECT_COUNT)
 		cq->max_count = GET(cqc, context, cq_max_count);
+	return 0;
+}
+
+int cmd_query_cq(struct command *cmd)
+{
+	u8 *context = AT(query_cq_out, cmd->out, cq_context);
+	const struct cq *cq = cmd->object;
+
+	SET(cqc, context, status, cq->overrun ? MLX5_CQC_STATUS_CQ_OVERFLOW : MLX5_CQC_STATUS_OK);
+	SET(cqc, context, log_cq_size, cq->queue.ring.log_size);
+	SET(cqc, context, uar_page, cq->uar);
+	SET(cqc, context, cq_period, cq->period_us);
+	SET(cqc, context, cq_max_count, cq->max_count);
+	SET(cqc, context, producer_counter, cq->produced);
 	return 0;
 }

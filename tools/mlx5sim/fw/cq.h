@@ -13,6 +13,9 @@ struct function;
 
 /* Byte offsets in an entry. */
 enum {
+	CQE_WQE_ID = 0x02,
+	CQE_HASH = 0x0c,
+	CQE_CHECKSUM = 0x14,
 	CQE_SOURCE_FLAGS = 0x18,
 	CQE_SOURCE_QP = 0x19,
 	CQE_HEADER_TYPES = 0x1d,
@@ -32,6 +35,9 @@ enum {
 /* Values of the byte at CQE_OP_OWN. */
 enum {
 	CQE_SOLICITED = 0x02,
+	CQE_DATA_32 = 0x04, /* the message is in its first 32 bytes */
+	CQE_DATA_64 = 0x08, /* or in the 64 before it */
+	CQE_COMPRESSED = 0x0c,
 	CQE_REQ = 0x00,
 	CQE_RESP_WR_IMM = 0x10,
 	CQE_RESP_SEND = 0x20,
@@ -61,10 +67,21 @@ enum syndrome {
 /* This adds the time stamp or vendor syndrome, and the ownership bit. It fails on an overrun. */
 bool cq_post(struct cq *cq, u8 cqe[CQE_SIZE]);
 
+/* For an Ethernet frame. Its CQE may wait a moment for others, to be compressed with them. */
+void cq_post_frame(struct cq *cq, u8 cqe[CQE_SIZE]);
+
+/*
+ * Scatter to CQE. The first says how long a message can travel in its CQE, if the queue allows
+ * @allowed bytes. The second puts one there, and cq_post() must follow.
+ */
+u32 cq_data_room(const struct cq *cq, u32 allowed);
+void cq_put_data(struct cq *cq, u8 cqe[CQE_SIZE], const u8 *data, u32 len, u32 allowed);
+
 /* Arm a CQ. Returns false if @value names no CQ of that UAR. */
 bool cq_doorbell(struct function *fn, u32 uar, u64 value);
 
 int cmd_create_cq(struct command *cmd);
 int cmd_modify_cq(struct command *cmd);
+int cmd_query_cq(struct command *cmd);
 
 #endif

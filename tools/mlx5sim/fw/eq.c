@@ -160,7 +160,8 @@ int cmd_create_eq(struct command *cmd)
 	if (!object_hold(cmd, OBJ_UAR, GET(eqc, context, uar_page)))
 		return refusal(cmd);
 
-	eq = queue_create(cmd, sizeof(*eq), shape, AT(create_eq_in, cmd->in, pas));
+	eq = queue_create(cmd, sizeof(*eq), shape,
+			  (struct placement){ AT(create_eq_in, cmd->in, pas) });
 	if (!eq)
 		return refusal(cmd);
 	eq->queue.object.release = eq_release;

@@ -27,6 +27,9 @@ struct firmware {
 	u16 issi;
 	u8 log_max_qp;
 	u8 chosen_caps[IFC_BYTES(cmd_hca_cap)]; /* those that are off until the driver sets them */
+	bool all_page_faults; /* the driver has chosen those of SRQs, XRC and DC too */
+	bool missed_page; /* the last copy through an mkey failed for lack of a page */
+	u8 *memic;
 	struct pages pages;
 	struct vport vport;
 	struct roce roce;

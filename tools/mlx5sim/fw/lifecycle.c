@@ -37,6 +37,7 @@ void function_free(struct function *fn)
 		free(fn->pci);
 	}
 	free(fn->cmdq);
+	free(fn->fw->memic);
 	free(fn->fw);
 	free(fn->pf_settings);
 	free(fn);
@@ -49,6 +50,7 @@ void firmware_clear(struct function *fn)
 
 	lag_dissolve(fn);
 	objects_destroy_all(fn);
+	free(fn->fw->memic);
 	*fn->fw = (struct firmware){ .state = HCA_DISABLED, .log_max_qp = LOG_MAX_OBJECTS };
 	vport_lists_changed(fn);
 	if (fn->kind != PF) {

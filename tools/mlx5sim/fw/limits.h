@@ -5,6 +5,7 @@
 
 #define LOG_MAX_EQS 7
 #define LOG_MAX_OBJECTS 18
+#define LOG_MAX_UCTX 15
 #define LOG_MAX_QUEUE_SIZE 15
 #define LOG_MAX_CQ_SIZE 22
 #define LOG_MAX_RQT_SIZE 11
@@ -26,6 +27,17 @@
 #define LOG_MAX_MESSAGE 30
 #define LOG_MAX_RECEIVE_WQE 9
 
+#define LOG_MAX_DC_STREAMS 6
+
 #define LOG_MAX_LSO 18
+
+/* Of a striding RQ */
+#define MIN_LOG_STRIDE_SIZE 6
+#define MAX_LOG_STRIDE_SIZE 13
+
+/* Packet pacing */
+#define NUM_RATES 128
+#define MIN_KBPS 1
+#define MAX_KBPS 400000000
 
 #endif

@@ -4,7 +4,8 @@
  * followed by an 8-bit variant that its owner chose.
  *
  * An mkey is physical (PA), has a table of page addresses (MTTs), or is indirect: each of its
- * KLMs gives a key, an address and a length.
+ * KLMs gives a key, an address and a length. KSMs are the same with one length for all, and a
+ * repeat block interleaves its ranges. The last kind lies in device memory (MEMIC).
  */
 #ifndef MLX5SIM_FW_MKEY_H
 #define MLX5SIM_FW_MKEY_H
@@ -15,10 +16,16 @@ struct command;
 struct function;
 
 #define RESERVED_LKEY 0x200
+#define DUMP_FILL_KEY 0x300 /* reads as zeros, and forgets what is written */
+#define REPEAT_BLOCK_KEY 0x400 /* in the first KLM, it says that the list is a repeat block */
+#define NULL_KEY 0x500 /* no page of it is ever present */
 #define TERMINATOR_LKEY 0x100 /* ends a scatter list early */
 
 #define OCTWORD 16 /* translation tables are measured in these */
 #define MTT_ENTRY_SIZE 8
+#define MTT_READ BIT(0)
+#define MTT_WRITE BIT(1)
+#define MTT_FLAGS 0xffULL
 #define ANY_QP 0xffffff
 
 /* Access flags, in the order of their bits in the mkey context */
@@ -48,13 +55,13 @@ struct mkey_attrs {
 };
 
 struct mkey {
-	struct object object; /* holds its PD and nothing else */
+	struct object object; /* the first that it holds is its PD */
 	struct mkey_attrs attrs;
 	u8 mode;
 	bool umr_en;
 	u32 max_octwords;
 	u32 octwords;
-	u8 *table; /* MTTs or KLMs, as the driver wrote them */
+	u8 *table; /* MTTs, KLMs or KSMs, as the driver wrote them */
 };
 
 static inline u32 mkey_index(u32 key)

@@ -6,20 +6,24 @@
 #include "../core/function.h"
 #include "../pci/dma.h"
 #include "../pci/endpoint.h"
+#include "../pci/pci.h"
 #include "command.h"
 #include "firmware.h"
 #include "limits.h"
 #include "object.h"
 
 /*
- * A doorbell or an event gives only a number. So the numbers of QPs, SQs and RQs must not
- * overlap, nor those of RMPs and XRC SRQs.
+ * A doorbell or an event gives only a number. So the numbers of QPs, DCTs, SQs and RQs must
+ * not overlap, nor those of RMPs and XRC SRQs.
  */
 static const struct {
 	const char *name;
 	u32 first_id;
 	u32 limit;
 } types[OBJECT_TYPES] = {
+	[OBJ_UCTX] = { "uctx", 1, BIT(LOG_MAX_UCTX) },
+	[OBJ_UMEM] = { "umem", 1, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_MEMIC] = { "memic", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_UAR] = { "uar", FIRST_UAR },
 	[OBJ_PD] = { "pd", 0x10, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_XRCD] = { "xrcd", 1, BIT(LOG_MAX_OBJECTS) },
@@ -31,6 +35,8 @@ static const struct {
 	[OBJ_RMP] = { "rmp", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_XRC_SRQ] = { "xrc_srq", 0x400000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_QP] = { "qp", 0x100, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_DCT] = { "dct", 0xc00000, BIT(LOG_MAX_OBJECTS) },
+	[OBJ_RESERVED_QPN] = { "reserved_qpn", 0xe00000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_TIS] = { "tis", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_SQ] = { "sq", 0x400000, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_RQ] = { "rq", 0x800000, BIT(LOG_MAX_OBJECTS) },
@@ -71,7 +77,7 @@ void *object_hold(struct command *cmd, enum object_type type, u64 id)
 	struct object *object = object_find(cmd->fn, type, id);
 	struct holds *holds = &cmd->holds;
 
-	if (!object) {
+	if (!object || !uid_may_name(cmd->uid, object->uid)) {
 		refuse(cmd, STATUS_BAD_RESOURCE, 0x958337, "there is no %s %#lx", types[type].name,
 		       id);
 		return NULL;
@@ -97,9 +103,33 @@ void object_rehold(struct command *cmd, struct object *object)
 	cmd->holds = (struct holds){};
 }
 
+void object_hold_too(struct command *cmd, struct object *object)
+{
+	struct holds *own = &object->holds;
+
+	own->objects = resize_array(own->objects, own->count + cmd->holds.count + 1,
+				    sizeof(struct object *));
+	while (cmd->holds.count)
+		own->objects[own->count++] = cmd->holds.objects[--cmd->holds.count];
+}
+
+void object_let_go(struct object *object, enum object_type type)
+{
+	struct holds *own = &object->holds;
+
+	for (u32 i = own->count; i--;) {
+		if (own->objects[i]->type != type)
+			continue;
+		own->objects[i]->users--;
+		own->objects[i] = own->objects[--own->count];
+	}
+}
+
 static u32 limit_of(const struct function *fn, enum object_type type)
 {
-	return type == OBJ_UAR ? bar_size(fn) / ADAPTER_PAGE_SIZE - FIRST_UAR : types[type].limit;
+	if (type != OBJ_UAR)
+		return types[type].limit;
+	return MIN(bar_size(fn), MEMIC_OFFSET) / ADAPTER_PAGE_SIZE - FIRST_UAR;
 }
 
 bool object_has_room(const struct function *fn, enum object_type type)
@@ -126,6 +156,15 @@ static u32 free_slot(struct object_table *table, u32 limit)
 	return table->next - 1;
 }
 
+/* A user context cannot be destroyed while it has objects. */
+static void count_in_context(const struct object *object, int change)
+{
+	struct object *uctx = object_find(object->fn, OBJ_UCTX, object->uid);
+
+	if (uctx)
+		uctx->users += change;
+}
+
 void *object_create(struct command *cmd, size_t size)
 {
 	enum object_type type = cmd->def->object;
@@ -136,6 +175,8 @@ void *object_create(struct command *cmd, size_t size)
 	object->fn = cmd->fn;
 	object->type = type;
 	object->id = types[type].first_id + slot;
+	object->uid = cmd->uid;
+	count_in_context(object, 1);
 	object_rehold(cmd, object);
 	table->slots[slot] = object;
 	table->count++;
@@ -149,6 +190,7 @@ void object_free(struct object *object)
 
 	table->slots[object->id - types[object->type].first_id] = NULL;
 	table->count--;
+	count_in_context(object, -1);
 	if (object->release)
 		object->release(object);
 	free(object->holds.objects);

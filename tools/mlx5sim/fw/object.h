@@ -14,7 +14,26 @@ struct function;
 /* A UAR's number is that of its page in the BAR. */
 #define FIRST_UAR 16
 
+/* The kernel's commands have uid 0. What it makes with this one, every user context may name. */
+#define SHARED_UID 0xffff
+
+/* A QP number that no QP will get, which tells apart a DCT's connections in the CM */
+#define OBJ_TYPE_RESERVED_QPN 0x2c
+
+static inline bool uid_is_user(u16 uid)
+{
+	return uid && uid != SHARED_UID;
+}
+
+static inline bool uid_may_name(u16 uid, u16 owner)
+{
+	return !uid_is_user(uid) || uid == owner || owner == SHARED_UID;
+}
+
 enum object_type {
+	OBJ_UCTX,
+	OBJ_UMEM,
+	OBJ_MEMIC,
 	OBJ_UAR,
 	OBJ_PD,
 	OBJ_XRCD,
@@ -26,6 +45,8 @@ enum object_type {
 	OBJ_RMP,
 	OBJ_XRC_SRQ,
 	OBJ_QP,
+	OBJ_DCT,
+	OBJ_RESERVED_QPN,
 	OBJ_TIS,
 	OBJ_SQ,
 	OBJ_RQ,
@@ -52,6 +73,7 @@ struct object {
 	enum object_type type;
 	u32 id;
 	u32 users;
+	u16 uid;
 	struct holds holds;
 	void (*release)(struct object *object);
 };
@@ -77,6 +99,12 @@ void holds_drop(struct holds *holds);
 
 /* Give @object the command's holds in place of its own. */
 void object_rehold(struct command *cmd, struct object *object);
+
+/* Or in addition to them */
+void object_hold_too(struct command *cmd, struct object *object);
+
+/* Drop what it holds of one type. */
+void object_let_go(struct object *object, enum object_type type);
 
 /*
  * Make a zeroed object of the command's type that takes the command's holds.

@@ -11,16 +11,18 @@
 #include "command.h"
 #include "limits.h"
 #include "queue.h"
+#include "uctx.h"
 
 #define MAX_LOG_PAGE 31
 #define DOORBELL_RECORD_SIZE 8
+#define RING_ALIGN 64
 
 void queue_release(struct object *object)
 {
 	free(container_of(object, struct queue, object)->ring.pages);
 }
 
-int ring_read_pages(struct command *cmd, struct ring *ring, u64 bytes, const u8 *list)
+static int read_page_list(struct command *cmd, struct ring *ring, u64 bytes, const u8 *list)
 {
 	u64 end = ring->offset + bytes, page_size = BIT_ULL(ring->log_page);
 	u64 count = howmany(end, page_size);
@@ -46,11 +48,23 @@ int ring_read_pages(struct command *cmd, struct ring *ring, u64 bytes, const u8 
 	return 0;
 }
 
-void *queue_create(struct command *cmd, size_t size, struct ring shape, const u8 *page_list)
+int ring_read_pages(struct command *cmd, struct ring *ring, u64 bytes, struct placement where)
+{
+	if (!where.in_umem)
+		return read_page_list(cmd, ring, bytes, where.list);
+	if (umem_map(cmd, where.umem, where.offset, bytes, where.card_writes, ring))
+		return refusal(cmd);
+	if (ring->offset % RING_ALIGN == 0)
+		return 0;
+	free(ring->pages);
+	return refuse(cmd, STATUS_BAD_PARAMETER, 0x6a40ed, "the ring is not aligned");
+}
+
+void *queue_create(struct command *cmd, size_t size, struct ring shape, struct placement where)
 {
 	struct queue *queue;
 
-	if (ring_read_pages(cmd, &shape, ring_bytes(&shape), page_list))
+	if (ring_read_pages(cmd, &shape, ring_bytes(&shape), where))
 		return NULL;
 
 	queue = object_create(cmd, size);
@@ -59,9 +73,24 @@ void *queue_create(struct command *cmd, size_t size, struct ring shape, const u8
 	return queue;
 }
 
-int check_doorbell_record(struct command *cmd, u64 addr)
+int check_privileged(struct command *cmd, bool asks)
 {
-	if (addr % 4 || !dma_check(cmd->fn, addr, DOORBELL_RECORD_SIZE))
+	if (asks && uid_is_user(cmd->uid))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xde9153, "that is only for the kernel");
+	return 0;
+}
+
+int find_doorbell_record(struct command *cmd, u64 *addr, bool in_umem, u32 umem)
+{
+	struct ring page = {};
+
+	if (in_umem && umem_map(cmd, umem, *addr, DOORBELL_RECORD_SIZE, false, &page))
+		return refusal(cmd);
+	if (in_umem)
+		*addr = page.pages[0] + page.offset;
+	free(page.pages);
+	if (*addr % (in_umem ? DOORBELL_RECORD_SIZE : 4) ||
+	    !dma_check(cmd->fn, *addr, DOORBELL_RECORD_SIZE))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x691677,
 			      "the doorbell record is unaligned or not RAM");
 	return 0;
@@ -69,17 +98,22 @@ int check_doorbell_record(struct command *cmd, u64 addr)
 
 int check_time_stamp_format(struct command *cmd, u8 format)
 {
-	bool is_free_running = format == MLX5_TIMESTAMP_FORMAT_FREE_RUNNING;
+	u8 own = sim_has(cmd->fn->sim, HAS_REAL_TIME_CLOCK) ? MLX5_TIMESTAMP_FORMAT_REAL_TIME :
+							      MLX5_TIMESTAMP_FORMAT_FREE_RUNNING;
 
-	if (is_free_running == sim_has(cmd->fn->sim, HAS_REAL_TIME_CLOCK) ||
-	    format > MLX5_TIMESTAMP_FORMAT_REAL_TIME)
+	/* rdma-core's tests ask every card for its default. */
+	if (format != own && format != MLX5_TIMESTAMP_FORMAT_DEFAULT)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xb3f50c,
 			      "the card has no clock for ts_format %u", format);
 	return 0;
 }
 
-void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type)
+void *wq_create(struct command *cmd, size_t size, const u8 *wq, u32 types)
 {
+	struct placement where = { AT(wq, wq, pas), GET(wq, wq, wq_umem_valid),
+				   GET(wq, wq, wq_umem_id), GET(wq, wq, wq_umem_offset) };
+	u64 record = GET(wq, wq, dbr_addr);
+	struct queue *queue;
 	struct ring shape = {
 		.log_page = ADAPTER_PAGE_SHIFT + GET(wq, wq, log_wq_pg_sz),
 		.log_size = GET(wq, wq, log_wq_sz),
@@ -87,14 +121,18 @@ void *wq_create(struct command *cmd, size_t size, const u8 *wq, u8 type)
 	};
 
 	ring_set_page_offset(&shape, GET(wq, wq, page_offset));
-	if (GET(wq, wq, wq_type) != type || shape.log_size > LOG_MAX_QUEUE_SIZE) {
+	if (!(types & BIT(GET(wq, wq, wq_type))) || shape.log_size > LOG_MAX_QUEUE_SIZE) {
 		refuse(cmd, STATUS_BAD_PARAMETER, 0x9e5e6e,
-		       "the queue is too large or not of type %u", type);
+		       "the queue is too large or of the wrong type");
 		return NULL;
 	}
-	if (check_doorbell_record(cmd, GET(wq, wq, dbr_addr)))
+	if (find_doorbell_record(cmd, &record, GET(wq, wq, dbr_umem_valid),
+				 GET(wq, wq, dbr_umem_id)))
 		return NULL;
-	return queue_create(cmd, size, shape, AT(wq, wq, pas));
+	queue = queue_create(cmd, size, shape, where);
+	if (queue)
+		queue->doorbell_record = record;
+	return queue;
 }
 
 /* SQs and RQs number their states alike. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading the entries of a queue in guest memory. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "../pci/dma.h"
@@ -13,6 +14,8 @@ bool ring_read(const struct function *fn, const struct ring *ring, u32 index, u8
 	 */
 	u32 piece = MIN(BIT(ring->log_stride), 64);
 
+	if (ring->copy && index == ring->copy_index)
+		return memcpy(to, ring->copy, len);
 	for (u32 done = 0; done < len; done += piece)
 		if (!dma_read(fn, ring_address(ring, index, done), to + done,
 			      MIN(piece, len - done)))

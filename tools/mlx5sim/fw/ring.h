@@ -14,6 +14,8 @@ struct ring {
 	u8 log_page;
 	u8 log_size;
 	u8 log_stride;
+	const u8 *copy; /* during a doorbell: the WQE at @copy_index, if it came by BlueFlame */
+	u16 copy_index;
 };
 
 /* A context's page_offset counts in 64ths of a page. */
@@ -38,6 +40,13 @@ static inline u64 ring_address(const struct ring *ring, u32 index, u32 within)
 static inline u64 ring_entry(const struct ring *ring, u32 index)
 {
 	return ring_address(ring, index, 0);
+}
+
+/* A doorbell is the start of the WQE that it announces. */
+static inline void ring_offer_copy(struct ring *ring, const u8 *wqe, u64 doorbell)
+{
+	ring->copy = wqe;
+	ring->copy_index = doorbell >> 40;
 }
 
 /* The ownership bit of an entry flips with each pass over the ring. */

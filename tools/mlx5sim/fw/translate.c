@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a key and an address to guest memory. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "../base/ifc.h"
+#include "../core/function.h"
 #include "../pci/dma.h"
+#include "firmware.h"
 #include "limits.h"
+#include "memic.h"
 #include "translate.h"
 
-#define MTT_FLAGS 0xffULL
+/* Byte offsets in the header of a repeat block, and in each of its entries */
+enum {
+	REPEAT_CYCLE_LEN = 0,
+	REPEAT_COUNT = 8,
+	REPEAT_NUM_ENTRIES = 14,
+	REPEAT_STRIDE = 0,
+	REPEAT_LEN = 2,
+};
 
 /* One of @to and @from is set, and moves on as bytes are copied. */
 struct copy {
@@ -28,6 +39,12 @@ static struct mkey *find_valid(const struct accessor *who, u32 key)
 	return mkey;
 }
 
+/* A key in device memory starts at address 0, and its start says where that is. */
+static u64 offset_in(const struct mkey *mkey, u64 addr)
+{
+	return mkey->mode == MLX5_MKC_ACCESS_MODE_MEMIC ? addr : addr - mkey->attrs.start;
+}
+
 static const struct mkey *find_covering(const struct accessor *who, struct sge sge,
 					enum mkey_access access)
 {
@@ -35,13 +52,14 @@ static const struct mkey *find_covering(const struct accessor *who, struct sge s
 	const struct mkey *mkey = find_valid(who, sge.key);
 	u64 offset;
 
-	if (sge.key == RESERVED_LKEY && who->rlky && access & (LOCAL_READ | LOCAL_WRITE))
+	if (((sge.key == RESERVED_LKEY && who->rlky) || sge.key == DUMP_FILL_KEY) &&
+	    access & (LOCAL_READ | LOCAL_WRITE))
 		return &all_memory;
 	if (!mkey || !(mkey->attrs.access & access))
 		return NULL;
-	if (mkey->attrs.length64 && mkey->mode == MLX5_MKC_ACCESS_MODE_PA)
+	if (mkey->attrs.length64)
 		return mkey;
-	offset = sge.addr - mkey->attrs.start;
+	offset = offset_in(mkey, sge.addr);
 	return offset <= mkey->attrs.len && sge.len <= mkey->attrs.len - offset ? mkey : NULL;
 }
 
@@ -61,6 +79,25 @@ static bool copy_physical(struct copy *copy, u64 addr, u64 len)
 	return dma_write(copy->who->fn, addr, copy->from - len, len);
 }
 
+static bool miss_page(const struct copy *copy)
+{
+	copy->who->fn->fw->missed_page = true;
+	return false;
+}
+
+/* With no @bytes, a read gives zeros and a write is dropped. */
+static bool copy_on_card(struct copy *copy, u8 *bytes, u64 len)
+{
+	if (copy->to)
+		copy->to = (u8 *)(bytes ? memcpy(copy->to, bytes, len) : memset(copy->to, 0, len)) +
+			   len;
+	else if (bytes)
+		memcpy(bytes, copy->from, len);
+	if (copy->from)
+		copy->from += len;
+	return true;
+}
+
 /* A region's offset in its first page is that of its start address. */
 static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u64 len)
 {
@@ -72,13 +109,73 @@ static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u
 
 		if (index >= (u64)mkey->octwords * OCTWORD / MTT_ENTRY_SIZE)
 			return false;
-		page = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE) & ~MTT_FLAGS;
-		if (!copy_physical(copy, page + within, part))
+		page = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE);
+		if (!(page & (copy->to ? MTT_READ : MTT_WRITE)))
+			return miss_page(copy);
+		if (!copy_physical(copy, (page & ~MTT_FLAGS) + within, part))
 			return false;
 		offset += part;
 		len -= part;
 	}
 	return true;
+}
+
+/* These three find the range of another key that starts at @offset. It is empty if none does. */
+static struct sge find_in_klms(const struct mkey *mkey, u64 offset)
+{
+	for (size_t i = 0; i < mkey->octwords; i++) {
+		struct sge part = sge_from(mkey->table + i * OCTWORD);
+
+		if (offset < part.len)
+			return (struct sge){ part.key, part.addr + offset, part.len - offset };
+		offset -= part.len;
+	}
+	return (struct sge){};
+}
+
+/* Unlike a page, the first entry begins at the key's start address, however that is aligned. */
+static struct sge find_in_ksms(const struct mkey *mkey, u64 offset)
+{
+	u64 size = BIT_ULL(mkey->attrs.log_page);
+	struct sge part;
+
+	if (offset / size >= mkey->octwords)
+		return (struct sge){};
+	part = sge_from(mkey->table + offset / size * OCTWORD);
+	return (struct sge){ part.key, part.addr + offset % size, size - offset % size };
+}
+
+/* Each cycle takes a piece from each entry, a stride further on than the cycle before. */
+static struct sge find_in_repeat_block(const struct mkey *mkey, u64 offset)
+{
+	u64 cycle_len = load_be(mkey->table + REPEAT_CYCLE_LEN, 4);
+	u64 entries = MIN(load_be(mkey->table + REPEAT_NUM_ENTRIES, 2), mkey->octwords - 1);
+	u64 cycle;
+
+	if (!cycle_len || offset / cycle_len >= load_be(mkey->table + REPEAT_COUNT, 4))
+		return (struct sge){};
+	cycle = offset / cycle_len;
+	offset %= cycle_len;
+	for (size_t i = 1; i <= entries; i++) {
+		const u8 *entry = mkey->table + i * OCTWORD;
+		u64 skip = cycle * load_be(entry + REPEAT_STRIDE, 2) + offset;
+		u64 len = load_be(entry + REPEAT_LEN, 2);
+		struct sge part = sge_from(entry);
+
+		if (offset < len)
+			return (struct sge){ part.key, part.addr + skip, len - offset };
+		offset -= len;
+	}
+	return (struct sge){};
+}
+
+static struct sge find_part(const struct mkey *mkey, u64 offset)
+{
+	if (mkey->mode == MLX5_MKC_ACCESS_MODE_KSM)
+		return find_in_ksms(mkey, offset);
+	if (sge_from(mkey->table).key == REPEAT_BLOCK_KEY)
+		return find_in_repeat_block(mkey, offset);
+	return find_in_klms(mkey, offset);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_INDIRECTION */
@@ -87,27 +184,31 @@ static bool copy_sge(struct copy *copy, struct sge sge, enum mkey_access access,
 	const struct mkey *mkey = find_covering(copy->who, sge, access);
 	u64 offset;
 
+	copy->who->fn->fw->missed_page = false;
 	if (!mkey)
-		return false;
+		return depth && sge.key == NULL_KEY ? miss_page(copy) : false;
+	if (sge.key == DUMP_FILL_KEY)
+		return copy_on_card(copy, NULL, sge.len);
 	if (mkey->mode == MLX5_MKC_ACCESS_MODE_PA)
 		return copy_physical(copy, sge.addr, sge.len);
-	offset = sge.addr - mkey->attrs.start;
+	offset = offset_in(mkey, sge.addr);
 	if (mkey->mode == MLX5_MKC_ACCESS_MODE_MTT)
 		return copy_pages(copy, mkey, offset, sge.len);
+	if (mkey->mode == MLX5_MKC_ACCESS_MODE_MEMIC) {
+		u8 *bytes = memic_at(copy->who->fn, mkey->attrs.start + offset, sge.len);
 
-	for (size_t i = 0; i < mkey->octwords && sge.len && depth < MAX_INDIRECTION; i++) {
-		struct sge part = sge_from(mkey->table + i * OCTWORD);
+		return bytes && copy_on_card(copy, bytes, sge.len);
+	}
 
-		if (offset >= part.len) {
-			offset -= part.len;
-			continue;
-		}
-		part.addr += offset;
-		part.len = MIN(part.len - offset, sge.len);
-		if (!copy_sge(copy, part, copy->to ? LOCAL_READ : LOCAL_WRITE, depth + 1))
+	while (sge.len && depth < MAX_INDIRECTION) {
+		struct sge part = find_part(mkey, offset);
+
+		part.len = MIN(part.len, sge.len);
+		if (!part.len ||
+		    !copy_sge(copy, part, copy->to ? LOCAL_READ : LOCAL_WRITE, depth + 1))
 			return false;
 		sge.len -= part.len;
-		offset = 0;
+		offset += part.len;
 	}
 	return !sge.len;
 }

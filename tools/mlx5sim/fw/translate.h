@@ -34,7 +34,7 @@ static inline struct sge sge_from(const u8 *segment)
 
 /*
  * Each checks the key, its PD, the bounds and @access. An SGE of length 0 always passes. A
- * copy that fails may have moved some of the bytes.
+ * copy that fails may have moved some of the bytes, and firmware.missed_page says why.
  */
 bool mkey_allows(const struct accessor *who, struct sge sge, enum mkey_access access);
 bool mkey_read(const struct accessor *who, struct sge sge, enum mkey_access access, void *to);

@@ -5,6 +5,7 @@
 
 #include "../core/function.h"
 #include "../fabric/counters.h"
+#include "limits.h"
 
 struct command;
 struct flow_table;
@@ -25,6 +26,8 @@ enum table_kind {
 	TABLE_SNIFFER_RX,
 	TABLE_SNIFFER_TX,
 	TABLE_RDMA_RX,
+	TABLE_NIC_TX,
+	TABLE_RDMA_TX,
 	TABLE_FDB,
 	TABLE_INGRESS_ACL, /* these two are for one vport of the e-switch */
 	TABLE_EGRESS_ACL,
@@ -35,6 +38,11 @@ enum table_kind {
 struct delay_drop {
 	u64 timeout_ns; /* 0 while the feature is off */
 	size_t held_bytes;
+};
+
+struct rate {
+	u32 kbps; /* 0 if the entry is free */
+	u16 uid;
 };
 
 struct address_list {
@@ -60,6 +68,7 @@ struct vport {
 	u64 num_sqs_made;
 	u32 lag_demuxes; /* how many flow tables are a LAG's demultiplexer */
 	struct delay_drop delay_drop;
+	struct rate rates[NUM_RATES];
 	struct vport_counters counters;
 };
 

@@ -30,15 +30,19 @@ enum {
 	OPCODE_RDMA_READ = 0x10,
 	OPCODE_ATOMIC_CS = 0x11,
 	OPCODE_ATOMIC_FA = 0x12,
+	OPCODE_ATOMIC_MASKED_CS = 0x14,
+	OPCODE_ATOMIC_MASKED_FA = 0x15,
 	OPCODE_UMR = 0x25,
 };
 
 /* Byte offsets in the control segment, which comes first */
 enum {
+	CTRL_OPMOD = 0x0,
 	CTRL_WQE_INDEX = 0x1,
 	CTRL_OPCODE = 0x3,
 	CTRL_QPN = 0x4,
 	CTRL_DS = 0x7,
+	CTRL_STREAM = 0x9,
 	CTRL_FM_CE_SE = 0xb,
 	CTRL_IMM = 0xc,
 };

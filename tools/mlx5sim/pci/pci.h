@@ -25,6 +25,12 @@ struct sim;
 #define PF_BAR_SIZE (BIT(PF_BAR_LOG_MIB) << 20)
 #define VF_BAR_SIZE BIT(20)
 
+/* A PF's UARs end where its device memory starts. The doorbells of virtio queues (VARs) follow. */
+#define MEMIC_OFFSET (PF_BAR_SIZE - BIT(20))
+#define MEMIC_SIZE BIT(17)
+#define VARS_OFFSET (MEMIC_OFFSET + MEMIC_SIZE)
+#define LOG_VARS 4
+
 /* A PF's BAR 2 has a slice for each SF, which is laid out as BAR 0 is. */
 #define SF_BAR 2
 #define SF_LOG_PAGES 7

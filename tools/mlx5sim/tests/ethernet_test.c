@@ -2,12 +2,12 @@
 /* Ethernet send and receive queues, from card 0 to card 1. */
 #include <netinet/in.h>
 
+#include "../base/timer.h"
 #include "../eth/checksum.h"
 #include "../fabric/port.h"
 #include "../fw/cq.h"
 #include "nic.h"
 
-#define CQE_CHECKSUM 0x14
 #define CQE_CHECKS 0x1c
 
 #define FRAME(...) make_frame((struct frame_shape){ __VA_ARGS__ })
@@ -393,6 +393,98 @@ static void parser_stays_within_damaged_frames(void **state)
 	}
 }
 
+static void post_frames(u32 count, size_t payload)
+{
+	for (u32 i = 0; i < count; i++)
+		nic_post(&sq, FRAME(.payload = payload + i), WITH(.unsignalled = true));
+	nic_ring(&sq);
+}
+
+/* The mini CQEs follow the title, and those after the first eight lie in their first one's slot. */
+static void frames_that_arrive_together_share_a_cqe(void **state)
+{
+	size_t first_len = FRAME(.payload = 100).len;
+	const u8 *title;
+
+	connect_queues(RQ(.compresses = true));
+	post_frames(10, 100);
+	rig_settle();
+	title = rig_next_cqe(&rq.cq);
+	assert_int_equal(title[CQE_OP_OWN] & CQE_COMPRESSED, CQE_COMPRESSED);
+	assert_int_equal(load_be(title + CQE_BYTE_COUNT, 4), 10);
+	for (size_t i = 0; i < 10; i++)
+		assert_int_equal(load_be(title + (i < 8 ? 1 : 8) * CQE_SIZE + i % 8 * 8 + 4, 4),
+				 first_len + i);
+}
+
+static void compressed_session_stops_at_the_end_of_the_ring(void **state)
+{
+	static const u32 bursts[] = { 60, 60, 20 }, sessions[] = { 60, 60, 8, 12 };
+	const u32 *session = sessions;
+
+	connect_queues(RQ(.compresses = true));
+	for (size_t i = 0; i < ARRAY_SIZE(bursts); i++) {
+		post_frames(bursts[i], 100);
+		rig_settle();
+		for (u32 left = bursts[i]; left; left -= *session++) {
+			assert_int_equal(load_be(rig_next_cqe(&rq.cq) + CQE_BYTE_COUNT, 4),
+					 *session);
+			rq.cq.consumed += *session - 1;
+		}
+		store_be(rq.cq.doorbell_record, 4, rq.cq.consumed);
+		nic_post_buffers(&rq, bursts[i]);
+	}
+}
+
+static void frames_share_a_striding_buffer(void **state)
+{
+	static const u32 expected[][3] = {
+		/* the WQE, its first stride, and the count of strides with the filler bit */
+		{ 0, 0, 3 },
+		{ 0, 3, 3 },
+		{ 0, 6, 0x8002 },
+		{ 1, 0, 3 },
+	};
+	struct test_frame second = FRAME(.payload = 2501);
+
+	nic_set_mtu(rig_function(0, 0), PORT_MAX_MTU);
+	nic_set_mtu(rig_function(1, 0), PORT_MAX_MTU);
+	connect_queues(RQ(.strides = true));
+	post_frames(3, 2500);
+	rig_settle();
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		const u8 *cqe = rig_next_cqe(&rq.cq);
+
+		assert_int_equal(load_be(cqe + CQE_WQE_ID, 2), expected[i][0]);
+		assert_int_equal(load_be(cqe + CQE_WQE_COUNTER, 2), expected[i][1]);
+		assert_int_equal(load_be(cqe + CQE_BYTE_COUNT, 2), expected[i][2]);
+	}
+	assert_memory_equal(rq.buffers + 3 * 1024UL, second.bytes, second.len);
+}
+
+/* 8 Mb/s is about one of these frames in a millisecond. */
+static void paced_queue_keeps_to_its_rate(void **state)
+{
+	u8 *in;
+
+	connect_queues(RQ());
+	in = rig_command(MLX5_CMD_OP_SET_PP_RATE_LIMIT);
+	SET(set_pp_rate_limit_in, in, rate_limit_index, 1);
+	SET(set_pp_rate_limit_in, in, ctx.rate_limit, 8000);
+	rig_must(sq.drv->fn);
+	in = rig_command(MLX5_CMD_OP_MODIFY_SQ);
+	SET(modify_sq_in, in, sqn, sq.id);
+	SET(modify_sq_in, in, sq_state, MLX5_SQC_STATE_RDY);
+	SET(modify_sq_in, in, ctx.state, MLX5_SQC_STATE_RDY);
+	SET(modify_sq_in, in, modify_bitmask, 1);
+	SET(modify_sq_in, in, ctx.packet_pacing_rate_limit_index, 1);
+	rig_must(sq.drv->fn);
+
+	post_frames(40, 930);
+	rig_run(20 * NSEC_PER_MSEC);
+	assert_in_range(nic_drain(&rq), 20, 22);
+}
+
 int main(void)
 {
 	static const struct CMUnitTest tests[] = {
@@ -414,6 +506,10 @@ int main(void)
 		RIG_TEST(small_buffer_fails_alone_and_bad_key_fails_all),
 		RIG_TEST(modify_changes_stripping_and_counters),
 		RIG_TEST(parser_stays_within_damaged_frames),
+		RIG_TEST(frames_that_arrive_together_share_a_cqe),
+		RIG_TEST(compressed_session_stops_at_the_end_of_the_ring),
+		RIG_TEST(frames_share_a_striding_buffer),
+		RIG_TEST(paced_queue_keeps_to_its_rate),
 	};
 
 	return cmocka_run_group_tests_name("ethernet", tests, NULL, NULL);

@@ -163,7 +163,7 @@ static void driver_may_only_lower_the_qp_limit(void **state)
 	memcpy(caps, AT(query_hca_cap_out, rig.out, capability), IFC_BYTES(cmd_hca_cap));
 	SET(cmd_hca_cap, caps, log_max_qp, 10);
 	assert_int_equal(rig_execute(fn), 0);
-	SET(cmd_hca_cap, caps, bf, 1);
+	SET(cmd_hca_cap, caps, ipoib_basic_offloads, 1);
 	assert_int_equal(rig_execute(fn), STATUS_BAD_PARAMETER);
 
 	SET(query_hca_cap_in, rig_command(MLX5_CMD_OP_QUERY_HCA_CAP), op_mod, 1);

@@ -85,6 +85,40 @@ static void klms_join_and_nest(void **state)
 	assert_false(read_through(key, 0, 5, bytes));
 }
 
+static void ksms_count_from_the_start_address(void **state)
+{
+	struct mlx5_wqe_data_seg *list = (void *)(rig.in + IFC_BYTES(create_mkey_in));
+	u8 bytes[8], *mkc;
+	u32 key;
+
+	connect_pair((struct options){});
+	mkc = start_key(rig_driver(0, 0), MLX5_MKC_ACCESS_MODE_KSM, 4);
+	SET(mkc, mkc, start_addr, 0x100);
+	SET(mkc, mkc, len, 8192);
+	SET(mkc, mkc, log_page_size, 12);
+	SET(create_mkey_in, rig.in, translations_octword_actual_size, 4);
+	mlx5dv_set_data_seg(list, 0, alice.key, END_IOVA + 9000);
+	mlx5dv_set_data_seg(list + 1, 0, alice.key, END_IOVA);
+	key = rig_must(rig_function(0, 0)) << 8;
+
+	assert_true(read_through(key, 0x100 + 4092, 8, bytes));
+	assert_memory_equal(bytes, alice.memory + 9000 + 4092, 4);
+	assert_memory_equal(bytes + 4, alice.memory, 4);
+}
+
+/* The driver gives memory that is in one piece a single page of 2 GiB, which may be the first. */
+static void page_at_address_zero_is_present(void **state)
+{
+	const u8 *list = AT(query_mkey_out, rig.out, bsf0_klm0_pas_mtt0_1);
+	u8 *mkc = start_key(rig_driver(0, 0), MLX5_MKC_ACCESS_MODE_MTT, 1);
+
+	SET(mkc, mkc, len, 4096);
+	SET(mkc, mkc, log_page_size, 31);
+	SET(create_mkey_in, rig.in, translations_octword_actual_size, 1);
+	rig_simple(rig_function(0, 0), MLX5_CMD_OP_QUERY_MKEY, rig_must(rig_function(0, 0)));
+	assert_int_equal(load_be(list, MTT_ENTRY_SIZE), MTT_READ | MTT_WRITE);
+}
+
 static void bad_keys_are_refused(void **state)
 {
 	static const struct {
@@ -96,7 +130,7 @@ static void bad_keys_are_refused(void **state)
 		{ { IFC_BIT(mkc, start_addr), 64 }, 1, STATUS_BAD_PARAMETER },
 		{ { IFC_BIT(mkc, start_addr), 64 }, -4096ULL, STATUS_BAD_PARAMETER },
 		{ { IFC_BIT(mkc, log_page_size), 6 }, 11, STATUS_BAD_PARAMETER },
-		{ { IFC_BIT(mkc, access_mode_1_0), 2 }, 3, STATUS_BAD_PARAMETER },
+		{ { IFC_BIT(mkc, access_mode_4_2), 3 }, 7, STATUS_BAD_PARAMETER },
 		{ { IFC_BIT(mkc, translations_octword_size), 32 }, 0, STATUS_BAD_PARAMETER },
 		{ { IFC_BIT(mkc, translations_octword_size), 32 }, ~0U, STATUS_BAD_PARAMETER },
 		{ { IFC_BIT(mkc, pd), 24 }, 1, STATUS_BAD_RESOURCE },
@@ -251,8 +285,8 @@ static void kernel_registers_through_umr(void **state)
 	rig_command(MLX5_CMD_OP_ALLOC_PD);
 	user.pd = rig_must(drv->fn);
 	who.pd = user.pd;
-	rig_list_pages(list, memory, 8 * ADAPTER_PAGE_SIZE);
-	rig_list_pages(list + 2048, memory + 8 * ADAPTER_PAGE_SIZE, 8 * ADAPTER_PAGE_SIZE);
+	rig_list_mtts(list, memory, 8 * ADAPTER_PAGE_SIZE);
+	rig_list_mtts(list + 2048, memory + 8 * ADAPTER_PAGE_SIZE, 8 * ADAPTER_PAGE_SIZE);
 	memory[15 * ADAPTER_PAGE_SIZE] = 42;
 
 	for (u64 part = 0; part < 2; part++) {
@@ -289,6 +323,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RDMA_TEST(pages_may_be_of_any_size_and_order),
 		RDMA_TEST(klms_join_and_nest),
+		RDMA_TEST(page_at_address_zero_is_present),
+		RDMA_TEST(ksms_count_from_the_start_address),
 		RDMA_TEST(bad_keys_are_refused),
 		RDMA_TEST(window_grants_only_what_it_is_bound_to),
 		RDMA_TEST(type_2_window_belongs_to_its_qp),

@@ -9,6 +9,7 @@
 #define WQEBB 64UL
 #define SEND_DOORBELL 0x800
 #define FIRST_PIECE 32
+#define WQ_STRIDING 3
 
 void nic_create_sq(struct nic_sq *sq, struct driver *drv, u8 affinity, bool strict)
 {
@@ -128,13 +129,17 @@ u8 nic_syndrome(struct rig_queue *cq)
 	return cqe[CQE_OP_OWN] >= CQE_REQ_ERR ? cqe[CQE_SYNDROME] : SYNDROME_NONE;
 }
 
-static void fill_ring(struct nic_rq *rq)
+static void fill_ring(struct nic_rq *rq, bool strides)
 {
 	rq->ring = rig_alloc(rq->size * WQEBB);
 	rq->buffers = rig_alloc(rq->size * NIC_BUFFER_SIZE);
 	for (u32 i = 0; i < rq->size; i++) {
 		u8 *wqe = rq->ring + i * WQEBB, *buffer = rq->buffers + i * NIC_BUFFER_SIZE;
 
+		if (strides) {
+			write_segment(wqe + 16, buffer, NIC_BUFFER_SIZE, rq->drv->lkey);
+			continue;
+		}
 		write_segment(wqe, buffer, BIT(31) | FIRST_PIECE, rq->drv->lkey);
 		write_segment(wqe + 16, buffer + FIRST_PIECE, NIC_BUFFER_SIZE - FIRST_PIECE,
 			      rq->drv->lkey);
@@ -148,8 +153,9 @@ void nic_create_rq(struct nic_rq *rq, struct driver *drv, struct rq_options opti
 	u8 *context;
 
 	*rq = (struct nic_rq){ drv, .size = BIT(log_size), .doorbell_record = rig_alloc(8) };
-	fill_ring(rq);
-	rig_create_cq(drv, &rq->cq, log_size + 1);
+	fill_ring(rq, options.strides);
+	SET(cqc, rig_cq_command(drv, &rq->cq, log_size + 1), cqe_comp_en, options.compresses);
+	rq->cq.id = rig_must(drv->fn);
 	rig_command(MLX5_CMD_OP_ALLOC_Q_COUNTER);
 	rq->counters = rig_must(drv->fn);
 
@@ -161,7 +167,9 @@ void nic_create_rq(struct nic_rq *rq, struct driver *drv, struct rq_options opti
 	SET(rqc, context, user_index, 0x654321);
 	SET(rqc, context, cqn, rq->cq.id);
 	SET(rqc, context, counter_set_id, rq->counters);
-	SET(rqc, context, wq.wq_type, MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
+	SET(rqc, context, wq.wq_type, options.strides ? WQ_STRIDING : MLX5_WQ_WQ_TYPE_WQ_CYCLIC);
+	SET(rqc, context, wq.log_wqe_num_of_strides, 3 - 9);
+	SET(rqc, context, wq.log_wqe_stride_size, 10 - 6);
 	SET(rqc, context, wq.pd, drv->pd);
 	SET(rqc, context, wq.dbr_addr, rig_addr(rq->doorbell_record));
 	SET(rqc, context, wq.log_wq_stride, 6);

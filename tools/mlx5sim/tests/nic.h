@@ -84,6 +84,8 @@ struct rq_options {
 	bool strip_vlan;
 	bool scatter_fcs;
 	bool delay_drop;
+	bool compresses;
+	bool strides; /* each buffer has 8 strides of 1 KiB */
 };
 
 /* Each WQE has two segments, the first of 32 bytes, and then a terminator. */

@@ -4,8 +4,10 @@
 #include "../base/timer.h"
 #include "../fw/eq.h"
 #include "../fw/mkey.h"
+#include "../fw/wqe.h"
 #include "../pci/dma.h"
 #include "../transport/engine.h"
+#include "../transport/qp.h"
 #include "rdma.h"
 
 #define KEY_VARIANT 0x5a
@@ -93,7 +95,8 @@ u32 key_create(const struct driver *drv, const u8 *memory, u64 iova, u64 len, u8
 
 u8 *end_create_command(struct end *end, struct driver *drv, struct options options)
 {
-	size_t rq_size = options.srq || options.xrcd ? 0 : BIT(END_LOG_RQ + END_LOG_RECEIVE);
+	bool has_rq = !options.srq && !options.xrcd && options.type != QP_TYPE_DCI;
+	size_t rq_size = has_rq ? BIT(END_LOG_RQ + END_LOG_RECEIVE) : 0;
 	size_t size = rq_size + (MLX5_SEND_WQE_BB << END_LOG_SQ);
 	u8 *qpc;
 
@@ -113,6 +116,8 @@ u8 *end_create_command(struct end *end, struct driver *drv, struct options optio
 	SET(qpc, qpc, uar_page, drv->uar);
 	SET(qpc, qpc, user_index, END_USER_INDEX);
 	SET(qpc, qpc, block_lb_mc, options.blocks_loopback);
+	SET(qpc, qpc, log_num_dci_stream_channels, options.log_streams);
+	SET(qpc, qpc, log_num_dci_errored_streams, options.log_streams);
 	SET(qpc, qpc, log_sq_size, END_LOG_SQ);
 	SET(qpc, qpc, log_rq_size, END_LOG_RQ);
 	SET(qpc, qpc, log_rq_stride, END_LOG_RECEIVE - 4);
@@ -144,6 +149,8 @@ u8 *end_modify_command(const struct end *end, u16 opcode, const struct end *peer
 	SET(qpc, qpc, rre, !(options->denied & REMOTE_READ));
 	SET(qpc, qpc, rwe, !(options->denied & REMOTE_WRITE));
 	SET(qpc, qpc, rae, !(options->denied & REMOTE_ATOMIC));
+	SET(qpc, qpc, atomic_mode,
+	    options->plain_atomics ? MLX5_QPC_ATOMIC_MODE_IB_SPEC : MLX5_QPC_ATOMIC_MODE_UP_TO_8B);
 	SET(qpc, qpc, fre, options->kernel);
 	SET(qpc, qpc, rlky, options->kernel);
 	SET(qpc, qpc, q_key, END_QKEY);
@@ -248,37 +255,55 @@ static u8 *put_address_vector(u8 *at, const struct end *end, const struct work *
 
 static u8 *put_data(u8 *at, const struct end *end, const struct work *work)
 {
-	u32 pieces = work->pieces ?: 1;
+	u32 pieces = work->pieces ?: 1, header = work->inlined ? work->len : work->header;
+	u64 rest = work->len - header;
 
-	if (work->inlined) {
-		store_be(at, 4, MLX5_INLINE_SEG | work->len);
-		return mempcpy(at + 4, end->memory + work->offset, work->len);
+	if (work->inlined || header) {
+		store_be(at, 4, MLX5_INLINE_SEG | header);
+		memcpy(at + 4, end->memory + work->offset, header);
+		at += roundup(4 + header, SEGMENT_SIZE);
 	}
-	for (u32 i = 0; i < pieces && work->len; i++, at += sizeof(struct mlx5_wqe_data_seg)) {
-		u32 from = (u64)work->len * i / pieces, to = (u64)work->len * (i + 1) / pieces;
+	for (u32 i = 0; i < pieces && rest; i++, at += sizeof(struct mlx5_wqe_data_seg)) {
+		u32 from = rest * i / pieces, to = rest * (i + 1) / pieces;
 
 		mlx5dv_set_data_seg((void *)at, to - from, work->lkey ?: end->key,
-				    END_IOVA + work->offset + from);
+				    END_IOVA + work->offset + header + from);
 	}
 	return at;
+}
+
+static u8 *put_masked_operands(u8 *wqe, u8 *at, const struct work *work)
+{
+	u64 operands[] = { work->swap_add, work->compare, work->swap_mask, work->compare_mask };
+	size_t count = work->opcode == MLX5_OPCODE_ATOMIC_MASKED_CS ? 4 : 2;
+	size_t size = work->len == 4 ? 4 : 8;
+
+	wqe[CTRL_OPMOD] = size == 4 ? 8 : 9;
+	for (size_t i = 0; i < count; i++)
+		store_be(at + i * size, size, operands[i]);
+	return at + roundup(count * size, SEGMENT_SIZE);
 }
 
 u8 *write_work(struct end *end, struct work work)
 {
 	_Alignas(16) u8 wqe[1024] = {};
 	bool atomic = work.opcode == MLX5_OPCODE_ATOMIC_CS || work.opcode == MLX5_OPCODE_ATOMIC_FA;
+	bool masked = work.opcode == MLX5_OPCODE_ATOMIC_MASKED_CS ||
+		      work.opcode == MLX5_OPCODE_ATOMIC_MASKED_FA;
 	u8 *at = wqe + sizeof(struct mlx5_wqe_ctrl_seg);
 
 	work.to = work.to ?: end == &bob ? &alice : &bob;
 	mlx5dv_set_ctrl_seg((void *)wqe, 0, work.opcode, 0, 0, MLX5_WQE_CTRL_CQ_UPDATE ^ work.flags,
 			    0, 0, htobe32(work.immediate));
+	store_be(wqe + CTRL_STREAM, 2, work.stream);
 	if (end->options.type == MLX5_QPC_ST_XRC) {
 		store_be(at, 4, work.srq);
 		at += 16;
-	} else if (end->options.type == MLX5_QPC_ST_UD || end->options.type == MLX5_QPC_ST_QP1) {
+	} else if (end->options.type == MLX5_QPC_ST_UD || end->options.type == MLX5_QPC_ST_QP1 ||
+		   end->options.type == QP_TYPE_DCI) {
 		at = put_address_vector(at, end, &work);
 	}
-	if (atomic || work.opcode == MLX5_OPCODE_RDMA_READ ||
+	if (atomic || masked || work.opcode == MLX5_OPCODE_RDMA_READ ||
 	    work.opcode == MLX5_OPCODE_RDMA_WRITE || work.opcode == MLX5_OPCODE_RDMA_WRITE_IMM) {
 		struct mlx5_wqe_raddr_seg remote = { htobe64(END_IOVA + work.remote_offset),
 						     htobe32(work.rkey ?: work.to->key) };
@@ -291,6 +316,8 @@ u8 *write_work(struct end *end, struct work work)
 
 		at = mempcpy(at, &operands, sizeof(operands));
 	}
+	if (masked)
+		at = put_masked_operands(wqe, at, &work);
 	return write_wqe(end, wqe, put_data(at, end, &work) - wqe);
 }
 
@@ -355,6 +382,25 @@ void srq_post(struct test_srq *srq, const struct end *owner, u32 offset, u32 len
 
 	mlx5dv_set_data_seg((void *)(entry + 16), len, owner->key, END_IOVA + offset);
 	store_be(srq->doorbell_record, 4, srq->posted);
+}
+
+void dct_create(struct end *end, const struct test_srq *srq)
+{
+	u8 *dctc = AT(create_dct_in, rig_command(MLX5_CMD_OP_CREATE_DCT), dct_context_entry);
+
+	SET(dctc, dctc, rre, 1);
+	SET(dctc, dctc, rwe, 1);
+	SET(dctc, dctc, rae, 1);
+	SET(dctc, dctc, pd, end->drv->pd);
+	SET(dctc, dctc, cqn, end->receive_cq.id);
+	SET(dctc, dctc, srqn_xrqn, srq->id);
+	SET(dctc, dctc, counter_set_id, end->counters);
+	SET(dctc, dctc, dc_access_key, END_DC_KEY);
+	SET(dctc, dctc, mtu, IBV_MTU_1024);
+	SET(dctc, dctc, min_rnr_nak, 12);
+	SET(dctc, dctc, hop_limit, 64);
+	SET(dctc, dctc, my_addr_index, end->options.address);
+	end->qpn = rig_must(end->drv->fn);
 }
 
 static const u8 *await(const u8 *(*next)(struct rig_queue *queue), struct rig_queue *queue)

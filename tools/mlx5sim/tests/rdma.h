@@ -18,6 +18,7 @@
 #define END_LOG_RQ 6
 #define END_LOG_RECEIVE 6
 #define END_QKEY 0x11111111
+#define END_DC_KEY ((u64)END_QKEY << 32)
 #define END_USER_INDEX 0x4242
 #define ALL_ACCESS 0x1f
 #define ACK_TIMEOUT_NS (4096ULL << 14)
@@ -45,6 +46,8 @@ struct options {
 	u8 log_cq; /* or 0 for plenty */
 	bool kernel;
 	bool blocks_loopback;
+	bool plain_atomics;
+	u8 log_streams; /* of a DCI */
 	u32 srq;
 	u32 xrcd;
 };
@@ -75,14 +78,18 @@ struct work {
 	u32 len;
 	u32 pieces; /* how many data segments */
 	bool inlined;
+	u32 header; /* how many of the bytes are inline, ahead of the data segments */
 	u32 lkey;
 	u32 rkey;
 	u64 remote_offset;
 	u32 immediate;
 	u64 swap_add;
 	u64 compare;
+	u64 swap_mask;
+	u64 compare_mask;
 	u32 srq;
-	u32 qkey; /* bits to invert */
+	u32 qkey; /* bits to invert, also in a DCI's key */
+	u16 stream;
 	const u8 *group;
 };
 
@@ -128,6 +135,9 @@ void post_receive(struct end *end, u32 offset, u32 len);
 /* With @xrcd, it is an XRC SRQ that completes on @cq. Its list runs 0, 3, 6, 1, ... */
 void srq_create(struct test_srq *srq, const struct driver *drv, u32 xrcd, u32 cq);
 void srq_post(struct test_srq *srq, const struct end *owner, u32 offset, u32 len);
+
+/* Put a DCT in the place of @end's QP. It takes its receives from @srq. */
+void dct_create(struct end *end, const struct test_srq *srq);
 
 /* These let time pass until the entry comes, and fail if it is another or never does. */
 const struct mlx5_cqe64 *expect_cqe(struct rig_queue *cq, u8 opcode);

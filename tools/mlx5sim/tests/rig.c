@@ -10,6 +10,7 @@
 #include "../control/control.h"
 #include "../fw/cq.h"
 #include "../fw/eq.h"
+#include "../fw/mkey.h"
 #include "../pci/dma.h"
 #include "../pci/dma_space.h"
 #include "../pci/endpoint.h"
@@ -138,6 +139,12 @@ void rig_list_pages(u8 *list, const u8 *memory, size_t size)
 		store_be(list, 8, rig_addr(memory + done));
 }
 
+void rig_list_mtts(u8 *list, const u8 *memory, size_t size)
+{
+	for (size_t done = 0; done < size; done += ADAPTER_PAGE_SIZE, list += 8)
+		store_be(list, 8, rig_addr(memory + done) | MTT_READ | MTT_WRITE);
+}
+
 void rig_run(u64 ns)
 {
 	u64 end = time_now() + ns;
@@ -248,13 +255,14 @@ void rig_create_eq(struct driver *drv, struct rig_queue *eq, u8 log_size, u8 vec
 
 	queue_init(eq, drv->fn, log_size, AT(create_eq_in, in, pas));
 	SET(create_eq_in, in, event_bitmask[0], events);
+	SET(create_eq_in, in, uid, SHARED_UID);
 	SET(create_eq_in, in, eq_context_entry.log_eq_size, log_size);
 	SET(create_eq_in, in, eq_context_entry.uar_page, drv->uar);
 	SET(create_eq_in, in, eq_context_entry.intr, vector);
 	eq->id = rig_must(drv->fn);
 }
 
-void rig_create_cq(struct driver *drv, struct rig_queue *cq, u8 log_size)
+u8 *rig_cq_command(struct driver *drv, struct rig_queue *cq, u8 log_size)
 {
 	u8 *in = rig_command(MLX5_CMD_OP_CREATE_CQ);
 
@@ -263,6 +271,12 @@ void rig_create_cq(struct driver *drv, struct rig_queue *cq, u8 log_size)
 	SET(create_cq_in, in, cq_context.uar_page, drv->uar);
 	SET(create_cq_in, in, cq_context.c_eqn_or_apu_element, drv->eq.id);
 	SET(create_cq_in, in, cq_context.dbr_addr, rig_addr(cq->doorbell_record));
+	return AT(create_cq_in, in, cq_context);
+}
+
+void rig_create_cq(struct driver *drv, struct rig_queue *cq, u8 log_size)
+{
+	rig_cq_command(drv, cq, log_size);
 	cq->id = rig_must(drv->fn);
 }
 

@@ -99,6 +99,8 @@ u64 rig_addr(const void *memory);
 
 /* Fill in a list of the 4 KiB pages of @memory. */
 void rig_list_pages(u8 *list, const u8 *memory, size_t size);
+/* The same, with the flags that let the card read and write them */
+void rig_list_mtts(u8 *list, const u8 *memory, size_t size);
 
 /* Let time pass. To settle is to let 1 ms pass. */
 void rig_run(u64 ns);
@@ -131,6 +133,8 @@ u8 *rig_register(u16 id, bool write);
 #define RIG_REGISTER AT(access_register_out, rig.out, register_data)
 
 void rig_create_eq(struct driver *drv, struct rig_queue *eq, u8 log_size, u8 vector, u64 events);
+/* rig_cq_command() starts the command, and returns its CQ context. */
+u8 *rig_cq_command(struct driver *drv, struct rig_queue *cq, u8 log_size);
 void rig_create_cq(struct driver *drv, struct rig_queue *cq, u8 log_size);
 
 /* Take the next entry, or NULL if there is none. Neither lets time pass. */

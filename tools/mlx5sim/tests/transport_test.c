@@ -102,6 +102,15 @@ static void completions_describe_the_work(void **state)
 	expect_quiet(&alice);
 }
 
+static void data_segments_follow_inline_data(void **state)
+{
+	connect_pair((struct options){});
+	post_receive(&bob, 0, 4000);
+	POST(&alice, SEND, .len = 3000, .header = 21, .pieces = 2);
+	assert_int_equal(be32toh(expect_received(&bob, SEND)->byte_cnt), 3000);
+	assert_memory_equal(bob.memory, alice.memory, 3000);
+}
+
 /* Three WQEBBs each, so that WQEs straddle the end of the ring. */
 static void queue_indexes_wrap(void **state)
 {
@@ -140,6 +149,36 @@ static void atomics_work_in_host_order(void **state)
 	memcpy(&value, bob.memory + ALIGNED, sizeof(value));
 	assert_int_equal(value, 9);
 	assert_int_equal(END_COUNT(&bob, rx_atomic_requests), 3);
+}
+
+static void masked_atomics_keep_to_their_fields(void **state)
+{
+	u64 value = 0x11223344ffff00ff;
+
+	connect_pair((struct options){});
+	memcpy(bob.memory + ALIGNED, &value, sizeof(value));
+	POST(&alice, ATOMIC_MASKED_FA, .len = 4, .remote_offset = ALIGNED, .swap_add = 0x10001,
+	     .compare = 0x80);
+	POST(&alice, ATOMIC_MASKED_CS, .len = 4, .offset = 4, .remote_offset = ALIGNED + 4,
+	     .swap_mask = ~0U, .compare = 0x45, .compare_mask = 0xff);
+	POST(&alice, ATOMIC_MASKED_CS, .len = 8, .offset = 8, .remote_offset = ALIGNED,
+	     .swap_add = ~0ULL, .swap_mask = 0xf0, .compare = 0x11ULL << 56,
+	     .compare_mask = 0xffULL << 56);
+	for (int i = 0; i < 3; i++)
+		expect_sent(&alice);
+	assert_int_equal(load_be(alice.memory, 8), 0xffff00ff11223344);
+	memcpy(&value, alice.memory + 8, sizeof(value));
+	assert_int_equal(value, 0x1122334400000000);
+	memcpy(&value, bob.memory + ALIGNED, sizeof(value));
+	assert_int_equal(value, 0x11223344000000f0);
+}
+
+static void masked_atomics_need_their_mode(void **state)
+{
+	connect_pair((struct options){ .plain_atomics = true });
+	POST(&alice, ATOMIC_MASKED_FA, .len = 8, .remote_offset = ALIGNED, .swap_add = 1);
+	expect_send_error(&alice, REMOTE_INVAL_REQ);
+	expect_zeros(bob.memory + ALIGNED, 8);
 }
 
 static void reads_keep_to_their_limit(void **state)
@@ -360,8 +399,11 @@ int main(void)
 		RDMA_TEST(uc_moves_data),
 		RDMA_TEST(loopback_needs_no_link),
 		RDMA_TEST(completions_describe_the_work),
+		RDMA_TEST(data_segments_follow_inline_data),
 		RDMA_TEST(queue_indexes_wrap),
 		RDMA_TEST(atomics_work_in_host_order),
+		RDMA_TEST(masked_atomics_keep_to_their_fields),
+		RDMA_TEST(masked_atomics_need_their_mode),
 		RDMA_TEST(reads_keep_to_their_limit),
 		RDMA_TEST(acks_do_not_overtake_read_data),
 		RDMA_TEST(fence_waits_for_reads),

@@ -4,6 +4,7 @@
  * outs. Recovery is go-back-N: it sends everything again from the oldest unacknowledged PSN.
  */
 #include <endian.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "../base/ifc.h"
@@ -14,7 +15,7 @@
 #include "packet.h"
 #include "qp.h"
 #include "scatter.h"
-#include "send.h"
+#include "schedule.h"
 #include "wqe.h"
 
 #define TIMEOUT_UNIT_NS 4096ULL
@@ -183,18 +184,26 @@ static void take_nak(struct qp *qp, u8 syndrome)
 	}
 }
 
-/* An atomic's result reaches memory in the host's byte order. */
-static enum syndrome take_data(struct qp *qp, const struct wqe *wqe, const struct roce_packet *pkt)
+/* An atomic's result reaches memory in the host's byte order, but big-endian if it has 4 bytes. */
+static enum syndrome take_data(struct qp *qp, struct wqe *wqe, const struct roce_packet *pkt)
 {
 	u64 offset = (u64)psn_diff(pkt->psn, wqe->first_psn) * qp->mtu;
 	u32 len = MIN(wqe->data.len - offset, qp->mtu);
-	u64 original = htole64(pkt->original);
+	u32 room = cq_data_room(qp->send_cq, cqe_data_limit(GET(qpc, qp->context, cs_req)));
+	u64 original = htole64(len == ATOMIC_SIZE ? pkt->original :
+						    __builtin_bswap32(pkt->original));
 	const u8 *data = pkt->payload;
 
 	if (pkt->traits & ATOMIC_RESPONSE && wqe->traits & ATOMIC)
 		data = (const u8 *)&original;
 	else if (!(pkt->traits & READ_RESPONSE && wqe->traits & READ) || pkt->payload_len != len)
 		return SYNDROME_BAD_RESP;
+
+	wqe->answer_in_cqe = wqe->signalled && len && wqe->data.len <= room;
+	if (wqe->answer_in_cqe) {
+		memcpy(wqe->answer, data, len);
+		return SYNDROME_NONE;
+	}
 	return scatter(&qp->accessor, &wqe->data, offset, data, len) ? SYNDROME_NONE :
 								       SYNDROME_LOCAL_PROT;
 }
@@ -204,6 +213,7 @@ void requester_receive(struct qp *qp, const struct roce_packet *pkt)
 	struct requester *req = &qp->req;
 	int ahead = psn_diff(pkt->psn, req->oldest_psn);
 	enum syndrome syndrome;
+	struct wqe *wqe;
 
 	if (ahead < 0 || ahead >= psn_diff(req->sent_psn, req->oldest_psn))
 		return;
@@ -219,8 +229,13 @@ void requester_receive(struct qp *qp, const struct roce_packet *pkt)
 		return;
 	}
 
-	syndrome = take_data(qp, STAILQ_FIRST(&req->wqes), pkt);
-	if (syndrome)
+	wqe = STAILQ_FIRST(&req->wqes);
+	syndrome = take_data(qp, wqe, pkt);
+	/* The answer is dropped, and asked for again once the pages are there. */
+	if (syndrome == SYNDROME_LOCAL_PROT &&
+	    page_fault_in_send(qp, wqe, psn_diff(pkt->psn, wqe->first_psn) * qp->mtu))
+		rewind_to_oldest(qp);
+	else if (syndrome)
 		requester_retire(qp, syndrome);
 	else
 		advance(qp, psn_add(pkt->psn, 1));

@@ -56,6 +56,24 @@ int cmd_set_roce_address(struct command *cmd)
 	return 0;
 }
 
+int cmd_query_roce_address(struct command *cmd)
+{
+	u64 index = GET(query_roce_address_in, cmd->in, roce_address_index);
+	u8 *layout = AT(query_roce_address_out, cmd->out, roce_address);
+	const struct roce_address *address;
+
+	if (index >= cmd->fn->sim->num_gids)
+		return refuse(cmd, STATUS_BAD_INDEX, 0x06ab94, "the table has no such entry");
+	address = &cmd->fn->fw->roce.addresses[index];
+	memcpy(AT(roce_addr_layout, layout, source_l3_address), address->gid, GID_SIZE);
+	memcpy(AT(roce_addr_layout, layout, source_mac_47_32), address->mac, ETH_ALEN);
+	SET(roce_addr_layout, layout, vlan_valid, address->tagged);
+	SET(roce_addr_layout, layout, vlan_id, address->vlan);
+	SET(roce_addr_layout, layout, roce_version, address->network ? ROCE_V2 : ROCE_V1);
+	SET(roce_addr_layout, layout, roce_l3_type, address->network == NETWORK_IPV6);
+	return 0;
+}
+
 bool address_fill_source(const struct function *fn, u8 index, struct route *route)
 {
 	const struct roce_address *address = &fn->fw->roce.addresses[index];

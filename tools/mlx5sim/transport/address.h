@@ -15,6 +15,7 @@ bool address_fill_source(const struct function *fn, u8 index, struct route *rout
 bool address_is_own(const struct function *fn, const struct route *route);
 bool address_is_source(const struct function *fn, const struct route *route);
 
+int cmd_query_roce_address(struct command *cmd);
 int cmd_set_roce_address(struct command *cmd);
 
 #endif

@@ -14,6 +14,7 @@
 #include "acknowledge.h"
 #include "address.h"
 #include "datagram.h"
+#include "dct.h"
 #include "engine.h"
 #include "error.h"
 #include "multicast.h"
@@ -24,7 +25,7 @@
 #include "responder.h"
 #include "response.h"
 #include "route.h"
-#include "send.h"
+#include "schedule.h"
 #include "wqe.h"
 
 /* How many packets a QP sends before the next one has its turn. */
@@ -44,16 +45,18 @@ void qp_transmit(struct port_waiter *waiter)
 		qp_schedule(qp);
 }
 
-bool qp_doorbell(struct function *fn, u32 uar, u64 value)
+bool qp_doorbell(struct function *fn, u32 uar, u64 value, const u8 *copy)
 {
 	struct qp *qp = object_find(fn, OBJ_QP, (u32)value >> 8);
 
 	if (!qp || qp->uar != uar || qp->state == MLX5_QPC_STATE_RST || !sq_read_posted(qp))
 		return false;
+	ring_offer_copy(&qp->sq, copy, value);
 	if (qp->state == MLX5_QPC_STATE_SQER || qp->state == MLX5_QPC_STATE_ERR)
 		sq_flush(qp);
 	else if (!qp->waiter.port)
 		qp_transmit(&qp->waiter);
+	qp->sq.copy = NULL;
 	return true;
 }
 
@@ -78,11 +81,24 @@ static void connection_receive(struct qp *qp, const struct roce_packet *pkt)
 	qp_check_overrun(qp);
 }
 
+static struct qp *find_addressee(struct function *fn, const struct route *route,
+				 const struct roce_packet *pkt)
+{
+	struct qp *qp;
+
+	if (pkt->service != SERVICE_DC || (pkt->traits && !(pkt->traits & (REQUEST | CONNECT))))
+		return pkt->dest_qp == GSI_QPN ? fn->fw->roce.gsi_qp :
+						 object_find(fn, OBJ_QP, pkt->dest_qp);
+	qp = dct_responder(fn, route, pkt);
+	if (qp)
+		qp->waiter.wake = qp_transmit;
+	return qp;
+}
+
 static void unicast_deliver(struct function *fn, const struct route *route,
 			    const struct roce_packet *pkt)
 {
-	struct qp *qp = pkt->dest_qp == GSI_QPN ? fn->fw->roce.gsi_qp :
-						  object_find(fn, OBJ_QP, pkt->dest_qp);
+	struct qp *qp = find_addressee(fn, route, pkt);
 
 	if (!qp || qp->service != pkt->service || qp->type == QP_TYPE_UMR)
 		return;

@@ -12,7 +12,7 @@ struct port_waiter;
 bool roce_receive(struct function *fn, const u8 *frame, size_t len);
 
 /* Returns false if @value names no QP of that UAR, or the doorbell record is impossible. */
-bool qp_doorbell(struct function *fn, u32 uar, u64 value);
+bool qp_doorbell(struct function *fn, u32 uar, u64 value, const u8 *copy);
 
 /* Send what the QP has to send, for one turn. It is the QP's port_waiter.wake. */
 void qp_transmit(struct port_waiter *waiter);

@@ -10,6 +10,7 @@
 #include "notify.h"
 #include "qp.h"
 #include "receive.h"
+#include "schedule.h"
 #include "wqe.h"
 
 #define POLL_PERIOD_NS (10 * NSEC_PER_MSEC)
@@ -50,15 +51,44 @@ void qp_set_error(struct qp *qp)
 	sq_flush(qp);
 	rq_flush(qp);
 	set_rq_polled(qp, qp->rq.pages);
-	if (qp->srq)
+	if (qp->srq && qp->service != SERVICE_DC)
 		queue_event(&qp->object, EVENT_SRQ_LAST_WQE);
+}
+
+/*
+ * A DCI goes on with its other streams, unless too many have failed. The WQEs that it has
+ * started are all of the one stream, and the next needs a new connection.
+ */
+static bool fail_stream(struct qp *qp, u8 stream)
+{
+	struct requester *req = &qp->req;
+
+	req->failed_streams |= BIT_ULL(stream);
+	if ((u32)__builtin_popcountll(req->failed_streams) >=
+	    BIT(MIN(GET(qpc, qp->context, log_num_dci_errored_streams),
+		    GET(qpc, qp->context, log_num_dci_stream_channels))))
+		return false;
+
+	while (!STAILQ_EMPTY(&req->wqes) && STAILQ_FIRST(&req->wqes)->started)
+		wqe_complete(qp, SYNDROME_WR_FLUSH);
+	timer_stop(&req->timer);
+	requester_start_at(req, req->unused_psn);
+	req->current = STAILQ_FIRST(&req->wqes);
+	req->retries = 0;
+	req->rnr_retries = 0;
+	req->paused = false;
+	req->connected = false;
+	qp_schedule(qp);
+	return true;
 }
 
 /* Complete the oldest work request. An error takes the rest with it. */
 void requester_retire(struct qp *qp, enum syndrome syndrome)
 {
+	u8 stream = STAILQ_FIRST(&qp->req.wqes)->stream;
+
 	wqe_complete(qp, syndrome);
-	if (!syndrome)
+	if (!syndrome || (qp->service == SERVICE_DC && fail_stream(qp, stream)))
 		return;
 	if (qp_is_reliable(qp)) {
 		qp_set_error(qp);
@@ -73,7 +103,7 @@ void qp_check_overrun(struct qp *qp)
 {
 	if (!qp->overran || qp->state == MLX5_QPC_STATE_ERR)
 		return;
-	queue_event(&qp->object, EVENT_WQ_CATAS_ERROR);
+	qp_event(qp, EVENT_WQ_CATAS_ERROR);
 	qp_set_error(qp);
 }
 
@@ -88,6 +118,7 @@ void qp_reset(struct qp *qp)
 	timer_stop(&qp->req.timer);
 	port_stop_waiting(&qp->waiter);
 	set_rq_polled(qp, false);
+	page_faults_forget(qp);
 
 	qp->state = MLX5_QPC_STATE_RST;
 	qp->overran = false;

@@ -13,6 +13,13 @@ void queue_event(const struct object *queue, enum event_type type)
 	eq_post_async(queue->fn, type, 0, data);
 }
 
+/* One initiator's trouble is no event of its DCT. */
+void qp_event(const struct qp *qp, enum event_type type)
+{
+	if (qp->object.type == OBJ_QP)
+		queue_event(&qp->object, type);
+}
+
 /* A CQ overrun fails the QP later, in qp_check_overrun(), when no caller is using its queues. */
 void qp_post_cqe(struct qp *qp, struct cq *cq, u8 cqe[CQE_SIZE])
 {

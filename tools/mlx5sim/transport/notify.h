@@ -11,6 +11,7 @@ struct object;
 struct qp;
 
 void qp_post_cqe(struct qp *qp, struct cq *cq, u8 cqe[CQE_SIZE]);
+void qp_event(const struct qp *qp, enum event_type type);
 void queue_event(const struct object *queue, enum event_type type);
 
 #endif

@@ -57,6 +57,9 @@ static const u16 operations[32] = {
 	[0x14] = FETCH_ADD | ONLY,
 	[0x16] = SEND | LAST | INVALIDATE,
 	[0x17] = SEND | ONLY | INVALIDATE,
+	[0x1a] = COMPARE_SWAP | MASKED | ONLY,
+	[0x1b] = FETCH_ADD | MASKED | ONLY,
+	[0x1f] = CONNECT | ONLY,
 };
 
 /* The extension headers of one packet, as the fields that they carry in order. */
@@ -64,7 +67,7 @@ struct extensions {
 	struct {
 		size_t member;
 		size_t bytes;
-	} fields[8];
+	} fields[10];
 	size_t count;
 	size_t bytes;
 };
@@ -86,19 +89,29 @@ static void list_extensions(const struct roce_packet *pkt, struct extensions *ex
 		extend(ext, offsetof(struct roce_packet, qkey), 4);
 		extend(ext, offsetof(struct roce_packet, source_qp), 4);
 	}
+	if (pkt->service == SERVICE_DC && traits & (REQUEST | CONNECT)) {
+		extend(ext, offsetof(struct roce_packet, connection), traits & CONNECT ? 8 : 1);
+		extend(ext, offsetof(struct roce_packet, source_qp), traits & CONNECT ? 4 : 3);
+	}
+	if (traits & CONNECT)
+		extend(ext, offsetof(struct roce_packet, dc_key), 8);
 	if (pkt->service == SERVICE_XRC && traits & REQUEST)
 		extend(ext, offsetof(struct roce_packet, srq), 4);
 	if (traits & (WRITE | RD_ATOMIC) && traits & FIRST) {
 		extend(ext, offsetof(struct roce_packet, addr), 8);
 		extend(ext, offsetof(struct roce_packet, rkey), 4);
 	}
-	if (traits & (WRITE | READ) && traits & FIRST)
+	if (traits & (WRITE | READ | MASKED) && traits & FIRST)
 		extend(ext, offsetof(struct roce_packet, length), 4);
 	if (traits & ATOMIC) {
 		extend(ext, offsetof(struct roce_packet, swap_add), 8);
 		extend(ext, offsetof(struct roce_packet, compare), 8);
 	}
-	if (!(traits & REQUEST) && traits & ONLY) {
+	if (traits & MASKED && traits & COMPARE_SWAP) {
+		extend(ext, offsetof(struct roce_packet, swap_mask), 8);
+		extend(ext, offsetof(struct roce_packet, compare_mask), 8);
+	}
+	if (!(traits & (REQUEST | CONNECT)) && traits & ONLY) {
 		extend(ext, offsetof(struct roce_packet, syndrome), 1);
 		extend(ext, offsetof(struct roce_packet, msn), 3);
 	}
@@ -310,6 +323,8 @@ static bool parse_transport(const u8 *at, size_t len, struct roce_packet *pkt)
 
 	pkt->service = at[0] >> 5;
 	pkt->traits = operations[at[0] & 0x1f];
+	if (pkt->traits & CONNECT && pkt->service != SERVICE_DC)
+		pkt->traits = 0;
 	pkt->solicited = at[1] & BTH_SOLICITED;
 	pkt->dest_qp = load_be(at + 5, 3);
 	pkt->ack_req = at[8] & BTH_ACK_REQ;

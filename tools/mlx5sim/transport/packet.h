@@ -21,6 +21,7 @@ enum service {
 	SERVICE_UC = 1,
 	SERVICE_UD = 3,
 	SERVICE_XRC = 5,
+	SERVICE_DC = 6, /* the first that is left to manufacturers */
 };
 
 /* What the other five bits of an opcode stand for, as flags */
@@ -37,6 +38,8 @@ enum trait {
 	LAST = BIT(9),
 	IMMEDIATE = BIT(10),
 	INVALIDATE = BIT(11),
+	CONNECT = BIT(12), /* only DC has this */
+	MASKED = BIT(13), /* an atomic with masks, of 4 or 8 bytes */
 
 	ONLY = FIRST | LAST,
 	ATOMIC = COMPARE_SWAP | FETCH_ADD,
@@ -68,12 +71,16 @@ struct roce_packet {
 	u64 psn;
 	u64 qkey;
 	u64 source_qp;
+	u64 dc_key;
+	u64 connection; /* a request has only its low byte */
 	u64 srq;
 	u64 addr;
 	u64 rkey;
 	u64 length;
 	u64 swap_add;
-	u64 compare;
+	u64 compare; /* for a masked add, the bits that end a field */
+	u64 swap_mask;
+	u64 compare_mask;
 	u64 syndrome;
 	u64 msn;
 	u64 original;

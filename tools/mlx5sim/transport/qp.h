@@ -9,6 +9,7 @@
 #ifndef MLX5SIM_TRANSPORT_QP_H
 #define MLX5SIM_TRANSPORT_QP_H
 
+#include <sys/param.h>
 #include <sys/queue.h>
 
 #include "../fabric/port.h"
@@ -17,6 +18,7 @@
 #include "../fw/ring.h"
 #include "../fw/translate.h"
 #include "packet.h"
+#include "page_fault.h"
 #include "route.h"
 #include "scatter.h"
 
@@ -29,6 +31,9 @@ struct wqe;
 
 /* Drivers make a QP of this type for themselves, to post UMRs on. */
 #define QP_TYPE_UMR 0xc
+#define QP_TYPE_DCI 0x5
+
+#define AV_SIZE 48 /* of the address vector in a WQE */
 
 #define QP_COUNT(qp, name) Q_COUNT(qp_counters(qp), name)
 
@@ -51,6 +56,13 @@ struct requester {
 	u32 umr_mkey; /* the index of the mkey that the latest UMR changed */
 	u16 unfenced_wqebbs; /* posted before that UMR ran, and behind no fence so far */
 	struct timer timer;
+	struct page_fault fault;
+
+	/* A DCI's */
+	bool connected; /* to @target */
+	bool announced;
+	u8 target[AV_SIZE];
+	u64 failed_streams; /* a bit for each */
 };
 
 /* A receive queue entry that the responder has taken. */
@@ -87,6 +99,8 @@ struct responder {
 	struct sge target; /* what is left of a write */
 	struct receive receive;
 	u16 consumed;
+	struct page_fault fault;
+	struct page_fault read_fault; /* of the first of @responses */
 
 	/* Half are for duplicate requests. An ACK or NAK is deferred until all have been sent. */
 	struct response responses[2 * MAX_RD_ATOMIC];
@@ -130,6 +144,7 @@ struct qp {
 	u8 counter_set;
 	u32 remote_qpn;
 	u32 mtu;
+	u64 connection; /* tells a DC connection from earlier ones */
 
 	struct requester req;
 	struct responder resp;
@@ -144,7 +159,22 @@ struct qp {
 
 static inline bool qp_is_reliable(const struct qp *qp)
 {
-	return qp->service == SERVICE_RC || qp->service == SERVICE_XRC;
+	return qp->service == SERVICE_RC || qp->service == SERVICE_XRC || qp->service == SERVICE_DC;
+}
+
+/* The longest message that a context's cs_req or cs_res lets travel in its CQE */
+static inline u32 cqe_data_limit(u8 field)
+{
+	return MIN(field & 0xf, 2) * 32;
+}
+
+static inline void requester_start_at(struct requester *req, u32 psn)
+{
+	req->oldest_psn = psn;
+	req->next_psn = psn;
+	req->awaited_psn = psn;
+	req->sent_psn = psn;
+	req->unused_psn = psn;
 }
 
 /* A QP has no reference to its Q counter, and counts nothing once that is freed. */

@@ -5,6 +5,7 @@
 
 #include "../base/ifc.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fw/command.h"
 #include "../fw/firmware.h"
 #include "../fw/limits.h"
@@ -23,6 +24,7 @@
 
 #define QPC(field) GET(qpc, context, field)
 #define LOG_STRIDE_BIAS 4
+#define QPC_DBR_UMEM_ID ((struct bits){ 0x720, 32 }) /* Linux's header has no name for it. */
 
 enum {
 	RQ_REGULAR = 0,
@@ -37,6 +39,7 @@ static const struct {
 	{ MLX5_QPC_ST_RC, SERVICE_RC },	 { MLX5_QPC_ST_UC, SERVICE_UC },
 	{ MLX5_QPC_ST_UD, SERVICE_UD },	 { MLX5_QPC_ST_XRC, SERVICE_XRC },
 	{ MLX5_QPC_ST_QP1, SERVICE_UD }, { QP_TYPE_UMR, SERVICE_RC },
+	{ QP_TYPE_DCI, SERVICE_DC },
 };
 
 static void qp_release(struct object *object)
@@ -53,7 +56,8 @@ static void qp_release(struct object *object)
 
 static int read_type(struct command *cmd, const u8 *context, struct qp *qp)
 {
-	u8 rq_type = QPC(rq_type);
+	bool has_streams = QPC(st) == QP_TYPE_DCI && sim_has(cmd->fn->sim, HAS_DC_STREAMS);
+	u8 rq_type = QPC(rq_type), streams = has_streams ? LOG_MAX_DC_STREAMS : 0;
 	size_t i = 0;
 
 	while (i < ARRAY_SIZE(types) && types[i].type != QPC(st))
@@ -68,28 +72,37 @@ static int read_type(struct command *cmd, const u8 *context, struct qp *qp)
 		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x2ba31b,
 			      "there is a management QP already");
 	if ((rq_type != RQ_REGULAR && rq_type != RQ_SRQ && rq_type != RQ_ZERO_SIZE) ||
-	    (rq_type == RQ_REGULAR && qp->service == SERVICE_XRC))
+	    (rq_type == RQ_REGULAR && (qp->service == SERVICE_XRC || qp->service == SERVICE_DC)))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x4d2ea9,
 			      "the QP cannot receive that way");
 	if (QPC(wq_signature) || QPC(offload_type) || QPC(cd_master) || QPC(cd_slave_send) ||
 	    QPC(cd_slave_receive) || QPC(ulp_stateless_offload_mode))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3b096e,
 			      "signatures and offloads are not offered");
-	return 0;
+	if (MAX(QPC(log_num_dci_stream_channels), QPC(log_num_dci_errored_streams)) > streams)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0xe51d7a,
+			      "it cannot have so many streams");
+	return check_privileged(cmd, QPC(fre) || QPC(rlky) || qp->type == MLX5_QPC_ST_QP1 ||
+					     qp->type == QP_TYPE_UMR);
 }
 
-/* A driver gives its UMR QP a PD only at RST2INIT. An XRC QP names an SRQ, but never uses it. */
+/*
+ * A driver gives its UMR QP a PD only at RST2INIT. An XRC QP names an SRQ but never uses it, and
+ * a DCI does not receive at all.
+ */
 static int hold_resources(struct command *cmd, const u8 *context, struct qp *qp)
 {
 	qp->send_cq = object_hold(cmd, OBJ_CQ, QPC(cqn_snd));
-	qp->receive_cq = qp->send_cq ? object_hold(cmd, OBJ_CQ, QPC(cqn_rcv)) : NULL;
+	qp->receive_cq = qp->send_cq;
+	if (qp->send_cq && qp->service != SERVICE_DC)
+		qp->receive_cq = object_hold(cmd, OBJ_CQ, QPC(cqn_rcv));
 	if (!qp->receive_cq || (qp->type != QP_TYPE_UMR && !object_hold(cmd, OBJ_PD, QPC(pd))) ||
 	    (!QPC(no_sq) && !object_hold(cmd, OBJ_UAR, QPC(uar_page))))
 		return refusal(cmd);
 
 	if (qp->service == SERVICE_XRC)
 		return object_hold(cmd, OBJ_XRCD, QPC(xrcd)) ? 0 : refusal(cmd);
-	if (QPC(rq_type) != RQ_SRQ)
+	if (QPC(rq_type) != RQ_SRQ || qp->service == SERVICE_DC)
 		return 0;
 	qp->srq = object_hold(cmd, OBJ_RMP, QPC(srqn_rmpn_xrqn));
 	return qp->srq ? 0 : refusal(cmd);
@@ -98,30 +111,30 @@ static int hold_resources(struct command *cmd, const u8 *context, struct qp *qp)
 static int read_rings(struct command *cmd, const u8 *context, struct qp *qp)
 {
 	struct ring buffer = { .log_page = ADAPTER_PAGE_SHIFT + QPC(log_page_size) };
-	u64 rq_bytes, sq_bytes;
+	struct placement where = { AT(create_qp_in, cmd->in, pas),
+				   GET(create_qp_in, cmd->in, wq_umem_valid),
+				   GET(create_qp_in, cmd->in, wq_umem_id),
+				   GET(create_qp_in, cmd->in, wq_umem_offset) };
+	u8 log_rq_stride = LOG_STRIDE_BIAS + QPC(log_rq_stride);
+	u64 rq_bytes = QPC(rq_type) == RQ_REGULAR ? BIT_ULL(QPC(log_rq_size) + log_rq_stride) : 0;
+	u64 sq_bytes = QPC(no_sq) ? 0 : BIT_ULL(QPC(log_sq_size) + WQEBB_LOG_SIZE);
 
 	ring_set_page_offset(&buffer, QPC(page_offset));
-	qp->rq = buffer;
-	qp->rq.log_size = QPC(log_rq_size);
-	qp->rq.log_stride = LOG_STRIDE_BIAS + QPC(log_rq_stride);
-	qp->sq = buffer;
-	qp->sq.log_size = QPC(log_sq_size);
-	qp->sq.log_stride = WQEBB_LOG_SIZE;
-	rq_bytes = QPC(rq_type) == RQ_REGULAR ? ring_bytes(&qp->rq) : 0;
-	sq_bytes = QPC(no_sq) ? 0 : ring_bytes(&qp->sq);
-	qp->sq.offset += rq_bytes;
-
 	if (!rq_bytes && !sq_bytes)
 		return 0;
-	if (qp->rq.log_stride > LOG_MAX_RECEIVE_WQE || rq_bytes % BIT(WQEBB_LOG_SIZE))
+	if (log_rq_stride > LOG_MAX_RECEIVE_WQE || rq_bytes % BIT(WQEBB_LOG_SIZE))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xa04d4f,
 			      "receive entries are too large or fill no whole block");
-	if (check_doorbell_record(cmd, QPC(dbr_addr)) ||
-	    ring_read_pages(cmd, &buffer, rq_bytes + sq_bytes, AT(create_qp_in, cmd->in, pas)))
+	if (find_doorbell_record(cmd, &qp->doorbell_record, QPC(dbr_umem_valid),
+				 field_get(context, QPC_DBR_UMEM_ID)) ||
+	    ring_read_pages(cmd, &buffer, rq_bytes + sq_bytes, where))
 		return refusal(cmd);
+
 	qp->pages = buffer.pages;
-	qp->rq.pages = rq_bytes ? buffer.pages : NULL;
-	qp->sq.pages = sq_bytes ? buffer.pages : NULL;
+	qp->rq = (struct ring){ rq_bytes ? buffer.pages : NULL, buffer.offset, buffer.log_page,
+				QPC(log_rq_size), log_rq_stride };
+	qp->sq = (struct ring){ sq_bytes ? buffer.pages : NULL, buffer.offset + rq_bytes,
+				buffer.log_page, QPC(log_sq_size), WQEBB_LOG_SIZE };
 	return 0;
 }
 
@@ -164,6 +177,8 @@ int cmd_query_qp(struct command *cmd)
 	const struct qp *qp = cmd->object;
 
 	memcpy(context, qp->context, sizeof(qp->context));
+	if (uid_is_user(cmd->uid))
+		SET(qpc, context, dbr_addr, 0);
 	SET(qpc, context, state, qp->state);
 	SET(qpc, context, next_send_psn, qp->req.unused_psn);
 	SET(qpc, context, next_rcv_psn, qp->resp.expected_psn);

@@ -12,13 +12,14 @@
 #include "../fw/firmware.h"
 #include "../fw/limits.h"
 #include "../fw/object.h"
+#include "../fw/queue.h"
 #include "../fw/roce.h"
 #include "error.h"
 #include "packet.h"
 #include "qp.h"
 #include "qp_modify.h"
 #include "route.h"
-#include "send.h"
+#include "schedule.h"
 
 #define QPC(field) GET(qpc, context, field)
 #define PATH(field) GET(qpc, context, primary_address_path.field)
@@ -41,6 +42,13 @@
 #define SET_RLKY BIT_ULL(32)
 #define SET_RESPONDER BIT_ULL(33)
 #define SET_REQUESTER BIT_ULL(34)
+#define SET_UDP_PORT BIT_ULL(35)
+
+/* RTS2RTS has a second mask, and an extension of the context. Linux's header has neither. */
+#define SECOND_MASK ((struct bits){ 0x840, 64 })
+#define SECOND_STREAM BIT(0)
+#define SECOND_UDP_PORT BIT(2)
+#define STREAM_TO_RESET ((struct bits){ 0x890, 16 })
 
 #define SET_ACCESS (SET_READ | SET_ATOMIC | SET_WRITE)
 #define SET_BASICS (SET_ACCESS | SET_PKEY | SET_QKEY | SET_PORT | SET_AFFINITY)
@@ -80,7 +88,7 @@ static const struct {
 	{ SET_PATH, { IFC_BIT(qpc, primary_address_path.rgid_rip) + 64, 64 } },
 	PATH_ATTRIBUTE(SET_PATH, ecn),
 	PATH_ATTRIBUTE(SET_PATH, dscp),
-	PATH_ATTRIBUTE(SET_PATH, udp_sport),
+	PATH_ATTRIBUTE(SET_PATH | SET_UDP_PORT, udp_sport),
 	PATH_ATTRIBUTE(SET_PATH, eth_prio),
 	PATH_ATTRIBUTE(SET_PATH, rmac_47_32),
 	PATH_ATTRIBUTE(SET_PATH, rmac_31_0),
@@ -112,7 +120,7 @@ static const struct transition {
 	  SET_PATH | SET_RESPONDER | SET_RNR_TIMER, SET_BASICS },
 	{ MLX5_CMD_OP_RTR2RTS_QP, STATE(RTR), MLX5_QPC_STATE_RTS, SET_REQUESTER, SET_RUNNING },
 	{ MLX5_CMD_OP_RTS2RTS_QP, STATE(RTS), MLX5_QPC_STATE_RTS, 0,
-	  SET_RUNNING | SET_AFFINITY | SET_COUNTERS },
+	  SET_RUNNING | SET_AFFINITY | SET_COUNTERS | SET_UDP_PORT },
 	{ MLX5_CMD_OP_SQERR2RTS_QP, STATE(SQER), MLX5_QPC_STATE_RTS, 0, SET_RUNNING },
 };
 
@@ -125,7 +133,8 @@ void qp_clear_attributes(struct qp *qp)
 static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 {
 	const struct qp *qp = cmd->object;
-	bool connected = qp->service != SERVICE_UD && qp->type != QP_TYPE_UMR;
+	bool connected = qp->service != SERVICE_UD && qp->service != SERVICE_DC &&
+			 qp->type != QP_TYPE_UMR;
 
 	if (PATH(pkey_index) || QPC(lag_tx_port_affinity) > cmd->fn->card->num_ports)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5cc5d4,
@@ -142,7 +151,7 @@ static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 	if (mask & SET_PATH && connected &&
 	    !cmd->fn->fw->roce.addresses[PATH(src_addr_index)].valid)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xed8ea6, "the source address is not set");
-	return 0;
+	return check_privileged(cmd, QPC(rlky));
 }
 
 static void read_route(struct qp *qp, const u8 *context)
@@ -169,20 +178,35 @@ static void apply(struct qp *qp, const u8 *context, u64 mask)
 	qp->affinity = QPC(lag_tx_port_affinity);
 	qp->counter_set = QPC(counter_set_id);
 	qp->accessor.rlky = QPC(rlky);
-	if (mask & SET_PATH)
+	if (mask & (SET_PATH | SET_UDP_PORT) && qp->service != SERVICE_DC)
 		read_route(qp, context);
 	if (mask & SET_RESPONDER) {
 		qp->mtu = 128 << QPC(mtu);
 		qp->remote_qpn = QPC(remote_qpn);
 		qp->resp.expected_psn = QPC(next_rcv_psn);
 	}
-	if (mask & SET_REQUESTER) {
-		qp->req.oldest_psn = QPC(next_send_psn);
-		qp->req.next_psn = qp->req.oldest_psn;
-		qp->req.awaited_psn = qp->req.oldest_psn;
-		qp->req.sent_psn = qp->req.oldest_psn;
-		qp->req.unused_psn = qp->req.oldest_psn;
-	}
+	if (mask & SET_REQUESTER)
+		requester_start_at(&qp->req, QPC(next_send_psn));
+}
+
+static int read_second_mask(struct command *cmd, u64 *mask, u64 *streams)
+{
+	const struct qp *qp = cmd->object;
+	u64 second = field_get(cmd->in, SECOND_MASK);
+
+	if (second & ~(SECOND_STREAM | SECOND_UDP_PORT) ||
+	    (second & SECOND_STREAM &&
+	     (qp->service != SERVICE_DC || cmd->in_len * 8 < STREAM_TO_RESET.bit + 16)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x48c1f5,
+			      "this QP has no extended attributes %#lx", second);
+	if (second & SECOND_UDP_PORT)
+		*mask |= SET_UDP_PORT;
+	if (second & SECOND_STREAM)
+		*streams = BIT_ULL(field_get(cmd->in, STREAM_TO_RESET) %
+				   BIT(GET(qpc, qp->context, log_num_dci_stream_channels)));
+	if (*streams & ~qp->req.failed_streams)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x9d27b4, "the stream has not failed");
+	return 0;
 }
 
 /* These commands all have the same layout. */
@@ -193,12 +217,15 @@ int cmd_modify_qp(struct command *cmd)
 	const struct transition *step = transitions;
 	struct qp *qp = cmd->object;
 	u8 merged[sizeof(qp->context)];
+	u64 streams = 0;
 
 	while (step->opcode != cmd->def->opcode)
 		step++;
 	if (!(step->from & BIT(qp->state)))
 		return refuse(cmd, STATUS_BAD_QP_STATE, 0xc83fb6, "the QP is in state %u",
 			      qp->state);
+	if (read_second_mask(cmd, &mask, &streams))
+		return refusal(cmd);
 	if (mask & ~(step->required | step->optional))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xfa65ca,
 			      "this step cannot set attributes %#lx",
@@ -219,6 +246,7 @@ int cmd_modify_qp(struct command *cmd)
 	if (qp->type == QP_TYPE_UMR && mask & SET_RLKY)
 		qp->accessor.pd = QPC(pd);
 	qp->state = step->to;
+	qp->req.failed_streams &= ~streams;
 	if (qp->req.fetched != qp->req.posted)
 		qp_schedule(qp);
 	return 0;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Receive queues. A QP's own is used in order. A shared one (SRQ) is a list:
- * each entry starts with a segment that names the next.
+ * each entry starts with a segment that names the next, unless the queue is cyclic.
  */
 #include "../base/ifc.h"
 #include "../fw/eq.h"
@@ -36,7 +36,8 @@ static bool take_from_srq(struct srq *srq, struct receive *receive)
 {
 	const struct object *object = &srq->queue.object;
 	const struct ring *ring = &srq->queue.ring;
-	u16 posted = ring_posted_receives(object->fn, ring, srq->doorbell_record, srq->consumed);
+	u16 posted = ring_posted_receives(object->fn, ring, srq->queue.doorbell_record,
+					  srq->consumed);
 	u32 size = BIT(ring->log_stride);
 
 	if (!posted || !ring_read(object->fn, ring, srq->head, receive->bytes, size))
@@ -45,7 +46,8 @@ static bool take_from_srq(struct srq *srq, struct receive *receive)
 	receive->srq = object->id;
 	receive->accessor.pd = srq->pd;
 	receive->list = scatter_list_from(receive->bytes + SEGMENT_SIZE, size / SEGMENT_SIZE - 1);
-	srq->head = load_be(receive->bytes + SRQ_NEXT_INDEX, 2) % BIT(ring->log_size);
+	srq->head = (srq->cyclic ? srq->head + 1U : load_be(receive->bytes + SRQ_NEXT_INDEX, 2)) %
+		    BIT(ring->log_size);
 	srq->consumed++;
 
 	if (posted - 1 < srq->limit) {
@@ -76,6 +78,19 @@ enum syndrome receive_write(struct qp *qp, u64 offset, const u8 *from, u32 len)
 	if (!scatter(&receive->accessor, &receive->list, offset, from, len))
 		return SYNDROME_LOCAL_PROT;
 	return SYNDROME_NONE;
+}
+
+static u32 data_limit(const struct qp *qp)
+{
+	return cqe_data_limit(GET(qpc, qp->context, cs_res));
+}
+
+bool receive_fits_cqe(const struct qp *qp, const struct roce_packet *pkt)
+{
+	return (pkt->traits & (SEND | ONLY)) == (SEND | ONLY) && qp->service != SERVICE_XRC &&
+	       qp->service != SERVICE_UD && pkt->payload_len &&
+	       pkt->payload_len <= qp->resp.receive.list.len &&
+	       pkt->payload_len <= cq_data_room(qp->receive_cq, data_limit(qp));
 }
 
 /* An XRC SRQ has its own CQ, and may have gone since the message began. */
@@ -117,6 +132,8 @@ void receive_complete(struct qp *qp, const struct roce_packet *pkt, u32 len, u8 
 	store_be(cqe + CQE_IMMEDIATE, 4,
 		 qp->type == MLX5_QPC_ST_QP1 ? DEFAULT_PKEY : pkt->immediate);
 	store_be(cqe + CQE_BYTE_COUNT, 4, len);
+	if (receive_fits_cqe(qp, pkt))
+		cq_put_data(qp->receive_cq, cqe, pkt->payload, len, data_limit(qp));
 	post(qp, cqe);
 }
 

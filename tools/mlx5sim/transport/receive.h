@@ -14,6 +14,8 @@ struct srq;
  * follow work on that WQE.
  */
 bool receive_take(struct qp *qp, struct srq *srq);
+/* Whether the message travels in its CQE, and so needs no receive_write() */
+bool receive_fits_cqe(const struct qp *qp, const struct roce_packet *pkt);
 enum syndrome receive_write(struct qp *qp, u64 offset, const u8 *from, u32 len);
 void receive_complete(struct qp *qp, const struct roce_packet *pkt, u32 len, u8 cqe[CQE_SIZE]);
 void receive_fail(struct qp *qp, enum syndrome syndrome);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The requester's sending half: from work requests to packets, in order. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "../base/ifc.h"
@@ -7,6 +8,7 @@
 #include "../fw/mkey.h"
 #include "../fw/wqe.h"
 #include "acknowledge.h"
+#include "dci.h"
 #include "error.h"
 #include "packet.h"
 #include "qp.h"
@@ -44,10 +46,23 @@ static void start(struct qp *qp, struct wqe *wqe)
 	}
 	wqe->started = true;
 	wqe->first_psn = req->unused_psn;
-	wqe->packets = packets_for(qp, wqe->data.len);
+	wqe->packets = packets_for(qp, wqe->len);
 	req->unused_psn = psn_add(req->unused_psn, wqe->packets);
 	if (wqe->traits & RD_ATOMIC)
 		req->rd_atomics++;
+}
+
+/* Returns @len bytes from @offset on, which are copied to @room if they are not in one piece. */
+static const u8 *view_message(const struct qp *qp, const struct wqe *wqe, u64 offset, u8 *room,
+			      u32 len)
+{
+	u32 head;
+
+	if (offset >= wqe->inline_len)
+		return gather_view(&qp->accessor, &wqe->data, offset - wqe->inline_len, room, len);
+	head = MIN(wqe->inline_len - offset, len);
+	memcpy(room, wqe->inline_data + offset, head);
+	return gather(&qp->accessor, &wqe->data, 0, room + head, len - head) ? room : NULL;
 }
 
 /* After a rewind, a read asks only for the part that is still missing. */
@@ -66,8 +81,10 @@ static bool fill_packet(struct qp *qp, const struct wqe *wqe, struct roce_packet
 		.addr = wqe->remote.addr + offset,
 		.rkey = wqe->remote.key,
 		.length = wqe->remote.len - offset,
-		.swap_add = wqe->swap_add,
-		.compare = wqe->compare,
+		.swap_add = wqe->operands[0],
+		.compare = wqe->operands[1],
+		.swap_mask = wqe->operands[2],
+		.compare_mask = wqe->operands[3],
 		.immediate = wqe->immediate,
 	};
 	if (!number || wqe->traits & RD_ATOMIC)
@@ -76,9 +93,7 @@ static bool fill_packet(struct qp *qp, const struct wqe *wqe, struct roce_packet
 		return true;
 
 	pkt->payload_len = MIN(pkt->length, qp->mtu);
-	pkt->payload = wqe->inline_data ? wqe->inline_data + offset :
-					  gather_view(&qp->accessor, &wqe->data, offset, buffer,
-						      pkt->payload_len);
+	pkt->payload = view_message(qp, wqe, offset, buffer, pkt->payload_len);
 	return pkt->payload;
 }
 
@@ -90,7 +105,10 @@ static enum syndrome send_packet(struct qp *qp, struct wqe *wqe)
 	struct route route;
 
 	if (!fill_packet(qp, wqe, &pkt, buffer))
-		return SYNDROME_LOCAL_PROT;
+		return page_fault_in_send(qp, wqe, wqe->len - pkt.length) ? SYNDROME_NONE :
+									    SYNDROME_LOCAL_PROT;
+	if (qp->service == SERVICE_DC)
+		dci_announce(qp);
 	if (qp->service != SERVICE_UD)
 		qp_send(qp, &pkt);
 	else if (wqe_route(qp, wqe, &route, &pkt))
@@ -116,7 +134,7 @@ bool requester_step(struct qp *qp)
 	struct requester *req = &qp->req;
 	struct wqe *wqe;
 
-	if (qp->state != MLX5_QPC_STATE_RTS || req->paused)
+	if (qp->state != MLX5_QPC_STATE_RTS || req->paused || req->fault.pending)
 		return false;
 	wqe = req->current ?: wqe_fetch(qp);
 	req->current = wqe;
@@ -139,9 +157,10 @@ bool requester_step(struct qp *qp)
 	if (qp_is_reliable(qp) && psn_diff(req->next_psn, req->oldest_psn) >= WINDOW)
 		return false;
 	if (!wqe->started) {
-		if (!may_start(qp, wqe))
+		if (!may_start(qp, wqe) || (qp->service == SERVICE_DC && !dci_prepare(qp, wqe)))
 			return false;
-		start(qp, wqe);
+		if (!wqe->syndrome)
+			start(qp, wqe);
 	}
 	if (!wqe->syndrome)
 		wqe->syndrome = send_packet(qp, wqe);

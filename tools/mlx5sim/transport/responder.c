@@ -28,10 +28,15 @@ struct request {
 	enum syndrome buffer_error;
 };
 
+static u8 try_later(const struct qp *qp)
+{
+	return AETH_RNR | GET(qpc, qp->context, min_rnr_nak);
+}
+
 static u8 not_ready(struct qp *qp)
 {
 	QP_COUNT(qp, out_of_buffer);
-	return AETH_RNR | GET(qpc, qp->context, min_rnr_nak);
+	return try_later(qp);
 }
 
 static void complete(struct qp *qp, const struct roce_packet *pkt)
@@ -45,12 +50,16 @@ static void complete(struct qp *qp, const struct roce_packet *pkt)
 static u8 take_send(struct request *request)
 {
 	const struct roce_packet *pkt = request->pkt;
+	enum syndrome error = SYNDROME_NONE;
 	struct qp *qp = request->qp;
 
 	if (!receive_take(qp, request->srq))
 		return not_ready(qp);
-	request->buffer_error = receive_write(qp, qp->resp.received, pkt->payload,
-					      pkt->payload_len);
+	if (!receive_fits_cqe(qp, pkt))
+		error = receive_write(qp, qp->resp.received, pkt->payload, pkt->payload_len);
+	if (error == SYNDROME_LOCAL_PROT && page_fault_in_receive(qp, qp->resp.received))
+		return try_later(qp);
+	request->buffer_error = error;
 	if (request->buffer_error)
 		return request->buffer_error == SYNDROME_LOCAL_LENGTH ? NAK_INVALID_REQUEST :
 									NAK_REMOTE_OPERATION;
@@ -65,8 +74,9 @@ static u8 take_send(struct request *request)
 
 static struct sge remote_sge(const struct roce_packet *pkt)
 {
-	return (struct sge){ pkt->rkey, pkt->addr,
-			     pkt->traits & ATOMIC ? ATOMIC_SIZE : pkt->length };
+	bool is_plain_atomic = pkt->traits & ATOMIC && !(pkt->traits & MASKED);
+
+	return (struct sge){ pkt->rkey, pkt->addr, is_plain_atomic ? ATOMIC_SIZE : pkt->length };
 }
 
 /* A packet with an immediate has a receive to report the error in. UC only drops the message. */
@@ -102,7 +112,9 @@ static u8 take_write(struct request *request)
 
 	part = (struct sge){ target->key, target->addr, pkt->payload_len };
 	if (!mkey_write(&request->accessor, part, REMOTE_WRITE, pkt->payload))
-		return refuse_write(request);
+		return page_fault_in_rdma(qp, &qp->resp.fault, *target, true) ?
+			       try_later(qp) :
+			       refuse_write(request);
 	target->addr += part.len;
 	target->len -= part.len;
 
@@ -137,6 +149,39 @@ static u8 take_read(struct request *request, bool repeated)
 	return AETH_ACK;
 }
 
+static u8 refuse_atomic(struct qp *qp, struct sge sge)
+{
+	return page_fault_in_rdma(qp, &qp->resp.fault, sge, true) ? try_later(qp) :
+								    NAK_REMOTE_ACCESS;
+}
+
+static bool is_valid_atomic(const struct qp *qp, const struct roce_packet *pkt, struct sge sge)
+{
+	if (pkt->traits & MASKED && GET(qpc, qp->context, rae) &&
+	    GET(qpc, qp->context, atomic_mode) < MLX5_QPC_ATOMIC_MODE_UP_TO_8B)
+		return false;
+	return (sge.len == 4 || sge.len == ATOMIC_SIZE) && sge.addr % sge.len == 0;
+}
+
+static u64 atomic_result(const struct roce_packet *pkt, u64 old)
+{
+	u64 ends = pkt->compare;
+
+	switch (pkt->traits & (ATOMIC | MASKED)) {
+	case FETCH_ADD:
+		return old + pkt->swap_add;
+	case COMPARE_SWAP:
+		return old == pkt->compare ? pkt->swap_add : old;
+	case FETCH_ADD | MASKED:
+		/* No carry leaves the last bit of a field. */
+		return ((old & ~ends) + (pkt->swap_add & ~ends)) ^ ((old ^ pkt->swap_add) & ends);
+	default:
+		if ((old ^ pkt->compare) & pkt->compare_mask)
+			return old;
+		return (old & ~pkt->swap_mask) | (pkt->swap_add & pkt->swap_mask);
+	}
+}
+
 static u8 take_atomic(struct request *request)
 {
 	const struct roce_packet *pkt = request->pkt;
@@ -144,20 +189,19 @@ static u8 take_atomic(struct request *request)
 	struct response response = { .psn = pkt->psn, .msn = qp->resp.msn + 1, .atomic = true };
 	size_t slot = qp->resp.num_atomics % MAX_RD_ATOMIC;
 	struct sge sge = remote_sge(pkt);
-	u64 value;
+	u64 value = 0, result;
 
-	if (sge.addr % ATOMIC_SIZE || !response_has_room(qp))
+	if (!is_valid_atomic(qp, pkt, sge) || !response_has_room(qp))
 		return NAK_INVALID_REQUEST;
-	if (!GET(qpc, qp->context, rae) ||
-	    !mkey_read(&request->accessor, sge, REMOTE_ATOMIC, &value))
+	if (!GET(qpc, qp->context, rae))
 		return NAK_REMOTE_ACCESS;
+	if (!mkey_read(&request->accessor, sge, REMOTE_ATOMIC, &value))
+		return refuse_atomic(qp, sge);
 
 	response.original = le64toh(value);
-	if (pkt->traits & FETCH_ADD || response.original == pkt->compare) {
-		value = htole64(pkt->swap_add + (pkt->traits & FETCH_ADD ? response.original : 0));
-		if (!mkey_write(&request->accessor, sge, REMOTE_ATOMIC, &value))
-			return NAK_REMOTE_ACCESS;
-	}
+	result = htole64(atomic_result(pkt, response.original));
+	if (result != value && !mkey_write(&request->accessor, sge, REMOTE_ATOMIC, &result))
+		return refuse_atomic(qp, sge);
 
 	QP_COUNT(qp, rx_atomic_requests);
 	qp->resp.atomics[slot].psn = pkt->psn;

@@ -16,6 +16,7 @@
 #include "packet.h"
 #include "qp.h"
 #include "response.h"
+#include "schedule.h"
 #include "send.h"
 
 /* An ACK names the last packet taken, and a NAK the one that it wants. */
@@ -93,8 +94,7 @@ void responder_fail(struct qp *qp, u8 nak)
 		QP_COUNT(qp, resp_remote_access_errors);
 	else
 		QP_COUNT(qp, resp_remote_invalid_request);
-	queue_event(&qp->object,
-		    nak == NAK_REMOTE_ACCESS ? EVENT_WQ_ACCESS_ERROR : EVENT_WQ_INVAL_REQ_ERROR);
+	qp_event(qp, nak == NAK_REMOTE_ACCESS ? EVENT_WQ_ACCESS_ERROR : EVENT_WQ_INVAL_REQ_ERROR);
 	respond(qp, nak);
 	qp_set_error(qp);
 }
@@ -118,12 +118,13 @@ bool response_step(struct qp *qp)
 	struct roce_packet pkt;
 	const u8 *payload;
 
-	if (!qp->resp.num_responses)
+	if (!qp->resp.num_responses || qp->resp.read_fault.pending)
 		return false;
 	part.len = MIN(part.len, qp->mtu);
 	payload = mkey_view(&response->accessor, part, REMOTE_READ, buffer);
 	if (!payload) {
-		response_abort(qp);
+		if (!page_fault_in_rdma(qp, &qp->resp.read_fault, response->sge, false))
+			response_abort(qp);
 		return true;
 	}
 

@@ -3,6 +3,7 @@
 #include "../core/function.h"
 #include "../eth/eswitch.h"
 #include "../eth/port_select.h"
+#include "../eth/steer.h"
 #include "../fabric/counters.h"
 #include "../fabric/port.h"
 #include "../fabric/transmit.h"
@@ -13,19 +14,8 @@
 #include "packet.h"
 #include "qp.h"
 #include "route.h"
+#include "schedule.h"
 #include "send.h"
-
-struct port *qp_port(const struct qp *qp)
-{
-	if (qp->looping)
-		return qp->object.fn->port;
-	return qp->hashed_port ?: lag_tx_port(qp->object.fn, qp->affinity);
-}
-
-void qp_schedule(struct qp *qp)
-{
-	port_wait(qp_port(qp), &qp->waiter);
-}
 
 void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *pkt)
 {
@@ -36,6 +26,8 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 
 	pkt->service = qp->service;
 	len = roce_build(frame, route, pkt);
+	if (!flow_lets_out(fn, TABLE_RDMA_TX, frame, len))
+		return;
 	count_rdma(fn, TX, frame, len);
 
 	qp->looping = !multicast && address_is_own(fn, route);
@@ -53,6 +45,8 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 void qp_send(struct qp *qp, struct roce_packet *pkt)
 {
 	pkt->dest_qp = qp->remote_qpn;
+	pkt->source_qp = qp->object.id;
+	pkt->connection = qp->connection;
 	if (address_fill_source(qp->object.fn, qp->address_index, &qp->route))
 		qp_send_via(qp, &qp->route, pkt);
 }

@@ -3,15 +3,10 @@
 #ifndef MLX5SIM_TRANSPORT_SEND_H
 #define MLX5SIM_TRANSPORT_SEND_H
 
-struct port;
 struct qp;
 struct roce_packet;
 struct route;
 
-/* The port whose transmit queue the QP is filling */
-struct port *qp_port(const struct qp *qp);
-/* Give the QP a turn once its port has room. */
-void qp_schedule(struct qp *qp);
 /* Send to a connected QP's peer, or along the route of a UD send. */
 void qp_send(struct qp *qp, struct roce_packet *pkt);
 void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *pkt);

@@ -39,11 +39,12 @@ int cmd_create_rmp(struct command *cmd)
 	if (check_entries(cmd, GET(wq, wq, log_wq_stride), GET(wq, wq, wq_signature)) ||
 	    !object_hold(cmd, OBJ_PD, GET(wq, wq, pd)))
 		return refusal(cmd);
-	srq = wq_create(cmd, sizeof(*srq), wq, MLX5_WQ_WQ_TYPE_WQ_LINKED_LIST);
+	srq = wq_create(cmd, sizeof(*srq), wq,
+			BIT(MLX5_WQ_WQ_TYPE_WQ_LINKED_LIST) | BIT(MLX5_WQ_WQ_TYPE_WQ_CYCLIC));
 	if (!srq)
 		return refusal(cmd);
 	srq->pd = GET(wq, wq, pd);
-	srq->doorbell_record = GET(wq, wq, dbr_addr);
+	srq->cyclic = GET(wq, wq, wq_type) == MLX5_WQ_WQ_TYPE_WQ_CYCLIC;
 	srq->limit = GET(wq, wq, lwm);
 	return 0;
 }
@@ -67,7 +68,7 @@ int cmd_query_rmp(struct command *cmd)
 	SET(query_rmp_out, cmd->out, rmp_context.state, MLX5_RMPC_STATE_RDY);
 	SET(wq, wq, lwm, srq->limit);
 	SET(wq, wq, pd, srq->pd);
-	SET(wq, wq, dbr_addr, srq->doorbell_record);
+	SET(wq, wq, dbr_addr, uid_is_user(cmd->uid) ? 0 : srq->queue.doorbell_record);
 	SET(wq, wq, hw_counter, srq->consumed);
 	SET(wq, wq, log_wq_stride, srq->queue.ring.log_stride);
 	SET(wq, wq, log_wq_sz, srq->queue.ring.log_size);
@@ -86,22 +87,27 @@ int cmd_create_xrc_srq(struct command *cmd)
 	struct srq *srq;
 	struct cq *cq;
 
+	if (GET(create_xrc_srq_in, cmd->in, xrc_srq_umem_valid) ||
+	    GET(xrc_srqc, context, dbr_umem_valid))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x3ba6c0,
+			      "an XRC SRQ in a umem is not implemented");
 	ring_set_page_offset(&shape, GET(xrc_srqc, context, page_offset));
 	cq = object_hold(cmd, OBJ_CQ, GET(xrc_srqc, context, cqn));
 	if (!cq || check_entries(cmd, shape.log_stride, GET(xrc_srqc, context, wq_signature)) ||
 	    !object_hold(cmd, OBJ_PD, GET(xrc_srqc, context, pd)) ||
 	    !object_hold(cmd, OBJ_XRCD, GET(xrc_srqc, context, xrcd)) ||
-	    check_doorbell_record(cmd, doorbell_record))
+	    find_doorbell_record(cmd, &doorbell_record, false, 0))
 		return refusal(cmd);
 
-	srq = queue_create(cmd, sizeof(*srq), shape, AT(create_xrc_srq_in, cmd->in, pas));
+	srq = queue_create(cmd, sizeof(*srq), shape,
+			   (struct placement){ AT(create_xrc_srq_in, cmd->in, pas) });
 	if (!srq)
 		return refusal(cmd);
 	srq->cq = cq;
 	srq->xrcd = GET(xrc_srqc, context, xrcd);
 	srq->user_index = GET(xrc_srqc, context, user_index);
 	srq->pd = GET(xrc_srqc, context, pd);
-	srq->doorbell_record = doorbell_record;
+	srq->queue.doorbell_record = doorbell_record;
 	srq->limit = GET(xrc_srqc, context, lwm);
 	return 0;
 }
@@ -125,6 +131,6 @@ int cmd_query_xrc_srq(struct command *cmd)
 	SET(xrc_srqc, context, pd, srq->pd);
 	SET(xrc_srqc, context, lwm, srq->limit);
 	SET(xrc_srqc, context, wqe_cnt, srq->consumed);
-	store_be(AT(xrc_srqc, context, db_record_addr_h), 8, srq->doorbell_record);
+	store_be(AT(xrc_srqc, context, db_record_addr_h), 8, srq->queue.doorbell_record);
 	return 0;
 }

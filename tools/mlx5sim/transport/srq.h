@@ -14,10 +14,10 @@ struct srq {
 	u32 xrcd;
 	u32 user_index;
 	u32 pd;
-	u64 doorbell_record;
 	u16 head;
 	u16 consumed;
 	u16 limit;
+	bool cyclic;
 };
 
 int cmd_create_rmp(struct command *cmd);

@@ -96,8 +96,10 @@ static struct mkey_attrs merge_attrs(struct mkey_attrs attrs, const u8 *context,
 	struct mkey_attrs wanted = mkey_attrs_from(context);
 	u8 access = (mask & MASK_ACCESS) >> MASK_ACCESS_SHIFT;
 
-	if (mask & MASK_LEN)
+	if (mask & MASK_LEN) {
 		attrs.len = wanted.len;
+		attrs.length64 = wanted.length64;
+	}
 	if (mask & MASK_PAGE_SIZE)
 		attrs.log_page = wanted.log_page;
 	if (mask & MASK_START_ADDR)
@@ -136,8 +138,9 @@ static const char *check_permission(const struct umr *umr)
 	const struct qp *qp = umr->qp;
 	bool reaches_any_pd = qp->fre && qp->type == QP_TYPE_UMR;
 
-	if (!mkey->umr_en || mkey->mode == MLX5_MKC_ACCESS_MODE_PA)
-		return "the mkey is physical or lacks umr_en";
+	if (!mkey->umr_en || mkey->mode == MLX5_MKC_ACCESS_MODE_PA ||
+	    mkey->mode == MLX5_MKC_ACCESS_MODE_MEMIC)
+		return "the mkey has no list or lacks umr_en";
 	/* An MTT is a bus address, so whoever writes one can reach all memory. */
 	if (mkey->mode == MLX5_MKC_ACCESS_MODE_MTT && !qp->fre)
 		return "the QP lacks fre";
@@ -156,7 +159,7 @@ static const char *check_old_state(const struct umr *umr)
 		return umr->flags & FLAG_FAIL_IF_FREE ? "the mkey is free" : NULL;
 	if (umr->flags & FLAG_FAIL_IF_NOT_FREE)
 		return "the mkey is not free";
-	if (umr->flags & FLAG_CHECK_QPN && old->qpn != umr->qp->object.id)
+	if (umr->flags & FLAG_CHECK_QPN && old->qpn != ANY_QP && old->qpn != umr->qp->object.id)
 		return "the mkey is bound to another QP";
 	return NULL;
 }
@@ -177,12 +180,15 @@ static const char *check_new_state(const struct umr *umr)
 
 /*
  * A window can give no more than the regions under it allow their owner. The kernel pads
- * its KLM lists with whatever its buffers held, so those are checked only as they are used.
+ * its KLM lists with whatever its buffers held, so those are checked only as they are used,
+ * and so is a repeat block.
  */
 static bool mw_fits_regions(const struct umr *umr, const u8 *klms)
 {
 	bool writes = umr->attrs.access & (LOCAL_WRITE | REMOTE_WRITE | REMOTE_ATOMIC);
 
+	if (sge_from(klms).key == REPEAT_BLOCK_KEY)
+		return true;
 	for (size_t i = 0; i < umr->xlt_octwords; i++)
 		if (!mkey_allows(&umr->qp->accessor, sge_from(klms + i * OCTWORD),
 				 writes ? LOCAL_WRITE : LOCAL_READ))

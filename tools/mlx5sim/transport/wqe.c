@@ -22,7 +22,11 @@
 
 #define USE_OWN_QKEY BIT(31)
 
-/* A datagram's address vector. */
+/* The opcode modifier of a masked atomic gives its size. */
+#define OPMOD_4_BYTES 8
+#define OPMOD_8_BYTES 9
+
+/* The address vector of a datagram, or of a DCI's WQE. A DC key takes the place of the Q_Key. */
 enum {
 	AV_QKEY = 0x00,
 	AV_DEST_QP = 0x09,
@@ -33,7 +37,6 @@ enum {
 	AV_HOP_LIMIT = 0x1b,
 	AV_INDEX_FLOW = 0x1c,
 	AV_GID = 0x20,
-	AV_SIZE = 0x30,
 };
 
 #define Q_FIELD(name)                                  \
@@ -41,7 +44,7 @@ enum {
 		IFC_BIT(query_q_counter_out, name), 32 \
 	}
 
-#define RELIABLE (BIT(SERVICE_RC) | BIT(SERVICE_XRC))
+#define RELIABLE (BIT(SERVICE_RC) | BIT(SERVICE_XRC) | BIT(SERVICE_DC))
 #define CONNECTED (RELIABLE | BIT(SERVICE_UC))
 
 static const struct {
@@ -56,32 +59,59 @@ static const struct {
 	[OPCODE_RDMA_READ] = { READ, RELIABLE },
 	[OPCODE_ATOMIC_CS] = { COMPARE_SWAP, RELIABLE },
 	[OPCODE_ATOMIC_FA] = { FETCH_ADD, RELIABLE },
+	[OPCODE_ATOMIC_MASKED_CS] = { COMPARE_SWAP | MASKED, RELIABLE },
+	[OPCODE_ATOMIC_MASKED_FA] = { FETCH_ADD | MASKED, RELIABLE },
 };
+
+/* Returns 0 for a size that the card lacks. */
+static u32 atomic_size(const struct wqe *wqe)
+{
+	u8 opmod = wqe->bytes[CTRL_OPMOD];
+
+	if (!(wqe->traits & MASKED) || opmod == OPMOD_8_BYTES)
+		return ATOMIC_SIZE;
+	return opmod == OPMOD_4_BYTES ? 4 : 0;
+}
+
+/* Returns where the next segment starts, or NULL if the WQE is malformed. */
+static const u8 *parse_operands(struct wqe *wqe, const u8 *at)
+{
+	size_t count = wqe->traits & MASKED && wqe->traits & COMPARE_SWAP ? 4 : 2;
+	size_t size = atomic_size(wqe), all = roundup(count * size, SEGMENT_SIZE);
+
+	if (!size || all > (size_t)(wqe->bytes + wqe->size - at))
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		wqe->operands[i] = load_be(at + i * size, size);
+	return at + all;
+}
 
 static enum syndrome parse_data(const struct qp *qp, struct wqe *wqe, const u8 *at)
 {
-	u32 left = wqe->bytes + wqe->size - at;
+	u32 left = wqe->bytes + wqe->size - at, skip = 0;
 	u32 first = left ? load_be(at, 4) : 0;
 	u64 limit = qp->service == SERVICE_UD ? qp->mtu : BIT(GET(qpc, qp->context, log_msg_max));
 
 	if (first & INLINE_DATA) {
 		wqe->inline_data = at + 4;
-		wqe->data.len = first & ~INLINE_DATA;
-		if (wqe->traits & RD_ATOMIC || wqe->data.len > left - 4)
+		wqe->inline_len = first & ~INLINE_DATA;
+		if (wqe->traits & RD_ATOMIC || wqe->inline_len > left - 4)
 			return SYNDROME_LOCAL_QP_OP;
-	} else {
-		wqe->data = scatter_list_from(at, left / SEGMENT_SIZE);
+		skip = roundup(4 + wqe->inline_len, SEGMENT_SIZE);
 	}
-	if (wqe->data.len > limit || (wqe->traits & ATOMIC && wqe->data.len != ATOMIC_SIZE))
+	wqe->data = scatter_list_from(at + skip, (left - skip) / SEGMENT_SIZE);
+	wqe->len = wqe->inline_len + wqe->data.len;
+	if (wqe->len > limit || (wqe->traits & ATOMIC && wqe->len != atomic_size(wqe)))
 		return SYNDROME_LOCAL_LENGTH;
-	wqe->remote.len = wqe->data.len;
+	wqe->remote.len = wqe->len;
 	return SYNDROME_NONE;
 }
 
 static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 {
 	const u8 *at = wqe->bytes + SEGMENT_SIZE;
-	bool xrc = qp->service == SERVICE_XRC, remote, atomic;
+	bool has_av = qp->service == SERVICE_UD || qp->service == SERVICE_DC;
+	bool xrc = qp->service == SERVICE_XRC, remote;
 
 	if (wqe->fence > FENCE_SMALL_AND_READS)
 		return SYNDROME_LOCAL_QP_OP;
@@ -93,12 +123,10 @@ static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 
 	wqe->traits = operations[wqe->opcode].traits;
 	remote = wqe->traits & (WRITE | RD_ATOMIC);
-	atomic = wqe->traits & ATOMIC;
-	if (wqe->size <
-	    SEGMENT_SIZE * (1U + xrc + remote + atomic) + (qp->service == SERVICE_UD ? AV_SIZE : 0))
+	if (wqe->size < SEGMENT_SIZE * (1U + xrc + remote) + (has_av ? AV_SIZE : 0))
 		return SYNDROME_LOCAL_QP_OP;
 
-	if (qp->service == SERVICE_UD) {
+	if (has_av) {
 		wqe->address_vector = at;
 		at += AV_SIZE;
 	} else if (xrc) {
@@ -110,12 +138,9 @@ static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 		wqe->remote.key = load_be(at + 8, 4);
 		at += SEGMENT_SIZE;
 	}
-	if (atomic) {
-		wqe->swap_add = load_be(at, 8);
-		wqe->compare = load_be(at + 8, 8);
-		at += SEGMENT_SIZE;
-	}
-	return parse_data(qp, wqe, at);
+	if (wqe->traits & ATOMIC)
+		at = parse_operands(wqe, at);
+	return at ? parse_data(qp, wqe, at) : SYNDROME_LOCAL_QP_OP;
 }
 
 /*
@@ -177,6 +202,8 @@ struct wqe *wqe_fetch(struct qp *qp)
 	wqe->signalled = control[CTRL_FM_CE_SE] & CTRL_CQ_UPDATE;
 	wqe->solicited = control[CTRL_FM_CE_SE] & CTRL_SOLICITED;
 	wqe->fence = control[CTRL_FM_CE_SE] >> FENCE_SHIFT;
+	wqe->stream = load_be(control + CTRL_STREAM, 2) %
+		      BIT(GET(qpc, qp->context, log_num_dci_stream_channels));
 	wqe->immediate = load_be(control + CTRL_IMM, 4);
 
 	if (!wqebbs || wqebbs > available || load_be(control + CTRL_WQE_INDEX, 2) != wqe->index ||
@@ -189,6 +216,11 @@ struct wqe *wqe_fetch(struct qp *qp)
 	req->fetched += MIN(MAX(wqebbs, 1), available);
 	STAILQ_INSERT_TAIL(&req->wqes, wqe, link);
 	return wqe;
+}
+
+u8 wqe_address_index(const struct wqe *wqe)
+{
+	return load_be(wqe->address_vector + AV_INDEX_FLOW, 4) >> 20;
 }
 
 bool wqe_route(const struct qp *qp, const struct wqe *wqe, struct route *route,
@@ -212,7 +244,7 @@ bool wqe_route(const struct qp *qp, const struct wqe *wqe, struct route *route,
 	pkt->qkey = load_be(av + AV_QKEY, 4);
 	if (pkt->qkey & USE_OWN_QKEY)
 		pkt->qkey = GET(qpc, qp->context, q_key);
-	return address_fill_source(qp->object.fn, index_flow >> 20, route);
+	return address_fill_source(qp->object.fn, wqe_address_index(wqe), route);
 }
 
 static void count_error(struct qp *qp, enum syndrome syndrome)
@@ -250,8 +282,11 @@ void wqe_complete(struct qp *qp, enum syndrome syndrome)
 	if (syndrome || wqe->signalled) {
 		store_be(cqe + CQE_USER_INDEX, 4,
 			 qp->user_index == NO_USER_INDEX ? 0 : qp->user_index);
-		store_be(cqe + CQE_BYTE_COUNT, 4, wqe->data.len);
+		store_be(cqe + CQE_BYTE_COUNT, 4, wqe->len);
 		store_be(cqe + CQE_WQE_COUNTER, 2, wqe->index);
+		if (wqe->answer_in_cqe && !syndrome)
+			cq_put_data(qp->send_cq, cqe, wqe->answer, wqe->data.len,
+				    cqe_data_limit(GET(qpc, qp->context, cs_req)));
 		qp_post_cqe(qp, qp->send_cq, cqe);
 	}
 

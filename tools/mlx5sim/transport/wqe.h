@@ -26,16 +26,21 @@ struct wqe {
 	unsigned int traits; /* of its last packet, less FIRST and LAST; 0 if it sends none */
 	u32 immediate;
 	u32 srq;
+	u8 stream;
 	struct sge remote;
-	u64 swap_add;
-	u64 compare;
+	u64 operands[4]; /* of an atomic: swap or add, compare, and the masks of those */
 	const u8 *address_vector;
-	const u8 *inline_data; /* if set, @data has only a length */
+	u64 len; /* of the message, which is the inline data and then @data */
+	const u8 *inline_data;
+	u32 inline_len;
 	struct scatter_list data;
 
 	bool started;
 	u32 first_psn;
 	u32 packets;
+
+	bool answer_in_cqe; /* the data of a short read or an atomic is in @answer */
+	u8 answer[CQE_SIZE];
 
 	u32 size;
 	u8 bytes[];
@@ -45,6 +50,7 @@ struct wqe {
 struct wqe *wqe_fetch(struct qp *qp);
 bool wqe_route(const struct qp *qp, const struct wqe *wqe, struct route *route,
 	       struct roce_packet *pkt);
+u8 wqe_address_index(const struct wqe *wqe);
 void wqe_complete(struct qp *qp, enum syndrome syndrome);
 /* Read the doorbell record. Returns false if its counter is impossible. */
 bool sq_read_posted(struct qp *qp);
