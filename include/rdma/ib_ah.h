@@ -14,7 +14,7 @@ struct ib_pd;
  * @flow_label: 20 bits by which switches spread flows; 0 lets the driver choose
  * @port: the local port
  * @sgid_index: the entry of its GID table to send from
- * @hop_limit: only reported; the route decides it
+ * @hop_limit: a DC target's; for others the route decides it
  * @traffic_class: for the network header
  * @sl: the priority, for the VLAN tag
  * @static_rate: only checked

@@ -36,6 +36,8 @@ struct uverbs_driver;
  * @max_mw: memory windows
  * @max_fast_reg_pages: the pages of a region for fast registration
  * @page_sizes: a mask of the page sizes that regions can have
+ * @max_dm: the bytes of device memory
+ * @odp: on-demand paging, by IB_ODP_*: the kinds of region, and what may fault on each transport
  * @max_cq: completion queues
  * @max_cqe: the entries of one
  * @max_cq_count: the most completions by which its events can be delayed
@@ -64,6 +66,10 @@ struct ib_limits {
 	u32 max_mw;
 	u32 max_fast_reg_pages;
 	u64 page_sizes;
+	u64 max_dm;
+	struct {
+		u8 regions, rc, uc, ud, xrc;
+	} odp;
 	u32 max_cq;
 	u32 max_cqe;
 	u16 max_cq_count;
@@ -206,6 +212,7 @@ struct ib_event {
 struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_ports);
 int ib_device_register(struct ib_device *ibdev, const char *prefix);
 void ib_device_unregister(struct ib_device *ibdev);
+void ib_hold_device(struct ib_device *ibdev);
 void ib_put_device(struct ib_device *ibdev);
 
 /* Whether a process in @net may find and use the device. */

@@ -20,7 +20,8 @@
 /**
  * struct ib_object_ops - a driver's side of one kind of object
  * @size: of the driver's structure, which starts with the core's; 0 if it has none
- * @stop: Take the object from the card. After an error it may be called again.
+ * @stop: Take the object from the card. After an error it may be called again. With -EBUSY
+ *	the object can still be used.
  * @cleanup: Undo the rest. This runs once, even if @stop never succeeded.
  */
 struct ib_object_ops {
@@ -34,13 +35,15 @@ struct ib_object_ops {
  * @attr: the new values
  * @mask: those that count; all fit the transition and are in range
  * @to: the new state, which may be the old one
- * @av: with %IB_QP_AV, the peer
+ * @av: with %IB_QP_AV, the peer; for DC, only the source
+ * @udata: the provider library's part, if a process asks
  */
 struct ib_qp_change {
 	struct ib_qp_attr attr;
 	u32 mask;
 	enum ib_qp_state to;
 	struct ib_av av;
+	const struct uverbs_udata *udata;
 };
 
 /**
@@ -56,7 +59,9 @@ struct ib_qp_change {
  * @create_xrcd: Make an XRC domain.
  * @create_mr: Make a region of the memory given, or one for fast registration, or with neither
  *	a global one. Set its key.
- * @change_access: Give a region other rights under the same key.
+ * @change_mr: Give a region another PD and other rights under the same key.
+ * @advise: See ib_mr_advise(). Needed with on-demand paging.
+ * @create_dm: Allocate device memory, which holds zeros, and let the context map it.
  * @create_mw: Make a window, and set its key.
  * @create_cq: Make a CQ with at least the entries given, and set their number.
  * @resize_cq: Likewise, under the CQ's resize_lock.
@@ -66,13 +71,16 @@ struct ib_qp_change {
  * @query_srq: Give that limit, or 0 if it is not armed.
  * @create_qp: Make a QP, and set its number. For a process, set its actual sizes. For the
  *	kernel, leave room for %IB_DRAIN_WRS more requests in each queue.
- * @modify_qp: Called under the QP's lock, with the old state still in it.
+ * @modify_qp: Called under the QP's lock, with the old state still in it. A DC target gets its
+ *	number here.
  * @query_qp: Fill in the state and what modify_qp() sets. The QP's lock need not be held.
  * @create_mcast: Attach a QP to a multicast group.
  * @create_wq: Make a work queue, and set its number and sizes.
  * @modify_wq: Called under its lock, with the old state and flags still in it.
  * @create_ind_table: Make an indirection table, and set its number.
  * @create_flow: Steer frames to a raw QP.
+ * @create_flow_counters: Make counters that flows can have.
+ * @read_flow_counters: Add them to @values, at the places that their flow has given.
  * @set_mr_page: Set an entry of the page list of a region for fast registration.
  * @write_send: Write a checked request at @index of the send queue, for which there is room.
  *	Return by how much the index advances, or an error. @after_reg says that the request
@@ -100,7 +108,9 @@ struct ib_verbs_ops {
 	int (*create_pd)(struct ib_pd *pd, const struct uverbs_udata *udata);
 	int (*create_xrcd)(struct ib_xrcd *xrcd);
 	int (*create_mr)(struct ib_mr *mr);
-	int (*change_access)(struct ib_mr *mr, u32 access);
+	int (*change_mr)(struct ib_mr *mr, struct ib_pd *pd, u32 access);
+	struct ib_prefetch *(*advise)(const struct ib_advice *advice);
+	int (*create_dm)(struct ib_dm *dm);
 	int (*create_mw)(struct ib_mw *mw, const struct uverbs_udata *udata);
 	int (*create_cq)(struct ib_cq *cq, const struct uverbs_udata *udata);
 	int (*resize_cq)(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata);
@@ -115,7 +125,10 @@ struct ib_verbs_ops {
 	int (*create_wq)(struct ib_wq *wq, const struct uverbs_udata *udata);
 	int (*modify_wq)(struct ib_wq *wq, enum ib_wq_state state, u32 flags);
 	int (*create_ind_table)(struct ib_ind_table *table);
-	int (*create_flow)(struct ib_flow *flow, const struct ib_flow_rule *rule);
+	int (*create_flow)(struct ib_flow *flow, const struct ib_flow_rule *rule,
+			   const struct uverbs_udata *udata);
+	int (*create_flow_counters)(struct ib_flow_counters *counters);
+	int (*read_flow_counters)(struct ib_flow_counters *counters, u64 *values, u32 count);
 
 	void (*set_mr_page)(struct ib_mr *mr, u32 index, dma_addr_t addr);
 	int (*write_send)(struct ib_qp *qp, const struct ib_send_wr *wr, u16 index, bool after_reg);

@@ -36,8 +36,10 @@ enum ib_object_kind {
 	IB_OBJ_WQ,
 	IB_OBJ_IND_TABLE,
 	IB_OBJ_FLOW,
-	IB_OBJ_DRIVER, /* made by one of the driver's own methods */
-	IB_OBJ_KINDS
+	IB_OBJ_FLOW_COUNTERS,
+	IB_OBJ_DM,
+	IB_OBJ_DRIVER, /* the first of the kinds that a driver defines */
+	IB_OBJ_KINDS = IB_OBJ_DRIVER + 8
 };
 
 /* Rights that some requests need. A process has them with the capability of the same name. */
@@ -53,7 +55,7 @@ enum ib_object_kind {
  * @pid: that process
  * @udata: what its provider library has to say to the driver
  * @net: the network namespace whose addresses the caller may use
- * @rights: a mask of IB_RIGHT_*, for the requests about QPs, work queues and flows
+ * @rights: a mask of IB_RIGHT_*, for the requests about contexts, QPs, work queues and flows
  */
 struct ib_caller {
 	struct ib_device *ibdev;
@@ -111,9 +113,16 @@ struct ib_object {
 /**
  * struct ib_context - all that one open file of a process has on a device
  * @object: the common part
+ * @rights: of the process that opened it
+ * @has_hidden_parents: The driver sets this if the card may know of ties between its objects
+ *	that the core does not, and so may refuse to destroy one before another.
+ * @has_leftovers: The card may have kept an object that has gone from here.
  */
 struct ib_context {
 	struct ib_object object;
+	u32 rights;
+	bool has_hidden_parents;
+	bool has_leftovers;
 
 	/* private: */
 	struct xarray doorbell_pages; /* see ib_umem_share_page() */
@@ -138,6 +147,7 @@ int ib_object_try_destroy(struct ib_object *object);
 /* At most so many objects go to ib_objects_destroy() at once. */
 #define IB_DESTROY_BATCH 24
 void ib_objects_destroy(struct ib_object **objects, u32 count);
+unsigned long ib_objects_try_destroy(struct ib_object **objects, u32 count);
 
 /* The caller must be keeping @object from being destroyed. */
 static inline void ib_object_get(struct ib_object *object)

@@ -18,7 +18,7 @@ struct ib_ind_table;
 struct ib_qp_queues;
 struct ib_srq;
 
-/* The numbers are those of the user ABI. */
+/* The numbers are those of the user ABI, to which the last two are %IB_QPT_DRIVER. */
 enum ib_qp_type {
 	IB_QPT_GSI = 1, /* QP 1, for management datagrams; only the kernel may have it */
 	IB_QPT_RC = IB_UVERBS_QPT_RC,
@@ -28,6 +28,8 @@ enum ib_qp_type {
 	IB_QPT_XRC_INI = IB_UVERBS_QPT_XRC_INI,
 	IB_QPT_XRC_TGT = IB_UVERBS_QPT_XRC_TGT,
 	IB_QPT_DRIVER = IB_UVERBS_QPT_DRIVER, /* for the driver's own requests to the card */
+	IB_QPT_DCI, /* dynamically connected: an initiator, each of whose requests names its peer */
+	IB_QPT_DCT, /* and a target, which receives from any in its SRQ */
 };
 
 /* The sizes of a QP's queues. The kernel's QPs send no inline data. */
@@ -41,7 +43,7 @@ struct ib_qp_cap {
 
 /**
  * struct ib_qp_init_attr - a request for a QP; what its type has no use for is ignored
- * @type: its transport. The kernel cannot have raw packet or XRC QPs.
+ * @type: its transport. The kernel cannot have raw packet, XRC or DC QPs.
  * @flags: of &enum ib_uverbs_qp_create_flags
  * @cap: the sizes of its queues
  * @pd: its protection domain, unless it is an XRC target
@@ -50,6 +52,7 @@ struct ib_qp_cap {
  * @recv_cq: where its receive requests complete
  * @srq: if it is to take receive requests from there
  * @ind_table: for a raw QP that hashes over work queues, and has no queue or CQ of its own
+ * @driver: for %IB_QPT_DRIVER, the driver's to use
  */
 struct ib_qp_init_attr {
 	enum ib_qp_type type;
@@ -61,6 +64,7 @@ struct ib_qp_init_attr {
 	struct ib_cq *recv_cq;
 	struct ib_srq *srq;
 	struct ib_ind_table *ind_table;
+	const void *driver;
 };
 
 /**
@@ -82,6 +86,7 @@ struct ib_qp_init_attr {
  * @timeout: it waits 4.096 us times 2 to this power for an acknowledgment
  * @retry_cnt: how often it then sends again
  * @rnr_retry: how often it does so for a peer that has no receive request; 7 is for ever
+ * @rate_limit: of a raw QP, in kb/s; 0 for none
  * @ah: with %IB_QP_AV, the peer, whose next hop ib_qp_modify() then waits for
  * @av: or else the peer's address vector, if the caller has resolved it already
  */
@@ -103,6 +108,7 @@ struct ib_qp_attr {
 	u8 timeout;
 	u8 retry_cnt;
 	u8 rnr_retry;
+	u32 rate_limit;
 	struct ib_ah_attr ah;
 	const struct ib_av *av;
 };
@@ -116,10 +122,11 @@ struct ib_qp_attr {
  * @cap: the sizes of its queues
  * @pd: NULL for an XRC target
  * @xrcd: for an XRC target alone
- * @send_cq: NULL for an XRC target, and with @ind_table
- * @recv_cq: NULL for both XRC types, and with @ind_table
+ * @send_cq: NULL for an XRC or DC target, and with @ind_table
+ * @recv_cq: NULL for both XRC types, for a DC initiator, and with @ind_table
  * @srq: may be NULL
  * @ind_table: may be NULL
+ * @driver: from the request
  * @lock: serialises changes, and protects what follows
  * @state: the last that we saw; the card may have met an error since
  * @port: 0 until one is set
@@ -137,6 +144,7 @@ struct ib_qp {
 	struct ib_cq *recv_cq;
 	struct ib_srq *srq;
 	struct ib_ind_table *ind_table;
+	const void *driver;
 
 	struct mutex lock; /* see above */
 	enum ib_qp_state state;
@@ -171,6 +179,11 @@ struct ib_xrcd {
 static inline u32 ib_qp_number(const struct ib_qp *qp)
 {
 	return qp->type == IB_QPT_GSI ? IB_QP1 : qp->number;
+}
+
+static inline bool ib_qp_type_is_dc(enum ib_qp_type type)
+{
+	return type == IB_QPT_DCI || type == IB_QPT_DCT;
 }
 
 static inline bool ib_qp_is_datagram(const struct ib_qp *qp)

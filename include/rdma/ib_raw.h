@@ -43,6 +43,12 @@ struct ib_ind_table {
 	struct ib_wq **wqs;
 };
 
+/* They count the frames and the bytes of flows. The provider library says which go where. */
+struct ib_flow_counters {
+	struct ib_object object;
+};
+
+/* @qp is NULL in a flow that one of the driver's own methods has made. */
 struct ib_flow {
 	struct ib_object object;
 	struct ib_qp *qp;
@@ -59,6 +65,7 @@ struct ib_flow_headers {
 /**
  * struct ib_flow_rule - which frames a flow takes, and what it does with them
  * @qp: the raw QP that gets them
+ * @counters: optional
  * @port: where they arrive
  * @type: only %IB_FLOW_NORMAL has @value and @mask
  * @priority: lower numbers come first
@@ -72,6 +79,7 @@ struct ib_flow_headers {
  */
 struct ib_flow_rule {
 	struct ib_qp *qp;
+	struct ib_flow_counters *counters;
 	u32 port;
 	enum ib_flow_type type;
 	u16 priority;
@@ -89,5 +97,7 @@ int ib_wq_modify(struct ib_wq *wq, const struct ib_wq_change *change);
 struct ib_ind_table *ib_ind_table_create(const struct ib_caller *caller, struct ib_wq *const *wqs,
 					 u32 size);
 struct ib_flow *ib_flow_create(const struct ib_caller *caller, const struct ib_flow_rule *rule);
+struct ib_flow_counters *ib_flow_counters_create(const struct ib_caller *caller);
+int ib_flow_counters_read(struct ib_flow_counters *counters, u64 *values, u32 count);
 
 #endif

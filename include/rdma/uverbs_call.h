@@ -7,6 +7,9 @@
 
 #define UVERBS_MAX_ATTRS 16
 
+/* For a handle or a descriptor that the caller left out */
+#define UVERBS_NONE U64_MAX
+
 struct ib_uverbs_attr;
 struct uverbs_call;
 struct uverbs_context;
@@ -81,6 +84,21 @@ struct uverbs_method {
 };
 
 const struct uverbs_arg *uverbs_arg(const struct uverbs_call *call, u16 id);
+
+/* A number, or 0 if the caller left it out */
+static inline u64 uverbs_value(const struct uverbs_call *call, u16 id)
+{
+	return uverbs_arg(call, id)->value;
+}
+
+/* A handle, a descriptor or a number, or UVERBS_NONE */
+static inline u64 uverbs_handle(const struct uverbs_call *call, u16 id)
+{
+	const struct uverbs_arg *arg = uverbs_arg(call, id);
+
+	return arg->attr ? arg->value : UVERBS_NONE;
+}
+
 int __must_check uverbs_copy_in(void *to, size_t size, const struct uverbs_arg *arg);
 int __must_check uverbs_copy_out(const struct uverbs_arg *arg, const void *from, size_t size);
 int __must_check uverbs_put_u32(const struct uverbs_call *call, u16 id, u32 value);

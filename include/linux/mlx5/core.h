@@ -5,7 +5,7 @@
 
 #include <linux/auxiliary_bus.h>
 #include <linux/pci.h>
-#include <linux/mlx5/fields.h>
+#include <linux/mlx5/command.h>
 
 #define MLX5_BOARD_ID_LEN 16
 
@@ -39,6 +39,12 @@ enum mlx5_min_inline {
  * @roce_caps: zero if the function has no RoCE
  * @atomic_caps: zero if it has no atomic operations
  * @eth_caps: its Ethernet offloads; see mlx5_eth_cap()
+ * @odp_caps: the page faults that it reports; zero if there are none
+ * @memic_caps: its device memory, likewise
+ * @qos_caps: its packet pacing, likewise
+ * @virtio_caps: its doorbells for virtio queues, likewise
+ * @null_key: an mkey whose use by another is a page fault, with the capability null_mkey
+ * @dump_fill_key: an lkey that reads as zeros and drops writes, with dump_fill_mkey
  * @min_inline: for its Ethernet send queues
  * @lag_hash: a LAG can choose each frame's port by a hash
  * @lag_hash_bypass: in such a LAG, a queue can still have a port of its own
@@ -58,6 +64,12 @@ struct mlx5_info {
 	__be32 roce_caps[mlx5_words(roce_cap)];
 	__be32 atomic_caps[mlx5_words(atomic_caps)];
 	__be32 eth_caps[mlx5_words(per_protocol_networking_offload_caps)];
+	__be32 odp_caps[mlx5_words(odp_scheme_cap)];
+	__be32 memic_caps[mlx5_words(device_mem_cap)];
+	__be32 qos_caps[mlx5_words(qos_cap)];
+	__be32 virtio_caps[mlx5_words(virtio_emulation_cap)];
+	u32 null_key;
+	u32 dump_fill_key;
 	enum mlx5_min_inline min_inline;
 	bool lag_hash;
 	bool lag_hash_bypass;
@@ -68,6 +80,14 @@ struct mlx5_info {
 #define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)
 #define mlx5_eth_cap(info, field) \
 	mlx5_get(per_protocol_networking_offload_caps, (info)->eth_caps, field)
+
+#define mlx5_qos_cap(info, field) mlx5_get(qos_cap, (info)->qos_caps, field)
+
+/* The uid for an object of the kernel's that processes' objects will name */
+static inline u16 mlx5_shared_uid(const struct mlx5_info *info)
+{
+	return mlx5_cap(info, log_max_uctx) ? MLX5_UID_SHARED : MLX5_UID_KERNEL;
+}
 
 /* The ts_format for a queue whose capability is @offered. We prefer the free-running clock. */
 static inline u32 mlx5_ts_format(u32 offered)
@@ -86,7 +106,8 @@ struct mlx5_uar {
 	phys_addr_t addr;
 };
 
-int __must_check mlx5_uar_alloc(struct mlx5_core_dev *dev, struct mlx5_uar *uar);
+phys_addr_t mlx5_bar_addr(const struct mlx5_core_dev *dev, u64 offset, u64 size);
+int __must_check mlx5_uar_alloc(struct mlx5_core_dev *dev, u16 uid, struct mlx5_uar *uar);
 void mlx5_uar_free(struct mlx5_core_dev *dev, const struct mlx5_uar *uar);
 
 /* The clock that stamps completions. It ticks at device_frequency_khz. */
@@ -162,5 +183,22 @@ struct mlx5_rdma_adev {
 
 int __must_check mlx5_rdma_attach(struct mlx5_rdma_adev *rdma, mlx5_uplink_fn *notify, void *data);
 void mlx5_rdma_detach(struct mlx5_rdma_adev *rdma);
+
+/**
+ * struct mlx5_vport_id - the vport that a port of an RDMA device stands for
+ * @number: the vport
+ * @owner: the vhca_id of the PF whose e-switch has it
+ * @vhca_id: that of its function, if it has one
+ * @has_function: it has
+ */
+struct mlx5_vport_id {
+	u16 number;
+	u16 owner;
+	u16 vhca_id;
+	bool has_function;
+};
+
+int __must_check mlx5_rdma_find_vport(const struct mlx5_rdma_adev *rdma, u32 port,
+				      struct mlx5_vport_id *vport);
 
 #endif

@@ -40,7 +40,7 @@ int __must_check mlx5_core_query_ib_ppcnt(struct mlx5_core_dev *dev, u8 port,
 int __must_check mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out);
 
 /* Q counters, in which QPs and RQs count. @out has the layout query_q_counter_out. */
-int __must_check mlx5_q_counters_alloc(struct mlx5_core_dev *dev, u8 *set);
+int __must_check mlx5_q_counters_alloc(struct mlx5_core_dev *dev, u16 uid, u8 *set);
 void mlx5_q_counters_free(struct mlx5_core_dev *dev, u8 set);
 int __must_check mlx5_query_q_counters(struct mlx5_core_dev *dev, u8 set, void *out);
 

@@ -18,6 +18,7 @@ struct mlx5_flow_rule;
 enum mlx5_flow_stage {
 	MLX5_FLOW_USER, /* see mlx5_flow_user_stage() */
 	MLX5_FLOW_MULTICAST = MLX5_FLOW_USER + 2 * MLX5_FLOW_PRIORITIES,
+	MLX5_FLOW_DEFAULT, /* has no rules; see mlx5_flow_action.to_default */
 
 	/* These five are mlx5_core's own. */
 	MLX5_FLOW_LAG_DEMUX,
@@ -29,14 +30,26 @@ enum mlx5_flow_stage {
 	MLX5_FLOW_LEFTOVERS,
 	MLX5_FLOW_SNIFFER_RX,
 	MLX5_FLOW_SNIFFER_TX,
+	MLX5_FLOW_USER_TX, /* one for each priority, for the frames that are sent */
+	MLX5_FLOW_USER_TX_LAST = MLX5_FLOW_USER_TX + MLX5_FLOW_PRIORITIES - 1,
 
 	/* The e-switch's FDB, which is also mlx5_core's own; see eswitch/rules.c. */
 	MLX5_FLOW_FDB_SEND_TO_VPORT,
 	MLX5_FLOW_FDB_SOURCE,
 	MLX5_FLOW_FDB_DESTINATION,
 	MLX5_FLOW_FDB_MISS,
-	MLX5_FLOW_STAGES
+
+	/* The users' rules for RDMA packets, again with a stage for each priority */
+	MLX5_FLOW_RDMA_RX,
+	MLX5_FLOW_RDMA_TX = MLX5_FLOW_RDMA_RX + MLX5_FLOW_PRIORITIES,
+	MLX5_FLOW_STAGES = MLX5_FLOW_RDMA_TX + MLX5_FLOW_PRIORITIES
 };
+
+static inline bool mlx5_flow_is_tx(enum mlx5_flow_stage stage)
+{
+	return (stage >= MLX5_FLOW_USER_TX && stage <= MLX5_FLOW_USER_TX_LAST) ||
+	       stage >= MLX5_FLOW_RDMA_TX;
+}
 
 /* Each priority has two stages, so that rules that pass frames on come first. */
 static inline enum mlx5_flow_stage mlx5_flow_user_stage(u32 priority, bool dont_trap)
@@ -49,6 +62,9 @@ struct mlx5_flow_fields {
 	__be32 headers[mlx5_words(fte_match_set_lyr_2_4)];
 	__be32 misc[mlx5_words(fte_match_set_misc)];
 };
+
+/* That has parts of this size, each with a bit in match_criteria_enable. */
+#define MLX5_MATCH_PART_SIZE mlx5_bytes(fte_match_set_misc)
 
 /* Bits of @value outside @mask are ignored. */
 struct mlx5_flow_match {
@@ -91,30 +107,68 @@ struct mlx5_flow_vport {
 	u16 pinned;
 };
 
+/* One of firmware's objects that a rule may name. Any number is a possible one. */
+struct mlx5_flow_object {
+	u32 number;
+	u32 is_set;
+};
+
+static inline struct mlx5_flow_object mlx5_flow_object(u32 number)
+{
+	return (struct mlx5_flow_object){ number, true };
+}
+
 /**
  * struct mlx5_flow_action - what becomes of a frame that matches
- * @deliver: hand it to @tir, or in the e-switch to @vport
+ * @deliver: hand it to @tir or to @table, or in the e-switch to @vport, or send it
  * @dont_trap: also let it meet the next stage
+ * @to_default: let it go on as if there were no more rules of users
+ * @decap: strip its outer headers
  * @tir: see @deliver
+ * @table: likewise; a process's own flow table
  * @vport: likewise
  * @tag: 24 bits that appear in its completion
+ * @counter: a flow counter for it
+ * @modify_header: changes to its headers
+ * @reformat: headers to add or replace
  *
- * With neither @deliver nor @dont_trap, it is dropped.
+ * With none of the first three, it is dropped.
  */
 struct mlx5_flow_action {
 	bool deliver;
 	bool dont_trap;
+	bool to_default;
+	bool decap;
 	u32 tir;
+	struct mlx5_flow_object table;
 	struct mlx5_flow_vport vport;
 	u32 tag;
+	struct mlx5_flow_object counter;
+	struct mlx5_flow_object modify_header;
+	struct mlx5_flow_object reformat;
 };
 
-struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
-				     const struct mlx5_flow_match *match,
-				     const struct mlx5_flow_action *action);
+struct mlx5_flow_rule *mlx5_flow_add_param(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
+					   const void *mask, const void *value, size_t size,
+					   const struct mlx5_flow_action *action);
+
+static inline struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev,
+						   enum mlx5_flow_stage stage,
+						   const struct mlx5_flow_match *match,
+						   const struct mlx5_flow_action *action)
+{
+	return mlx5_flow_add_param(dev, stage, &match->mask, &match->value, sizeof(match->mask),
+				   action);
+}
+
 void mlx5_flow_del(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule);
 
 /* Whether the card has the tables that @stage needs. */
 bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
+
+/* A property of the tables that @stage has, in the layout flow_table_prop_layout */
+const void *mlx5_flow_caps(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
+#define mlx5_flow_cap(dev, stage, field) \
+	mlx5_get(flow_table_prop_layout, mlx5_flow_caps(dev, stage), field)
 
 #endif

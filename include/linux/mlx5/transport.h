@@ -2,7 +2,8 @@
 /*
  * The objects of Ethernet queues. A send queue (SQ) sends through a TIS. Flow
  * rules lead to a TIR, which names one receive queue (RQ) or hashes over a table
- * of them (RQT). Each is destroyed with mlx5_cmd_simple(). All of this may sleep.
+ * of them (RQT). Each is destroyed with mlx5_cmd_simple_as(), under the uid
+ * that made it. All of this may sleep.
  */
 #ifndef _LINUX_MLX5_TRANSPORT_H
 #define _LINUX_MLX5_TRANSPORT_H
@@ -17,15 +18,16 @@ struct mlx5_info;
 /* Fill in a zeroed CREATE_MKEY for a physical address (PA) mkey, which covers all DMA addresses. */
 void mlx5_pa_mkey_encode(void *in, u32 pd);
 
-int __must_check mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain);
+int __must_check mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u16 uid, u32 *domain);
 int mlx5_set_local_loopback(struct mlx5_core_dev *dev, bool on);
 
 /* In a LAG, @affinity is the port to send on, from 1, or 0 for the function's own. */
-int __must_check mlx5_tis_create(struct mlx5_core_dev *dev, u32 domain, u8 affinity,
+int __must_check mlx5_tis_create(struct mlx5_core_dev *dev, u16 uid, u32 domain, u8 affinity,
 				 bool never_fail_over, u32 *tis);
 
 /* @count is a power of two, and stays the same. */
-int __must_check mlx5_rqt_create(struct mlx5_core_dev *dev, const u32 *rqs, u32 count, u32 *rqt);
+int __must_check mlx5_rqt_create(struct mlx5_core_dev *dev, u16 uid, const u32 *rqs, u32 count,
+				 u32 *rqt);
 int __must_check mlx5_rqt_modify(struct mlx5_core_dev *dev, u32 rqt, const u32 *rqs, u32 count);
 
 /* Firmware's bits */
@@ -50,11 +52,11 @@ struct mlx5_rss {
 	bool udp;
 };
 
-int __must_check mlx5_tir_create(struct mlx5_core_dev *dev, u32 domain, u32 rq, u32 *tir);
-int __must_check mlx5_tir_create_rss(struct mlx5_core_dev *dev, u32 domain, u32 rqt,
+int __must_check mlx5_tir_create(struct mlx5_core_dev *dev, u16 uid, u32 domain, u32 rq, u32 *tir);
+int __must_check mlx5_tir_create_rss(struct mlx5_core_dev *dev, u16 uid, u32 domain, u32 rqt,
 				     const struct mlx5_rss *rss, u32 *tir);
 int mlx5_tir_set_rss(struct mlx5_core_dev *dev, u32 tir, const struct mlx5_rss *rss);
-int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u32 tir, u8 allowed);
+int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u16 uid, u32 tir, u8 allowed);
 
 /**
  * struct mlx5_wq_attr - what an SQ and an RQ have in common
@@ -97,9 +99,9 @@ enum mlx5_wq_state {
 	MLX5_WQ_ERROR = 3,
 };
 
-int mlx5_sq_set_state(struct mlx5_core_dev *dev, u32 sq, enum mlx5_wq_state from,
+int mlx5_sq_set_state(struct mlx5_core_dev *dev, u16 uid, u32 sq, enum mlx5_wq_state from,
 		      enum mlx5_wq_state to);
-int mlx5_rq_set_state(struct mlx5_core_dev *dev, u32 rq, enum mlx5_wq_state from,
+int mlx5_rq_set_state(struct mlx5_core_dev *dev, u16 uid, u32 rq, enum mlx5_wq_state from,
 		      enum mlx5_wq_state to);
 
 /* Hold one reference for each RQ that has MLX5_RQ_DELAY_DROP. */

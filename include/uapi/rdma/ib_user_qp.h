@@ -35,6 +35,7 @@ enum ib_qp_state {
 #define IB_QP_PATH_MIG_STATE 0x040000
 #define IB_QP_DEST_QPN 0x100000
 #define IB_QP_BASIC_ATTRS 0x1fffff
+#define IB_QP_RATE_LIMIT 0x2000000
 
 #define IB_MIG_MIGRATED 0
 #define IB_RATE_LAST 23
@@ -77,6 +78,17 @@ enum ib_flow_type {
 #define IB_FLOW_SPEC_UDP 0x41
 #define IB_FLOW_SPEC_TAG 0x1000
 #define IB_FLOW_SPEC_DROP 0x1001
+#define IB_FLOW_SPEC_COUNT 0x1003
+
+/* On-demand paging: what a device has, and the operations of a transport that may fault */
+#define IB_ODP_EXPLICIT 0x1
+#define IB_ODP_IMPLICIT 0x2
+#define IB_ODP_SEND 0x01
+#define IB_ODP_RECV 0x02
+#define IB_ODP_WRITE 0x04
+#define IB_ODP_READ 0x08
+#define IB_ODP_ATOMIC 0x10
+#define IB_ODP_SRQ_RECV 0x20
 
 enum ib_mw_type {
 	IB_MW_TYPE_1 = 1,

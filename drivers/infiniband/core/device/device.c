@@ -60,3 +60,10 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 	return no_free_ptr(ibdev);
 }
 EXPORT_SYMBOL_GPL(ib_device_alloc);
+
+/* Keep the device's memory, and nothing more, until ib_put_device(). */
+void ib_hold_device(struct ib_device *ibdev)
+{
+	kref_get(&ibdev->refs);
+}
+EXPORT_SYMBOL_GPL(ib_hold_device);

@@ -42,26 +42,17 @@ static int put_port(struct sk_buff *msg, const struct nldev_request *req)
 static int put_group(struct sk_buff *msg, const struct ib_counter_group *group, const u64 *values,
 		     u32 *index)
 {
-	for (u32 i = 0; i < group->num_counters; i++) {
-		struct nlattr *entry;
-		int err;
+	int err = 0;
 
+	for (u32 i = 0; i < group->num_counters && !err; i++) {
 		if (group->counters[i].standard)
 			continue;
-		entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
-		if (!entry || nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
-					     group->counters[i].name))
-			return -EMSGSIZE;
 		if (values)
-			err = nldev_put_u64(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE,
-					    values[i]);
+			err = nldev_put_counter(msg, group->counters[i].name, values[i]);
 		else
-			err = nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, (*index)++);
-		if (err)
-			return err;
-		nla_nest_end(msg, entry);
+			err = nldev_put_counter_index(msg, group->counters[i].name, (*index)++);
 	}
-	return 0;
+	return err;
 }
 
 static bool has_only_standard(const struct ib_counter_group *group)
@@ -203,6 +194,13 @@ static int fill_mode(struct sk_buff *msg, const struct nldev_request *req)
 		       nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, port->auto_mask);
 }
 
+static bool is_about_regions(const struct nldev_request *req)
+{
+	const struct nlattr *type = find(req, RDMA_NLDEV_ATTR_STAT_RES);
+
+	return type && nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_MR;
+}
+
 static int require_about_qps(const struct nldev_request *req)
 {
 	const struct nlattr *type = nldev_require(req, RDMA_NLDEV_ATTR_STAT_RES);
@@ -211,7 +209,7 @@ static int require_about_qps(const struct nldev_request *req)
 		return -EINVAL;
 	if (nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_QP)
 		return 0;
-	NL_SET_ERR_MSG_ATTR(req->extack, type, "Of all resources, only QPs have counters");
+	NL_SET_ERR_MSG_ATTR(req->extack, type, "Only QPs have sets of counters");
 	return -EINVAL;
 }
 
@@ -221,6 +219,8 @@ int nldev_fill_counters(struct sk_buff *msg, struct nldev_request *req)
 
 	if (!find(req, RDMA_NLDEV_ATTR_STAT_RES))
 		return fill_port_counters(msg, req, true);
+	if (is_about_regions(req))
+		return nldev_fill_resource(msg, req);
 	if (require_about_qps(req))
 		return -EINVAL;
 	return id ? fill_set(msg, req, id) : fill_mode(msg, req);
@@ -275,12 +275,10 @@ static int fill_next_set(struct sk_buff *msg, struct nldev_request *req)
 
 int nldev_dump_counters(struct sk_buff *msg, struct nldev_request *req)
 {
-	const struct nlattr *type = find(req, RDMA_NLDEV_ATTR_STAT_RES);
 	int err;
 
-	/* Only regions that are paged on demand would have counters. */
-	if (type && nla_get_u32(type) == RDMA_NLDEV_ATTR_RES_MR)
-		return 0;
+	if (is_about_regions(req))
+		return nldev_dump_resources(msg, req);
 	err = require_about_qps(req);
 	if (err)
 		return err;

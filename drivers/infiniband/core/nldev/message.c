@@ -79,3 +79,32 @@ int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_
 	}
 	return err;
 }
+
+static struct nlattr *start_counter(struct sk_buff *msg, const char *name)
+{
+	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+
+	if (entry && nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME, name))
+		return NULL;
+	return entry;
+}
+
+int nldev_put_counter(struct sk_buff *msg, const char *name, u64 value)
+{
+	struct nlattr *entry = start_counter(msg, name);
+
+	if (!entry || nldev_put_u64(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, value))
+		return -EMSGSIZE;
+	nla_nest_end(msg, entry);
+	return 0;
+}
+
+int nldev_put_counter_index(struct sk_buff *msg, const char *name, u32 index)
+{
+	struct nlattr *entry = start_counter(msg, name);
+
+	if (!entry || nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, index))
+		return -EMSGSIZE;
+	nla_nest_end(msg, entry);
+	return 0;
+}

@@ -94,6 +94,24 @@ static int fill_mr(struct sk_buff *msg, const struct nldev_request *req, struct 
 	return nldev_put_u64(msg, RDMA_NLDEV_ATTR_RES_MRLEN, length) ?: put_pd(msg, mr->pd);
 }
 
+/* For "rdma statistic mr". Only a region that is paged on demand has counters. */
+static int fill_mr_counters(struct sk_buff *msg, const struct nldev_request *req,
+			    struct ib_resource *res)
+{
+	const struct ib_mr *mr = container_of(res, struct ib_mr, object.res);
+	struct nlattr *table;
+
+	if (!mr->mm)
+		return -ENOENT;
+	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	if (!table || nldev_put_counter(msg, "page_faults", atomic64_read(&mr->odp.faulted)) ||
+	    nldev_put_counter(msg, "page_invalidations", atomic64_read(&mr->odp.invalidated)) ||
+	    nldev_put_counter(msg, "page_prefetch", atomic64_read(&mr->odp.prefetched)))
+		return -EMSGSIZE;
+	nla_nest_end(msg, table);
+	return 0;
+}
+
 static int put_qp_status(struct sk_buff *msg, enum ib_qp_type type, const struct ib_qp_attr *status)
 {
 	bool connected = type == IB_QPT_RC || type == IB_QPT_UC;
@@ -110,6 +128,15 @@ static int put_qp_status(struct sk_buff *msg, enum ib_qp_type type, const struct
 	return 0;
 }
 
+static int put_qp_type(struct sk_buff *msg, enum ib_qp_type type)
+{
+	if (!ib_qp_type_is_dc(type))
+		return nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, type);
+	return nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, IB_QPT_DRIVER) ?:
+		       nla_put_string(msg, RDMA_NLDEV_ATTR_RES_SUBTYPE,
+				      type == IB_QPT_DCI ? "DCI" : "DCT");
+}
+
 /* A QP whose query fails is still listed: when a card misbehaves, operators need its owner. */
 static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct ib_resource *res)
 {
@@ -119,7 +146,7 @@ static int fill_qp(struct sk_buff *msg, const struct nldev_request *req, struct 
 
 	if (req->port && (!known || status.port != req->port))
 		return -ENOENT;
-	if (nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, qp->type) ||
+	if (put_qp_type(msg, qp->type) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_STATE, known ? status.state : QP_STATE_UNKNOWN) ||
 	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_SQ_PSN, known ? status.sq_psn : 0) ||
 	    put_pd(msg, qp->pd))
@@ -217,11 +244,18 @@ static const struct resource_kind kinds[IB_RES_TYPES] = {
 			 RDMA_NLDEV_ATTR_RES_SRQ, RDMA_NLDEV_ATTR_RES_SRQ_ENTRY, fill_srq },
 };
 
-/* Only the commands of kinds[] lead here. */
+static bool wants_counters(const struct nldev_request *req)
+{
+	return RDMA_NL_GET_OP(req->nlh->nlmsg_type) == RDMA_NLDEV_CMD_STAT_GET;
+}
+
+/* Only the commands of kinds[] lead here, and a request for the counters of regions. */
 static enum ib_resource_type requested_type(const struct nldev_request *req)
 {
 	enum ib_resource_type type = 0;
 
+	if (wants_counters(req))
+		return IB_RES_MR;
 	while (type < IB_RES_TYPES - 1 &&
 	       kinds[type].command != RDMA_NL_GET_OP(req->nlh->nlmsg_type))
 		type++;
@@ -244,6 +278,8 @@ static int put_resource(struct sk_buff *msg, const struct nldev_request *req,
 
 	if (nla_put_u32(msg, kind->number, ib_resource_number(res)) || put_owner(msg, res))
 		return -EMSGSIZE;
+	if (wants_counters(req))
+		return fill_mr_counters(msg, req, res);
 	return kind->fill ? kind->fill(msg, req, res) : 0;
 }
 

@@ -77,7 +77,8 @@ struct uverbs_command {
 
 /* Each is a table in the file that has the verbs. */
 extern const struct uverbs_method uverbs_ah_methods[], uverbs_context_methods[],
-	uverbs_cq_methods[], uverbs_flow_methods[], uverbs_gid_methods[], uverbs_legacy_methods[],
+	uverbs_cq_methods[], uverbs_dm_methods[], uverbs_flow_methods[],
+	uverbs_flow_counters_methods[], uverbs_gid_methods[], uverbs_legacy_methods[],
 	uverbs_mr_methods[], uverbs_pd_methods[], uverbs_qp_methods[], uverbs_query_methods[],
 	uverbs_srq_methods[], uverbs_wq_methods[], uverbs_xrc_methods[];
 extern const struct uverbs_command uverbs_ah_commands[], uverbs_context_commands[],
@@ -90,20 +91,6 @@ int uverbs_legacy_destroy(struct uverbs_context *ctx, const struct uverbs_legacy
 int uverbs_legacy_destroy_ex(struct uverbs_context *ctx, const struct uverbs_legacy *cmd);
 int uverbs_reply_qp(struct uverbs_create *new, const struct ib_qp *qp,
 		    const struct uverbs_legacy *cmd);
-
-/* A number, or 0 if the caller left it out */
-static inline u64 uverbs_value(const struct uverbs_call *call, u16 id)
-{
-	return uverbs_arg(call, id)->value;
-}
-
-/* A handle or a descriptor, or UVERBS_NONE */
-static inline u64 uverbs_handle(const struct uverbs_call *call, u16 id)
-{
-	const struct uverbs_arg *arg = uverbs_arg(call, id);
-
-	return arg->attr ? arg->value : UVERBS_NONE;
-}
 
 static inline struct uverbs_udata uverbs_call_udata(const struct uverbs_call *call)
 {

@@ -16,7 +16,14 @@ enum part {
 	NETWORK,
 	TRANSPORT,
 	TAG,
-	DROP
+	DROP,
+	COUNT
+};
+
+/* @counters is a handle. */
+struct flow_request {
+	struct ib_flow_rule rule;
+	u64 counters;
 };
 
 #define FILTER(id, part, member, number)                                     \
@@ -39,6 +46,7 @@ static const struct spec_type {
 	FILTER(IB_FLOW_SPEC_UDP, TRANSPORT, ports, IPPROTO_UDP),
 	{ IB_FLOW_SPEC_TAG, TAG },
 	{ IB_FLOW_SPEC_DROP, DROP },
+	{ IB_FLOW_SPEC_COUNT, COUNT },
 };
 
 static const struct spec_type *find_type(u32 id)
@@ -67,12 +75,16 @@ static int read_filter(struct ib_flow_rule *rule, const struct spec_type *type, 
 	return uverbs_copy_in((void *)&rule->mask + type->offset, type->size, &mask);
 }
 
-static int read_body(struct ib_flow_rule *rule, const struct spec_type *type, void __user *body,
+static int read_body(struct flow_request *req, const struct spec_type *type, void __user *body,
 		     u32 len)
 {
+	struct ib_flow_rule *rule = &req->rule;
+
 	switch (type->part) {
 	case TAG:
 		return len == sizeof(u64) ? get_user(rule->tag, (u32 __user *)body) : -EINVAL;
+	case COUNT:
+		return len == sizeof(u64) ? get_user(req->counters, (u32 __user *)body) : -EINVAL;
 	case DROP:
 		rule->drop = true;
 		return len ? -EINVAL : 0;
@@ -81,7 +93,7 @@ static int read_body(struct ib_flow_rule *rule, const struct spec_type *type, vo
 	}
 }
 
-static int read_specs(struct ib_flow_rule *rule, u32 count, void __user *next, u32 left)
+static int read_specs(struct flow_request *req, u32 count, void __user *next, u32 left)
 {
 	unsigned long seen = 0;
 
@@ -101,7 +113,7 @@ static int read_specs(struct ib_flow_rule *rule, u32 count, void __user *next, u
 		    __test_and_set_bit(type->part, &seen))
 			return -EINVAL;
 
-		err = read_body(rule, type, next + sizeof(hdr), hdr.size - sizeof(hdr));
+		err = read_body(req, type, next + sizeof(hdr), hdr.size - sizeof(hdr));
 		if (err)
 			return err;
 		next += hdr.size;
@@ -110,7 +122,7 @@ static int read_specs(struct ib_flow_rule *rule, u32 count, void __user *next, u
 	return left ? -EINVAL : 0;
 }
 
-static int read_rule(struct ib_flow_rule *rule, const struct uverbs_legacy *cmd)
+static int read_rule(struct flow_request *req, const struct uverbs_legacy *cmd)
 {
 	const struct ib_uverbs_flow_attr *attr = &cmd->req.create_flow.flow_attr;
 	struct uverbs_arg specs = uverbs_tail(cmd);
@@ -121,28 +133,30 @@ static int read_rule(struct ib_flow_rule *rule, const struct uverbs_legacy *cmd)
 	if (attr->flags & IB_FLOW_EGRESS)
 		return -EOPNOTSUPP;
 
-	*rule = (struct ib_flow_rule){
+	req->counters = UVERBS_NONE;
+	req->rule = (struct ib_flow_rule){
 		.port = attr->port,
 		.type = attr->type,
 		.priority = attr->priority,
 		.dont_trap = attr->flags & IB_FLOW_DONT_TRAP,
 	};
-	return read_specs(rule, attr->num_of_specs, specs.ptr, attr->size);
+	return read_specs(req, attr->num_of_specs, specs.ptr, attr->size);
 }
 
 static int legacy_create_flow(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
 {
 	struct ib_uverbs_create_flow_resp resp = {};
 	struct uverbs_create new;
-	struct ib_flow_rule rule;
-	int err = read_rule(&rule, cmd) ?: uverbs_create_begin(&new, ctx, IB_OBJ_FLOW, NULL);
+	struct flow_request req;
+	int err = read_rule(&req, cmd) ?: uverbs_create_begin(&new, ctx, IB_OBJ_FLOW, &cmd->udata);
 
 	if (err)
 		return err;
 	new.caller.rights = uverbs_rights();
-	rule.qp = uverbs_create_parent(&new, IB_OBJ_QP, cmd->req.create_flow.qp_handle);
+	req.rule.qp = uverbs_create_parent(&new, IB_OBJ_QP, cmd->req.create_flow.qp_handle);
+	req.rule.counters = uverbs_create_parent(&new, IB_OBJ_FLOW_COUNTERS, req.counters);
 	if (!new.err)
-		uverbs_create_set(&new, ib_flow_create(&new.caller, &rule));
+		uverbs_create_set(&new, ib_flow_create(&new.caller, &req.rule));
 	resp.flow_handle = new.handle;
 	return uverbs_reply(&new, cmd, &resp, sizeof(resp));
 }

@@ -16,10 +16,11 @@
 #define MAX_REQUEST_SIZE 4096
 
 static const struct uverbs_method *const tables[] = {
-	uverbs_legacy_methods,	uverbs_query_methods, uverbs_mr_methods,   uverbs_qp_methods,
-	uverbs_cq_methods,	uverbs_ah_methods,    uverbs_gid_methods,  uverbs_pd_methods,
-	uverbs_srq_methods,	uverbs_xrc_methods,   uverbs_flow_methods, uverbs_wq_methods,
-	uverbs_context_methods,
+	uverbs_legacy_methods,	uverbs_query_methods, uverbs_mr_methods,
+	uverbs_qp_methods,	uverbs_cq_methods,    uverbs_ah_methods,
+	uverbs_gid_methods,	uverbs_pd_methods,    uverbs_srq_methods,
+	uverbs_xrc_methods,	uverbs_flow_methods,  uverbs_wq_methods,
+	uverbs_context_methods, uverbs_dm_methods,    uverbs_flow_counters_methods,
 };
 
 static const struct uverbs_method *find_in(const struct uverbs_method *method,
@@ -38,7 +39,9 @@ static const struct uverbs_method *find_method(const struct uverbs_driver *drive
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables) && !method; i++)
 		method = find_in(tables[i], hdr);
-	return method ?: find_in(driver->methods, hdr);
+	for (size_t i = 0; driver->methods[i] && !method; i++)
+		method = find_in(driver->methods[i], hdr);
+	return method;
 }
 
 static bool is_valid(const struct uverbs_attr_spec *spec, const struct ib_uverbs_attr *attr)

@@ -5,6 +5,19 @@
 #include "memory.h"
 #include "syscall.h"
 
+static struct ib_umem *hand_over(struct ib_object *owner, struct ib_umem *umem)
+{
+	int err;
+
+	if (IS_ERR(umem))
+		return umem;
+	err = ib_umem_hold(owner, umem);
+	if (!err)
+		return umem;
+	umem->release(umem);
+	return ERR_PTR(err);
+}
+
 /**
  * uverbs_pin() - pin memory of the calling process
  * @owner: the object that needs it, which holds it until the card has given that up
@@ -21,18 +34,17 @@
  */
 struct ib_umem *uverbs_pin(struct ib_object *owner, u64 addr, u64 length, bool writable)
 {
-	struct ib_umem *umem = uverbs_syscall_pin(uverbs_context_of(owner), addr, length, writable);
-	int err;
-
-	if (IS_ERR(umem))
-		return umem;
-	err = ib_umem_hold(owner, umem);
-	if (!err)
-		return umem;
-	umem->release(umem);
-	return ERR_PTR(err);
+	return hand_over(owner,
+			 uverbs_syscall_pin(uverbs_context_of(owner), addr, length, writable));
 }
 EXPORT_SYMBOL_GPL(uverbs_pin);
+
+/* The same for a part of a dma-buf, which needs no second try */
+struct ib_umem *uverbs_pin_fd(struct ib_object *owner, int fd, u64 offset, u64 length)
+{
+	return hand_over(owner, uverbs_pin_dmabuf(owner->ibdev->dma_device, fd, offset, length));
+}
+EXPORT_SYMBOL_GPL(uverbs_pin_fd);
 
 /**
  * uverbs_pin_record() - pin a small record, such as a doorbell's

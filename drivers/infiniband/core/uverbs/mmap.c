@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Pages that a context may map: its own doorbells, and the device's clock.
+ * Pages that a context may map: its own doorbells and device memory, and the device's clock.
  *
  * They are mapped on first touch, and each context has an address space of its
  * own. So taking a page back needs no list of mappings: forget the page, and
@@ -15,12 +15,17 @@
 
 /* Provider libraries know lower page offsets by heart; see uverbs_driver.find_page. */
 #define FIRST_OWN_PAGE BIT(16)
-#define MMAP_PAGES XA_LIMIT(FIRST_OWN_PAGE, INT_MAX)
+#define LAST_OWN_PAGE INT_MAX
+
+/* An entry of mmap_pages is a page's physical address, with these in its low bits. */
+#define IS_OWN BIT(0)
+#define COMBINES_WRITES BIT(1)
 
 void uverbs_mmap_init(struct uverbs_context *ctx, struct file *file)
 {
 	mutex_init(&ctx->mmap_lock);
-	xa_init_flags(&ctx->mmap_pages, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&ctx->mmap_pages, XA_FLAGS_ACCOUNT);
+	ctx->next_mmap_page = FIRST_OWN_PAGE;
 	address_space_init_once(&ctx->mapping);
 	ctx->mapping.host = file_inode(file);
 	ctx->mapping.a_ops = &empty_aops;
@@ -42,45 +47,63 @@ void uverbs_mmap_release(struct uverbs_context *ctx)
 		__free_page(ctx->dummy_page);
 }
 
+/* Offsets go round, so that a stale mapping does not come to show a new page. */
+static u64 next_free_offset(struct uverbs_context *ctx, u32 pages)
+{
+	unsigned long first, used;
+
+	do {
+		if (ctx->next_mmap_page > LAST_OWN_PAGE - pages)
+			ctx->next_mmap_page = FIRST_OWN_PAGE;
+		first = ctx->next_mmap_page;
+		used = first;
+		ctx->next_mmap_page += pages;
+	} while (xa_find(&ctx->mmap_pages, &used, first + pages - 1, XA_PRESENT));
+	return PFN_PHYS(first);
+}
+
 /**
- * uverbs_mmap_add() - let a context map a page of a BAR, uncached
- * @owner: the object that has the page, whose stop() calls uverbs_mmap_remove()
- * @page: the page's address
- * @offset: receives the offset to give to mmap()
+ * uverbs_mmap_add() - let a context map pages of a BAR
+ * @owner: the object that has them, which calls uverbs_mmap_remove() even if this fails
+ * @mapping: the pages
  *
  * Return: 0 or an error.
  */
-int uverbs_mmap_add(struct ib_object *owner, phys_addr_t page, u64 *offset)
+int uverbs_mmap_add(struct ib_object *owner, struct uverbs_mapping *mapping)
 {
+	unsigned long entry = mapping->addr | IS_OWN |
+			      (mapping->combines_writes ? COMBINES_WRITES : 0);
 	struct uverbs_context *ctx = uverbs_context_of(owner);
-	u32 pgoff;
-	int err;
+	int err = 0;
 
 	guard(mutex)(&ctx->mmap_lock);
-	/* Cyclic, so that a stale mapping does not come to show a new page. */
-	err = xa_alloc_cyclic(&ctx->mmap_pages, &pgoff, xa_mk_value(PHYS_PFN(page)), MMAP_PAGES,
-			      &ctx->next_mmap_page, GFP_KERNEL_ACCOUNT);
-	if (err < 0)
-		return err;
-	*offset = (u64)pgoff << PAGE_SHIFT;
-	return 0;
+	mapping->offset = mapping->offset ?: next_free_offset(ctx, mapping->pages);
+	mapping->is_added = true;
+	for (u32 i = 0; i < mapping->pages && !err; i++, entry += PAGE_SIZE)
+		err = xa_err(xa_store(&ctx->mmap_pages, PHYS_PFN(mapping->offset) + i,
+				      xa_mk_value(entry), GFP_KERNEL_ACCOUNT));
+	return err;
 }
 EXPORT_SYMBOL_GPL(uverbs_mmap_add);
 
 /**
- * uverbs_mmap_remove() - take a page back from every process that maps it
- * @owner: the object that has it
- * @offset: from uverbs_mmap_add()
+ * uverbs_mmap_remove() - take pages back from every process that maps them
+ * @owner: the object that has them
+ * @mapping: it need not be added
  *
- * When this returns, userspace can no longer reach the page.
+ * When this returns, userspace can no longer reach the pages.
  */
-void uverbs_mmap_remove(struct ib_object *owner, u64 offset)
+void uverbs_mmap_remove(struct ib_object *owner, struct uverbs_mapping *mapping)
 {
 	struct uverbs_context *ctx = uverbs_context_of(owner);
 
 	guard(mutex)(&ctx->mmap_lock);
-	xa_erase(&ctx->mmap_pages, offset >> PAGE_SHIFT);
-	unmap_mapping_range(&ctx->mapping, offset, PAGE_SIZE, true);
+	if (!mapping->is_added)
+		return;
+	mapping->is_added = false;
+	for (u32 i = 0; i < mapping->pages; i++)
+		xa_erase(&ctx->mmap_pages, PHYS_PFN(mapping->offset) + i);
+	unmap_mapping_range(&ctx->mapping, mapping->offset, PFN_PHYS(mapping->pages), true);
 }
 EXPORT_SYMBOL_GPL(uverbs_mmap_remove);
 
@@ -92,7 +115,7 @@ static vm_fault_t uverbs_fault(struct vm_fault *vmf)
 	guard(mutex)(&ctx->mmap_lock);
 	entry = xa_load(&ctx->mmap_pages, vmf->pgoff);
 	if (entry)
-		return vmf_insert_pfn(vmf->vma, vmf->address, xa_to_value(entry));
+		return vmf_insert_pfn(vmf->vma, vmf->address, PHYS_PFN(xa_to_value(entry)));
 
 	if (!ctx->dummy_page)
 		ctx->dummy_page = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
@@ -103,39 +126,54 @@ static vm_fault_t uverbs_fault(struct vm_fault *vmf)
 
 static const struct vm_operations_struct uverbs_vm_ops = { .fault = uverbs_fault };
 
-static int add_device_page(struct uverbs_context *ctx, struct vm_area_struct *vma,
-			   struct uverbs_page *page)
+static int map_device_page(struct uverbs_context *ctx, struct vm_area_struct *vma)
 {
-	int err = ctx->ibdev->uverbs->find_page(ctx->ibdev, vma->vm_pgoff, page);
+	struct uverbs_page page;
+	int err = ctx->ibdev->uverbs->find_page(ctx->ibdev, vma->vm_pgoff, &page);
 
-	if (err)
-		return err;
+	if (err || vma_pages(vma) != 1)
+		return -EINVAL;
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	if (page.uncached)
+		vma->vm_page_prot = pgprot_noncached(vma->vm_page_prot);
 
 	guard(mutex)(&ctx->mmap_lock);
-	return xa_err(xa_store(&ctx->mmap_pages, vma->vm_pgoff, xa_mk_value(PHYS_PFN(page->addr)),
+	return xa_err(xa_store(&ctx->mmap_pages, vma->vm_pgoff, xa_mk_value(page.addr),
 			       GFP_KERNEL_ACCOUNT));
+}
+
+/* @entry is that of the first page. The others must follow it in the BAR, and be alike. */
+static int map_own_pages(struct uverbs_context *ctx, struct vm_area_struct *vma,
+			 unsigned long entry)
+{
+	for (unsigned long i = 1; i < vma_pages(vma); i++)
+		if (xa_load(&ctx->mmap_pages, vma->vm_pgoff + i) !=
+		    xa_mk_value(entry + PFN_PHYS(i)))
+			return -EINVAL;
+	if (entry & COMBINES_WRITES)
+		vma->vm_page_prot = pgprot_writecombine(vma->vm_page_prot);
+	else
+		vma->vm_page_prot = pgprot_noncached(vma->vm_page_prot);
+	return 0;
 }
 
 int uverbs_run_mmap(struct uverbs_context *ctx, struct vm_area_struct *vma)
 {
-	struct uverbs_page page = { .uncached = true };
-	int err;
+	unsigned long entry = xa_to_value(xa_load(&ctx->mmap_pages, vma->vm_pgoff));
+	int err = -EINVAL;
 
-	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE) || uverbs_require_context(ctx))
+	if (!(vma->vm_flags & VM_MAYSHARE) || uverbs_require_context(ctx))
 		return -EINVAL;
-	if (vma->vm_pgoff < FIRST_OWN_PAGE)
-		err = add_device_page(ctx, vma, &page);
-	else
-		err = xa_load(&ctx->mmap_pages, vma->vm_pgoff) ? 0 : -EINVAL;
+	if (entry & IS_OWN)
+		err = map_own_pages(ctx, vma, entry);
+	else if (vma->vm_pgoff < FIRST_OWN_PAGE)
+		err = map_device_page(ctx, vma);
 	if (err)
 		return err;
 
 	vm_flags_set(vma, VM_IO | VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP);
-	if (page.uncached)
-		vma->vm_page_prot = pgprot_noncached(vma->vm_page_prot);
 	vma->vm_ops = &uverbs_vm_ops;
 	return 0;
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory regions and memory windows. */
+#include <linux/slab.h>
+
 #include "decode.h"
 #include "memory.h"
 #include "syscall.h"
 
 /*
- * The memory is @attr's if that is set, else at @start in @dmabuf_fd if @is_dmabuf,
- * else at @start in the calling process.
+ * The memory is @attr's if that is set, else in @dmabuf_fd if @is_dmabuf,
+ * else in the calling process.
  */
 struct mr_request {
 	u64 pd;
-	u64 start;
 	struct ib_mr_attr attr;
 	bool is_dmabuf;
 	int dmabuf_fd;
@@ -20,12 +21,12 @@ static struct ib_umem *find_memory(struct uverbs_context *ctx, const struct mr_r
 {
 	const struct ib_mr_attr *attr = &req->attr;
 
-	if (attr->memory)
+	if (attr->memory || attr->access & IB_UVERBS_ACCESS_ON_DEMAND)
 		return attr->memory;
 	if (req->is_dmabuf)
-		return uverbs_pin_dmabuf(ctx->ibdev->dma_device, req->dmabuf_fd, req->start,
+		return uverbs_pin_dmabuf(ctx->ibdev->dma_device, req->dmabuf_fd, req->attr.start,
 					 attr->length);
-	return uverbs_syscall_pin(ctx, req->start, attr->length,
+	return uverbs_syscall_pin(ctx, req->attr.start, attr->length,
 				  attr->access & IB_ACCESS_ANY_WRITE);
 }
 
@@ -47,10 +48,11 @@ static int legacy_reg_mr(struct uverbs_context *ctx, const struct uverbs_legacy 
 	const struct ib_uverbs_reg_mr *in = &cmd->req.reg_mr;
 	struct mr_request req = {
 		.pd = in->pd_handle,
-		.start = in->start,
+		.attr.start = in->start,
 		.attr.length = in->length,
 		.attr.iova = in->hca_va,
 		.attr.access = in->access_flags,
+		.attr.mm = current->mm,
 	};
 	struct ib_uverbs_reg_mr_resp resp = {};
 	struct uverbs_create new;
@@ -69,7 +71,7 @@ static int method_reg_dmabuf(struct uverbs_context *ctx, struct uverbs_call *cal
 {
 	struct mr_request req = {
 		.pd = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE),
-		.start = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_OFFSET),
+		.attr.start = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_OFFSET),
 		.attr.length = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_LENGTH),
 		.attr.iova = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_IOVA),
 		.attr.access = uverbs_value(call, UVERBS_ATTR_REG_DMABUF_MR_ACCESS_FLAGS),
@@ -97,6 +99,12 @@ static u32 handle_of(const struct ib_pd *pd)
 	return uobj->handle;
 }
 
+static bool can_keep_memory(const struct ib_mr *mr, u32 access)
+{
+	return mr->memory && !(access & IB_UVERBS_ACCESS_ON_DEMAND) &&
+	       (mr->memory->writable || !(access & IB_ACCESS_ANY_WRITE));
+}
+
 /* What @old would be, with the changes that @in asks for */
 static int changed_request(const struct ib_mr *old, const struct ib_uverbs_rereg_mr *in,
 			   struct mr_request *req)
@@ -104,19 +112,20 @@ static int changed_request(const struct ib_mr *old, const struct ib_uverbs_rereg
 	*req = (struct mr_request){
 		.pd = in->flags & IB_REREG_PD ? in->pd_handle : handle_of(old->pd),
 		.attr.access = in->flags & IB_REREG_ACCESS ? in->access_flags : old->access,
-		.start = old->memory->addr,
+		.attr.mm = current->mm,
+		.attr.start = old->start,
 		.attr.length = old->length,
 		.attr.iova = old->iova,
 	};
 
 	if (in->flags & IB_REREG_TRANSLATION) {
-		req->start = in->start;
+		req->attr.start = in->start;
 		req->attr.length = in->length;
 		req->attr.iova = in->hca_va;
-	} else if (old->memory->writable || !(req->attr.access & IB_ACCESS_ANY_WRITE)) {
+	} else if (can_keep_memory(old, req->attr.access)) {
 		req->attr.memory = old->memory;
-	} else if (old->memory->mm != current->mm) {
-		/* It must be pinned again for writing, and its address means nothing here. */
+	} else if ((old->memory ? old->memory->mm : old->mm) != current->mm) {
+		/* Its pages must be found again, and its address means nothing here. */
 		return -EINVAL;
 	}
 	return old->object.broken ? -EIO : 0;
@@ -129,11 +138,21 @@ static int reply_key(const struct uverbs_legacy *cmd, const struct ib_mr *mr)
 	return uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
 }
 
-/* Programs count on keeping their keys when only the rights change. */
-static bool change_in_place(struct ib_mr *mr, const struct mr_request *req)
+/* Programs count on keeping their keys when only the PD or the rights change. */
+static bool change_in_place(struct uverbs_context *ctx, struct ib_mr *mr,
+			    const struct mr_request *req)
 {
-	return req->attr.memory && req->pd == handle_of(mr->pd) &&
-	       !ib_mr_change_access(mr, req->attr.access);
+	struct ib_pd *pd;
+	int err;
+
+	if (!req->attr.memory)
+		return false;
+	pd = uverbs_object_get(ctx, IB_OBJ_PD, req->pd);
+	if (IS_ERR(pd))
+		return false;
+	err = ib_mr_change(mr, pd, req->attr.access);
+	ib_object_put(&pd->object);
+	return !err;
 }
 
 /* The new region is complete before the old one goes, so a failure changes nothing. */
@@ -172,7 +191,7 @@ static int legacy_rereg_mr(struct uverbs_context *ctx, const struct uverbs_legac
 	err = changed_request(mr, in, &req) ?: ib_mr_check(ctx->ibdev, &req.attr);
 	if (!err)
 		err = reply_key(cmd, mr);
-	if (!err && !change_in_place(mr, &req))
+	if (!err && !change_in_place(ctx, mr, &req))
 		return replace_mr(uobj, &req, cmd);
 	uverbs_object_unclaim(uobj);
 	return err;
@@ -193,6 +212,34 @@ static int method_query_mr(struct uverbs_context *ctx, struct uverbs_call *call)
 		 uverbs_put_u64(call, UVERBS_ATTR_QUERY_MR_RESP_IOVA, mr->iova);
 	ib_object_put(&mr->object);
 	return failed ? -EFAULT : 0;
+}
+
+static int method_advise(struct uverbs_context *ctx, struct uverbs_call *call)
+{
+	const struct uverbs_arg *list = uverbs_arg(call, UVERBS_ATTR_ADVISE_MR_SGE_LIST);
+	struct ib_uverbs_sge *sges __free(kvfree) = kvmalloc(list->len, GFP_KERNEL_ACCOUNT);
+	u32 flags = uverbs_value(call, UVERBS_ATTR_ADVISE_MR_FLAGS);
+	struct ib_advice advice = {
+		.advice = min_t(u64, uverbs_value(call, UVERBS_ATTR_ADVISE_MR_ADVICE), U8_MAX),
+		.waits = flags,
+		.sges = sges,
+		.num_sges = list->len / sizeof(*sges),
+	};
+	struct ib_prefetch *prefetch;
+	int err = sges ? uverbs_copy_in(sges, list->len, list) : -ENOMEM;
+
+	if (err)
+		return err;
+	if (flags & ~IB_UVERBS_ADVISE_MR_FLAG_FLUSH || list->len % sizeof(*sges))
+		return -EINVAL;
+	advice.pd = uverbs_object_get(ctx, IB_OBJ_PD,
+				      uverbs_value(call, UVERBS_ATTR_ADVISE_MR_PD_HANDLE));
+	if (IS_ERR(advice.pd))
+		return PTR_ERR(advice.pd);
+	prefetch = ib_mr_advise(&advice);
+	ib_object_put(&advice.pd->object);
+	uverbs_prefetch_later(ctx, prefetch);
+	return 0;
 }
 
 static int legacy_alloc_mw(struct uverbs_context *ctx, const struct uverbs_legacy *cmd)
@@ -248,6 +295,17 @@ const struct uverbs_method uverbs_mr_methods[] = {
 			{ UVERBS_ATTR_REG_DMABUF_MR_ACCESS_FLAGS, UVERBS_FLAGS, .optional = true },
 			{ UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY, UVERBS_OUT, 4, 4 },
 			{ UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY, UVERBS_OUT, 4, 4 },
+		},
+	},
+	{
+		.object = UVERBS_OBJECT_MR,
+		.id = UVERBS_METHOD_ADVISE_MR,
+		.run = method_advise,
+		.attrs = {
+			{ UVERBS_ATTR_ADVISE_MR_PD_HANDLE, UVERBS_HANDLE },
+			{ UVERBS_ATTR_ADVISE_MR_ADVICE, UVERBS_U64 },
+			{ UVERBS_ATTR_ADVISE_MR_FLAGS, UVERBS_FLAGS },
+			{ UVERBS_ATTR_ADVISE_MR_SGE_LIST, UVERBS_IN, sizeof(struct ib_uverbs_sge) },
 		},
 	},
 	{

@@ -13,6 +13,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <rdma/ib_cgroup.h>
+#include <rdma/ib_driver.h>
 
 #include "uverbs.h"
 
@@ -40,6 +41,14 @@ u32 uverbs_rights(void)
 		rights |= IB_RIGHT_SYS_RAWIO;
 	return rights;
 }
+EXPORT_SYMBOL_GPL(uverbs_rights);
+
+/* The context of a call that needs one */
+struct ib_context *uverbs_ib_context(const struct uverbs_context *ctx)
+{
+	return ctx->context;
+}
+EXPORT_SYMBOL_GPL(uverbs_ib_context);
 
 /**
  * uverbs_context_of() - the open file that an object belongs to
@@ -149,7 +158,7 @@ static struct uverbs_object *find(struct uverbs_context *ctx, enum ib_object_kin
 	uobj = xa_load(&ctx->handles, handle);
 	if (!uobj)
 		return ERR_PTR(-ENOENT);
-	return uobj->kind == kind ? uobj : ERR_PTR(-EINVAL);
+	return uobj->kind == kind || kind == IB_OBJ_KINDS ? uobj : ERR_PTR(-EINVAL);
 }
 
 /* With a @child, an XRC domain's handle stays until that one has gone. */
@@ -188,6 +197,13 @@ void *uverbs_object_get(struct uverbs_context *ctx, enum ib_object_kind kind, u6
 	return get(ctx, kind, handle, NULL);
 }
 EXPORT_SYMBOL_GPL(uverbs_object_get);
+
+/* The same for an object of any kind */
+struct ib_object *uverbs_object_get_any(struct uverbs_context *ctx, u64 handle)
+{
+	return get(ctx, IB_OBJ_KINDS, handle, NULL);
+}
+EXPORT_SYMBOL_GPL(uverbs_object_get_any);
 
 /**
  * uverbs_create_parent() - find an object that a new one's request names
@@ -287,6 +303,21 @@ int uverbs_create_end(struct uverbs_create *new, int err)
 }
 EXPORT_SYMBOL_GPL(uverbs_create_end);
 
+/* A whole method, for a driver's object that is built from @call and answers with its handle */
+int uverbs_create_simply(struct uverbs_context *ctx, const struct uverbs_call *call,
+			 const struct ib_object_type *type, u16 handle_id)
+{
+	struct uverbs_create new;
+	int err = uverbs_create_begin(&new, ctx, type->kind, NULL);
+
+	if (err)
+		return err;
+	if (uverbs_create_set(&new, ib_object_create(&new.caller, type, call)))
+		err = uverbs_put_handle(call, handle_id, new.handle);
+	return uverbs_create_end(&new, err);
+}
+EXPORT_SYMBOL_GPL(uverbs_create_simply);
+
 /* uverbs_create_end(), under the handle of @old, which is claimed. On an error @old stays. */
 int uverbs_create_replace(struct uverbs_create *new, struct uverbs_object *old, int err)
 {
@@ -345,47 +376,56 @@ int uverbs_object_destroy(struct uverbs_object *uobj, struct ib_uverbs_destroy_c
 	return err;
 }
 
-static void discard_batch(struct uverbs_object **batch, u32 count)
+/* Unless @insist, an object stays if the card refuses. Returns false if all have stayed. */
+static bool destroy_batch(struct uverbs_object **batch, u32 count, bool insist)
 {
 	struct ib_object *objects[IB_DESTROY_BATCH];
 	struct ib_uverbs_destroy_cq_resp read;
+	unsigned long gone = BIT(count) - 1, i;
 
-	for (u32 i = 0; i < count; i++)
+	for (i = 0; i < count; i++)
 		objects[i] = batch[i]->object;
-	ib_objects_destroy(objects, count);
-	for (u32 i = 0; i < count; i++)
+	if (insist)
+		ib_objects_destroy(objects, count);
+	else
+		gone = ib_objects_try_destroy(objects, count);
+	for_each_set_bit(i, &gone, count)
 		release(batch[i], &read);
 	cond_resched();
+	return gone;
 }
 
-/* Returns false if there was none. */
-static bool discard_unused(struct uverbs_context *ctx)
+/* Returns false if none has gone. */
+static bool destroy_unused(struct uverbs_context *ctx, bool insist)
 {
 	struct uverbs_object *batch[IB_DESTROY_BATCH], *uobj, *next;
-	bool found = false;
+	bool progress = false;
 	u32 count = 0;
 
 	list_for_each_entry_safe(uobj, next, &ctx->objects, link) {
 		if (uobj->kind == IB_OBJ_CONTEXT || is_busy(uobj))
 			continue;
-		found = true;
-		if (ib_object_is_shared(uobj->object))
+		if (ib_object_is_shared(uobj->object)) {
 			discard(uobj);
-		else
+			progress = true;
+		} else {
 			batch[count++] = uobj;
+		}
 		if (count == ARRAY_SIZE(batch)) {
-			discard_batch(batch, count);
+			progress |= destroy_batch(batch, count, insist);
 			count = 0;
 		}
 	}
-	discard_batch(batch, count);
-	return found;
+	return destroy_batch(batch, count, insist) || progress;
 }
 
 /* No call may be running on @ctx. Each pass frees the next generation of parents. */
 void uverbs_objects_destroy_all(struct uverbs_context *ctx)
 {
-	while (discard_unused(ctx))
+	while (!list_empty(&ctx->objects) && ctx->context->has_hidden_parents &&
+	       destroy_unused(ctx, false))
+		;
+	while (destroy_unused(ctx, true))
 		;
 	/* Only the context's own handle is left, if it has one. */
 	while (!list_empty(&ctx->objects))

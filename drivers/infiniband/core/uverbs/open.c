@@ -17,6 +17,7 @@ static int get_context(struct uverbs_context *ctx, const struct uverbs_udata *ud
 	err = uverbs_create_begin(&new, ctx, IB_OBJ_CONTEXT, udata);
 	if (err)
 		return err;
+	new.caller.rights = uverbs_rights();
 	context = uverbs_create_set(&new, ib_context_create(&new.caller));
 	err = uverbs_create_end(&new, 0);
 	if (err)

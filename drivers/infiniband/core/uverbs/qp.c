@@ -26,9 +26,9 @@ static void find_parents(struct uverbs_create *new, const struct qp_request *req
 		return;
 	}
 	attr->pd = uverbs_create_parent(new, IB_OBJ_PD, req->pd);
-	if (!attr->ind_table)
+	if (!attr->ind_table && attr->type != IB_QPT_DCT)
 		attr->send_cq = uverbs_create_parent(new, IB_OBJ_CQ, req->send_cq);
-	if (req->type == IB_QPT_XRC_INI)
+	if (req->type == IB_QPT_XRC_INI || attr->type == IB_QPT_DCI)
 		return;
 	if (!attr->ind_table)
 		attr->recv_cq = uverbs_create_parent(new, IB_OBJ_CQ, req->recv_cq);
@@ -39,12 +39,18 @@ static void find_parents(struct uverbs_create *new, const struct qp_request *req
 static struct ib_qp *create_qp(struct uverbs_create *new, const struct qp_request *req)
 {
 	struct ib_qp_init_attr attr = {
-		.type = min_t(u64, req->type, U32_MAX),
+		.type = req->type <= IB_QPT_DRIVER ? req->type : U32_MAX,
 		.flags = req->flags,
 		.cap = { req->cap.max_send_wr, req->cap.max_recv_wr, req->cap.max_send_sge,
 			 req->cap.max_recv_sge, req->cap.max_inline_data },
 	};
 
+	if (attr.type == IB_QPT_DRIVER) {
+		int type = new->caller.ibdev->uverbs->qp_type(new->caller.udata);
+
+		new->err = min(type, 0);
+		attr.type = type;
+	}
 	new->caller.rights = uverbs_rights();
 	find_parents(new, req, &attr);
 	uverbs_create_events(new, req->event_fd, req->user_handle);

@@ -25,6 +25,7 @@ static struct ib_qp_attr decode_attr(const struct ib_uverbs_modify_qp *in)
 		.ah.flow_label = in->dest.flow_label,
 		.ah.port = in->dest.port_num,
 		.ah.sgid_index = in->dest.sgid_index,
+		.ah.hop_limit = in->dest.hop_limit,
 		.ah.traffic_class = in->dest.traffic_class,
 		.ah.sl = in->dest.sl,
 		.ah.static_rate = in->dest.static_rate,
@@ -40,7 +41,7 @@ static int legacy_modify_qp(struct uverbs_context *ctx, const struct uverbs_lega
 {
 	const struct ib_uverbs_modify_qp *in = &cmd->req.modify_qp.base;
 	struct ib_uverbs_ex_modify_qp_resp resp = { .response_length = sizeof(resp) };
-	struct ib_caller caller = uverbs_caller(ctx, NULL);
+	struct ib_caller caller = uverbs_caller(ctx, &cmd->udata);
 	struct ib_qp_attr attr = decode_attr(in);
 	struct ib_qp *qp;
 	int err = uverbs_copy_out(&cmd->out, &resp, sizeof(resp));
@@ -52,9 +53,8 @@ static int legacy_modify_qp(struct uverbs_context *ctx, const struct uverbs_lega
 		return PTR_ERR(qp);
 
 	caller.rights = uverbs_rights();
-	err = ctx->ibdev->uverbs->answer_modify_qp(&cmd->udata);
-	if (!err)
-		err = ib_qp_modify(&caller, qp, &attr, in->attr_mask);
+	attr.rate_limit = cmd->req.modify_qp.rate_limit;
+	err = ib_qp_modify(&caller, qp, &attr, in->attr_mask);
 	ib_object_put(&qp->object);
 	return err;
 }

@@ -116,6 +116,13 @@ static void describe_extensions(const struct ib_limits *limits,
 	resp->rss_caps.supported_qpts = limits->max_ind_tables ? BIT(IB_QPT_RAW_PACKET) : 0;
 	resp->rss_caps.max_rwq_indirection_tables = limits->max_ind_tables;
 	resp->rss_caps.max_rwq_indirection_table_size = limits->max_ind_table_size;
+	resp->max_dm_size = limits->max_dm;
+
+	resp->odp_caps.general_caps = limits->odp.regions;
+	resp->odp_caps.per_transport_caps.rc_odp_caps = limits->odp.rc;
+	resp->odp_caps.per_transport_caps.uc_odp_caps = limits->odp.uc;
+	resp->odp_caps.per_transport_caps.ud_odp_caps = limits->odp.ud;
+	resp->xrc_odp_caps = limits->odp.xrc;
 }
 
 /* Write the first @size bytes of the extended reply, which starts with the plain one. */

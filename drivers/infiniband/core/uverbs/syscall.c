@@ -14,6 +14,7 @@
 #include <linux/dma-mapping.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "memory.h"
@@ -89,6 +90,61 @@ void uverbs_copy_out_later(struct uverbs_context *ctx, const struct uverbs_arg *
 	sys->reply.size = size;
 	memcpy(sys->reply.data, from, size);
 }
+EXPORT_SYMBOL_GPL(uverbs_copy_out_later);
+
+/**
+ * uverbs_give_output() - end a verb with an output that its caller gets even after an error
+ * @ctx: the caller's context
+ * @arg: the output
+ * @buffer: as long as that, from kvmalloc(); this frees it
+ */
+void uverbs_give_output(struct uverbs_context *ctx, const struct uverbs_arg *arg, void *buffer)
+{
+	struct uverbs_syscall *sys = current_syscall(ctx);
+
+	sys->reply.to = *arg;
+	sys->output = buffer;
+}
+EXPORT_SYMBOL_GPL(uverbs_give_output);
+
+/*
+ * End a verb by running @prefetch, which waits for user memory. It may be an error instead,
+ * even -EFAULT, with which a verb itself would ask for another try.
+ */
+void uverbs_prefetch_later(struct uverbs_context *ctx, struct ib_prefetch *prefetch)
+{
+	current_syscall(ctx)->prefetch = prefetch;
+}
+
+/**
+ * uverbs_copy_from() - read memory that an input of a verb points to
+ * @ctx: the caller's context
+ * @to: our buffer
+ * @addr: the caller's; a legacy command may have one such
+ * @size: of both
+ *
+ * Return: 0 or -EFAULT.
+ */
+int uverbs_copy_from(struct uverbs_context *ctx, void *to, u64 addr, size_t size)
+{
+	uverbs_syscall_add_buffer(current_syscall(ctx), u64_to_user_ptr(addr), size, false);
+	return copy_from_user(to, u64_to_user_ptr(addr), size) ? -EFAULT : 0;
+}
+EXPORT_SYMBOL_GPL(uverbs_copy_from);
+
+/* What is left of a verb that will not be tried again. Nothing of the device is held now. */
+static int finish(struct uverbs_syscall *sys, int err)
+{
+	if (sys->output) {
+		err = uverbs_copy_out(&sys->reply.to, sys->output, sys->reply.to.len) ?: err;
+		kvfree(sys->output);
+		return err;
+	}
+	if (sys->prefetch)
+		return PTR_ERR_OR_ZERO(sys->prefetch) ?: ib_prefetch_run(sys->prefetch);
+	return sys->reply.size ? uverbs_copy_out(&sys->reply.to, sys->reply.data, sys->reply.size) :
+				 0;
+}
 
 static int try_once(struct uverbs_syscall *sys, uverbs_try_fn *try, void __user *request,
 		    size_t count)
@@ -112,10 +168,8 @@ static int try_until_done(struct uverbs_syscall *sys, uverbs_try_fn *try, void _
 	while (!fatal_signal_pending(current)) {
 		int err = try_once(sys, try, request, count);
 
-		if (!err && sys->reply.size)
-			return uverbs_copy_out(&sys->reply.to, sys->reply.data, sys->reply.size);
-		if (!err)
-			return 0;
+		if (!err || sys->output)
+			return finish(sys, err);
 		if (sys->ordered)
 			err = uverbs_pin_pages(sys->ordered);
 		else if (err == -EFAULT)
@@ -138,6 +192,8 @@ int uverbs_syscall_run(struct uverbs_context *ctx, uverbs_try_fn *try, void __us
 	sys.task = current;
 	sys.num_pins = 0;
 	sys.reply.size = 0;
+	sys.output = NULL;
+	sys.prefetch = NULL;
 	scoped_guard(spinlock, &ctx->syscalls_lock)
 		list_add(&sys.link, &ctx->syscalls);
 	err = try_until_done(&sys, try, request, count);

@@ -21,6 +21,8 @@ struct uverbs_pin;
  * @num_pins: how many there are
  * @ordered: the one that the present try has asked for, if any
  * @reply: see uverbs_copy_out_later()
+ * @output: see uverbs_give_output()
+ * @prefetch: see uverbs_prefetch_later()
  */
 struct uverbs_syscall {
 	struct uverbs_context *ctx;
@@ -40,6 +42,8 @@ struct uverbs_syscall {
 		size_t size;
 		u8 data[16];
 	} reply;
+	void *output;
+	struct ib_prefetch *prefetch;
 };
 
 /* A try that fails with -EFAULT must have added every buffer that it may have touched. */
@@ -56,6 +60,7 @@ typedef int uverbs_try_fn(struct uverbs_syscall *sys, void __user *request, size
 int uverbs_syscall_run(struct uverbs_context *ctx, uverbs_try_fn *try, void __user *request,
 		       size_t count);
 struct ib_umem *uverbs_syscall_pin(struct uverbs_context *ctx, u64 addr, u64 length, bool writable);
+void uverbs_prefetch_later(struct uverbs_context *ctx, struct ib_prefetch *prefetch);
 
 /* ioctl.c and legacy.c */
 uverbs_try_fn uverbs_try_ioctl, uverbs_try_write;

@@ -27,9 +27,6 @@
 #include <uapi/rdma/ib_user_ioctl_cmds.h>
 #include <uapi/rdma/ib_user_verbs.h>
 
-/* For a handle or a descriptor that the caller left out */
-#define UVERBS_NONE U64_MAX
-
 /* /dev/infiniband/uverbsN. Each context and event file holds a reference to @dev. */
 struct uverbs_device {
 	struct device dev;
@@ -153,7 +150,6 @@ int uverbs_run_mmap(struct uverbs_context *ctx, struct vm_area_struct *vma);
 
 /* object.c */
 struct ib_caller uverbs_caller(struct uverbs_context *ctx, const struct uverbs_udata *udata);
-u32 uverbs_rights(void);
 void uverbs_create_events(struct uverbs_create *new, u64 fd, u64 user_handle);
 int uverbs_create_replace(struct uverbs_create *new, struct uverbs_object *old, int err);
 struct uverbs_object *uverbs_object_claim(struct uverbs_context *ctx, enum ib_object_kind kind,
@@ -161,9 +157,5 @@ struct uverbs_object *uverbs_object_claim(struct uverbs_context *ctx, enum ib_ob
 void uverbs_object_unclaim(struct uverbs_object *uobj);
 int uverbs_object_destroy(struct uverbs_object *uobj, struct ib_uverbs_destroy_cq_resp *read);
 void uverbs_objects_destroy_all(struct uverbs_context *ctx);
-
-/* syscall.c */
-void uverbs_copy_out_later(struct uverbs_context *ctx, const struct uverbs_arg *arg,
-			   const void *from, size_t size);
 
 #endif

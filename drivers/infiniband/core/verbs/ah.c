@@ -4,6 +4,33 @@
 
 #define FLOW_LABEL_MASK GENMASK(19, 0)
 
+/* ib_av_resolve() without the next hop */
+int ib_av_find_source(const struct ib_caller *caller, const struct ib_ah_attr *attr,
+		      struct ib_av *av)
+{
+	struct ib_device *ibdev = caller->ibdev;
+	const struct ib_gid *sgid;
+
+	if (!attr->is_global)
+		return ib_refuse(ibdev, -EINVAL, "a RoCE address needs a GRH (is_global)");
+	if (attr->static_rate > IB_RATE_LAST)
+		return ib_refuse(ibdev, -EINVAL, "there is no static rate %u", attr->static_rate);
+	sgid = ib_gid_get(ibdev, attr->port, attr->sgid_index, caller->net);
+	if (IS_ERR(sgid))
+		return ib_refuse(ibdev, PTR_ERR(sgid), "port %u has no GID %u in this namespace",
+				 attr->port, attr->sgid_index);
+
+	*av = (struct ib_av){
+		.sgid = sgid,
+		.dgid = attr->dgid,
+		.flow_label = attr->flow_label & FLOW_LABEL_MASK,
+		.traffic_class = attr->traffic_class,
+		.sl = attr->sl,
+		.hop.hop_limit = attr->hop_limit,
+	};
+	return 0;
+}
+
 /**
  * ib_av_resolve() - find out how to reach a destination
  * @caller: whose network namespace must have the source GID
@@ -15,34 +42,18 @@
  */
 int ib_av_resolve(const struct ib_caller *caller, const struct ib_ah_attr *attr, struct ib_av *av)
 {
-	struct ib_device *ibdev = caller->ibdev;
-	const struct ib_gid *sgid;
-	struct ib_next_hop hop;
-	int err;
+	struct ib_av found;
+	int err = ib_av_find_source(caller, attr, &found);
 
-	if (!attr->is_global)
-		return ib_refuse(ibdev, -EINVAL, "a RoCE address needs a GRH (is_global)");
-	if (attr->static_rate > IB_RATE_LAST)
-		return ib_refuse(ibdev, -EINVAL, "there is no static rate %u", attr->static_rate);
-	sgid = ib_gid_get(ibdev, attr->port, attr->sgid_index, caller->net);
-	if (IS_ERR(sgid))
-		return ib_refuse(ibdev, PTR_ERR(sgid), "port %u has no GID %u in this namespace",
-				 attr->port, attr->sgid_index);
-
-	err = ib_gid_resolve(sgid, &attr->dgid, &hop);
+	if (err)
+		return err;
+	err = ib_gid_resolve(found.sgid, &attr->dgid, &found.hop);
 	if (err) {
-		ib_gid_put(sgid);
-		return ib_refuse(ibdev, err, "there is no way from GID %u to %pI6c: %pe",
+		ib_gid_put(found.sgid);
+		return ib_refuse(caller->ibdev, err, "there is no way from GID %u to %pI6c: %pe",
 				 attr->sgid_index, &attr->dgid, ERR_PTR(err));
 	}
-	*av = (struct ib_av){
-		.sgid = sgid,
-		.dgid = attr->dgid,
-		.flow_label = attr->flow_label & FLOW_LABEL_MASK,
-		.traffic_class = attr->traffic_class,
-		.sl = attr->sl,
-		.hop = hop,
-	};
+	*av = found;
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_av_resolve);

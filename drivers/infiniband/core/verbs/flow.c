@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Flows: rules that steer Ethernet frames to a raw QP. */
+/* Flows: rules that steer Ethernet frames to a raw QP, and their counters. */
 #include "verbs/objects.h"
 
 /* A header that names the next one must agree with it, or no frame could match. */
@@ -43,10 +43,12 @@ static int build_flow(struct ib_object *object, const struct ib_caller *caller, 
 	const struct ib_flow_rule *rule = request;
 	int err = ib_object_adopt(object, rule->qp, "QP") ?: check_rule(caller, rule);
 
+	if (!err && rule->counters)
+		err = ib_object_adopt(object, rule->counters, "counters");
 	if (err)
 		return err;
 	flow->qp = rule->qp;
-	return ib_verbs_of(object)->create_flow(flow, rule);
+	return ib_verbs_of(object)->create_flow(flow, rule, caller->udata);
 }
 
 static const struct ib_object_type flow_type = {
@@ -61,3 +63,31 @@ struct ib_flow *ib_flow_create(const struct ib_caller *caller, const struct ib_f
 	return ib_object_create(caller, &flow_type, rule);
 }
 EXPORT_SYMBOL_GPL(ib_flow_create);
+
+static int build_counters(struct ib_object *object, const struct ib_caller *caller,
+			  const void *request)
+{
+	struct ib_flow_counters *counters = container_of(object, struct ib_flow_counters, object);
+
+	return ib_verbs_of(object)->create_flow_counters(counters);
+}
+
+static const struct ib_object_type counters_type = {
+	.kind = IB_OBJ_FLOW_COUNTERS,
+	.size = sizeof(struct ib_flow_counters),
+	.resource = IB_UNTRACKED,
+	.build = build_counters,
+};
+
+struct ib_flow_counters *ib_flow_counters_create(const struct ib_caller *caller)
+{
+	return ib_object_create(caller, &counters_type, NULL);
+}
+EXPORT_SYMBOL_GPL(ib_flow_counters_create);
+
+/* @values starts as @count zeros. */
+int ib_flow_counters_read(struct ib_flow_counters *counters, u64 *values, u32 count)
+{
+	return ib_verbs_of(&counters->object)->read_flow_counters(counters, values, count);
+}
+EXPORT_SYMBOL_GPL(ib_flow_counters_read);

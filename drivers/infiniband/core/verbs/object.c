@@ -75,7 +75,8 @@ static int stop(struct ib_object *object)
 	const struct ib_object_ops *ops = driver_ops(object->ibdev, object->kind);
 	int err = ops->stop ? ops->stop(object) : 0;
 
-	object->broken = err;
+	/* An object that another still needs is whole. */
+	object->broken = err && err != -EBUSY;
 	return err;
 }
 
@@ -89,6 +90,8 @@ static void release(struct ib_object *object)
 		ops->cleanup(object);
 	if (object->type->cleanup)
 		object->type->cleanup(object);
+	if (object->in_doubt && object->context)
+		WRITE_ONCE(object->context->has_leftovers, true);
 	ib_umem_drop_all(object);
 	for (int i = IB_OBJECT_PARENTS; i--;)
 		if (object->parents[i])
@@ -109,8 +112,10 @@ static void discard(struct ib_object *object)
 	CLASS(ib_noio, scope)(object->is_user);
 	if (object->type->quiesce)
 		object->type->quiesce(object);
-	if (stop(object))
+	if (stop(object)) {
+		object->broken = true;
 		object->in_doubt = true;
+	}
 	if (object->in_doubt && !object->is_user &&
 	    (object->broken || !verbs->wait_settled(object->ibdev)))
 		verbs->fence(object->ibdev, "firmware may be using memory that must be freed");
@@ -167,33 +172,54 @@ void ib_object_destroy(void *object)
 }
 EXPORT_SYMBOL_GPL(ib_object_destroy);
 
-/* For a process, which must learn that its memory is still in use if the card refuses. */
-int ib_object_try_destroy(struct ib_object *object)
+static int try_destroy_hidden(struct ib_object *object)
 {
-	int err;
+	int err = stop(object);
 
-	hide(object);
-	err = stop(object);
 	if (err)
 		show(object);
 	else
 		release(object);
 	return err;
 }
+
+/* For a process, which must learn that its memory is still in use if the card refuses. */
+int ib_object_try_destroy(struct ib_object *object)
+{
+	hide(object);
+	return try_destroy_hidden(object);
+}
 EXPORT_SYMBOL_GPL(ib_object_try_destroy);
+
+static void begin_to_stop(struct ib_object **objects, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		hide(objects[i]);
+	if (count)
+		ib_verbs_of(objects[0])->stop_many(objects, count);
+}
 
 /* ib_object_destroy() for several objects of one device, whose commands then overlap */
 void ib_objects_destroy(struct ib_object **objects, u32 count)
 {
-	if (!count)
-		return;
-	for (u32 i = 0; i < count; i++)
-		hide(objects[i]);
-	ib_verbs_of(objects[0])->stop_many(objects, count);
+	begin_to_stop(objects, count);
 	for (u32 i = 0; i < count; i++)
 		discard(objects[i]);
 }
 EXPORT_SYMBOL_GPL(ib_objects_destroy);
+
+/* Likewise for ib_object_try_destroy(). Returns a bit for each object that has gone. */
+unsigned long ib_objects_try_destroy(struct ib_object **objects, u32 count)
+{
+	unsigned long gone = 0;
+
+	begin_to_stop(objects, count);
+	for (u32 i = 0; i < count; i++)
+		if (!try_destroy_hidden(objects[i]))
+			gone |= BIT(i);
+	return gone;
+}
+EXPORT_SYMBOL_GPL(ib_objects_try_destroy);
 
 /* Undo ib_object_get(). This may sleep, since a shared object goes with its last user. */
 void ib_object_put(struct ib_object *object)

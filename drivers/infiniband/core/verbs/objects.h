@@ -45,6 +45,9 @@ static inline unsigned int ib_noio_begin(bool is_user)
 
 DEFINE_CLASS(ib_noio, unsigned int, memalloc_noio_restore(_T), ib_noio_begin(is_user), bool is_user)
 
+int ib_av_find_source(const struct ib_caller *caller, const struct ib_ah_attr *attr,
+		      struct ib_av *av);
+
 int ib_objects_alloc(struct ib_device *ibdev);
 void ib_objects_free(struct ib_device *ibdev);
 

@@ -7,6 +7,7 @@ static int build_context(struct ib_object *object, const struct ib_caller *calle
 {
 	struct ib_context *context = container_of(object, struct ib_context, object);
 
+	context->rights = caller->rights;
 	xa_init_flags(&context->doorbell_pages, XA_FLAGS_ACCOUNT);
 	return ib_verbs_of(object)->create_context(context, caller->udata);
 }

@@ -20,13 +20,15 @@ static int check_type(const struct ib_caller *caller, enum ib_qp_type type)
 	case IB_QPT_GSI:
 		return is_user ? ib_refuse(ibdev, -EINVAL, "QP 1 is the kernel's") : 0;
 	case IB_QPT_DRIVER:
-		return is_user ? ib_refuse(ibdev, -EOPNOTSUPP, "the driver has no QP types") : 0;
+		return is_user ? ib_refuse(ibdev, -EOPNOTSUPP, "that QP is the driver's") : 0;
 	case IB_QPT_RAW_PACKET:
 		if (!(caller->rights & IB_RIGHT_NET_RAW))
 			return ib_refuse(ibdev, -EPERM, "a raw packet QP needs CAP_NET_RAW");
 		fallthrough;
 	case IB_QPT_XRC_INI:
 	case IB_QPT_XRC_TGT:
+	case IB_QPT_DCI:
+	case IB_QPT_DCT:
 		return is_user ? 0 : ib_refuse(ibdev, -EOPNOTSUPP, "that QP type is for processes");
 	}
 	return ib_refuse(ibdev, -EINVAL, "no QP is of type %u", type);
@@ -44,6 +46,8 @@ static int check_request(const struct ib_caller *caller, const struct ib_qp_init
 	if (attr->flags & ~known)
 		return ib_refuse(ibdev, -EOPNOTSUPP, "this QP cannot have the flags %#x",
 				 attr->flags & ~known);
+	if (attr->type == IB_QPT_DCT && !attr->srq)
+		return ib_refuse(ibdev, -EINVAL, "a DC target needs an SRQ");
 	if (!attr->ind_table)
 		return 0;
 	if (!is_raw || attr->cap.max_send_wr)
@@ -66,7 +70,7 @@ static int adopt_receive_side(struct ib_qp *qp, const struct ib_qp_init_attr *at
 		qp->cap.max_recv_sge = attr->cap.max_recv_sge;
 		return 0;
 	}
-	if (attr->srq->type != IB_UVERBS_SRQT_BASIC)
+	if (attr->srq->type == IB_UVERBS_SRQT_XRC)
 		return ib_refuse(qp->object.ibdev, -EINVAL, "a QP cannot receive from an XRC SRQ");
 	qp->srq = attr->srq;
 	return ib_object_adopt(&qp->object, attr->srq, "SRQ");
@@ -92,12 +96,15 @@ static int adopt_parents(struct ib_qp *qp, const struct ib_qp_init_attr *attr)
 		return ib_object_adopt(object, attr->ind_table, "indirection table");
 	}
 
+	if (qp->type == IB_QPT_DCT)
+		return adopt_receive_side(qp, attr);
+
 	qp->send_cq = attr->send_cq;
 	qp->cap.max_send_wr = attr->cap.max_send_wr;
 	qp->cap.max_send_sge = attr->cap.max_send_sge;
 	qp->cap.max_inline_data = object->is_user ? attr->cap.max_inline_data : 0;
 	err = ib_object_adopt(object, attr->send_cq, "send CQ");
-	if (err || qp->type == IB_QPT_XRC_INI)
+	if (err || qp->type == IB_QPT_XRC_INI || qp->type == IB_QPT_DCI)
 		return err;
 	return adopt_receive_side(qp, attr);
 }
@@ -110,6 +117,7 @@ static int build_qp(struct ib_object *object, const struct ib_caller *caller, co
 
 	qp->type = attr->type;
 	qp->flags = attr->flags;
+	qp->driver = attr->driver;
 	mutex_init(&qp->lock);
 	err = adopt_parents(qp, attr) ?: ib_verbs_of(object)->create_qp(qp, caller->udata);
 	if (err || object->is_user)

@@ -78,6 +78,8 @@ static int check_change(const struct ib_caller *caller, struct ib_qp *qp,
 	if (err)
 		return err;
 
+	if (qp->type == IB_QPT_DCI)
+		change->mask &= ~(IB_QP_AV | IB_QP_MIN_RNR_TIMER);
 	if (change->mask & IB_QP_AV &&
 	    (attr->av ? attr->av->sgid->port : attr->ah.port) != qp->port)
 		return ib_refuse(ibdev, -EINVAL, "the address is not on the QP's port, %u",
@@ -107,6 +109,10 @@ static int find_av(const struct ib_caller *caller, struct ib_qp *qp, struct ib_q
 {
 	int err;
 
+	if (qp->type == IB_QPT_DCI)
+		return 0;
+	if (qp->type == IB_QPT_DCT)
+		return ib_av_find_source(caller, &change->attr.ah, &change->av);
 	if (change->attr.av) {
 		change->av = *change->attr.av;
 		ib_gid_hold(change->av.sgid);
@@ -164,7 +170,7 @@ static int apply_change(const struct ib_caller *caller, struct ib_qp *qp,
 int ib_qp_modify(const struct ib_caller *caller, struct ib_qp *qp, const struct ib_qp_attr *attr,
 		 u32 mask)
 {
-	struct ib_qp_change change = { .attr = *attr, .mask = mask };
+	struct ib_qp_change change = { .attr = *attr, .mask = mask, .udata = caller->udata };
 	int err = 0;
 
 	if (qp->ind_table)
@@ -177,6 +183,12 @@ int ib_qp_modify(const struct ib_caller *caller, struct ib_qp *qp, const struct 
 	if (!err)
 		err = apply_change(caller, qp, &change);
 	ib_gid_put(change.av.sgid);
+
+	/* Netlink must find a DC target by the number that it has now. */
+	if (!err && qp->type == IB_QPT_DCT && change.to == IB_QPS_RTR) {
+		ib_resource_hide(&qp->object.res);
+		ib_resource_show(&qp->object.res);
+	}
 	return err;
 }
 EXPORT_SYMBOL_GPL(ib_qp_modify);

@@ -16,7 +16,8 @@
 #define RESPONDER (IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER)
 
 #define RIGHTS (IB_QP_ACCESS_FLAGS | IB_QP_QKEY)
-#define WHILE_READY (RIGHTS | IB_QP_CUR_STATE | IB_QP_MIN_RNR_TIMER | IB_QP_PATH_MIG_STATE)
+#define WHILE_READY \
+	(RIGHTS | IB_QP_CUR_STATE | IB_QP_MIN_RNR_TIMER | IB_QP_PATH_MIG_STATE | IB_QP_RATE_LIMIT)
 #define ANY_STATE GENMASK(IB_QPS_ERR, IB_QPS_RESET)
 
 static const struct step {
@@ -64,6 +65,11 @@ static const char *const attr_names[] = {
 
 static_assert(BIT(ARRAY_SIZE(attr_names)) - 1 == IB_QP_BASIC_ATTRS);
 
+static const char *attr_name(u32 mask)
+{
+	return mask & IB_QP_BASIC_ATTRS ? attr_names[__ffs(mask)] : "RATE_LIMIT";
+}
+
 static const char *state_name(enum ib_qp_state state)
 {
 	static const char *const names[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
@@ -85,6 +91,14 @@ static u32 attrs_of(enum ib_qp_type type)
 	case IB_QPT_UD:
 	case IB_QPT_GSI:
 		return TRANSPORT | IB_QP_QKEY;
+	case IB_QPT_DCI:
+		return TRANSPORT | IB_QP_AV | IB_QP_PATH_MTU | IB_QP_TIMEOUT | REQUESTER |
+		       IB_QP_MIN_RNR_TIMER;
+	case IB_QPT_DCT:
+		return COMMON | IB_QP_PKEY_INDEX | IB_QP_ACCESS_FLAGS | IB_QP_AV | IB_QP_PATH_MTU |
+		       IB_QP_MIN_RNR_TIMER;
+	case IB_QPT_RAW_PACKET:
+		return COMMON | IB_QP_RATE_LIMIT;
 	default:
 		return COMMON;
 	}
@@ -105,10 +119,11 @@ int ib_qp_check_transition(const struct ib_device *ibdev, enum ib_qp_type type,
 	const struct step *step = find_step(from, to);
 	u32 has = attrs_of(type), missing, extra;
 
-	if (*mask & (IB_QP_ALT_PATH | ~IB_QP_BASIC_ATTRS))
+	if (*mask & (IB_QP_ALT_PATH | ~(IB_QP_BASIC_ATTRS | has)))
 		return ib_refuse(ibdev, -EOPNOTSUPP,
-				 "a QP has no alternate path and no rate limit");
-	if (!step)
+				 "no QP has an alternate path, and only a raw one a rate limit");
+	/* A DC target only ever becomes ready to receive. */
+	if (!step || (type == IB_QPT_DCT && (from == IB_QPS_RTR || to != from + 1)))
 		return ib_refuse(ibdev,
 				 from == IB_QPS_RTS && to == IB_QPS_SQD ? -EOPNOTSUPP : -EINVAL,
 				 "a QP cannot go from %s to %s", state_name(from), state_name(to));
@@ -118,12 +133,14 @@ int ib_qp_check_transition(const struct ib_device *ibdev, enum ib_qp_type type,
 		*mask &= has | ~attrs_of(IB_QPT_RC);
 
 	missing = step->required & has & ~*mask;
+	/* A DC initiator has no use for these, though programs give them. */
+	if (type == IB_QPT_DCI)
+		missing &= ~(IB_QP_AV | IB_QP_MIN_RNR_TIMER);
 	extra = *mask & ~(IB_QP_STATE | ((step->required | step->allowed) & has));
 	if (missing || extra)
 		return ib_refuse(ibdev, -EINVAL, "from %s to %s, this QP %s IBV_QP_%s",
 				 state_name(from), state_name(to),
-				 missing ? "needs" : "cannot take",
-				 attr_names[__ffs(missing ?: extra)]);
+				 missing ? "needs" : "cannot take", attr_name(missing ?: extra));
 	return 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(ib_qp_check_transition);

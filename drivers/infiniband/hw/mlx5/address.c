@@ -65,7 +65,7 @@ static int change_group(struct ib_mcast *mcast, u16 opcode)
 
 	mlx5_set(attach_to_mcg_in, in, qpn, mcast->qp->number);
 	memcpy(mlx5_addr(attach_to_mcg_in, in, multicast_gid), &mcast->gid, sizeof(mcast->gid));
-	return mlx5_cmd_write(mlx5_ib_dev_of(&mcast->object)->core, opcode, in, sizeof(in));
+	return mlx5_ib_write(&mcast->object, opcode, in, sizeof(in));
 }
 
 int mlx5_ib_create_mcast(struct ib_mcast *base)
@@ -73,6 +73,7 @@ int mlx5_ib_create_mcast(struct ib_mcast *base)
 	int err = mlx5_ib_charge(&base->object, 0) ?: change_group(base, MLX5_CMD_OP_ATTACH_TO_MCG);
 
 	container_of(base, struct mlx5_ib_mcast, base)->attached = !err;
+	base->object.in_doubt = err == -ETIMEDOUT;
 	return err;
 }
 

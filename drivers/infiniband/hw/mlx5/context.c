@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* User contexts. Firmware knows nothing of them, but some of its objects last as long as one. */
+/* User contexts, and those of firmware's objects that last as long as one. */
 #include <linux/cleanup.h>
 #include <linux/mlx5/transport.h>
 
 #include "context.h"
+#include "odp/paging.h"
 #include "user/user.h"
 
 int mlx5_ib_create_context(struct ib_context *base, const struct uverbs_udata *udata)
@@ -13,16 +14,21 @@ int mlx5_ib_create_context(struct ib_context *base, const struct uverbs_udata *u
 	xa_init_flags(&context->uars, XA_FLAGS_ACCOUNT);
 	mutex_init(&context->domain_lock);
 	spin_lock_init(&context->mr_cache.lock);
+	INIT_LIST_HEAD(&context->channels);
+	INIT_LIST_HEAD(&context->async_commands);
+	INIT_WORK(&context->async_work, mlx5_ib_devx_run_async);
 	return mlx5_ib_user_context(base, udata);
 }
 
 /* Raw queues reach those of other contexts, and the netdev, only by the vport's local loopback. */
-static int use_loopback(struct mlx5_ib_context *context)
+int mlx5_ib_use_loopback(struct mlx5_ib_context *context)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&context->base.object);
 	int err;
 
 	guard(mutex)(&dev->loopback_lock);
+	if (context->uses_loopback)
+		return 0;
 	err = dev->loopback_users ? 0 : mlx5_set_local_loopback(dev->core, true);
 	context->uses_loopback = !err;
 	dev->loopback_users += !err;
@@ -31,9 +37,15 @@ static int use_loopback(struct mlx5_ib_context *context)
 
 static void cleanup_context(struct ib_object *object)
 {
+	struct mlx5_ib_context *context = container_of(object, struct mlx5_ib_context, base.object);
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
 
-	if (!container_of(object, struct mlx5_ib_context, base.object)->uses_loopback)
+	mlx5_ib_devx_close(context);
+	mlx5_ib_tenant_put(context->tenant);
+	if (context->uid)
+		mlx5_ib_uid_put(dev, context->base.rights, context->uid,
+				!context->base.has_leftovers && !object->in_doubt);
+	if (!context->uses_loopback)
 		return;
 	guard(mutex)(&dev->loopback_lock);
 	if (!--dev->loopback_users)
@@ -52,11 +64,11 @@ int mlx5_ib_get_domain(struct ib_context *base, u32 *number)
 		return -EOPNOTSUPP;
 	guard(mutex)(&context->domain_lock);
 	if (!domain->destroy_opcode) {
-		err = mlx5_transport_domain_alloc(dev->core, &domain->number);
+		err = mlx5_transport_domain_alloc(dev->core, context->uid, &domain->number);
 		mlx5_ib_fw_created(&base->object, domain, MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN, err);
 	}
 	*number = domain->number;
-	return err || context->uses_loopback ? err : use_loopback(context);
+	return err || context->uses_loopback ? err : mlx5_ib_use_loopback(context);
 }
 
 static int stop_context(struct ib_object *object)

@@ -216,8 +216,9 @@ static int read_set(struct ib_device *ibdev, const struct ib_counter_set *set, u
 
 static int alloc_set(struct ib_device *ibdev, struct ib_counter_set *set)
 {
+	struct mlx5_ib_dev *dev = to_mlx5_ib(ibdev);
 	u8 number;
-	int err = mlx5_q_counters_alloc(to_mlx5_ib(ibdev)->core, &number);
+	int err = mlx5_q_counters_alloc(dev->core, mlx5_shared_uid(dev->info), &number);
 
 	if (!err)
 		set->handle = number;
@@ -265,7 +266,7 @@ int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 		.bind_qp = mlx5_ib_bind_counters,
 	};
 	dev->ibdev.counters = &counters->ops;
-	return mlx5_q_counters_alloc(dev->core, &dev->q_counters);
+	return mlx5_q_counters_alloc(dev->core, mlx5_shared_uid(dev->info), &dev->q_counters);
 }
 
 void mlx5_ib_counters_exit(struct mlx5_ib_dev *dev)

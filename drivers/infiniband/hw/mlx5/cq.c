@@ -14,6 +14,8 @@
 	(MLX5_MODIFY_FIELD_SELECT_MODIFY_FIELD_SELECT_CQ_PERIOD | \
 	 MLX5_MODIFY_FIELD_SELECT_MODIFY_FIELD_SELECT_CQ_MAX_COUNT)
 
+#define CQE_128_PADDED 2
+
 /* CREATE_CQ and MODIFY_CQ differ only in their first words. */
 static_assert(mlx5_bytes(create_cq_in) == mlx5_bytes(modify_cq_in));
 static_assert(__mlx5_bit(create_cq_in, cq_context) == __mlx5_bit(modify_cq_in, cq_context));
@@ -36,8 +38,9 @@ static struct mlx5_ib_command *ring_command(const struct mlx5_ib_layout *layout,
 	if (IS_ERR(cmd))
 		return cmd;
 	cqc = mlx5_addr(create_cq_in, cmd->in, cq_context);
-	mlx5_set(cqc, cqc, cqe_sz,
-		 layout->cqe_size == 128 ? MLX5_CQC_CQE_SZ_128_BYTES : MLX5_CQC_CQE_SZ_64_BYTES);
+	if (layout->cqe_size == 128)
+		mlx5_set(cqc, cqc, cqe_sz,
+			 layout->pads_cqes ? CQE_128_PADDED : MLX5_CQC_CQE_SZ_128_BYTES);
 	mlx5_set(cqc, cqc, log_cq_size, ilog2(size));
 	mlx5_set(cqc, cqc, log_page_size, layout->buffer.extra_shift);
 	return cmd;
@@ -54,6 +57,8 @@ static int create_in_firmware(struct mlx5_ib_cq *cq, const struct mlx5_ib_layout
 
 	cqc = mlx5_addr(create_cq_in, cmd->in, cq_context);
 	mlx5_set(cqc, cqc, oi, !!(cq->base.flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN));
+	mlx5_set(cqc, cqc, cqe_comp_en, layout->compresses_cqes);
+	mlx5_set(cqc, cqc, mini_cqe_res_format, layout->mini_cqe_format);
 	mlx5_set(cqc, cqc, uar_page, layout->uar);
 	mlx5_set(cqc, cqc, c_eqn_or_apu_element, cq->eq);
 	mlx5_set64(cqc, cqc, dbr_addr, layout->record);
@@ -94,6 +99,7 @@ int mlx5_ib_create_cq(struct ib_cq *base, const struct uverbs_udata *udata)
 
 	cq->has_eq = true;
 	cq->cqe_size = layout.cqe_size;
+	cq->pads_cqes = layout.pads_cqes;
 	cq->ring = layout.buffer.umem;
 	base->entries = size - 1;
 	cq->listener.vector = base->vector;
@@ -139,8 +145,7 @@ static int modify(struct mlx5_ib_cq *cq, u16 how, u32 fields, void *in, size_t l
 	mlx5_set(modify_cq_in, in, op_mod, how);
 	mlx5_set(modify_cq_in, in, cqn, cq->fw.number);
 	mlx5_set(modify_field_select, select, modify_field_select, fields);
-	return mlx5_cmd_write(mlx5_ib_dev_of(&cq->base.object)->core, MLX5_CMD_OP_MODIFY_CQ, in,
-			      length);
+	return mlx5_ib_write(&cq->base.object, MLX5_CMD_OP_MODIFY_CQ, in, length);
 }
 
 /* Firmware keeps the ring's list of pages. A CQ pays for the longest that it has had. */
@@ -170,7 +175,7 @@ static int resize_in_firmware(struct mlx5_ib_cq *cq, const struct mlx5_ib_layout
 int mlx5_ib_resize_cq(struct ib_cq *base, u32 entries, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_cq *cq = to_mlx5_cq(base);
-	struct mlx5_ib_layout layout = { .cqe_size = cq->cqe_size };
+	struct mlx5_ib_layout layout = { .cqe_size = cq->cqe_size, .pads_cqes = cq->pads_cqes };
 	u32 size = ring_size(base, entries);
 	struct ib_umem *unused;
 	int err;

@@ -11,6 +11,7 @@ struct mlx5_ib_cq {
 	struct mlx5_cq_listener listener;
 	u32 eq;
 	bool has_eq;
+	bool pads_cqes;
 	u32 cqe_size;
 	struct mlx5_ib_kernel_cq *kernel; /* NULL for a process's */
 	struct ib_umem *ring; /* a process's; under base.resize_lock */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Routing firmware's events about queues to the objects that own those, and a fence to the core. */
-#include "dev.h"
+#include "user/user.h"
 
 static const struct {
 	enum mlx5_queue_event_type from;
@@ -15,12 +15,6 @@ static const struct {
 	{ MLX5_QUEUE_LAST_WQE, IB_EVENT_QP_LAST_WQE_REACHED },
 	{ MLX5_QUEUE_SRQ_LIMIT, IB_EVENT_SRQ_LIMIT_REACHED },
 };
-
-/* Firmware's numbers have 24 bits. */
-static unsigned long key_of(enum mlx5_queue_kind kind, u32 number)
-{
-	return kind << 24 | number;
-}
 
 static void translate(struct ib_object *object, enum mlx5_queue_event_type type)
 {
@@ -43,8 +37,10 @@ static int queue_event(struct notifier_block *nb, unsigned long type, void *data
 
 	/* Interrupts are off. The lock keeps the object from going. */
 	xa_lock(&dev->queues);
-	object = xa_load(&dev->queues, key_of(event->kind, event->number));
-	if (object)
+	object = xa_load(&dev->queues, mlx5_ib_queue_key(event->kind, event->number));
+	if (event->kind == MLX5_KIND_PORT || (object && object->kind == MLX5_IB_OBJ_DEVX))
+		mlx5_ib_devx_event(dev, object, event);
+	else if (object)
 		translate(object, event->type);
 	xa_unlock(&dev->queues);
 	return NOTIFY_OK;
@@ -57,15 +53,17 @@ static int queue_event(struct notifier_block *nb, unsigned long type, void *data
 int mlx5_ib_listen(struct ib_object *object, enum mlx5_queue_kind kind, u32 number)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(object);
+	unsigned long key = mlx5_ib_queue_key(kind, number);
 
 	mlx5_queue_events_flush(dev->core);
-	return xa_err(xa_store_irq(&dev->queues, key_of(kind, number), object, GFP_KERNEL));
+	return xa_err(xa_store_irq(&dev->queues, key, object, GFP_KERNEL));
 }
 
 /* @object need not be listening. */
 void mlx5_ib_unlisten(struct ib_object *object, enum mlx5_queue_kind kind, u32 number)
 {
-	xa_cmpxchg_irq(&mlx5_ib_dev_of(object)->queues, key_of(kind, number), object, NULL, 0);
+	xa_cmpxchg_irq(&mlx5_ib_dev_of(object)->queues, mlx5_ib_queue_key(kind, number), object,
+		       NULL, 0);
 }
 
 static int fence_event(struct notifier_block *nb, unsigned long unused, void *data)
@@ -81,6 +79,8 @@ static int fence_event(struct notifier_block *nb, unsigned long unused, void *da
 int mlx5_ib_events_init(struct mlx5_ib_dev *dev)
 {
 	xa_init_flags(&dev->queues, XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
+	spin_lock_init(&dev->devx_lock);
+	INIT_LIST_HEAD(&dev->port_subscriptions);
 	dev->queue_nb.notifier_call = queue_event;
 	mlx5_queue_events_register(dev->core, &dev->queue_nb);
 	dev->fence_nb.notifier_call = fence_event;

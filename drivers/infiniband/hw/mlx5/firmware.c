@@ -3,7 +3,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "mr.h"
+#include "context.h"
 
 /* A page list this long describes 512 GiB of small pages. */
 #define MAX_COMMAND_SIZE SZ_1G
@@ -16,6 +16,50 @@
 
 /* For each RDMA read or atomic that a QP may have to answer again */
 #define RESPONDER_RESOURCE_COST 64
+
+/* For each entry that a flow table has room for */
+#define FLOW_ENTRY_COST 16
+#define MAX_LOG_FLOW_ENTRIES 24U
+
+static struct mlx5_ib_context *context_of(struct ib_object *object)
+{
+	if (object->kind == IB_OBJ_CONTEXT)
+		return container_of(object, struct mlx5_ib_context, base.object);
+	return object->context ? to_mlx5_context(object->context) : NULL;
+}
+
+/*
+ * A process's objects have its uid, so that those which it makes with DEVX can name them. But
+ * the kernel changes mkeys by itself, XRC's objects serve other processes too, and only the
+ * kernel's flow entries name counters and actions.
+ */
+u16 mlx5_ib_uid(struct ib_object *object)
+{
+	const struct mlx5_ib_context *context = context_of(object);
+
+	switch (object->kind) {
+	case IB_OBJ_MR:
+	case IB_OBJ_MW:
+	case IB_OBJ_FLOW_COUNTERS:
+	case MLX5_IB_OBJ_FLOW_ACTION:
+		return MLX5_UID_KERNEL;
+	case IB_OBJ_QP:
+		if (container_of(object, struct ib_qp, object)->type == IB_QPT_XRC_INI)
+			return MLX5_UID_KERNEL;
+		break;
+	case IB_OBJ_SRQ:
+		if (container_of(object, struct ib_srq, object)->type == IB_UVERBS_SRQT_XRC)
+			return MLX5_UID_KERNEL;
+	}
+	return context ? context->uid : MLX5_UID_KERNEL;
+}
+
+/* For a command about @owner's objects whose output is only a status */
+int mlx5_ib_write(struct ib_object *owner, u16 opcode, void *in, size_t length)
+{
+	mlx5_cmd_set_uid(in, mlx5_ib_uid(owner));
+	return mlx5_cmd_write(mlx5_ib_dev_of(owner)->core, opcode, in, length);
+}
 
 static u64 count_pages(const struct mlx5_ib_buffer *buffer)
 {
@@ -73,12 +117,23 @@ static size_t estimate_cost(const struct mlx5_info *info, u16 opcode, const void
 	case MLX5_CMD_OP_CREATE_QP:
 		return length +
 		       (size_t)RESPONDER_RESOURCE_COST * mlx5_ib_limit(info, log_max_ra_res_qp);
+	case MLX5_CMD_OP_CREATE_FLOW_TABLE:
+		return (size_t)FLOW_ENTRY_COST
+		       << min(mlx5_get(create_flow_table_in, in, flow_table_context.log_size),
+			      MAX_LOG_FLOW_ENTRIES);
 	default:
 		return length;
 	}
 }
 
-static int note_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err)
+int mlx5_ib_charge_for(struct ib_object *owner, u16 opcode, const void *in, size_t length)
+{
+	return mlx5_ib_charge(owner,
+			      estimate_cost(mlx5_ib_dev_of(owner)->info, opcode, in, length));
+}
+
+/* Note how a command to make @fw ended. Returns @err. */
+int mlx5_ib_fw_note(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err)
 {
 	if (!err)
 		fw->destroy_opcode = mlx5_cmd_destroy_opcode(opcode);
@@ -87,22 +142,23 @@ static int note_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcod
 	return err;
 }
 
-/* Note how mlx5_core's command to make @fw ended, and charge for it. Returns @err, or -ENOMEM. */
+/* The same, and charge for an object that mlx5_core has made. Returns @err, or -ENOMEM. */
 int mlx5_ib_fw_created(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, int err)
 {
-	return note_create(owner, fw, opcode, err) ?: mlx5_ib_charge(owner, 0);
+	return mlx5_ib_fw_note(owner, fw, opcode, err) ?: mlx5_ib_charge(owner, 0);
 }
 
 int mlx5_ib_fw_create(struct ib_object *owner, struct mlx5_ib_fw *fw, u16 opcode, void *in,
 		      size_t length)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(owner);
-	int err = mlx5_ib_charge(owner, estimate_cost(dev->info, opcode, in, length));
+	int err = mlx5_ib_charge_for(owner, opcode, in, length);
 
 	if (err)
 		return err;
+	mlx5_cmd_set_uid(in, mlx5_ib_uid(owner));
 	err = mlx5_cmd_create(dev->core, opcode, in, length, &fw->number);
-	return note_create(owner, fw, opcode, err);
+	return mlx5_ib_fw_note(owner, fw, opcode, err);
 }
 
 /*
@@ -115,6 +171,9 @@ int mlx5_ib_fw_destroyed(struct ib_object *owner, struct mlx5_ib_fw *fw, int err
 		owner->in_doubt = true;
 	if (!err || mlx5_cmd_outcome_unknown(err))
 		fw->destroy_opcode = 0;
+	/* That is firmware's answer while a DEVX object, of which we know little, needs @fw. */
+	if (err == -EINVAL && owner->context && owner->context->has_hidden_parents)
+		return -EBUSY;
 	/* A fenced card can reach nothing. */
 	return err == -ENXIO ? 0 : err;
 }
@@ -126,5 +185,6 @@ int mlx5_ib_fw_destroy(struct ib_object *owner, struct mlx5_ib_fw *fw)
 	if (!fw->destroy_opcode)
 		return 0;
 	return mlx5_ib_fw_destroyed(owner, fw,
-				    mlx5_cmd_simple(core, fw->destroy_opcode, fw->number));
+				    mlx5_cmd_simple_as(core, mlx5_ib_uid(owner), fw->destroy_opcode,
+						       fw->number));
 }

@@ -3,23 +3,19 @@
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
 #include <linux/in.h>
-#include <linux/mlx5/flow.h>
+#include <linux/ip.h>
 #include <linux/slab.h>
 
+#include "flow.h"
 #include "qp.h"
 
 #define MAX_TAG GENMASK(23, 0)
+#define GROUP_BIT BIT(24) /* of a MAC address's first 32 */
 
+#define get_field(headers, field) mlx5_get(fte_match_set_lyr_2_4, headers, field)
 #define set_field(headers, field, value) mlx5_set(fte_match_set_lyr_2_4, headers, field, value)
 #define set_bytes(headers, field, from) \
 	memcpy(mlx5_addr(fte_match_set_lyr_2_4, headers, field), &(from), sizeof(from))
-
-/* A sniffer has a rule for each direction, and a default flow one for each kind of address. */
-struct mlx5_ib_flow {
-	struct ib_flow base;
-	struct mlx5_flow_rule *rules[2];
-	u32 num_rules;
-};
 
 static void encode_ip(struct mlx5_flow_fields *to, u8 protocol, u8 traffic_class)
 {
@@ -63,8 +59,9 @@ static void encode_headers(struct mlx5_flow_fields *to, const struct ib_flow_rul
 	}
 }
 
-static int add_rule(struct mlx5_ib_flow *flow, enum mlx5_flow_stage stage,
-		    const struct mlx5_flow_match *match, const struct mlx5_flow_action *action)
+/* The arguments are those of mlx5_flow_add_param(). */
+int mlx5_ib_flow_add(struct mlx5_ib_flow *flow, enum mlx5_flow_stage stage, const void *mask,
+		     const void *value, size_t size, const struct mlx5_flow_action *action)
 {
 	struct mlx5_core_dev *core = mlx5_ib_dev_of(&flow->base.object)->core;
 	struct mlx5_flow_rule *rule;
@@ -73,19 +70,38 @@ static int add_rule(struct mlx5_ib_flow *flow, enum mlx5_flow_stage stage,
 		return -EOPNOTSUPP;
 	if (mlx5_ib_charge(&flow->base.object, 0))
 		return -ENOMEM;
-	rule = mlx5_flow_add(core, stage, match, action);
+	rule = mlx5_flow_add_param(core, stage, mask, value, size, action);
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
 	flow->rules[flow->num_rules++] = rule;
 	return 0;
 }
 
-/* These rules share one stage whatever their priority, so that each member gets a copy. */
-static bool is_for_a_group(const struct ib_flow_rule *rule)
+static int add_rule(struct mlx5_ib_flow *flow, enum mlx5_flow_stage stage,
+		    const struct mlx5_flow_match *match, const struct mlx5_flow_action *action)
 {
-	if (is_multicast_ether_addr(rule->mask.eth.dst_mac))
-		return is_multicast_ether_addr(rule->value.eth.dst_mac);
-	return ipv4_is_multicast(rule->value.ipv4.dst_ip & rule->mask.ipv4.dst_ip);
+	return mlx5_ib_flow_add(flow, stage, &match->mask, &match->value, sizeof(match->mask),
+				action);
+}
+
+static bool is_for_a_group(const void *mask, const void *value)
+{
+	if (get_field(mask, dmac_47_16) & GROUP_BIT)
+		return get_field(value, dmac_47_16) & GROUP_BIT;
+	if (get_field(mask, ethertype) & get_field(value, ethertype) & ~ETH_P_IP ||
+	    get_field(mask, ip_version) & get_field(value, ip_version) & ~IPVERSION)
+		return false;
+	return ipv4_is_multicast(htonl(get_field(mask, dst_ipv4_dst_ipv6.ipv4_layout.ipv4) &
+				       get_field(value, dst_ipv4_dst_ipv6.ipv4_layout.ipv4)));
+}
+
+/* A group's rules share one stage whatever their priority, so that each member gets a copy. */
+enum mlx5_flow_stage mlx5_ib_flow_stage(u32 priority, const void *mask, const void *value,
+					const struct mlx5_flow_action *action)
+{
+	if (action->deliver && !action->dont_trap && is_for_a_group(mask, value))
+		return MLX5_FLOW_MULTICAST;
+	return mlx5_flow_user_stage(priority, action->dont_trap);
 }
 
 static int add_normal(struct mlx5_ib_flow *flow, const struct ib_flow_rule *rule,
@@ -105,22 +121,21 @@ static int add_normal(struct mlx5_ib_flow *flow, const struct ib_flow_rule *rule
 		mlx5_flow_match_on(match, ip_protocol, rule->protocol);
 
 	action->dont_trap = rule->dont_trap;
-	if (is_for_a_group(rule) && !rule->dont_trap && !rule->drop)
-		return add_rule(flow, MLX5_FLOW_MULTICAST, match, action);
-	return add_rule(flow, mlx5_flow_user_stage(rule->priority, rule->dont_trap), match, action);
+	return add_rule(flow,
+			mlx5_ib_flow_stage(rule->priority, &match->mask, &match->value, action),
+			match, action);
 }
 
 static int add_default(struct mlx5_ib_flow *flow, bool multicast, struct mlx5_flow_match *match,
 		       const struct mlx5_flow_action *action)
 {
-	const u32 group_bit = BIT(24);
-
-	set_field(match->mask.headers, dmac_47_16, group_bit);
-	set_field(match->value.headers, dmac_47_16, multicast ? group_bit : 0);
+	set_field(match->mask.headers, dmac_47_16, GROUP_BIT);
+	set_field(match->value.headers, dmac_47_16, multicast ? GROUP_BIT : 0);
 	return add_rule(flow, MLX5_FLOW_LEFTOVERS, match, action);
 }
 
-int mlx5_ib_create_flow(struct ib_flow *base, const struct ib_flow_rule *rule)
+int mlx5_ib_create_flow(struct ib_flow *base, const struct ib_flow_rule *rule,
+			const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_flow *flow = container_of(base, struct mlx5_ib_flow, base);
 	const struct mlx5_ib_fw *tir = &to_mlx5_qp(base->qp)->tir;
@@ -128,9 +143,13 @@ int mlx5_ib_create_flow(struct ib_flow *base, const struct ib_flow_rule *rule)
 					   .tir = tir->number,
 					   .tag = rule->tag };
 	struct mlx5_flow_match match = {};
+	int err;
 
 	if (rule->tag > MAX_TAG || (action.deliver && !tir->destroy_opcode))
 		return -EINVAL;
+	err = rule->counters ? mlx5_ib_use_flow_counters(rule->counters, udata, &action) : 0;
+	if (err)
+		return err;
 
 	switch (rule->type) {
 	case IB_FLOW_NORMAL:
@@ -141,7 +160,7 @@ int mlx5_ib_create_flow(struct ib_flow *base, const struct ib_flow_rule *rule)
 	case IB_FLOW_MC_DEFAULT:
 		return add_default(flow, true, &match, &action);
 	default:
-		if (rule->drop)
+		if (rule->drop || rule->counters)
 			return -EINVAL;
 		return add_rule(flow, MLX5_FLOW_SNIFFER_RX, &match, &action) ?:
 			       add_rule(flow, MLX5_FLOW_SNIFFER_TX, &match, &action);

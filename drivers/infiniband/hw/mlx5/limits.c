@@ -3,9 +3,11 @@
 #include <linux/mlx5/transport.h>
 
 #include "mr.h"
+#include "odp/paging.h"
 
 #define ATOMIC_COMPARE_SWAP BIT(0)
 #define ATOMIC_FETCH_ADD BIT(1)
+#define ATOMIC_MASKED GENMASK(3, 2)
 
 /* A read's request must fit this, and two of its segments are headers. */
 #define MAX_READ_REQUEST 512U
@@ -29,6 +31,20 @@ static bool has_atomics(const struct mlx5_info *info)
 	       mlx5_get(atomic_caps, info->atomic_caps, atomic_req_8B_endianness_mode);
 }
 
+/* The verbs have no masked atomics, but a peer that writes its own WQEs sends them, as UCX does. */
+u8 mlx5_ib_atomic_mode(const struct ib_qp *qp)
+{
+	const void *caps = mlx5_ib_dev_of(&qp->object)->info->atomic_caps;
+	u32 sizes = qp->type == IB_QPT_DCT ? mlx5_get(atomic_caps, caps, atomic_size_dc) :
+					     mlx5_get(atomic_caps, caps, atomic_size_qp);
+
+	sizes &= GENMASK(MLX5_QPC_ATOMIC_MODE_UP_TO_256B, 0);
+	if (!sizes || !(mlx5_get(atomic_caps, caps, atomic_operations) & ATOMIC_MASKED))
+		return MLX5_QPC_ATOMIC_MODE_IB_SPEC;
+	/* From 8 bytes on, a mode is the logarithm of its largest size. */
+	return max_t(u8, ilog2(sizes), MLX5_QPC_ATOMIC_MODE_UP_TO_8B);
+}
+
 static u32 segments_after(u32 size, u32 headers)
 {
 	return max(size / MLX5_DS_SIZE, headers) - headers;
@@ -46,6 +62,8 @@ static void describe_limits(const struct mlx5_info *info, struct ib_limits *limi
 	if (!mlx5_cap(info, umr_modify_entity_size_disabled))
 		limits->max_fast_reg_pages = min(mlx5_ib_limit(info, log_max_klm_list_size),
 						 MAX_FAST_REG_PAGES);
+	limits->max_dm = mlx5_ib_dm_size(info);
+	mlx5_ib_describe_paging(info, limits);
 
 	limits->max_cq = mlx5_ib_limit(info, log_max_cq);
 	limits->max_cqe = mlx5_ib_limit(info, log_max_cq_sz) - 1;

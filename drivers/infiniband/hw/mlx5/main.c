@@ -3,7 +3,9 @@
 #include <linux/module.h>
 #include <linux/stages.h>
 
-#include "mr.h"
+#include "context.h"
+#include "odp/paging.h"
+#include "pacing.h"
 #include "settings.h"
 #include "user/user.h"
 
@@ -66,6 +68,9 @@ static const struct {
 	{ mlx5_ib_resources_init, mlx5_ib_resources_exit },
 	{ mlx5_ib_counters_init, mlx5_ib_counters_exit },
 	{ mlx5_ib_umr_init, mlx5_ib_umr_exit },
+	{ mlx5_ib_uctxs_init, mlx5_ib_uctxs_exit },
+	{ mlx5_ib_rates_init },
+	{ mlx5_ib_paging_init, mlx5_ib_paging_exit },
 	{ publish, withdraw },
 };
 
@@ -85,7 +90,9 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	dev->info = rdma->info;
 	dev->rdma = rdma;
 	spin_lock_init(&dev->lag_lock);
+	spin_lock_init(&dev->dm_lock);
 	mutex_init(&dev->loopback_lock);
+	ida_init(&dev->vars);
 	mlx5_ib_describe(dev);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
 	ibdev->dma_device = &rdma->info->pdev->dev;
@@ -125,22 +132,54 @@ static struct auxiliary_driver mlx5_ib_driver = {
 	.remove = mlx5_ib_remove,
 };
 
+struct workqueue_struct *mlx5_ib_wq;
+
+/* Its work may wait for user memory for any time, and so holds nothing of a device. */
+static int start_workqueue(void)
+{
+	mlx5_ib_wq = alloc_workqueue("mlx5_ib", WQ_UNBOUND | WQ_HIGHPRI, WQ_MAX_ACTIVE);
+	return mlx5_ib_wq ? 0 : -ENOMEM;
+}
+
+static void stop_workqueue(void)
+{
+	destroy_workqueue(mlx5_ib_wq);
+}
+
+static int start_settings(void)
+{
+	mlx5_ib_settings_init();
+	return 0;
+}
+
+static int register_driver(void)
+{
+	return auxiliary_driver_register(&mlx5_ib_driver);
+}
+
+static void unregister_driver(void)
+{
+	auxiliary_driver_unregister(&mlx5_ib_driver);
+}
+
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
+} module_stages[] = {
+	{ start_workqueue, stop_workqueue },
+	{ start_settings, mlx5_ib_settings_exit },
+	{ register_driver, unregister_driver },
+};
+
 static int __init mlx5_ib_init(void)
 {
-	int err;
-
-	mlx5_ib_settings_init();
-	err = auxiliary_driver_register(&mlx5_ib_driver);
-	if (err)
-		mlx5_ib_settings_exit();
-	return err;
+	return stages_start(module_stages);
 }
 module_init(mlx5_ib_init);
 
 static void __exit mlx5_ib_exit(void)
 {
-	auxiliary_driver_unregister(&mlx5_ib_driver);
-	mlx5_ib_settings_exit();
+	stages_stop(module_stages);
 }
 module_exit(mlx5_ib_exit);
 

@@ -14,6 +14,7 @@
 #include <linux/slab.h>
 
 #include "mr.h"
+#include "odp/paging.h"
 #include "pd.h"
 #include "user/user.h"
 
@@ -24,8 +25,8 @@
 #define MAX_KLM_LENGTH SZ_1G
 
 /* Fill in what all keys have, and create it. Its low byte is ours to choose. */
-static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
-		      void *in, size_t length, u32 *key)
+int mlx5_ib_create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
+		       void *in, size_t length, u32 *key)
 {
 	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
 	u8 variant = get_random_u8();
@@ -38,6 +39,16 @@ static int create_key(struct ib_object *owner, const struct ib_pd *pd, struct ml
 	if (!err)
 		*key = fw->number << 8 | variant;
 	return err;
+}
+
+/* With the ordering, which only a command can set */
+void mlx5_ib_encode_rights(void *mkc, const struct mlx5_info *info, u32 access)
+{
+	mlx5_ib_encode_access(mkc, access);
+	if (access & IB_UVERBS_ACCESS_RELAXED_ORDERING) {
+		mlx5_set(mkc, mkc, relaxed_ordering_write, mlx5_cap(info, relaxed_ordering_write));
+		mlx5_set(mkc, mkc, relaxed_ordering_read, mlx5_cap(info, relaxed_ordering_read));
+	}
 }
 
 /* @cmd already holds the list, whose length counts in octwords. */
@@ -53,12 +64,8 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 	mlx5_set(mkc, mkc, translations_octword_size, max(list_size, room));
 	mlx5_set64(mkc, mkc, start_addr, iova);
 	mlx5_set64(mkc, mkc, len, mr->length);
-	mlx5_ib_encode_access(mkc, access);
-	if (access & IB_UVERBS_ACCESS_RELAXED_ORDERING) {
-		mlx5_set(mkc, mkc, relaxed_ordering_write, mlx5_cap(info, relaxed_ordering_write));
-		mlx5_set(mkc, mkc, relaxed_ordering_read, mlx5_cap(info, relaxed_ordering_read));
-	}
-	return create_key(&mr->object, mr->pd, fw, cmd->in, cmd->length, &mr->key);
+	mlx5_ib_encode_rights(mkc, info, access);
+	return mlx5_ib_create_key(&mr->object, mr->pd, fw, cmd->in, cmd->length, &mr->key);
 }
 
 static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 shift, u32 access)
@@ -141,7 +148,7 @@ static int create_fast_mr(struct mlx5_ib_mr *mr)
 	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_MTT);
 	mlx5_set(mkc, mkc, log_page_size, ilog2(IB_MR_PAGE_SIZE));
 	mlx5_set(mkc, mkc, translations_octword_size, bytes / MLX5_IB_OCTWORD_SIZE);
-	return create_key(object, mr->base.pd, &mr->direct, in, sizeof(in), &mr->base.key);
+	return mlx5_ib_create_key(object, mr->base.pd, &mr->direct, in, sizeof(in), &mr->base.key);
 }
 
 static int create_global_mr(struct mlx5_ib_mr *mr)
@@ -151,8 +158,24 @@ static int create_global_mr(struct mlx5_ib_mr *mr)
 	mlx5_pa_mkey_encode(in, mlx5_ib_pd_number(mr->base.pd));
 	mlx5_ib_encode_access(mlx5_addr(create_mkey_in, in, memory_key_mkey_entry),
 			      mr->base.access);
-	return create_key(&mr->base.object, mr->base.pd, &mr->direct, in, sizeof(in),
-			  &mr->base.key);
+	return mlx5_ib_create_key(&mr->base.object, mr->base.pd, &mr->direct, in, sizeof(in),
+				  &mr->base.key);
+}
+
+/* The key's start says where it lies in the BAR. Its addresses count from 0. */
+static int create_dm_mr(struct mlx5_ib_mr *mr)
+{
+	const struct mlx5_ib_dm *dm = container_of(mr->base.dm, struct mlx5_ib_dm, base);
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
+
+	mlx5_ib_encode_access(mkc, mr->base.access);
+	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_MEMIC);
+	mlx5_set(mkc, mkc, access_mode_4_2, MLX5_MKC_ACCESS_MODE_MEMIC >> 2);
+	mlx5_set64(mkc, mkc, start_addr, dm->offset + mr->base.start);
+	mlx5_set64(mkc, mkc, len, mr->base.length);
+	return mlx5_ib_create_key(&mr->base.object, mr->base.pd, &mr->direct, in, sizeof(in),
+				  &mr->base.key);
 }
 
 void mlx5_ib_set_mr_page(struct ib_mr *base, u32 index, dma_addr_t addr)
@@ -164,12 +187,16 @@ int mlx5_ib_create_mr(struct ib_mr *base)
 {
 	if (base->memory)
 		return create_user_mr(base);
+	if (base->mm)
+		return mlx5_ib_odp_create(to_mlx5_mr(base));
+	if (base->dm)
+		return create_dm_mr(to_mlx5_mr(base));
 	return base->max_pages ? create_fast_mr(to_mlx5_mr(base)) :
 				 create_global_mr(to_mlx5_mr(base));
 }
 
 /* An indirect key is not open to changes, since userspace could make them too. */
-int mlx5_ib_change_access(struct ib_mr *base, u32 access)
+int mlx5_ib_change_mr(struct ib_mr *base, struct ib_pd *pd, u32 access)
 {
 	struct mlx5_ib_mr *mr = to_mlx5_mr(base);
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&base->object);
@@ -177,13 +204,15 @@ int mlx5_ib_change_access(struct ib_mr *base, u32 access)
 	if (mr->indirect.destroy_opcode || mlx5_cap(dev->info, umr_modify_atomic_disabled) ||
 	    (base->access ^ access) & IB_UVERBS_ACCESS_RELAXED_ORDERING)
 		return -EOPNOTSUPP;
-	return mlx5_ib_umr_set_access(dev, base->key, access);
+	return mlx5_ib_umr_change(dev, base->key, mlx5_ib_pd_number(pd), access);
 }
 
 static int stop_mr(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
 
+	if (mr->odp)
+		return mlx5_ib_odp_stop(mr);
 	if (object->is_user && mr->mtt_size && mr->direct.destroy_opcode && !object->in_doubt)
 		mlx5_ib_mr_cache_offer(mr);
 	return mlx5_ib_fw_destroy(object, &mr->indirect) ?: mlx5_ib_fw_destroy(object, &mr->direct);
@@ -193,6 +222,8 @@ static void cleanup_mr(struct ib_object *object)
 {
 	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
 
+	if (mr->odp)
+		mlx5_ib_odp_put(mr->odp);
 	if (mr->mtt)
 		dma_free_coherent(object->ibdev->dma_device, mr->mtt_size * sizeof(*mr->mtt),
 				  mr->mtt, mr->mtt_dma);
@@ -216,7 +247,7 @@ int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata)
 	mlx5_set(mkc, mkc, en_rinval, base->type == IB_MW_TYPE_2);
 	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_KLMS);
 	mlx5_set(mkc, mkc, translations_octword_size, round_up(klms, KLM_ALIGN));
-	return create_key(&base->object, base->pd, &mw->fw, in, sizeof(in), &base->key);
+	return mlx5_ib_create_key(&base->object, base->pd, &mw->fw, in, sizeof(in), &base->key);
 }
 
 static int stop_mw(struct ib_object *object)

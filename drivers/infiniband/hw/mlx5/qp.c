@@ -4,9 +4,12 @@
 
 #include "cq.h"
 #include "datapath/datapath.h"
+#include "pacing.h"
 #include "pd.h"
 #include "qp.h"
 #include "user/user.h"
+
+#define TRANSPORT_DCI 5
 
 /* Where a QP takes its receive requests from */
 enum {
@@ -28,6 +31,8 @@ static u8 transport_of(const struct ib_qp *qp)
 		return MLX5_QPC_ST_QP1;
 	case IB_QPT_DRIVER:
 		return MLX5_QPC_ST_UMR;
+	case IB_QPT_DCI:
+		return TRANSPORT_DCI;
 	default:
 		return MLX5_QPC_ST_XRC;
 	}
@@ -104,7 +109,7 @@ static void encode_scatter(void *qpc, struct ib_qp *qp, const struct mlx5_ib_lay
 		mlx5_set(qpc, qpc, cs_res,
 			 to_mlx5_cq(qp->recv_cq)->cqe_size == 128 ? MLX5_QPC_CS_RES_UP_TO_64B :
 								    MLX5_QPC_CS_RES_UP_TO_32B);
-	if (qp->type == IB_QPT_RC && signalled)
+	if ((qp->type == IB_QPT_RC || qp->type == IB_QPT_DCI) && signalled)
 		mlx5_set(qpc, qpc, cs_req,
 			 to_mlx5_cq(qp->send_cq)->cqe_size == 128 ? MLX5_QPC_CS_REQ_UP_TO_64B :
 								    MLX5_QPC_CS_REQ_UP_TO_32B);
@@ -138,6 +143,8 @@ static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout
 	mlx5_set(qpc, qpc, fre, !object->is_user);
 	mlx5_set(qpc, qpc, rlky, !object->is_user);
 	mlx5_set(qpc, qpc, ts_format, ts_format_of(mlx5_ib_dev_of(object)->info));
+	mlx5_set(qpc, qpc, log_num_dci_stream_channels, layout->log_streams);
+	mlx5_set(qpc, qpc, log_num_dci_errored_streams, layout->log_failed_streams);
 	mlx5_set(qpc, qpc, user_index, layout->user_index);
 	mlx5_set(qpc, qpc, uar_page, layout->uar);
 	mlx5_set(qpc, qpc, log_page_size, layout->buffer.extra_shift);
@@ -148,6 +155,7 @@ static int create_in_firmware(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout
 	if (err)
 		return err;
 	qp->base.number = qp->fw.number;
+	qp->rings = mlx5_ib_rings_of(layout);
 	if (qp->kernel)
 		qp->kernel->sq.number = qp->fw.number;
 	return mlx5_ib_listen(object, MLX5_KIND_QP, qp->fw.number);
@@ -157,7 +165,9 @@ static int lay_out(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata,
 		   struct mlx5_ib_layout *layout)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
+	const struct mlx5_uar *own_uar = qp->base.driver;
 	const struct ib_qp_cap *cap = &qp->base.cap;
+	int err;
 
 	/* An XRC target has no ring, and may outlive the process that made it. */
 	if (qp->base.type == IB_QPT_XRC_TGT) {
@@ -175,7 +185,16 @@ static int lay_out(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata,
 		return ib_refuse(&dev->ibdev, -EINVAL,
 				 "no receive queue holds %u requests of %u buffers",
 				 cap->max_recv_wr, cap->max_recv_sge);
-	return mlx5_ib_kernel_wq_alloc(dev, &qp->kernel, layout);
+	err = mlx5_ib_kernel_wq_alloc(dev, &qp->kernel, layout);
+	if (own_uar)
+		layout->uar = own_uar->index;
+	return err;
+}
+
+static bool has_dc(const struct mlx5_ib_dev *dev, enum ib_qp_type type)
+{
+	return mlx5_cap(dev->info, dct) &&
+	       (type == IB_QPT_DCI || dev->rdma->num_members == 1 || mlx5_cap(dev->info, lag_dct));
 }
 
 int mlx5_ib_create_qp(struct ib_qp *base, const struct uverbs_udata *udata)
@@ -187,28 +206,33 @@ int mlx5_ib_create_qp(struct ib_qp *base, const struct uverbs_udata *udata)
 
 	qp->counter_set = dev->q_counters;
 	if (base->ind_table)
-		return mlx5_ib_create_rss_qp(qp, udata) ?: mlx5_ib_user_reply(udata, 0);
+		return mlx5_ib_create_rss_qp(qp, udata) ?: mlx5_ib_user_qp_reply(qp, udata, 0);
 	if (base->flags & IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK &&
 	    !mlx5_cap(dev->info, block_lb_mc))
 		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "multicast loopback cannot be blocked");
+	if (ib_qp_type_is_dc(base->type) && !has_dc(dev, base->type))
+		return ib_refuse(&dev->ibdev, -EOPNOTSUPP, "the device has no such DC QP");
 	err = lay_out(qp, udata, &layout);
 	if (err)
 		return err;
 
 	qp->record = layout.record;
+	qp->dc_key = layout.dc_key;
+	qp->user_index = layout.user_index;
+	qp->scatter_in_cqe = layout.scatter_in_cqe;
 	choose_lag_port(dev, qp);
 	if (base->type == IB_QPT_RAW_PACKET)
 		err = mlx5_ib_create_raw_qp(qp, &layout);
-	else
+	else if (base->type != IB_QPT_DCT)
 		err = create_in_firmware(qp, &layout);
-	return err ?: mlx5_ib_user_reply(udata, layout.uar);
+	return err ?: mlx5_ib_user_qp_reply(qp, udata, layout.uar);
 }
 
 static int stop_qp(struct ib_object *object)
 {
 	struct mlx5_ib_qp *qp = container_of(object, struct mlx5_ib_qp, base.object);
-	struct mlx5_ib_fw *parts[] = { &qp->fw, &qp->tir, &qp->rq, &qp->sq, &qp->tis };
-	int err = 0;
+	struct mlx5_ib_fw *parts[] = { &qp->fw, &qp->dct, &qp->tir, &qp->rq, &qp->sq, &qp->tis };
+	int err = mlx5_ib_drain_dct(qp);
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts) && !err; i++)
 		err = mlx5_ib_fw_destroy(object, parts[i]);
@@ -224,6 +248,8 @@ static void cleanup_qp(struct ib_object *object)
 	mlx5_ib_unlisten(object, MLX5_KIND_SQ, qp->sq.number);
 	mlx5_ib_unlisten(object, MLX5_KIND_RQ, qp->rq.number);
 	mlx5_ib_kernel_wq_free(dev, qp->kernel);
+	if (qp->rate)
+		mlx5_ib_rate_put(dev, qp->rate);
 	if (qp->lag_port) {
 		spin_lock(&dev->lag_lock);
 		dev->lag_load[qp->lag_port - 1]--;

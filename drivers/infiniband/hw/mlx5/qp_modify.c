@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving queue pairs between states, and reading them back. */
 #include "datapath/datapath.h"
+#include "pacing.h"
 #include "qp.h"
+#include "user/user.h"
 
 /* Ask for an acknowledgment at least every 256 packets. */
 #define LOG_ACK_INTERVAL 8
@@ -61,16 +63,16 @@ static u32 options_for(const struct ib_qp *qp, const struct ib_qp_change *change
 }
 
 /* The card cannot be told that it may serve no reads at once, only that it may serve none. */
-static void encode_rights(void *qpc, const struct ib_device *ibdev, u32 access, u32 depth)
+static void encode_rights(void *qpc, const struct ib_qp *qp, u32 access, u32 depth)
 {
 	mlx5_set(qpc, qpc, rwe, !!(access & IB_ACCESS_REMOTE_WRITE));
 	if (!depth)
 		return;
 	mlx5_set(qpc, qpc, log_rra_max, order_base_2(depth));
 	mlx5_set(qpc, qpc, rre, !!(access & IB_ACCESS_REMOTE_READ));
-	if (access & IB_ACCESS_REMOTE_ATOMIC && ibdev->attr.limits.has_atomics) {
+	if (access & IB_ACCESS_REMOTE_ATOMIC && qp->object.ibdev->attr.limits.has_atomics) {
 		mlx5_set(qpc, qpc, rae, 1);
-		mlx5_set(qpc, qpc, atomic_mode, MLX5_QPC_ATOMIC_MODE_IB_SPEC);
+		mlx5_set(qpc, qpc, atomic_mode, mlx5_ib_atomic_mode(qp));
 	}
 }
 
@@ -89,11 +91,13 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 		mlx5_set(qpc, qpc, mtu, MLX5_QPC_MTU_4K_BYTES);
 		mlx5_set(qpc, qpc, log_msg_max, LOG_MAX_DATAGRAM);
 	}
+	if (mask & IB_QP_PATH_MTU) {
+		mlx5_set(qpc, qpc, mtu, attr->path_mtu);
+		mlx5_set(qpc, qpc, log_msg_max, ilog2(qp->object.ibdev->attr.max_message));
+	}
 	/* These come all together. */
 	if (mask & IB_QP_AV) {
 		mlx5_ib_encode_path(ads, qp, change);
-		mlx5_set(qpc, qpc, mtu, attr->path_mtu);
-		mlx5_set(qpc, qpc, log_msg_max, ilog2(qp->object.ibdev->attr.max_message));
 		mlx5_set(qpc, qpc, remote_qpn, attr->dest_qpn);
 		mlx5_set(qpc, qpc, next_rcv_psn, attr->rq_psn);
 	}
@@ -116,7 +120,6 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 /* All the commands that carry a context have RST2INIT's layout. */
 static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_change *change)
 {
-	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
 	const struct ib_qp_attr *attr = &change->attr;
 	u32 depth = change->mask & IB_QP_MAX_DEST_RD_ATOMIC ? attr->max_dest_rd_atomic :
 							      qp->responder_depth;
@@ -136,8 +139,8 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 	mlx5_set(rst2init_qp_in, in, opt_param_mask, options_for(&qp->base, change));
 	mlx5_ib_encode_identity(qpc, qp);
 	encode_attributes(qpc, &qp->base, change);
-	encode_rights(qpc, &dev->ibdev, access, depth);
-	err = mlx5_cmd_write(dev->core, opcode, in, sizeof(in));
+	encode_rights(qpc, &qp->base, access, depth);
+	err = mlx5_ib_write(&qp->base.object, opcode, in, sizeof(in));
 	if (!err) {
 		WRITE_ONCE(qp->access, access);
 		WRITE_ONCE(qp->responder_depth, depth);
@@ -149,14 +152,20 @@ static int change_state(struct mlx5_ib_qp *qp, const struct ib_qp_change *change
 {
 	struct ib_qp *base = &qp->base;
 	u16 opcode = opcode_for(base->state, change->to);
-	int err;
+	struct mlx5_ib_pace pace = {};
+	int err = change->udata ? mlx5_ib_user_modify_qp(base, change, &pace) : 0;
 
+	if (err)
+		return err;
 	if (base->type == IB_QPT_RAW_PACKET)
-		return mlx5_ib_modify_raw_qp(qp, change->to);
+		return mlx5_ib_modify_raw_qp(qp, change, &pace);
+	if (base->type == IB_QPT_DCT)
+		return mlx5_ib_modify_dct(qp, change);
 	if (change->to != IB_QPS_RESET && change->to != IB_QPS_ERR)
 		return send_context(qp, opcode, change);
 
-	err = mlx5_cmd_simple(mlx5_ib_dev_of(&base->object)->core, opcode, base->number);
+	err = mlx5_cmd_simple_as(mlx5_ib_dev_of(&base->object)->core, mlx5_ib_uid(&base->object),
+				 opcode, base->number);
 	/* After a reset, both rings start again from their first entry. */
 	if (!err && change->to == IB_QPS_RESET && qp->kernel)
 		memset(qp->kernel->record, 0, sizeof(*qp->kernel->record));
@@ -166,7 +175,6 @@ static int change_state(struct mlx5_ib_qp *qp, const struct ib_qp_change *change
 /* The card must have the QP in RTS. */
 static int count_in(struct mlx5_ib_qp *qp, u8 counter_set)
 {
-	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
 	__be32 in[mlx5_words(rts2rts_qp_in)] = {};
 	int err;
 
@@ -176,7 +184,7 @@ static int count_in(struct mlx5_ib_qp *qp, u8 counter_set)
 		mlx5_set(rts2rts_qp_in, in, qpn, qp->fw.number);
 		mlx5_set(rts2rts_qp_in, in, opt_param_mask, OPTION_COUNTER_SET);
 		mlx5_set(rts2rts_qp_in, in, qpc.counter_set_id, counter_set);
-		err = mlx5_cmd_write(dev->core, MLX5_CMD_OP_RTS2RTS_QP, in, sizeof(in));
+		err = mlx5_ib_write(&qp->base.object, MLX5_CMD_OP_RTS2RTS_QP, in, sizeof(in));
 	}
 	if (!err)
 		qp->active_counter_set = counter_set;
@@ -222,7 +230,7 @@ int mlx5_ib_bind_counters(struct ib_qp *base, const struct ib_counter_set *set)
 	struct mlx5_ib_qp *qp = to_mlx5_qp(base);
 	int err;
 
-	if (base->ind_table)
+	if (base->ind_table || base->type == IB_QPT_DCT)
 		return -EOPNOTSUPP;
 	if (base->object.broken)
 		return -EIO;
@@ -260,6 +268,8 @@ int mlx5_ib_query_qp(struct ib_qp *base, struct ib_qp_attr *attr)
 
 	if (base->type == IB_QPT_RAW_PACKET)
 		return mlx5_ib_query_raw_qp(qp, attr);
+	if (base->type == IB_QPT_DCT)
+		return mlx5_ib_query_dct(qp, attr);
 	mlx5_set(query_qp_in, in, qpn, qp->fw.number);
 	err = mlx5_cmd_execute(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_QP, in,
 			       sizeof(in), out, sizeof(out));

@@ -9,12 +9,15 @@
 
 #include "context.h"
 #include "cq.h"
+#include "pacing.h"
 #include "pd.h"
 #include "qp.h"
 #include "user/user.h"
 
 /* A QP that only hashes has no queue to name it, so it takes a number that none can have. */
 #define RSS_QP_NUMBERS BIT(24)
+
+#define MODIFY_SQ_RATE BIT(0)
 
 /* @allowed is as in struct mlx5_ib_layout. */
 static int allow_loopback(struct mlx5_ib_qp *qp, u8 allowed)
@@ -25,7 +28,8 @@ static int allow_loopback(struct mlx5_ib_qp *qp, u8 allowed)
 		return 0;
 	if (!mlx5_eth_cap(dev->info, self_lb_en_modifiable))
 		return -EOPNOTSUPP;
-	return mlx5_tir_set_self_loopback(dev->core, qp->tir.number, allowed);
+	return mlx5_tir_set_self_loopback(dev->core, mlx5_ib_uid(&qp->base.object), qp->tir.number,
+					  allowed);
 }
 
 static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *layout, u32 domain)
@@ -47,8 +51,8 @@ static int create_send_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layout *
 
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
-	err = mlx5_tis_create(mlx5_ib_dev_of(object)->core, domain, qp->lag_port, false,
-			      &qp->tis.number);
+	err = mlx5_tis_create(mlx5_ib_dev_of(object)->core, mlx5_ib_uid(object), domain,
+			      qp->lag_port, false, &qp->tis.number);
 	err = mlx5_ib_fw_created(object, &qp->tis, MLX5_CMD_OP_CREATE_TIS, err);
 	if (err)
 		return err;
@@ -75,7 +79,8 @@ static int create_receive_side(struct mlx5_ib_qp *qp, const struct mlx5_ib_layou
 	if (err)
 		return err;
 
-	err = mlx5_tir_create(mlx5_ib_dev_of(object)->core, domain, qp->rq.number, &qp->tir.number);
+	err = mlx5_tir_create(mlx5_ib_dev_of(object)->core, mlx5_ib_uid(object), domain,
+			      qp->rq.number, &qp->tir.number);
 	err = mlx5_ib_fw_created(object, &qp->tir, MLX5_CMD_OP_CREATE_TIR, err);
 	return err ?: allow_loopback(qp, layout->loopback);
 }
@@ -112,8 +117,8 @@ int mlx5_ib_create_rss_qp(struct mlx5_ib_qp *qp, const struct uverbs_udata *udat
 
 	if (err)
 		return err;
-	err = mlx5_tir_create_rss(mlx5_ib_dev_of(object)->core, domain, qp->base.ind_table->number,
-				  &hash.rss, &qp->tir.number);
+	err = mlx5_tir_create_rss(mlx5_ib_dev_of(object)->core, mlx5_ib_uid(object), domain,
+				  qp->base.ind_table->number, &hash.rss, &qp->tir.number);
 	qp->base.number = RSS_QP_NUMBERS | qp->tir.number;
 	err = mlx5_ib_fw_created(object, &qp->tir, MLX5_CMD_OP_CREATE_TIR, err);
 	return err ?: allow_loopback(qp, hash.loopback);
@@ -132,27 +137,62 @@ int mlx5_ib_raw_qp_count_in(struct mlx5_ib_qp *qp, u8 counter_set)
 			   MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_RQ_COUNTER_SET_ID);
 		mlx5_set(modify_rq_in, in, ctx.counter_set_id, counter_set);
 	}
-	return mlx5_ib_rq_change(dev, &qp->rq,
+	return mlx5_ib_rq_change(&qp->base.object, &qp->rq,
 				 qp->base.state == IB_QPS_RESET ? MLX5_WQ_RESET : MLX5_WQ_READY,
 				 in);
 }
 
-/* It receives from INIT on, and sends in RTS. */
-int mlx5_ib_modify_raw_qp(struct mlx5_ib_qp *qp, enum ib_qp_state to)
+/* The SQ must be ready. */
+static int set_rate(struct mlx5_ib_qp *qp, const struct mlx5_ib_pace *pace)
 {
-	enum mlx5_wq_state both = to == IB_QPS_RESET ? MLX5_WQ_RESET : MLX5_WQ_ERROR;
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&qp->base.object);
+	__be32 in[mlx5_words(modify_sq_in)] = {};
+	struct mlx5_ib_rate *rate = NULL;
+	int err;
 
-	switch (to) {
+	if (!pace->kbps && !qp->rate)
+		return 0;
+	if (!qp->sq.destroy_opcode)
+		return ib_refuse(&dev->ibdev, -EINVAL, "a QP that sends nothing has no rate");
+	if (pace->kbps)
+		rate = mlx5_ib_rate_get(dev, pace, MLX5_UID_SHARED);
+	if (IS_ERR(rate))
+		return PTR_ERR(rate);
+
+	mlx5_set(modify_sq_in, in, sqn, qp->sq.number);
+	mlx5_set(modify_sq_in, in, sq_state, MLX5_WQ_READY);
+	mlx5_set(modify_sq_in, in, ctx.state, MLX5_WQ_READY);
+	mlx5_set64(modify_sq_in, in, modify_bitmask, MODIFY_SQ_RATE);
+	mlx5_set(modify_sq_in, in, ctx.packet_pacing_rate_limit_index, rate ? rate->index : 0);
+	err = mlx5_ib_write(&qp->base.object, MLX5_CMD_OP_MODIFY_SQ, in, sizeof(in));
+	if (!err)
+		swap(qp->rate, rate);
+	mlx5_ib_rate_put(dev, rate);
+	return err;
+}
+
+/* It receives from INIT on, and sends in RTS. A rate lasts until it comes there anew. */
+int mlx5_ib_modify_raw_qp(struct mlx5_ib_qp *qp, const struct ib_qp_change *change,
+			  const struct mlx5_ib_pace *pace)
+{
+	enum mlx5_wq_state both = change->to == IB_QPS_RESET ? MLX5_WQ_RESET : MLX5_WQ_ERROR;
+	struct ib_object *object = &qp->base.object;
+	bool stays = qp->base.state == change->to;
+	int err;
+
+	switch (change->to) {
 	case IB_QPS_INIT:
-		return qp->base.state == to ? 0 : mlx5_ib_raw_qp_count_in(qp, qp->counter_set);
+		return stays ? 0 : mlx5_ib_raw_qp_count_in(qp, qp->counter_set);
 	case IB_QPS_RTR:
 		return 0;
 	case IB_QPS_RTS:
-		return mlx5_ib_queue_move(dev, &qp->sq, MLX5_WQ_READY);
+		err = mlx5_ib_queue_move(object, &qp->sq, MLX5_WQ_READY);
+		if (err || (stays && !(change->mask & IB_QP_RATE_LIMIT)))
+			return err;
+		return set_rate(qp, pace);
 	default:
-		return mlx5_ib_queue_move(dev, &qp->rq, both) ?:
-			       mlx5_ib_queue_move(dev, &qp->sq, both);
+		return mlx5_ib_queue_move(object, &qp->rq, both) ?:
+			       mlx5_ib_queue_move(object, &qp->sq, both);
 	}
 }
 

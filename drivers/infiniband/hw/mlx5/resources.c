@@ -102,7 +102,7 @@ int mlx5_ib_resources_init(struct mlx5_ib_dev *dev)
 
 	if (err)
 		return err;
-	err = mlx5_uar_alloc(dev->core, &res->uar);
+	err = mlx5_uar_alloc(dev->core, MLX5_UID_KERNEL, &res->uar);
 	if (err) {
 		mlx5_vector_put_eq(dev->core, 0, res->eq);
 		return err;

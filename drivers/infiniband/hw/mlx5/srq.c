@@ -74,6 +74,7 @@ int mlx5_ib_create_srq(struct ib_srq *base, const struct uverbs_udata *udata)
 		return err;
 
 	base->number = srq->fw.number;
+	srq->rings = mlx5_ib_rings_of(&layout);
 	err = mlx5_ib_listen(object, MLX5_KIND_SRQ, base->number);
 	return err ?: mlx5_ib_user_reply(udata, base->number);
 }
@@ -94,36 +95,33 @@ static void cleanup_srq(struct ib_object *object)
 
 const struct ib_object_ops mlx5_ib_srq_ops = { sizeof(struct mlx5_ib_srq), stop_srq, cleanup_srq };
 
-static int arm_rmp(struct mlx5_core_dev *core, u32 number, u16 limit)
+static int arm_rmp(struct ib_srq *srq, u16 limit)
 {
 	__be32 in[mlx5_words(modify_rmp_in)] = {};
 
-	mlx5_set(modify_rmp_in, in, rmpn, number);
+	mlx5_set(modify_rmp_in, in, rmpn, srq->number);
 	mlx5_set(modify_rmp_in, in, rmp_state, MLX5_RMPC_STATE_RDY);
 	mlx5_set(modify_rmp_in, in, bitmask.lwm, 1);
 	mlx5_set(modify_rmp_in, in, ctx.state, MLX5_RMPC_STATE_RDY);
 	mlx5_set(modify_rmp_in, in, ctx.wq.lwm, limit);
-	return mlx5_cmd_write(core, MLX5_CMD_OP_MODIFY_RMP, in, sizeof(in));
+	return mlx5_ib_write(&srq->object, MLX5_CMD_OP_MODIFY_RMP, in, sizeof(in));
 }
 
-static int arm_xrc(struct mlx5_core_dev *core, u32 number, u16 limit)
+static int arm_xrc(struct ib_srq *srq, u16 limit)
 {
 	__be32 in[mlx5_words(arm_xrc_srq_in)] = {};
 
 	mlx5_set(arm_xrc_srq_in, in, op_mod, MLX5_ARM_XRC_SRQ_IN_OP_MOD_XRC_SRQ);
-	mlx5_set(arm_xrc_srq_in, in, xrc_srqn, number);
+	mlx5_set(arm_xrc_srq_in, in, xrc_srqn, srq->number);
 	mlx5_set(arm_xrc_srq_in, in, lwm, limit);
-	return mlx5_cmd_write(core, MLX5_CMD_OP_ARM_XRC_SRQ, in, sizeof(in));
+	return mlx5_ib_write(&srq->object, MLX5_CMD_OP_ARM_XRC_SRQ, in, sizeof(in));
 }
 
 int mlx5_ib_arm_srq(struct ib_srq *base, u32 limit)
 {
-	struct mlx5_core_dev *core = mlx5_ib_dev_of(&base->object)->core;
-
 	if (limit > U16_MAX)
 		return -EINVAL;
-	return is_xrc(base) ? arm_xrc(core, base->number, limit) :
-			      arm_rmp(core, base->number, limit);
+	return is_xrc(base) ? arm_xrc(base, limit) : arm_rmp(base, limit);
 }
 
 /* Both queries take the number in the same place. */

@@ -3,12 +3,13 @@
 #ifndef _MLX5_IB_SRQ_H
 #define _MLX5_IB_SRQ_H
 
-#include "dev.h"
+#include "firmware.h"
 
 struct mlx5_ib_srq {
 	struct ib_srq base;
 	struct mlx5_ib_fw fw;
 	struct mlx5_ib_kernel_wq *kernel; /* NULL for a process's */
+	struct mlx5_ib_rings rings;
 };
 
 static inline struct mlx5_ib_srq *to_mlx5_srq(struct ib_srq *srq)

@@ -4,8 +4,8 @@
  * the kernel's. Not every program asks, so the UMR QP is made on first use.
  *
  * A QP that meets an error flushes the requests behind it, and is replaced. Every caller has
- * another way through firmware's commands. After an error a key is as it was or as it should
- * be, and nothing more happens to it.
+ * another way, through firmware's commands or a fence. After an error a key is as it was or as
+ * it should be, and nothing more happens to it.
  */
 #include <linux/dmapool.h>
 #include <linux/semaphore.h>
@@ -13,24 +13,24 @@
 
 #include "datapath/datapath.h"
 #include "mr.h"
+#include "own_qp.h"
 #include "pd.h"
 
 #define MAX_IN_FLIGHT 63
 #define TIMEOUT (10 * HZ)
 
-/* The card wants a list that lies outside the WQE aligned like this. */
-#define LIST_ALIGN SZ_2K
+/* A long list is written in parts of at most this size. */
+#define MAX_PART SZ_512K
 
 #define ACCESS (MLX5_UMR_READ_WRITE | MLX5_UMR_ATOMIC)
 #define REGION (MLX5_UMR_LENGTH | MLX5_UMR_START | MLX5_UMR_PD | ACCESS | MLX5_UMR_FREE)
 
 struct mlx5_ib_umr {
-	struct kref refs; /* the device, and each request */
+	struct kref refs; /* the device, each request, and each region that is paged on demand */
+	struct mlx5_ib_dev *dev;
 	struct semaphore room; /* in the send queue */
 	struct dma_pool *lists;
-	struct ib_pd *pd;
-	struct ib_cq *cq;
-	struct ib_qp *qp;
+	struct mlx5_ib_own_qp own;
 };
 
 struct request {
@@ -42,62 +42,34 @@ static void release(struct kref *refs)
 {
 	struct mlx5_ib_umr *umr = container_of(refs, struct mlx5_ib_umr, refs);
 
-	ib_object_destroy(umr->qp);
-	ib_object_destroy(umr->cq);
-	ib_object_destroy(umr->pd);
+	mlx5_ib_own_qp_destroy(&umr->own);
 	dma_pool_destroy(umr->lists);
 	kfree(umr);
 }
 
-static void put(struct mlx5_ib_umr *umr)
+void mlx5_ib_umr_put(struct mlx5_ib_umr *umr)
 {
 	if (umr)
 		kref_put(&umr->refs, release);
 }
 
-static int create_qp(struct mlx5_ib_umr *umr, const struct ib_caller *device)
-{
-	struct ib_qp_init_attr init = {
-		.type = IB_QPT_DRIVER,
-		.cap = { .max_send_wr = MAX_IN_FLIGHT, .max_send_sge = 1 },
-	};
-	struct ib_cq_attr cq_attr = { .entries = ib_qp_cq_entries(&init.cap) };
-
-	umr->pd = ib_pd_create(device);
-	if (IS_ERR(umr->pd))
-		return PTR_ERR(umr->pd);
-	umr->cq = ib_cq_create(device, &cq_attr);
-	if (IS_ERR(umr->cq))
-		return PTR_ERR(umr->cq);
-
-	init.pd = umr->pd;
-	init.send_cq = umr->cq;
-	init.recv_cq = umr->cq;
-	umr->qp = ib_qp_create(device, &init);
-	return PTR_ERR_OR_ZERO(umr->qp);
-}
-
 static struct mlx5_ib_umr *create(struct mlx5_ib_dev *dev)
 {
-	const struct ib_caller device = ib_kernel_caller(&dev->ibdev, NULL);
 	struct mlx5_ib_umr *umr = kzalloc(sizeof(*umr), GFP_KERNEL);
-	struct ib_qp_attr attr = { .state = IB_QPS_INIT, .port = MLX5_LOCAL_PORT };
 	int err;
 
 	if (!umr)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&umr->refs);
+	umr->dev = dev;
 	sema_init(&umr->room, MAX_IN_FLIGHT);
 	umr->lists = dma_pool_create("mlx5_umr", dev->ibdev.dma_device,
-				     MLX5_IB_CACHE_MAX_PAGES * sizeof(__be64), LIST_ALIGN, 0);
-	err = umr->lists ? create_qp(umr, &device) : -ENOMEM;
-	if (!err)
-		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE | IB_QP_PORT);
-	for (attr.state = IB_QPS_RTR; !err && attr.state <= IB_QPS_RTS; attr.state++)
-		err = ib_qp_modify(&device, umr->qp, &attr, IB_QP_STATE);
+				     MLX5_IB_CACHE_MAX_PAGES * sizeof(__be64), MLX5_IB_LIST_ALIGN,
+				     0);
+	err = umr->lists ? mlx5_ib_own_qp_create(dev, &umr->own, MAX_IN_FLIGHT, NULL) : -ENOMEM;
 	if (!err)
 		return umr;
-	put(umr);
+	mlx5_ib_umr_put(umr);
 	return ERR_PTR(err);
 }
 
@@ -113,7 +85,7 @@ static struct mlx5_ib_umr *share(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *ne
 }
 
 /* No lock is held while a QP is made, so several callers may each make one. The first stays. */
-static struct mlx5_ib_umr *get(struct mlx5_ib_dev *dev)
+struct mlx5_ib_umr *mlx5_ib_umr_get(struct mlx5_ib_dev *dev)
 {
 	struct mlx5_ib_umr *new, *umr = share(dev, NULL);
 
@@ -124,19 +96,21 @@ static struct mlx5_ib_umr *get(struct mlx5_ib_dev *dev)
 		return new;
 	umr = share(dev, new);
 	if (umr != new)
-		put(new);
+		mlx5_ib_umr_put(new);
 	return umr;
 }
 
 /* Later requests get a new QP. */
-static void retire(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr)
+static void retire(struct mlx5_ib_umr *umr)
 {
+	struct mlx5_ib_dev *dev = umr->dev;
+
 	scoped_guard(spinlock, &dev->umr_lock) {
 		if (dev->umr != umr)
 			return;
 		dev->umr = NULL;
 	}
-	put(umr);
+	mlx5_ib_umr_put(umr);
 }
 
 static void request_done(const struct ib_wc *wc)
@@ -148,8 +122,8 @@ static void request_done(const struct ib_wc *wc)
 }
 
 /* @list may be NULL. */
-static int post_and_wait(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
-			 const struct mlx5_ib_umr_wr *change, const struct ib_sge *list)
+static int post_in_room(struct mlx5_ib_umr *umr, const struct mlx5_ib_umr_wr *change,
+			const struct ib_sge *list)
 {
 	struct request request = { COMPLETION_INITIALIZER_ONSTACK(request.done) };
 	struct ib_send_wr wr = {
@@ -161,25 +135,36 @@ static int post_and_wait(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
 		.num_sge = list ? 1 : 0,
 		.driver = change,
 	};
-	int err = ib_qp_post_send(umr->qp, &wr);
+	int err = ib_qp_post_send(umr->own.qp, &wr);
 
 	if (err)
 		return err;
-	if (!ib_cq_wait(umr->cq, &request.done, TIMEOUT)) {
-		retire(dev, umr);
-		ib_qp_drain(umr->qp);
+	if (!ib_cq_wait(umr->own.cq, &request.done, TIMEOUT)) {
+		retire(umr);
+		ib_qp_drain(umr->own.qp);
 		/* Another waiter may have polled our completion, and be about to pass it on. */
 		wait_for_completion(&request.done);
 	}
 	if (request.status == IB_WC_SUCCESS)
 		return 0;
-	retire(dev, umr);
+	retire(umr);
 	return -EIO;
 }
 
+static int post_and_wait(struct mlx5_ib_umr *umr, const struct mlx5_ib_umr_wr *change,
+			 const struct ib_sge *list)
+{
+	int err;
+
+	down(&umr->room);
+	err = post_in_room(umr, change, list);
+	up(&umr->room);
+	return err;
+}
+
 /* The whole of the key's list is written, so that it keeps no page of its last region. */
-static int post_with_list(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
-			  const struct mlx5_ib_umr_wr *change, const struct ib_umem *memory)
+static int post_with_list(struct mlx5_ib_umr *umr, const struct mlx5_ib_umr_wr *change,
+			  const struct ib_umem *memory)
 {
 	u32 bytes = be16_to_cpu(change->seg.list_octwords) * MLX5_IB_OCTWORD_SIZE;
 	u32 shift = mlx5_get(mkc, change->seg.mkc, log_page_size);
@@ -194,8 +179,8 @@ static int post_with_list(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
 	for (u32 i = ib_umem_count_pages(memory, shift); i--;)
 		mtt[i] |= cpu_to_be64(MLX5_IB_MTT_PRESENT);
 
-	err = post_and_wait(dev, umr, change,
-			    &(struct ib_sge){ dma, bytes, umr->pd->local_dma_lkey });
+	err = post_and_wait(umr, change,
+			    &(struct ib_sge){ dma, bytes, umr->own.pd->local_dma_lkey });
 	dma_pool_free(umr->lists, mtt, dma);
 	return err;
 }
@@ -204,29 +189,28 @@ static int post_with_list(struct mlx5_ib_dev *dev, struct mlx5_ib_umr *umr,
 static int carry_out(struct mlx5_ib_dev *dev, const struct mlx5_ib_umr_wr *change,
 		     const struct ib_umem *memory)
 {
-	struct mlx5_ib_umr *umr = get(dev);
+	struct mlx5_ib_umr *umr = mlx5_ib_umr_get(dev);
 	int err;
 
 	if (IS_ERR(umr))
 		return PTR_ERR(umr);
-	down(&umr->room);
 	if (memory)
-		err = post_with_list(dev, umr, change, memory);
+		err = post_with_list(umr, change, memory);
 	else
-		err = post_and_wait(dev, umr, change, NULL);
-	up(&umr->room);
-	put(umr);
+		err = post_and_wait(umr, change, NULL);
+	mlx5_ib_umr_put(umr);
 	return err;
 }
 
-int mlx5_ib_umr_set_access(struct mlx5_ib_dev *dev, u32 key, u32 access)
+int mlx5_ib_umr_change(struct mlx5_ib_dev *dev, u32 key, u32 pd, u32 access)
 {
 	struct mlx5_ib_umr_wr change = {
 		.key = key,
 		.seg.flags = MLX5_UMR_MUST_BE_IN_USE | MLX5_UMR_INLINE,
-		.seg.changes = cpu_to_be64(ACCESS),
+		.seg.changes = cpu_to_be64(MLX5_UMR_PD | ACCESS),
 	};
 
+	mlx5_set(mkc, change.seg.mkc, pd, pd);
 	mlx5_ib_encode_access(change.seg.mkc, access);
 	return carry_out(dev, &change, NULL);
 }
@@ -266,6 +250,59 @@ int mlx5_ib_umr_register(struct mlx5_ib_mr *mr, u32 shift)
 	return carry_out(mlx5_ib_dev_of(&mr->base.object), &change, mr->base.memory);
 }
 
+int mlx5_ib_umr_set_free(struct mlx5_ib_umr *umr, u32 key, bool free)
+{
+	struct mlx5_ib_umr_wr change = {
+		.key = key,
+		.seg.flags = MLX5_UMR_INLINE,
+		.seg.changes = cpu_to_be64(MLX5_UMR_FREE),
+	};
+
+	mlx5_set(mkc, change.seg.mkc, free, free);
+	return post_and_wait(umr, &change, NULL);
+}
+
+/* Replace @bytes of a key's list, from @offset on. Both are multiples of MLX5_IB_LIST_UNIT. */
+int mlx5_ib_umr_write_list(struct mlx5_ib_umr *umr, u32 key, u64 offset, dma_addr_t list, u32 bytes)
+{
+	struct mlx5_ib_umr_wr change = {
+		.key = key,
+		.seg.flags = MLX5_UMR_AT_OFFSET,
+		.seg.list_octwords = cpu_to_be16(bytes / MLX5_IB_OCTWORD_SIZE),
+		.seg.offset_low = cpu_to_be16(offset / MLX5_IB_OCTWORD_SIZE),
+		.seg.offset_high = cpu_to_be32(offset / MLX5_IB_OCTWORD_SIZE >> 16),
+	};
+
+	return post_and_wait(umr, &change,
+			     &(struct ib_sge){ list, bytes, umr->own.pd->local_dma_lkey });
+}
+
+/* The same, with the one unit at @pattern again and again */
+int mlx5_ib_umr_fill_list(struct mlx5_ib_umr *umr, u32 key, u64 offset, u64 bytes,
+			  const void *pattern)
+{
+	struct device *device = umr->dev->ibdev.dma_device;
+	u32 size = PAGE_ALIGN(min_t(u64, bytes, MAX_PART));
+	dma_addr_t dma;
+	void *list;
+	int err = 0;
+
+	list = dma_alloc_coherent(device, size, &dma, GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
+	if (!list) {
+		size = PAGE_SIZE;
+		list = dma_alloc_coherent(device, size, &dma, GFP_KERNEL);
+	}
+	if (!list)
+		return -ENOMEM;
+	for (u32 at = 0; at < size; at += MLX5_IB_LIST_UNIT)
+		memcpy(list + at, pattern, MLX5_IB_LIST_UNIT);
+	for (u64 done = 0; done < bytes && !err; done += size)
+		err = mlx5_ib_umr_write_list(umr, key, offset + done, dma,
+					     min_t(u64, bytes - done, size));
+	dma_free_coherent(device, size, list, dma);
+	return err;
+}
+
 int mlx5_ib_umr_init(struct mlx5_ib_dev *dev)
 {
 	spin_lock_init(&dev->umr_lock);
@@ -274,5 +311,5 @@ int mlx5_ib_umr_init(struct mlx5_ib_dev *dev)
 
 void mlx5_ib_umr_exit(struct mlx5_ib_dev *dev)
 {
-	put(dev->umr);
+	mlx5_ib_umr_put(dev->umr);
 }

@@ -3,6 +3,8 @@
 #include "context.h"
 #include "cq.h"
 #include "datapath/datapath.h"
+#include "flow.h"
+#include "odp/paging.h"
 #include "pd.h"
 #include "qp.h"
 #include "srq.h"
@@ -39,7 +41,14 @@ const struct ib_verbs_ops mlx5_ib_verbs = {
 		[IB_OBJ_WQ] = &mlx5_ib_wq_ops,
 		[IB_OBJ_IND_TABLE] = &mlx5_ib_ind_table_ops,
 		[IB_OBJ_FLOW] = &mlx5_ib_flow_ops,
-		[IB_OBJ_DRIVER] = &mlx5_ib_uar_ops,
+		[IB_OBJ_FLOW_COUNTERS] = &mlx5_ib_flow_counters_ops,
+		[IB_OBJ_DM] = &mlx5_ib_dm_ops,
+		[MLX5_IB_OBJ_UAR] = &mlx5_ib_uar_ops,
+		[MLX5_IB_OBJ_VAR] = &mlx5_ib_var_ops,
+		[MLX5_IB_OBJ_DEVX] = &mlx5_ib_devx_ops,
+		[MLX5_IB_OBJ_UMEM] = &mlx5_ib_umem_ops,
+		[MLX5_IB_OBJ_PACING] = &mlx5_ib_pacing_ops,
+		[MLX5_IB_OBJ_FLOW_ACTION] = &mlx5_ib_flow_action_ops,
 	},
 
 	.fence = fence,
@@ -51,7 +60,9 @@ const struct ib_verbs_ops mlx5_ib_verbs = {
 	.create_pd = mlx5_ib_create_pd,
 	.create_xrcd = mlx5_ib_create_xrcd,
 	.create_mr = mlx5_ib_create_mr,
-	.change_access = mlx5_ib_change_access,
+	.change_mr = mlx5_ib_change_mr,
+	.advise = PTR_IF(IS_ENABLED(CONFIG_HMM_MIRROR), mlx5_ib_advise),
+	.create_dm = mlx5_ib_create_dm,
 	.create_mw = mlx5_ib_create_mw,
 	.create_cq = mlx5_ib_create_cq,
 	.resize_cq = mlx5_ib_resize_cq,
@@ -67,6 +78,8 @@ const struct ib_verbs_ops mlx5_ib_verbs = {
 	.modify_wq = mlx5_ib_modify_wq,
 	.create_ind_table = mlx5_ib_create_ind_table,
 	.create_flow = mlx5_ib_create_flow,
+	.create_flow_counters = mlx5_ib_create_flow_counters,
+	.read_flow_counters = mlx5_ib_read_flow_counters,
 
 	.set_mr_page = mlx5_ib_set_mr_page,
 	.write_send = mlx5_ib_write_send,

@@ -7,16 +7,16 @@
 #include "qp.h"
 #include "user/user.h"
 
-struct mlx5_ib_wq {
-	struct ib_wq base;
-	struct mlx5_ib_fw rq;
-	bool delays_drop;
-};
+#define WQ_CYCLIC_STRIDING 3
 
-struct mlx5_ib_ind_table {
-	struct ib_ind_table base;
-	struct mlx5_ib_fw fw;
-};
+/* Firmware counts from the least that its first cards had, and goes round for fewer. */
+static void encode_strides(void *wq, const struct mlx5_ib_strides *strides)
+{
+	mlx5_set(wq, wq, wq_type, WQ_CYCLIC_STRIDING);
+	mlx5_set(wq, wq, log_wqe_num_of_strides, strides->log_count - MLX5_IB_MIN_LOG_STRIDES);
+	mlx5_set(wq, wq, log_wqe_stride_size, strides->log_size - MLX5_IB_MIN_LOG_STRIDE_SIZE);
+	mlx5_set(wq, wq, two_byte_shift_en, strides->shifts_frames);
+}
 
 /* @attr has the PD and the CQ. @flags are MLX5_RQ_*. */
 int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq,
@@ -40,6 +40,8 @@ int mlx5_ib_rq_create(struct ib_object *owner, struct mlx5_ib_fw *rq,
 	attr.log_page = MLX5_IB_PAGE_SHIFT + layout->buffer.extra_shift;
 	attr.page_offset = layout->buffer.page_offset;
 	mlx5_rq_encode(dev->info, cmd->in, &attr, flags, dev->q_counters);
+	if (layout->strides.log_count)
+		encode_strides(mlx5_addr(create_rq_in, cmd->in, ctx.wq), &layout->strides);
 	err = mlx5_ib_fw_create(owner, rq, MLX5_CMD_OP_CREATE_RQ, cmd->in, cmd->length);
 	return err ?: mlx5_ib_listen(owner, MLX5_KIND_RQ, rq->number);
 }
@@ -63,19 +65,21 @@ int mlx5_ib_queue_state(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue)
 	return err ?: (int)mlx5_get(query_rq_out, out, rq_context.state);
 }
 
-static int set_state(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue,
+static int set_state(struct ib_object *owner, const struct mlx5_ib_fw *queue,
 		     enum mlx5_wq_state from, enum mlx5_wq_state to)
 {
+	struct mlx5_core_dev *core = mlx5_ib_dev_of(owner)->core;
+
 	if (queue->destroy_opcode == MLX5_CMD_OP_DESTROY_SQ)
-		return mlx5_sq_set_state(dev->core, queue->number, from, to);
-	return mlx5_rq_set_state(dev->core, queue->number, from, to);
+		return mlx5_sq_set_state(core, mlx5_ib_uid(owner), queue->number, from, to);
+	return mlx5_rq_set_state(core, mlx5_ib_uid(owner), queue->number, from, to);
 }
 
 /* Nothing happens if @queue was never made. */
-int mlx5_ib_queue_move(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue,
+int mlx5_ib_queue_move(struct ib_object *owner, const struct mlx5_ib_fw *queue,
 		       enum mlx5_wq_state to)
 {
-	int from = queue->destroy_opcode ? mlx5_ib_queue_state(dev, queue) : to;
+	int from = queue->destroy_opcode ? mlx5_ib_queue_state(mlx5_ib_dev_of(owner), queue) : to;
 	int err;
 
 	if (from < 0 || from == to)
@@ -84,22 +88,22 @@ int mlx5_ib_queue_move(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *queue,
 		return -EINVAL;
 	/* Firmware has no step from reset to error. */
 	if (from == MLX5_WQ_RESET && to == MLX5_WQ_ERROR) {
-		err = set_state(dev, queue, from, MLX5_WQ_READY);
+		err = set_state(owner, queue, from, MLX5_WQ_READY);
 		if (err)
 			return err;
 		from = MLX5_WQ_READY;
 	}
-	return set_state(dev, queue, from, to);
+	return set_state(owner, queue, from, to);
 }
 
 /* Make @rq ready, or keep it so, and change what @in selects. */
-int mlx5_ib_rq_change(struct mlx5_ib_dev *dev, const struct mlx5_ib_fw *rq, enum mlx5_wq_state from,
+int mlx5_ib_rq_change(struct ib_object *owner, const struct mlx5_ib_fw *rq, enum mlx5_wq_state from,
 		      void *in)
 {
 	mlx5_set(modify_rq_in, in, rqn, rq->number);
 	mlx5_set(modify_rq_in, in, rq_state, from);
 	mlx5_set(modify_rq_in, in, ctx.state, MLX5_WQ_READY);
-	return mlx5_cmd_write(dev->core, MLX5_CMD_OP_MODIFY_RQ, in, mlx5_bytes(modify_rq_in));
+	return mlx5_ib_write(owner, MLX5_CMD_OP_MODIFY_RQ, in, mlx5_bytes(modify_rq_in));
 }
 
 static u32 rq_flags_of(const struct ib_wq *wq)
@@ -147,7 +151,7 @@ int mlx5_ib_modify_wq(struct ib_wq *base, enum ib_wq_state state, u32 flags)
 	__be32 in[mlx5_words(modify_rq_in)] = {};
 
 	if (flags == base->flags)
-		return mlx5_ib_queue_move(dev, &wq->rq, states[state]);
+		return mlx5_ib_queue_move(&base->object, &wq->rq, states[state]);
 	if ((flags ^ base->flags) != IB_UVERBS_WQ_FLAGS_CVLAN_STRIPPING ||
 	    !mlx5_eth_cap(dev->info, vlan_cap))
 		return -EOPNOTSUPP;
@@ -155,7 +159,7 @@ int mlx5_ib_modify_wq(struct ib_wq *base, enum ib_wq_state state, u32 flags)
 		return -EINVAL;
 	mlx5_set64(modify_rq_in, in, modify_bitmask, MLX5_MODIFY_RQ_IN_MODIFY_BITMASK_VSD);
 	mlx5_set(modify_rq_in, in, ctx.vsd, !(flags & IB_UVERBS_WQ_FLAGS_CVLAN_STRIPPING));
-	return mlx5_ib_rq_change(dev, &wq->rq, states[base->state], in);
+	return mlx5_ib_rq_change(&base->object, &wq->rq, states[base->state], in);
 }
 
 static int stop_wq(struct ib_object *object)
@@ -190,7 +194,8 @@ int mlx5_ib_create_ind_table(struct ib_ind_table *base)
 		return -ENOMEM;
 	for (u32 i = 0; i < base->size; i++)
 		numbers[i] = base->wqs[i]->number;
-	err = mlx5_rqt_create(dev->core, numbers, base->size, &table->fw.number);
+	err = mlx5_rqt_create(dev->core, mlx5_ib_uid(&base->object), numbers, base->size,
+			      &table->fw.number);
 	kvfree(numbers);
 	base->number = table->fw.number;
 	return mlx5_ib_fw_created(&base->object, &table->fw, MLX5_CMD_OP_CREATE_RQT, err);

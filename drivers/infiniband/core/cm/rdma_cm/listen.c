@@ -70,7 +70,7 @@ static int announce(struct cma_id *id, struct cma_id *listener, const struct ib_
 	event.param.private_data_len -= sizeof(struct cma_ip_header);
 
 	cma_lock_handler(listener);
-	/* Nobody knows the id yet. A try tells lockdep that the listener's lock waits for nothing. */
+	/* Nobody knows the id yet. A try tells lockdep that this never waits. */
 	WARN_ON(!mutex_trylock(&id->handler_lock));
 	err = take_request(id, listener, request);
 	if (!err && (listener->is_dead || READ_ONCE(listener->info.state) != CMA_LISTEN))

@@ -36,6 +36,7 @@ struct mlx5_av_seg {
 };
 
 /* Of mlx5_umr_seg.flags */
+#define MLX5_UMR_AT_OFFSET BIT(4) /* the list replaces a part of the key's */
 #define MLX5_UMR_MUST_BE_FREE BIT(5)
 #define MLX5_UMR_MUST_BE_IN_USE BIT(6)
 #define MLX5_UMR_INLINE BIT(7) /* the list, if there is one, lies in the WQE */
@@ -57,9 +58,10 @@ struct mlx5_umr_seg {
 	u8 flags;
 	u8 reserved0[3];
 	__be16 list_octwords;
-	u8 reserved1[2];
+	__be16 offset_low; /* in octwords */
 	__be64 changes;
-	u8 reserved2[32];
+	__be32 offset_high;
+	u8 reserved2[28];
 	__be32 mkc[mlx5_words(mkc)];
 };
 

@@ -22,18 +22,22 @@ int mlx5_ib_user_context(struct ib_context *context, const struct uverbs_udata *
 	if (err)
 		return err;
 
-	/* The only flag is DEVX. libmlx5 asks for it first, and then without. */
-	if (req.flags || req.comp_mask || req.reserved0 || req.reserved1 || req.reserved2)
+	if (req.flags & ~MLX5_IB_ALLOC_UCTX_DEVX || req.comp_mask || req.reserved0 ||
+	    req.reserved1 || req.reserved2)
 		return -EOPNOTSUPP;
 	/* Doorbell pages are made on request only. rdma-core 29 and later can ask. */
 	if (!(req.lib_caps & MLX5_LIB_CAP_DYN_UAR))
 		return -EOPNOTSUPP;
+	/* libmlx5 asks for DEVX first, and then without. */
+	err = req.flags ? mlx5_ib_uid_get(dev, context->rights, &to_mlx5_context(context)->uid) : 0;
+	if (err)
+		return err;
+	to_mlx5_context(context)->has_blueflame = mlx5_ib_has_blueflame(dev);
 	to_mlx5_context(context)->cqe_version = min3(mlx5_cap(dev->info, cqe_version),
 						     (u32)req.max_cqe_version, MAX_CQE_VERSION);
 	return mlx5_ib_describe_context(context, &udata->out);
 }
 
-/* bf_reg_size stays 0, so libmlx5 rings plain doorbells and never uses BlueFlame. */
 int mlx5_ib_describe_context(struct ib_context *context, const struct uverbs_arg *out)
 {
 	struct mlx5_ib_dev *dev = mlx5_ib_dev_of(&context->object);
@@ -56,36 +60,17 @@ int mlx5_ib_describe_context(struct ib_context *context, const struct uverbs_arg
 		.num_uars_per_page = 1,
 	};
 
+	/* With no size, libmlx5 rings plain doorbells. */
+	if (to_mlx5_context(context)->has_blueflame)
+		resp.bf_reg_size = mlx5_ib_limit(info, log_bf_reg_size);
+	if (mlx5_cap(info, dump_fill_mkey)) {
+		resp.comp_mask |= MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY;
+		resp.dump_fill_mkey = info->dump_fill_key;
+	}
 	if (dev->clock.page) {
 		/* The counter is at the start of its page. */
-		resp.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
+		resp.comp_mask |= MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET;
 		resp.clock_info_versions = BIT(MLX5_IB_CLOCK_INFO_V1);
 	}
 	return uverbs_copy_out(out, &resp, sizeof(resp));
-}
-
-int mlx5_ib_describe_device(struct ib_device *ibdev, const struct uverbs_udata *udata)
-{
-	const struct mlx5_info *info = to_mlx5_ib(ibdev)->info;
-	struct mlx5_ib_query_device_resp resp = {
-		.response_length = min_t(size_t, sizeof(resp), udata->out.len),
-	};
-	u64 no_request;
-	int err = uverbs_copy_in(&no_request, sizeof(no_request), &udata->in);
-
-	if (err)
-		return err;
-	if (no_request ||
-	    (udata->out.len && udata->out.len < offsetofend(typeof(resp), response_length)))
-		return -EINVAL;
-
-	if (mlx5_cap(info, eth_net_offloads)) {
-		resp.rss_caps.rx_hash_function = MLX5_RX_HASH_FUNC_TOEPLITZ;
-		resp.rss_caps.rx_hash_fields_mask = MLX5_IB_HASH_FIELDS;
-	}
-	if (mlx5_eth_cap(info, max_lso_cap)) {
-		resp.tso_caps.max_tso = 1U << mlx5_eth_cap(info, max_lso_cap);
-		resp.tso_caps.supported_qpts = BIT(IB_QPT_RAW_PACKET);
-	}
-	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
 }

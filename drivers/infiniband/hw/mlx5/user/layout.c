@@ -12,7 +12,15 @@
 
 #define QP_FLAGS \
 	(MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE | MLX5_QP_FLAG_UAR_PAGE_INDEX)
+#define DCI_FLAGS (MLX5_QP_FLAG_TYPE_DCI | MLX5_QP_FLAG_DCI_STREAM)
 #define LOOPBACK_FLAGS (MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_UC | MLX5_QP_FLAG_TIR_ALLOW_SELF_LB_MC)
+
+/* Firmware's formats of a mini CQE */
+enum {
+	MINI_CQE_HASH = 0,
+	MINI_CQE_CHECKSUM = 1,
+	MINI_CQE_CHECKSUM_AND_STRIDE = 3,
+};
 
 #define HASH_IPV4 (MLX5_RX_HASH_SRC_IPV4 | MLX5_RX_HASH_DST_IPV4)
 #define HASH_IPV6 (MLX5_RX_HASH_SRC_IPV6 | MLX5_RX_HASH_DST_IPV6)
@@ -111,6 +119,29 @@ static int check_cq_ring(struct ib_cq *cq, u64 addr)
 	return 0;
 }
 
+static int take_compression(struct ib_cq *cq, u8 format, struct mlx5_ib_layout *layout)
+{
+	const struct mlx5_info *info = mlx5_ib_dev_of(&cq->object)->info;
+
+	layout->compresses_cqes = true;
+	if (!(layout->cqe_size == 128 ? mlx5_cap(info, cqe_compression_128) :
+					mlx5_cap(info, cqe_compression)))
+		return refuse_flags(&cq->object);
+	switch (format) {
+	case MLX5_IB_CQE_RES_FORMAT_HASH:
+		layout->mini_cqe_format = MINI_CQE_HASH;
+		return 0;
+	case MLX5_IB_CQE_RES_FORMAT_CSUM:
+		layout->mini_cqe_format = MINI_CQE_CHECKSUM;
+		return 0;
+	case MLX5_IB_CQE_RES_FORMAT_CSUM_STRIDX:
+		layout->mini_cqe_format = MINI_CQE_CHECKSUM_AND_STRIDE;
+		return mlx5_cap(info, mini_cqe_resp_stride_index) ? 0 : refuse_flags(&cq->object);
+	default:
+		return ib_refuse(cq->object.ibdev, -EINVAL, "no mini CQE has format %#x", format);
+	}
+}
+
 int mlx5_ib_user_cq(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata,
 		    struct mlx5_ib_layout *layout)
 {
@@ -121,11 +152,18 @@ int mlx5_ib_user_cq(struct ib_cq *cq, u32 entries, const struct uverbs_udata *ud
 		return err;
 	if (req.reserved0 || req.reserved1 || (req.cqe_size != 64 && req.cqe_size != 128))
 		return ib_refuse(cq->object.ibdev, -EINVAL, "a CQE has 64 or 128 bytes");
-	if (req.cqe_comp_en || req.flags != MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX)
+	layout->cqe_size = req.cqe_size;
+	layout->pads_cqes = req.flags & MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD;
+	if ((req.flags & ~MLX5_IB_CREATE_CQ_FLAGS_CQE_128B_PAD) !=
+		    MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX ||
+	    (layout->pads_cqes &&
+	     (req.cqe_size != 128 || !mlx5_cap(mlx5_ib_dev_of(&cq->object)->info, cqe_128_always))))
 		return refuse_flags(&cq->object);
 
-	layout->cqe_size = req.cqe_size;
-	err = check_cq_ring(cq, req.buf_addr) ?: take_uar(&cq->object, req.uar_page_index, layout);
+	err = req.cqe_comp_en ? take_compression(cq, req.cqe_comp_res_format, layout) : 0;
+	if (!err)
+		err = check_cq_ring(cq, req.buf_addr) ?:
+			      take_uar(&cq->object, req.uar_page_index, layout);
 	return err   ?:
 		       pin_queue(&cq->object, req.db_addr, req.buf_addr,
 				 (u64)entries * req.cqe_size, layout);
@@ -158,7 +196,7 @@ int mlx5_ib_user_srq(struct ib_srq *srq, const struct uverbs_udata *udata,
 		return err;
 	if (req.flags || req.reserved0 || req.reserved1)
 		return refuse_flags(&srq->object);
-	if (srq->type == IB_UVERBS_SRQT_XRC)
+	if (srq->type != IB_UVERBS_SRQT_BASIC)
 		err = take_user_index(&srq->object, req.uidx, layout);
 	return err ?: pin_queue(&srq->object, req.db_addr, req.buf_addr, rq_bytes(layout), layout);
 }
@@ -194,6 +232,35 @@ static int take_qp_sizes(struct ib_qp *qp, const struct mlx5_ib_create_qp *req,
 	return 0;
 }
 
+static u32 flags_of_type(enum ib_qp_type type)
+{
+	switch (type) {
+	case IB_QPT_RAW_PACKET:
+		return QP_FLAGS | LOOPBACK_FLAGS;
+	case IB_QPT_DCI:
+		return QP_FLAGS | DCI_FLAGS;
+	case IB_QPT_DCT:
+		return QP_FLAGS | MLX5_QP_FLAG_TYPE_DCT;
+	default:
+		return QP_FLAGS;
+	}
+}
+
+static int take_streams(struct ib_qp *qp, const struct mlx5_ib_create_qp_dci_streams *streams,
+			struct mlx5_ib_layout *layout)
+{
+	const struct mlx5_info *info = mlx5_ib_dev_of(&qp->object)->info;
+
+	layout->log_streams = streams->log_num_concurent;
+	layout->log_failed_streams = streams->log_num_errored;
+	if (!mlx5_cap(info, log_max_dci_stream_channels))
+		return refuse_flags(&qp->object);
+	if (layout->log_streams > mlx5_cap(info, log_max_dci_stream_channels) ||
+	    layout->log_failed_streams > mlx5_cap(info, log_max_dci_errored_streams))
+		return ib_refuse(qp->object.ibdev, -EINVAL, "the card has fewer DC streams");
+	return 0;
+}
+
 int mlx5_ib_user_qp(struct ib_qp *qp, const struct uverbs_udata *udata,
 		    struct mlx5_ib_layout *layout)
 {
@@ -205,14 +272,20 @@ int mlx5_ib_user_qp(struct ib_qp *qp, const struct uverbs_udata *udata,
 
 	if (err)
 		return err;
-	if (req.flags & ~(is_raw ? QP_FLAGS | LOOPBACK_FLAGS : QP_FLAGS) ||
-	    !(req.flags & MLX5_QP_FLAG_UAR_PAGE_INDEX))
+	if (req.flags & ~flags_of_type(qp->type) ||
+	    (qp->type != IB_QPT_DCT && !(req.flags & MLX5_QP_FLAG_UAR_PAGE_INDEX)))
 		return refuse_flags(object);
 	layout->scatter_in_cqe = req.flags & MLX5_QP_FLAG_SCATTER_CQE;
 	layout->scatter_unsignaled = req.flags & MLX5_QP_FLAG_ALLOW_SCATTER_CQE;
 	layout->loopback = decode_loopback(req.flags);
+	if (qp->type == IB_QPT_DCT) {
+		layout->dc_key = req.access_key;
+		return take_user_index(object, req.uidx, layout);
+	}
 
 	err = take_qp_sizes(qp, &req, layout);
+	if (!err && req.flags & MLX5_QP_FLAG_DCI_STREAM)
+		err = take_streams(qp, &req.dci_streams, layout);
 	if (!err)
 		err = take_user_index(object, req.uidx, layout);
 	if (!err)
@@ -276,6 +349,21 @@ int mlx5_ib_user_rss(struct ib_qp *qp, const struct uverbs_udata *udata,
 	return 0;
 }
 
+static int take_strides(struct ib_wq *wq, const struct mlx5_ib_create_wq *req,
+			struct mlx5_ib_strides *strides)
+{
+	const struct mlx5_info *info = mlx5_ib_dev_of(&wq->object)->info;
+	u32 count = req->single_wqe_log_num_of_strides, size = req->single_stride_log_num_of_bytes;
+
+	if (!mlx5_cap(info, striding_rq))
+		return refuse_flags(&wq->object);
+	if (count < mlx5_ib_min_log_strides(info) || count > MLX5_IB_MAX_LOG_STRIDES ||
+	    size < MLX5_IB_MIN_LOG_STRIDE_SIZE || size > MLX5_IB_MAX_LOG_STRIDE_SIZE)
+		return ib_refuse(wq->object.ibdev, -EINVAL, "the card has no such strides");
+	*strides = (struct mlx5_ib_strides){ count, size, req->two_byte_shift_en };
+	return 0;
+}
+
 /* This also answers libmlx5, which learns nothing but the length of the answer. */
 int mlx5_ib_user_wq(struct ib_wq *wq, const struct uverbs_udata *udata,
 		    struct mlx5_ib_layout *layout)
@@ -286,9 +374,11 @@ int mlx5_ib_user_wq(struct ib_wq *wq, const struct uverbs_udata *udata,
 
 	if (err)
 		return err;
-	if (req.flags || req.comp_mask)
+	if (req.flags || req.comp_mask & ~MLX5_IB_CREATE_WQ_STRIDING_RQ)
 		return refuse_flags(&wq->object);
 	err = take_rq(&wq->object, req.rq_wqe_count, req.rq_wqe_shift, layout);
+	if (!err && req.comp_mask)
+		err = take_strides(wq, &req, &layout->strides);
 	if (!err)
 		err = take_user_index(&wq->object, req.user_index, layout);
 	if (!err)
@@ -308,18 +398,4 @@ int mlx5_ib_user_mw(struct ib_mw *mw, const struct uverbs_udata *udata, u32 *klm
 		return refuse_flags(&mw->object);
 	*klms = req.num_klms ?: 1;
 	return 0;
-}
-
-static_assert(!offsetof(struct mlx5_ib_alloc_pd_resp, pdn));
-static_assert(!offsetof(struct mlx5_ib_create_cq_resp, cqn));
-static_assert(!offsetof(struct mlx5_ib_create_srq_resp, srqn));
-static_assert(!offsetof(struct mlx5_ib_create_qp_resp, bfreg_index));
-
-/*
- * The answer for a PD, a CQ or an SRQ is its number, and that for a QP the number of its UAR.
- * Zeros follow. With no @udata there is nobody to answer.
- */
-int mlx5_ib_user_reply(const struct uverbs_udata *udata, u32 number)
-{
-	return udata ? uverbs_copy_out(&udata->out, &number, sizeof(number)) : 0;
 }

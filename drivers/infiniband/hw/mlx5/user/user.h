@@ -7,12 +7,14 @@
 #define _MLX5_IB_USER_H
 
 #include <linux/mlx5/transport.h>
+#include <rdma/uverbs_call.h>
 
 #include "firmware.h"
 
-struct uverbs_arg;
-struct uverbs_call;
-struct uverbs_context;
+struct mlx5_ib_context;
+struct mlx5_ib_counter_places;
+struct mlx5_ib_pace;
+struct mlx5_ib_qp;
 struct uverbs_page;
 
 /* The fields that a QP can hash: addresses and ports of each kind, of source and destination */
@@ -33,7 +35,25 @@ int mlx5_ib_find_page(struct ib_device *ibdev, u32 pgoff, struct uverbs_page *pa
 /* context.c */
 int mlx5_ib_user_context(struct ib_context *context, const struct uverbs_udata *udata);
 int mlx5_ib_describe_context(struct ib_context *context, const struct uverbs_arg *out);
+
+/* device.c */
+extern const struct uverbs_method mlx5_ib_device_methods[];
 int mlx5_ib_describe_device(struct ib_device *ibdev, const struct uverbs_udata *udata);
+
+/* devx/ */
+extern const struct ib_object_ops mlx5_ib_devx_ops, mlx5_ib_umem_ops;
+extern const struct uverbs_method mlx5_ib_devx_async_methods[], mlx5_ib_devx_command_methods[],
+	mlx5_ib_devx_event_methods[], mlx5_ib_devx_object_methods[], mlx5_ib_umem_methods[];
+struct mlx5_ib_fw *mlx5_ib_devx_leaf(struct ib_object *object);
+void mlx5_ib_devx_event(struct mlx5_ib_dev *dev, struct ib_object *object,
+			const struct mlx5_queue_event *event);
+void mlx5_ib_devx_run_async(struct work_struct *work);
+void mlx5_ib_devx_close(struct mlx5_ib_context *context);
+
+/* dm.c, flow_action.c, matcher.c, pacing.c and var.c */
+extern const struct ib_object_ops mlx5_ib_flow_action_ops, mlx5_ib_pacing_ops, mlx5_ib_var_ops;
+extern const struct uverbs_method mlx5_ib_dm_methods[], mlx5_ib_flow_action_methods[],
+	mlx5_ib_matcher_methods[], mlx5_ib_pacing_methods[], mlx5_ib_var_methods[];
 
 /* layout.c. These check libmlx5's request, and pin the memory that it names. */
 int mlx5_ib_user_cq(struct ib_cq *cq, u32 entries, const struct uverbs_udata *udata,
@@ -49,11 +69,20 @@ int mlx5_ib_user_rss(struct ib_qp *qp, const struct uverbs_udata *udata,
 int mlx5_ib_user_wq(struct ib_wq *wq, const struct uverbs_udata *udata,
 		    struct mlx5_ib_layout *layout);
 int mlx5_ib_user_mw(struct ib_mw *mw, const struct uverbs_udata *udata, u32 *klms);
+
+/* requests.c. These are libmlx5's other parts of the verbs, and our answers. */
+int mlx5_ib_user_qp_type(const struct uverbs_udata *udata);
+int mlx5_ib_user_modify_qp(struct ib_qp *qp, const struct ib_qp_change *change,
+			   struct mlx5_ib_pace *pace);
+int mlx5_ib_user_counter_places(struct ib_object *owner, const struct uverbs_udata *udata,
+				struct mlx5_ib_counter_places *places);
 int mlx5_ib_user_reply(const struct uverbs_udata *udata, u32 number);
+int mlx5_ib_user_qp_reply(struct mlx5_ib_qp *qp, const struct uverbs_udata *udata, u32 uar);
+void mlx5_ib_user_dct_reply(struct ib_qp *qp, const struct uverbs_udata *udata);
 
 /* uar.c */
 extern const struct ib_object_ops mlx5_ib_uar_ops;
-int mlx5_ib_uar_alloc(struct uverbs_context *ctx, struct uverbs_call *call);
+extern const struct uverbs_method mlx5_ib_uar_methods[];
 int __must_check mlx5_ib_adopt_uar(struct ib_object *queue, u32 index);
 
 /* uverbs.c */

@@ -35,42 +35,7 @@ static int describe_ah(const struct ib_ah *ah, const struct uverbs_udata *udata)
 	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
 }
 
-static int answer_modify_qp(const struct uverbs_udata *udata)
-{
-	struct mlx5_ib_modify_qp_resp resp = {
-		.response_length = min_t(size_t, sizeof(resp), udata->out.len),
-	};
-	struct mlx5_ib_modify_qp req;
-	int err = uverbs_copy_in(&req, sizeof(req), &udata->in);
-
-	if (err)
-		return err;
-	/* It asks for rate limits and for enhanced connection establishment. */
-	if (memchr_inv(&req, 0, sizeof(req)))
-		return -EOPNOTSUPP;
-	return uverbs_copy_out(&udata->out, &resp, sizeof(resp));
-}
-
-static const struct uverbs_method methods[] = {
-	{
-		.object = MLX5_IB_OBJECT_UAR,
-		.id = MLX5_IB_METHOD_UAR_OBJ_ALLOC,
-		.run = mlx5_ib_uar_alloc,
-		.attrs = {
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_HANDLE, UVERBS_HANDLE },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_TYPE, UVERBS_U64 },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_OFFSET, UVERBS_OUT, 8, 8 },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_MMAP_LENGTH, UVERBS_OUT, 4, 4 },
-			{ MLX5_IB_ATTR_UAR_OBJ_ALLOC_PAGE_ID, UVERBS_OUT, 4, 4 },
-		},
-	},
-	{
-		.object = MLX5_IB_OBJECT_UAR,
-		.id = MLX5_IB_METHOD_UAR_OBJ_DESTROY,
-		.run = uverbs_method_destroy,
-		.destroys = IB_OBJ_DRIVER,
-		.attrs = { { MLX5_IB_ATTR_UAR_OBJ_DESTROY_HANDLE, UVERBS_HANDLE } },
-	},
+static const struct uverbs_method pd_methods[] = {
 	{
 		.object = UVERBS_OBJECT_PD,
 		.id = MLX5_IB_METHOD_PD_QUERY,
@@ -83,6 +48,23 @@ static const struct uverbs_method methods[] = {
 	{},
 };
 
+static const struct uverbs_method *const methods[] = {
+	mlx5_ib_devx_object_methods,
+	mlx5_ib_devx_command_methods,
+	mlx5_ib_uar_methods,
+	mlx5_ib_umem_methods,
+	mlx5_ib_matcher_methods,
+	mlx5_ib_flow_action_methods,
+	mlx5_ib_devx_event_methods,
+	mlx5_ib_devx_async_methods,
+	mlx5_ib_dm_methods,
+	mlx5_ib_pacing_methods,
+	mlx5_ib_var_methods,
+	mlx5_ib_device_methods,
+	pd_methods,
+	NULL,
+};
+
 const struct uverbs_driver mlx5_ib_uverbs = {
 	.driver_id = RDMA_DRIVER_MLX5,
 	.abi_version = MLX5_IB_UVERBS_ABI_VERSION,
@@ -90,6 +72,6 @@ const struct uverbs_driver mlx5_ib_uverbs = {
 	.describe_device = mlx5_ib_describe_device,
 	.describe_context = mlx5_ib_describe_context,
 	.describe_ah = describe_ah,
-	.answer_modify_qp = answer_modify_qp,
+	.qp_type = mlx5_ib_user_qp_type,
 	.find_page = mlx5_ib_find_page,
 };

@@ -178,7 +178,8 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *in
 	const struct mlx5_core_dev *dev = container_of(nb, struct mlx5_card_member, netdev_nb)->dev;
 	const struct netdev_notifier_changeupper_info *upper = info;
 
-	if (!dev)
+	/* During a reload there is no netdev. */
+	if (!dev || !dev->netdev)
 		return NOTIFY_DONE;
 	/* Another card's netdev that joins or leaves our bond changes it too. */
 	if (concerns(dev, netdev_notifier_info_to_dev(info)) ||

@@ -16,6 +16,7 @@
 #include "fw/events.h"
 #include "fw/health.h"
 #include "fw/l2_table.h"
+#include "fw/page_fault.h"
 #include "fw/pages.h"
 #include "fw/sync_reset.h"
 #include "fw/vector.h"
@@ -44,6 +45,8 @@ struct mlx5_core_dev {
 	struct pci_saved_state *pci_state;
 	unsigned long started; /* a bit for each stage in load.c */
 	struct mutex fence_lock; /* an SF's comes before its PF's */
+	bool offers_roce; /* firmware does, whatever the devlink parameter says */
+	bool roce_disabled; /* by that parameter, as of the last reload */
 	bool fenced; /* see mlx5_fence() */
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
@@ -51,6 +54,7 @@ struct mlx5_core_dev {
 	struct mlx5_uar uar; /* for all of this module's queues */
 	void __iomem *doorbells; /* its page */
 	struct mlx5_events events;
+	struct mlx5_page_faults page_faults;
 	struct mlx5_vectors vectors;
 	struct mlx5_health health;
 	struct mlx5_reporter reporter;

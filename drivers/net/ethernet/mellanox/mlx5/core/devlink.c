@@ -7,8 +7,37 @@
 #include "lag/lag.h"
 
 #define PARAM_MULTIPORT (DEVLINK_PARAM_GENERIC_ID_MAX + 1)
+#define PARAM_ROCE DEVLINK_PARAM_GENERIC_ID_ENABLE_ROCE
+
+static int reload_down(struct devlink *devlink, bool netns_change,
+		       enum devlink_reload_action action, enum devlink_reload_limit limit,
+		       struct netlink_ext_ack *extack)
+{
+	if (netns_change) {
+		NL_SET_ERR_MSG_MOD(extack, "A reload cannot move the function to a namespace");
+		return -EOPNOTSUPP;
+	}
+	return mlx5_reload_down(devlink_priv(devlink), extack);
+}
+
+static int reload_up(struct devlink *devlink, enum devlink_reload_action action,
+		     enum devlink_reload_limit limit, u32 *performed,
+		     struct netlink_ext_ack *extack)
+{
+	struct mlx5_core_dev *dev = devlink_priv(devlink);
+	union devlink_param_value roce;
+
+	if (!devl_param_driverinit_value_get(devlink, PARAM_ROCE, &roce))
+		dev->roce_disabled = !roce.vbool;
+	mlx5_reload_up(dev);
+	*performed = BIT(action);
+	return 0;
+}
 
 const struct devlink_ops mlx5_devlink_ops = {
+	.reload_actions = BIT(DEVLINK_RELOAD_ACTION_DRIVER_REINIT),
+	.reload_down = reload_down,
+	.reload_up = reload_up,
 	.eswitch_mode_get = mlx5_eswitch_get_mode,
 	.eswitch_mode_set = mlx5_eswitch_set_mode,
 	.port_new = mlx5_sf_add,
@@ -32,6 +61,22 @@ static const struct devlink_param eswitch_params[] = {
 			     BIT(DEVLINK_PARAM_CMODE_RUNTIME), get_multiport, set_multiport, NULL),
 };
 
+static int validate_roce(struct devlink *devlink, u32 id, COMPAT_PARAM_VALUE(value),
+			 struct netlink_ext_ack *extack)
+{
+	const struct mlx5_core_dev *dev = devlink_priv(devlink);
+
+	if (!compat_param_value(value).vbool || dev->offers_roce)
+		return 0;
+	NL_SET_ERR_MSG_MOD(extack, "Firmware does not offer RoCE to this function");
+	return -EOPNOTSUPP;
+}
+
+static const struct devlink_param params[] = {
+	DEVLINK_PARAM_GENERIC(ENABLE_ROCE, BIT(DEVLINK_PARAM_CMODE_DRIVERINIT), NULL, NULL,
+			      validate_roce),
+};
+
 /* All the ports of a card are on one switch. */
 void mlx5_devlink_set_switch_id(const struct mlx5_core_dev *dev, struct devlink_port_attrs *attrs)
 {
@@ -51,32 +96,46 @@ int mlx5_devlink_port_add(struct mlx5_core_dev *dev)
 	if (dev->eswitch)
 		mlx5_devlink_set_switch_id(dev, &attrs);
 	devlink_port_attrs_set(&dev->devlink_port, &attrs);
-	return devlink_port_register(priv_to_devlink(dev), &dev->devlink_port,
-				     mlx5_port_index(dev, vport));
+	return devl_port_register(priv_to_devlink(dev), &dev->devlink_port,
+				  mlx5_port_index(dev, vport));
 }
 
 void mlx5_devlink_port_del(struct mlx5_core_dev *dev)
 {
-	devlink_port_unregister(&dev->devlink_port);
+	devl_port_unregister(&dev->devlink_port);
+	/* devlink expects a port that it has never seen. */
+	memset(&dev->devlink_port, 0, sizeof(dev->devlink_port));
+}
+
+static void unregister_params(struct mlx5_core_dev *dev, bool of_eswitch)
+{
+	struct devlink *devlink = priv_to_devlink(dev);
+
+	if (of_eswitch)
+		devl_params_unregister(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
+	devl_params_unregister(devlink, params, ARRAY_SIZE(params));
 }
 
 int mlx5_devlink_register(struct mlx5_core_dev *dev)
 {
+	union devlink_param_value roce = { .vbool = dev->offers_roce };
 	struct devlink *devlink = priv_to_devlink(dev);
-	int err = 0;
+	int err = devl_params_register(devlink, params, ARRAY_SIZE(params));
 
+	if (err)
+		return err;
+	compat_param_driverinit_set(devlink, PARAM_ROCE, roce);
 	if (dev->eswitch)
-		err = devlink_params_register(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
-	if (!err)
-		devlink_register(devlink);
+		err = devl_params_register(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
+	if (err)
+		unregister_params(dev, false);
+	else
+		devl_register(devlink);
 	return err;
 }
 
 void mlx5_devlink_unregister(struct mlx5_core_dev *dev)
 {
-	struct devlink *devlink = priv_to_devlink(dev);
-
-	devlink_unregister(devlink);
-	if (dev->eswitch)
-		devlink_params_unregister(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
+	devl_unregister(priv_to_devlink(dev));
+	unregister_params(dev, dev->eswitch);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fencing: stopping a function that has failed, so that the memory it was using may be freed. */
 #include <linux/cleanup.h>
-#include <linux/noio.h>
+#include <linux/sched/mm.h>
 
 #include "dev.h"
 #include "fence.h"
@@ -25,6 +25,17 @@ void mlx5_unregister_fence_notifier(struct notifier_block *nb)
 }
 EXPORT_SYMBOL_GPL(mlx5_unregister_fence_notifier);
 
+void mlx5_fence_init(struct mlx5_core_dev *dev)
+{
+	mutex_init(&dev->fence_lock);
+	lockdep_set_subclass(&dev->fence_lock, dev->kind == MLX5_SF);
+
+	/* Reclaim takes it only if the card fails, so lockdep would seldom learn of that. */
+	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&dev->fence_lock);
+	fs_reclaim_release(GFP_KERNEL);
+}
+
 /* While an SF is in use, its PF's command only asks it to stop. So it lets go first. */
 static int stop_sf(struct mlx5_core_dev *sf)
 {
@@ -32,9 +43,11 @@ static int stop_sf(struct mlx5_core_dev *sf)
 		       mlx5_cmd_simple(sf->parent, MLX5_CMD_OP_DISABLE_HCA, sf->function);
 }
 
+/* Reclaim may be waiting for this, to take a page of a process from the card. */
 void mlx5_stop_function(struct mlx5_core_dev *dev)
 {
-	guard(noio)();
+	unsigned int flags = memalloc_noreclaim_save();
+
 	if (!dev->parent)
 		mlx5_pci_stop_dma(dev);
 	else if (!mlx5_is_fenced(dev) && stop_sf(dev))
@@ -42,6 +55,7 @@ void mlx5_stop_function(struct mlx5_core_dev *dev)
 	WRITE_ONCE(dev->fenced, true);
 	mlx5_cmd_wake_all(dev);
 	blocking_notifier_call_chain(&fence_chain, 0, NULL);
+	memalloc_noreclaim_restore(flags);
 }
 
 /**
@@ -52,7 +66,7 @@ void mlx5_stop_function(struct mlx5_core_dev *dev)
  * Afterwards it cannot reach memory, so all that it was lent may be freed, and
  * every command fails at once.
  *
- * Context: May sleep, and under any of the driver's other locks.
+ * Context: May sleep, and under any of the driver's other locks, or in reclaim.
  */
 void mlx5_fence(struct mlx5_core_dev *dev, const char *why)
 {

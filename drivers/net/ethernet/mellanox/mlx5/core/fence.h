@@ -8,6 +8,7 @@
 struct mlx5_core_dev;
 
 void mlx5_check_presence(struct mlx5_core_dev *dev);
+void mlx5_fence_init(struct mlx5_core_dev *dev);
 void mlx5_stop_function(struct mlx5_core_dev *dev);
 
 #endif

@@ -38,24 +38,29 @@ static void remove_debugfs(struct mlx5_core_dev *dev)
 	debugfs_remove(dev->debugfs);
 }
 
-#define PERSISTENT true
+/* What first stops a stage. A reload includes a reset. */
+enum mlx5_lifetime {
+	UNTIL_RESET,
+	UNTIL_RELOAD,
+	UNTIL_REMOVAL,
+};
 
 /*
  * A stop() cannot fail: if firmware will not let go of memory, it calls mlx5_fence()
  * before freeing it.
  *
- * A reset stops and starts all but the persistent stages. Those hold what users
- * see and have set, and must cope with a function that is fenced.
+ * The stages that outlast a reset hold what users see and have set, and must cope with
+ * a function that is fenced. All run under the devlink lock.
  */
 static const struct mlx5_stage {
 	const char *name;
 	int (*start)(struct mlx5_core_dev *dev);
 	void (*stop)(struct mlx5_core_dev *dev);
-	bool persistent;
+	enum mlx5_lifetime lifetime;
 } stages[] = {
-	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, PERSISTENT },
-	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, PERSISTENT },
-	{ "take over the function", mlx5_pci_take_over, NULL, PERSISTENT },
+	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, UNTIL_REMOVAL },
+	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, UNTIL_REMOVAL },
+	{ "take over the function", mlx5_pci_take_over, NULL, UNTIL_REMOVAL },
 	{ "wait for firmware", mlx5_read_version },
 	{ "start the command queue", mlx5_cmd_start, mlx5_cmd_stop },
 	{ "enable the function", mlx5_hca_enable, mlx5_hca_disable },
@@ -69,24 +74,24 @@ static const struct mlx5_stage {
 	{ "identify the function", mlx5_hca_identify },
 	{ "set up the port", mlx5_port_start },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
-	{ "add a debugfs directory", add_debugfs, remove_debugfs, PERSISTENT },
-	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, PERSISTENT },
-	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, PERSISTENT },
+	{ "add a debugfs directory", add_debugfs, remove_debugfs, UNTIL_REMOVAL },
+	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, UNTIL_REMOVAL },
+	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, UNTIL_REMOVAL },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
 	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
-	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, PERSISTENT },
-	{ "make the netdev", mlx5e_create, mlx5e_destroy, PERSISTENT },
+	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, UNTIL_RELOAD },
+	{ "make the netdev", mlx5e_create, mlx5e_destroy, UNTIL_RELOAD },
 	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
-	{ "register the netdev", mlx5e_register, mlx5e_unregister, PERSISTENT },
-	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, PERSISTENT },
-	{ "join the card's other port", mlx5_card_join, mlx5_card_leave, PERSISTENT },
+	{ "register the netdev", mlx5e_register, mlx5e_unregister, UNTIL_RELOAD },
+	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, UNTIL_REMOVAL },
+	{ "join the card's other port", mlx5_card_join, mlx5_card_leave, UNTIL_REMOVAL },
 	{ "add the RDMA device", mlx5_card_function_up, mlx5_card_function_down },
-	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, PERSISTENT },
+	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, UNTIL_REMOVAL },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
-	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, PERSISTENT },
-	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, PERSISTENT },
+	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, UNTIL_REMOVAL },
+	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, UNTIL_REMOVAL },
 };
 
 static int start_stages(struct mlx5_core_dev *dev)
@@ -99,12 +104,12 @@ static int start_stages(struct mlx5_core_dev *dev)
 	return err;
 }
 
-static unsigned long persistent_stages(void)
+static unsigned long stages_beyond(enum mlx5_lifetime lifetime)
 {
 	unsigned long mask = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
-		if (stages[i].persistent)
+		if (stages[i].lifetime > lifetime)
 			mask |= BIT(i);
 	return mask;
 }
@@ -121,19 +126,26 @@ static void stop_stages(struct mlx5_core_dev *dev, unsigned long keep)
 /* Let go of all that a fenced function had of firmware. Needs the devlink lock. */
 void mlx5_dev_suspend(struct mlx5_core_dev *dev)
 {
-	stop_stages(dev, persistent_stages());
+	stop_stages(dev, stages_beyond(UNTIL_RESET));
+}
+
+/* Likewise, and remove the netdev and its devlink port. A restart makes new ones. */
+void mlx5_dev_unload(struct mlx5_core_dev *dev)
+{
+	stop_stages(dev, stages_beyond(UNTIL_RELOAD));
 }
 
 /* Bring up a suspended function that has been reset. If that fails, it is suspended again. */
 int mlx5_dev_restart(struct mlx5_core_dev *dev)
 {
+	unsigned long before = dev->started;
 	int err;
 
 	WRITE_ONCE(dev->fenced, false);
 	err = start_stages(dev);
 	if (err) {
 		mlx5_stop_function(dev);
-		mlx5_dev_suspend(dev);
+		stop_stages(dev, before);
 	}
 	return err;
 }
@@ -150,8 +162,7 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 	dev->device = device;
 	dev->info.pdev = pdev;
 	dev->kind = kind;
-	mutex_init(&dev->fence_lock);
-	lockdep_set_subclass(&dev->fence_lock, kind == MLX5_SF);
+	mlx5_fence_init(dev);
 	mlx5_cmd_init(dev);
 	mlx5_port_init(dev);
 	mlx5_l2_table_init(dev);
@@ -163,8 +174,11 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 /* If this fails, @dev is freed. */
 int mlx5_dev_start(struct mlx5_core_dev *dev)
 {
-	int err = start_stages(dev);
+	int err;
 
+	devl_lock(priv_to_devlink(dev));
+	err = start_stages(dev);
+	devl_unlock(priv_to_devlink(dev));
 	if (err) {
 		mlx5_dev_stop(dev);
 		return err;
@@ -179,6 +193,8 @@ void mlx5_dev_stop(struct mlx5_core_dev *dev)
 {
 	mlx5_sync_reset_disable(dev);
 	mlx5_reporter_disable(dev);
+	devl_lock(priv_to_devlink(dev));
 	stop_stages(dev, 0);
+	devl_unlock(priv_to_devlink(dev));
 	devlink_free(priv_to_devlink(dev));
 }

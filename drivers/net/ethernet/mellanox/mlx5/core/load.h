@@ -12,6 +12,7 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 int mlx5_dev_start(struct mlx5_core_dev *dev);
 void mlx5_dev_stop(struct mlx5_core_dev *dev);
 void mlx5_dev_suspend(struct mlx5_core_dev *dev);
+void mlx5_dev_unload(struct mlx5_core_dev *dev);
 int mlx5_dev_restart(struct mlx5_core_dev *dev);
 
 #endif

@@ -235,6 +235,8 @@ static int query_features(struct mlx5_core_dev *dev)
 void mlx5_port_init(struct mlx5_core_dev *dev)
 {
 	INIT_DELAYED_WORK(&dev->port.work, port_work);
+	/* Once until the netdev is attached, and once until it is registered */
+	disable_delayed_work(&dev->port.work);
 	disable_delayed_work(&dev->port.work);
 }
 

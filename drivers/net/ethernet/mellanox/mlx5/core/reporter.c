@@ -14,6 +14,7 @@
 #include <linux/bitfield.h>
 #include <linux/noio.h>
 
+#include "eswitch/eswitch.h"
 #include "fence.h"
 #include "fw/iseg.h"
 #include "load.h"
@@ -30,16 +31,24 @@ static int diagnose(struct devlink_health_reporter *reporter, struct devlink_fms
 		    struct netlink_ext_ack *extack)
 {
 	struct mlx5_core_dev *dev = devlink_health_reporter_priv(reporter);
-	const struct mlx5_reporter *last = &dev->reporter;
+	char fault[sizeof(dev->reporter.fault)];
+	u32 syndrome;
+	bool fenced;
 
-	guard(mutex)(&dev->fence_lock);
-	devlink_fmsg_string_pair_put(fmsg, "function", dev->fenced ? "stopped" : "running");
-	if (!*last->fault)
+	/* The message allocates, which nothing may do under that lock. */
+	mutex_lock(&dev->fence_lock);
+	strscpy(fault, dev->reporter.fault);
+	syndrome = dev->reporter.syndrome;
+	fenced = dev->fenced;
+	mutex_unlock(&dev->fence_lock);
+
+	devlink_fmsg_string_pair_put(fmsg, "function", fenced ? "stopped" : "running");
+	if (!*fault)
 		return 0;
-	devlink_fmsg_string_pair_put(fmsg, "last_fault", last->fault);
-	devlink_fmsg_u8_pair_put(fmsg, "syndrome", FIELD_GET(MLX5_HEALTH_SYNDROME, last->syndrome));
+	devlink_fmsg_string_pair_put(fmsg, "last_fault", fault);
+	devlink_fmsg_u8_pair_put(fmsg, "syndrome", FIELD_GET(MLX5_HEALTH_SYNDROME, syndrome));
 	devlink_fmsg_u32_pair_put(fmsg, "extended_syndrome",
-				  FIELD_GET(MLX5_HEALTH_EXTENDED_SYNDROME, last->syndrome));
+				  FIELD_GET(MLX5_HEALTH_EXTENDED_SYNDROME, syndrome));
 	return 0;
 }
 
@@ -156,17 +165,45 @@ static void handle_fence(struct work_struct *work)
 			"it failed too soon after its last recovery; see \"devlink health recover\"\n");
 }
 
-/* Fence the function on purpose, and keep it so until it is unpaused. */
-void mlx5_pause(struct mlx5_core_dev *dev, const char *why)
+static void pause(struct mlx5_core_dev *dev, const char *why)
 {
-	devl_lock(priv_to_devlink(dev));
 	dev->reporter.paused = true;
 	dev->reporter.needs_restart = true;
 	dev_info(dev->device, "%s; stopping the function\n", why);
 	trace_mlx5_fence(dev, why);
-	scoped_guard(mutex, &dev->fence_lock)
-		mlx5_stop_function(dev);
+	guard(mutex)(&dev->fence_lock);
+	mlx5_stop_function(dev);
+}
+
+/* Fence the function on purpose, and keep it so until it is unpaused. */
+void mlx5_pause(struct mlx5_core_dev *dev, const char *why)
+{
+	devl_lock(priv_to_devlink(dev));
+	pause(dev, why);
 	devl_unlock(priv_to_devlink(dev));
+}
+
+/* devlink holds its lock from here until mlx5_reload_up() returns. */
+int mlx5_reload_down(struct mlx5_core_dev *dev, struct netlink_ext_ack *extack)
+{
+	if (dev->reporter.paused) {
+		NL_SET_ERR_MSG_MOD(extack, "The function or its PF is being reset already");
+		return -EBUSY;
+	}
+	guard(noio)();
+	mlx5_eswitch_leave_switchdev(dev);
+	pause(dev, "devlink reloads the driver");
+	mlx5_dev_unload(dev);
+	return 0;
+}
+
+/* If the function does not come up, it is tried again as after any reset. */
+void mlx5_reload_up(struct mlx5_core_dev *dev)
+{
+	guard(noio)();
+	dev->reporter.paused = false;
+	dev->reporter.retry_delay = 0;
+	retry_restart(dev);
 }
 
 void mlx5_suspend_paused(struct mlx5_core_dev *dev)
@@ -223,7 +260,7 @@ int mlx5_reporter_add(struct mlx5_core_dev *dev)
 
 void mlx5_reporter_del(struct mlx5_core_dev *dev)
 {
-	devlink_health_reporter_destroy(dev->reporter.devlink);
+	devl_health_reporter_destroy(dev->reporter.devlink);
 }
 
 /* Call this once the function is up. It may have been fenced on the way. */

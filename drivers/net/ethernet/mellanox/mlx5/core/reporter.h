@@ -7,6 +7,7 @@
 #include <net/devlink.h>
 
 struct mlx5_core_dev;
+struct netlink_ext_ack;
 
 struct mlx5_reporter {
 	struct devlink_health_reporter *devlink;
@@ -31,6 +32,8 @@ void mlx5_reporter_schedule(struct mlx5_core_dev *dev, unsigned long delay);
 void mlx5_reporter_enable(struct mlx5_core_dev *dev);
 void mlx5_reporter_disable(struct mlx5_core_dev *dev);
 void mlx5_pause(struct mlx5_core_dev *dev, const char *why);
+int mlx5_reload_down(struct mlx5_core_dev *dev, struct netlink_ext_ack *extack);
+void mlx5_reload_up(struct mlx5_core_dev *dev);
 void mlx5_suspend_paused(struct mlx5_core_dev *dev);
 void mlx5_unpause(struct mlx5_core_dev *dev);
 void mlx5_unpause_sf(struct mlx5_core_dev *dev);

@@ -40,7 +40,7 @@ static void destroy_mkey(struct mlx5e_priv *priv)
 
 static int alloc_domain(struct mlx5e_priv *priv)
 {
-	return mlx5_transport_domain_alloc(priv->dev, &priv->transport_domain);
+	return mlx5_transport_domain_alloc(priv->dev, MLX5_UID_KERNEL, &priv->transport_domain);
 }
 
 static void free_domain(struct mlx5e_priv *priv)
@@ -65,7 +65,7 @@ static int create_tises(struct mlx5e_priv *priv)
 	u32 count = spread ? clamp(mlx5_cap(info, num_lag_ports), 1, MLX5E_MAX_TISES) : 1;
 
 	for (; priv->num_tises < count; priv->num_tises++) {
-		int err = mlx5_tis_create(priv->dev, priv->transport_domain,
+		int err = mlx5_tis_create(priv->dev, MLX5_UID_KERNEL, priv->transport_domain,
 					  spread ? priv->num_tises + 1 : 0,
 					  mlx5_cap(info, lag_master),
 					  &priv->tises[priv->num_tises]);
@@ -450,6 +450,9 @@ void mlx5e_destroy(struct mlx5_core_dev *dev)
 {
 	struct mlx5e_priv *priv = netdev_priv(dev->netdev);
 
+	rtnl_lock();
+	dev->netdev = NULL;
+	rtnl_unlock();
 	mlx5e_card_stats_exit(priv);
 	priv_free(priv);
 }
@@ -457,15 +460,15 @@ void mlx5e_destroy(struct mlx5_core_dev *dev)
 int mlx5e_attach(struct mlx5_core_dev *dev)
 {
 	struct mlx5e_priv *priv = netdev_priv(dev->netdev);
-	int err = mlx5_q_counters_alloc(dev, &priv->q_counter);
+	int err = mlx5_q_counters_alloc(dev, MLX5_UID_KERNEL, &priv->q_counter);
 
 	if (err)
 		return err;
 	mlx5e_card_stats_start(priv);
+	enable_delayed_work(&dev->port.work);
 	if (dev->netdev->reg_state == NETREG_UNINITIALIZED)
 		return 0;
 
-	enable_delayed_work(&dev->port.work);
 	err = mlx5e_resume(dev->netdev);
 	if (err)
 		mlx5e_detach(dev);

@@ -83,7 +83,7 @@ static int refresh_tirs(struct mlx5e_priv *priv)
 	if (!mlx5_eth_cap(&priv->dev->info, self_lb_en_modifiable))
 		return 0;
 	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++)
-		err = mlx5_tir_set_self_loopback(priv->dev, priv->rss.tirs[i], 0);
+		err = mlx5_tir_set_self_loopback(priv->dev, MLX5_UID_KERNEL, priv->rss.tirs[i], 0);
 	return err;
 }
 
@@ -101,8 +101,8 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 	struct mlx5e_rss *rss = &priv->rss;
 	struct mlx5_rss hash = hash_of(protocol, rss->key);
 	struct mlx5_flow_match match = {};
-	int err = mlx5_tir_create_rss(priv->dev, priv->transport_domain, rss->rqt, &hash,
-				      &rss->tirs[i]);
+	int err = mlx5_tir_create_rss(priv->dev, MLX5_UID_KERNEL, priv->transport_domain, rss->rqt,
+				      &hash, &rss->tirs[i]);
 
 	if (err)
 		return err;
@@ -131,7 +131,8 @@ static void destroy_tirs_and_rqt(struct mlx5e_priv *priv, u32 added)
 int mlx5e_rss_open(struct mlx5e_priv *priv)
 {
 	u32 *rqs __free(kfree) = list_rqs(priv, priv->channels, chosen_table(priv));
-	int err = rqs ? mlx5_rqt_create(priv->dev, rqs, priv->rss.table_size, &priv->rss.rqt) :
+	int err = rqs ? mlx5_rqt_create(priv->dev, MLX5_UID_KERNEL, rqs, priv->rss.table_size,
+					&priv->rss.rqt) :
 			-ENOMEM;
 
 	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++) {

@@ -284,7 +284,8 @@ int mlx5e_rq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 	if (err)
 		goto close_cq;
 
-	err = mlx5_rq_set_state(channel->dev, rq->ring.number, MLX5_WQ_RESET, MLX5_WQ_READY);
+	err = mlx5_rq_set_state(channel->dev, MLX5_UID_KERNEL, rq->ring.number, MLX5_WQ_RESET,
+				MLX5_WQ_READY);
 	if (!err && !mlx5e_rq_fill(channel, GFP_KERNEL))
 		err = -ENOMEM;
 	if (err)

@@ -362,7 +362,8 @@ int mlx5e_sq_open(struct mlx5e_channel *channel, const struct mlx5e_params *para
 	if (err)
 		goto close_cq;
 
-	err = mlx5_sq_set_state(channel->dev, sq->ring.number, MLX5_WQ_RESET, MLX5_WQ_READY);
+	err = mlx5_sq_set_state(channel->dev, MLX5_UID_KERNEL, sq->ring.number, MLX5_WQ_RESET,
+				MLX5_WQ_READY);
 	if (err)
 		mlx5e_sq_close(channel);
 	return err;

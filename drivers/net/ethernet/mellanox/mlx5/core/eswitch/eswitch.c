@@ -131,15 +131,18 @@ void mlx5_eswitch_vport_changed(struct mlx5_core_dev *dev, u16 number)
 	mlx5_port_changed(dev);
 }
 
+/* Remove the SFs and the representors, and so their devlink ports. Needs the devlink lock. */
+void mlx5_eswitch_leave_switchdev(struct mlx5_core_dev *dev)
+{
+	if (mlx5_is_switchdev(dev))
+		enter_legacy(dev->eswitch);
+}
+
 void mlx5_eswitch_stop(struct mlx5_core_dev *dev)
 {
-	if (!dev->eswitch)
-		return;
-	devl_lock(priv_to_devlink(dev));
-	mlx5_eswitch_set_vfs(dev->eswitch, 0);
-	if (dev->eswitch->switchdev)
-		enter_legacy(dev->eswitch);
-	devl_unlock(priv_to_devlink(dev));
+	if (dev->eswitch)
+		mlx5_eswitch_set_vfs(dev->eswitch, 0);
+	mlx5_eswitch_leave_switchdev(dev);
 }
 
 void mlx5_eswitch_suspend(struct mlx5_core_dev *dev)

@@ -106,6 +106,7 @@ static inline u32 mlx5_port_index(const struct mlx5_core_dev *dev, u16 vport)
 int mlx5_eswitch_init(struct mlx5_core_dev *dev);
 void mlx5_eswitch_exit(struct mlx5_core_dev *dev);
 void mlx5_eswitch_stop(struct mlx5_core_dev *dev);
+void mlx5_eswitch_leave_switchdev(struct mlx5_core_dev *dev);
 int mlx5_eswitch_resume(struct mlx5_core_dev *dev);
 void mlx5_eswitch_suspend(struct mlx5_core_dev *dev);
 int mlx5_eswitch_get_mode(struct devlink *devlink, u16 *mode);

@@ -76,12 +76,13 @@ int mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out)
 EXPORT_SYMBOL_GPL(mlx5_query_vport_counters);
 
 /* A function that has no Q counters gets set 0, which counts nothing and cannot be read. */
-int mlx5_q_counters_alloc(struct mlx5_core_dev *dev, u8 *set)
+int mlx5_q_counters_alloc(struct mlx5_core_dev *dev, u16 uid, u8 *set)
 {
 	__be32 in[mlx5_words(alloc_q_counter_in)] = {};
 	u32 number = 0;
 	int err = 0;
 
+	mlx5_cmd_set_uid(in, uid);
 	if (mlx5_cap(&dev->info, max_qp_cnt))
 		err = mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_Q_COUNTER, in, sizeof(in), &number);
 	if (!err)

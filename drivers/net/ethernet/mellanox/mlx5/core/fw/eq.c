@@ -16,20 +16,28 @@ static void ring_doorbell(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool ar
 	eq->armed = arm;
 }
 
+/* Copy the next event, if there is one. It stays the next until cons_index moves on. */
+bool mlx5_eq_peek(struct mlx5_eq *eq, struct mlx5_eqe *eqe)
+{
+	const struct mlx5_eqe *entry = mlx5_ring_entry(&eq->ring, eq->cons_index, sizeof(*entry));
+
+	if (!mlx5_entry_is_new(READ_ONCE(entry->owner), eq->cons_index, mlx5_eq_entries(eq)))
+		return false;
+	/* Read the event only after the bit that says it is complete. */
+	dma_rmb();
+	*eqe = *entry;
+	eq->armed = false;
+	return true;
+}
+
 /* Handle up to MLX5_EQ_BUDGET events. Returns true if there may be more. */
 bool mlx5_eq_poll(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data)
 {
-	for (unsigned int done = 0; done < MLX5_EQ_BUDGET; done++, eq->cons_index++) {
-		struct mlx5_eqe eqe,
-			*entry = mlx5_ring_entry(&eq->ring, eq->cons_index, sizeof(eqe));
+	struct mlx5_eqe eqe;
 
-		if (!mlx5_entry_is_new(READ_ONCE(entry->owner), eq->cons_index,
-				       mlx5_eq_entries(eq)))
+	for (unsigned int done = 0; done < MLX5_EQ_BUDGET; done++, eq->cons_index++) {
+		if (!mlx5_eq_peek(eq, &eqe))
 			return false;
-		/* Read the event only after the bit that says it is complete. */
-		dma_rmb();
-		eqe = *entry;
-		eq->armed = false;
 		handle(data, &eqe);
 	}
 	return true;
@@ -59,6 +67,8 @@ int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entrie
 	int err;
 
 	log_entries = max(min(log_entries, mlx5_cap(&dev->info, log_max_eq_sz)), MLX5_EQ_LOG_MIN);
+	/* A queue with no events of its own is for the completions of anyone's CQs. */
+	mlx5_cmd_set_uid(in, events ? MLX5_UID_KERNEL : mlx5_shared_uid(&dev->info));
 	mlx5_set(eqc, context, log_eq_size, log_entries);
 	mlx5_set(eqc, context, uar_page, dev->uar.index);
 	mlx5_set(eqc, context, intr, msix);

@@ -51,6 +51,25 @@ struct mlx5_eqe {
 			u8 reserved1[3];
 			__be32 number;
 		} queue;
+		struct {
+			__be32 done;
+			__be16 reserved0;
+			__be16 index;
+			__be16 reserved1;
+			__be16 packet_len;
+			__be32 token;
+			u8 reserved2[8];
+			__be32 type_queue;
+		} wqe_fault;
+		struct {
+			__be32 done;
+			__be32 rkey;
+			__be16 reserved0;
+			__be16 packet_len;
+			__be32 length;
+			u8 addr[8];
+			__be32 type_token;
+		} rdma_fault;
 	};
 	u8 reserved3[3];
 	u8 owner;
@@ -75,6 +94,7 @@ typedef void mlx5_eqe_fn(void *data, const struct mlx5_eqe *eqe);
 int mlx5_eq_create(struct mlx5_core_dev *dev, struct mlx5_eq *eq, u32 log_entries, u32 msix,
 		   u64 events);
 void mlx5_eq_destroy(struct mlx5_core_dev *dev, struct mlx5_eq *eq);
+bool mlx5_eq_peek(struct mlx5_eq *eq, struct mlx5_eqe *eqe);
 bool mlx5_eq_poll(struct mlx5_eq *eq, mlx5_eqe_fn *handle, void *data);
 void mlx5_eq_update_ci(struct mlx5_core_dev *dev, struct mlx5_eq *eq, bool arm);
 

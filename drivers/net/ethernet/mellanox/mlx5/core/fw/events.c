@@ -16,7 +16,6 @@
 #include "trace.h"
 
 enum {
-	EVENT_PORT_CHANGE = 0x09,
 	EVENT_COMMAND = 0x0a,
 	EVENT_PAGE_REQUEST = 0x0b,
 	EVENT_VPORT_CHANGE = 0x0d,
@@ -31,11 +30,13 @@ enum {
 #define LOW_NIBBLE 0xf
 
 #define SRQ_EVENTS (BIT_ULL(MLX5_QUEUE_SRQ_FATAL) | BIT_ULL(MLX5_QUEUE_SRQ_LIMIT))
+#define DCT_EVENTS (BIT_ULL(MLX5_QUEUE_DCT_DRAINED) | BIT_ULL(MLX5_QUEUE_DCT_BAD_KEY))
 #define QUEUE_EVENTS                                                                              \
 	(BIT_ULL(MLX5_QUEUE_PATH_MIGRATED) | BIT_ULL(MLX5_QUEUE_ESTABLISHED) |                    \
 	 BIT_ULL(MLX5_QUEUE_DRAINED) | BIT_ULL(MLX5_QUEUE_CQ_ERROR) | BIT_ULL(MLX5_QUEUE_FATAL) | \
 	 BIT_ULL(MLX5_QUEUE_MIGRATION_FAILED) | BIT_ULL(MLX5_QUEUE_INVALID_REQUEST) |             \
-	 BIT_ULL(MLX5_QUEUE_ACCESS_ERROR) | BIT_ULL(MLX5_QUEUE_LAST_WQE) | SRQ_EVENTS)
+	 BIT_ULL(MLX5_QUEUE_ACCESS_ERROR) | BIT_ULL(MLX5_QUEUE_LAST_WQE) | SRQ_EVENTS |           \
+	 BIT_ULL(MLX5_QUEUE_PORT_CHANGE))
 
 /* A lost link can fail thousands of queue pairs at once. */
 #define ASYNC_LOG_ENTRIES 12
@@ -46,22 +47,28 @@ static const struct {
 } control_eqs[MLX5_NUM_EQS] = {
 	[MLX5_EQ_COMMANDS] = { BIT_ULL(EVENT_COMMAND), MLX5_EQ_LOG_MIN },
 	[MLX5_EQ_PAGES] = { BIT_ULL(EVENT_PAGE_REQUEST), MLX5_EQ_LOG_MIN },
-	[MLX5_EQ_ASYNC] = { BIT_ULL(EVENT_PORT_CHANGE) | QUEUE_EVENTS, ASYNC_LOG_ENTRIES },
+	[MLX5_EQ_ASYNC] = { QUEUE_EVENTS, ASYNC_LOG_ENTRIES },
 };
 
 /* Returns false unless @eqe is about a kind of queue that we know. */
 bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event *event)
 {
-	if (eqe->type >= BITS_PER_LONG_LONG || !(QUEUE_EVENTS & BIT_ULL(eqe->type)))
+	if (eqe->type >= BITS_PER_LONG_LONG || !((QUEUE_EVENTS | DCT_EVENTS) & BIT_ULL(eqe->type)))
 		return false;
 
 	event->type = eqe->type;
+	event->eqe = eqe;
 	event->number = be32_to_cpu(eqe->queue.number) & MLX5_NUMBER_MASK;
 	if (eqe->type == MLX5_QUEUE_CQ_ERROR) {
 		event->kind = MLX5_KIND_CQ;
 		event->number = be32_to_cpu(eqe->cq_error.number) & MLX5_NUMBER_MASK;
 	} else if (SRQ_EVENTS & BIT_ULL(eqe->type)) {
 		event->kind = MLX5_KIND_SRQ;
+	} else if (DCT_EVENTS & BIT_ULL(eqe->type)) {
+		event->kind = MLX5_KIND_DCT;
+	} else if (eqe->type == MLX5_QUEUE_PORT_CHANGE) {
+		event->kind = MLX5_KIND_PORT;
+		event->number = 0;
 	} else if (eqe->queue.kind <= MLX5_KIND_SQ) {
 		event->kind = eqe->queue.kind;
 	} else {
@@ -84,9 +91,6 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 	case EVENT_PAGE_REQUEST:
 		mlx5_pages_event(dev, eqe);
 		break;
-	case EVENT_PORT_CHANGE:
-		mlx5_port_changed(dev);
-		break;
 	case EVENT_VPORT_CHANGE:
 		mlx5_eswitch_vport_changed(dev, be16_to_cpu(eqe->vport.number));
 		break;
@@ -100,6 +104,9 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 		mlx5_port_log_module(dev, eqe->module.number, eqe->module.status & LOW_NIBBLE,
 				     eqe->module.error & LOW_NIBBLE);
 		break;
+	case MLX5_QUEUE_PORT_CHANGE:
+		mlx5_port_changed(dev);
+		fallthrough;
 	default:
 		if (mlx5_decode_queue_event(eqe, &event))
 			atomic_notifier_call_chain(&dev->events.queue_chain, event.type, &event);
@@ -161,6 +168,7 @@ EXPORT_SYMBOL_GPL(mlx5_queue_events_unregister);
 static irqreturn_t control_interrupt(int irq, void *dev)
 {
 	poll_once(dev);
+	mlx5_page_faults_poll(dev);
 	return IRQ_HANDLED;
 }
 
@@ -181,6 +189,7 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 
 	spin_lock_init(&events->lock);
 	ATOMIC_INIT_NOTIFIER_HEAD(&events->queue_chain);
+	mlx5_page_faults_init(dev);
 	err = pci_request_irq(pdev, dev->vectors.control_msix, control_interrupt, NULL, dev,
 			      "mlx5_async@%s:%s", dev->device->bus->name, dev_name(dev->device));
 	if (err)
@@ -193,6 +202,8 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 			wanted |= BIT_ULL(EVENT_GENERAL);
 		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, port_module_event))
 			wanted |= BIT_ULL(EVENT_MODULE);
+		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, dct))
+			wanted |= DCT_EVENTS;
 		if (i == MLX5_EQ_ASYNC && dev->eswitch)
 			wanted |= BIT_ULL(EVENT_VPORT_CHANGE);
 		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,

@@ -44,7 +44,9 @@ int mlx5_hca_set_issi(struct mlx5_core_dev *dev)
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_SET_ISSI, set, sizeof(set));
 }
 
-static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t size)
+/* @function is 0 for @dev itself. */
+static int query_caps_of(struct mlx5_core_dev *dev, u16 function, u16 op_mod, void *caps,
+			 size_t size)
 {
 	void *out __free(kfree) = kmalloc(mlx5_bytes(query_hca_cap_out), GFP_KERNEL);
 	__be32 in[mlx5_words(query_hca_cap_in)] = {};
@@ -53,10 +55,29 @@ static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t 
 	if (!out)
 		return -ENOMEM;
 	mlx5_set(query_hca_cap_in, in, op_mod, op_mod);
+	mlx5_set(query_hca_cap_in, in, other_function, !!function);
+	mlx5_set(query_hca_cap_in, in, function_id, function);
 	err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_HCA_CAP, in, sizeof(in), out,
 			       mlx5_bytes(query_hca_cap_out));
 	if (!err)
 		memcpy(caps, mlx5_addr(query_hca_cap_out, out, capability), size);
+	return err;
+}
+
+static int query_caps(struct mlx5_core_dev *dev, u16 op_mod, void *caps, size_t size)
+{
+	return query_caps_of(dev, 0, op_mod, caps, size);
+}
+
+/* Of one of a PF's VFs or SFs */
+int mlx5_query_vhca_id(struct mlx5_core_dev *dev, u16 function, u16 *vhca_id)
+{
+	__be32 caps[mlx5_words(cmd_hca_cap)];
+	int err = query_caps_of(dev, function, CAP_OP_MOD(MLX5_CAPS_GENERAL, true), caps,
+				sizeof(caps));
+
+	if (!err)
+		*vhca_id = mlx5_get(cmd_hca_cap, caps, vhca_id);
 	return err;
 }
 
@@ -82,9 +103,6 @@ static int query_all_caps(struct mlx5_core_dev *dev)
 	struct mlx5_info *info = &dev->info;
 	int err = mlx5_query_caps(dev, MLX5_CAPS_GENERAL, info->caps, sizeof(info->caps));
 
-	/* A reset may have switched RoCE off. */
-	if (!err && !mlx5_cap(info, roce))
-		memset(info->roce_caps, 0, sizeof(info->roce_caps));
 	if (!err && mlx5_cap(info, atomic))
 		err = mlx5_query_caps(dev, MLX5_CAPS_ATOMIC, info->atomic_caps,
 				      sizeof(info->atomic_caps));
@@ -155,6 +173,18 @@ static int set_roce_caps(struct mlx5_core_dev *dev)
 	return set_caps(dev, MLX5_CAPS_ROCE, caps, sizeof(max_caps));
 }
 
+/* Firmware reports page faults on SRQs, XRC and DC only to a driver that asks for them. */
+static int set_odp_caps(struct mlx5_core_dev *dev)
+{
+	__be32 offered[mlx5_words(odp_scheme_cap)];
+	int err;
+
+	if (!mlx5_cap(&dev->info, pg))
+		return 0;
+	err = query_caps(dev, CAP_OP_MOD(MLX5_CAPS_ODP, false), offered, sizeof(offered));
+	return err ?: set_caps(dev, MLX5_CAPS_ODP, offered, sizeof(offered));
+}
+
 /* A PF says this for its whole host. */
 static int set_endianness(struct mlx5_core_dev *dev)
 {
@@ -183,7 +213,7 @@ int mlx5_hca_configure(struct mlx5_core_dev *dev)
 	err = set_atomic_caps(dev);
 	if (err)
 		return err;
-	return set_roce_caps(dev);
+	return set_odp_caps(dev) ?: set_roce_caps(dev);
 }
 
 int mlx5_hca_init(struct mlx5_core_dev *dev)
@@ -242,14 +272,71 @@ static int query_port_selection(struct mlx5_core_dev *dev)
 	return err;
 }
 
+static int query_special_keys(struct mlx5_core_dev *dev)
+{
+	__be32 in[mlx5_words(query_special_contexts_in)] = {};
+	__be32 out[mlx5_words(query_special_contexts_out)];
+	int err = mlx5_cmd_execute(dev, MLX5_CMD_OP_QUERY_SPECIAL_CONTEXTS, in, sizeof(in), out,
+				   sizeof(out));
+
+	if (err)
+		return err;
+	dev->info.null_key = mlx5_get(query_special_contexts_out, out, null_mkey);
+	dev->info.dump_fill_key = mlx5_get(query_special_contexts_out, out, dump_fill_mkey);
+	return 0;
+}
+
+/* What only processes have a use for */
+static int query_user_caps(struct mlx5_core_dev *dev)
+{
+	struct mlx5_info *info = &dev->info;
+	u64 objects = mlx5_get64(cmd_hca_cap, info->caps, general_obj_types);
+	const struct {
+		bool exists;
+		enum mlx5_cap_group group;
+		void *caps;
+		size_t size;
+	} groups[] = {
+		{ mlx5_cap(info, pg), MLX5_CAPS_ODP, info->odp_caps, sizeof(info->odp_caps) },
+		{ mlx5_cap(info, qos), MLX5_CAPS_QOS, info->qos_caps, sizeof(info->qos_caps) },
+		{ mlx5_cap(info, device_memory), MLX5_CAPS_MEMIC, info->memic_caps,
+		  sizeof(info->memic_caps) },
+		{ objects & MLX5_GENERAL_OBJ_TYPES_CAP_VIRTIO_NET_Q, MLX5_CAPS_VIRTIO,
+		  info->virtio_caps, sizeof(info->virtio_caps) },
+	};
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(groups) && !err; i++) {
+		memset(groups[i].caps, 0, groups[i].size);
+		if (groups[i].exists)
+			err = mlx5_query_caps(dev, groups[i].group, groups[i].caps, groups[i].size);
+	}
+	if (!err && (mlx5_cap(info, null_mkey) || mlx5_cap(info, dump_fill_mkey)))
+		err = query_special_keys(dev);
+	return err;
+}
+
+/* A reset may have switched RoCE off, and so may the user. The vport then never enables it. */
+static void settle_roce(struct mlx5_core_dev *dev)
+{
+	struct mlx5_info *info = &dev->info;
+
+	dev->offers_roce = mlx5_cap(info, roce);
+	if (dev->offers_roce && !dev->roce_disabled)
+		return;
+	mlx5_set(cmd_hca_cap, info->caps, roce, 0);
+	memset(info->roce_caps, 0, sizeof(info->roce_caps));
+}
+
 /* Capabilities are final only once the function runs. */
 int mlx5_hca_identify(struct mlx5_core_dev *dev)
 {
 	const struct mlx5_info *info = &dev->info;
-	int err = query_all_caps(dev) ?: query_port_selection(dev);
+	int err = query_all_caps(dev) ?: query_port_selection(dev) ?: query_user_caps(dev);
 
 	if (err)
 		return err;
+	settle_roce(dev);
 	err = query_adapter(dev);
 	if (err)
 		return err;

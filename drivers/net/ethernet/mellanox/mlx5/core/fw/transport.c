@@ -20,19 +20,21 @@ void mlx5_pa_mkey_encode(void *in, u32 pd)
 }
 EXPORT_SYMBOL_GPL(mlx5_pa_mkey_encode);
 
-int mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u32 *domain)
+int mlx5_transport_domain_alloc(struct mlx5_core_dev *dev, u16 uid, u32 *domain)
 {
 	__be32 in[mlx5_words(alloc_transport_domain_in)] = {};
 
+	mlx5_cmd_set_uid(in, uid);
 	return mlx5_cmd_create(dev, MLX5_CMD_OP_ALLOC_TRANSPORT_DOMAIN, in, sizeof(in), domain);
 }
 EXPORT_SYMBOL_GPL(mlx5_transport_domain_alloc);
 
-int mlx5_tis_create(struct mlx5_core_dev *dev, u32 domain, u8 affinity, bool never_fail_over,
-		    u32 *tis)
+int mlx5_tis_create(struct mlx5_core_dev *dev, u16 uid, u32 domain, u8 affinity,
+		    bool never_fail_over, u32 *tis)
 {
 	__be32 in[mlx5_words(create_tis_in)] = {};
 
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(create_tis_in, in, ctx.transport_domain, domain);
 	mlx5_set(create_tis_in, in, ctx.lag_tx_port_affinity, affinity);
 	mlx5_set(create_tis_in, in, ctx.strict_lag_tx_port_affinity, never_fail_over);
@@ -59,12 +61,13 @@ static void *rqt_message(const u32 *rqs, u32 count)
 	return in;
 }
 
-int mlx5_rqt_create(struct mlx5_core_dev *dev, const u32 *rqs, u32 count, u32 *rqt)
+int mlx5_rqt_create(struct mlx5_core_dev *dev, u16 uid, const u32 *rqs, u32 count, u32 *rqt)
 {
 	void *in __free(kvfree) = rqt_message(rqs, count);
 
 	if (!in)
 		return -ENOMEM;
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(create_rqt_in, in, rqt_context.rqt_max_size, count);
 	return mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_RQT, in, rqt_message_size(count), rqt);
 }
@@ -93,31 +96,32 @@ static void encode_rss(void *context, const struct mlx5_rss *rss)
 	mlx5_set(rx_hash_field_select, selector, selected_fields, rss->fields);
 }
 
-static int create_tir(struct mlx5_core_dev *dev, void *in, u32 domain, u32 *tir)
+static int create_tir(struct mlx5_core_dev *dev, u16 uid, void *in, u32 domain, u32 *tir)
 {
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(create_tir_in, in, ctx.transport_domain, domain);
 	return mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_TIR, in, mlx5_bytes(create_tir_in), tir);
 }
 
-int mlx5_tir_create(struct mlx5_core_dev *dev, u32 domain, u32 rq, u32 *tir)
+int mlx5_tir_create(struct mlx5_core_dev *dev, u16 uid, u32 domain, u32 rq, u32 *tir)
 {
 	__be32 in[mlx5_words(create_tir_in)] = {};
 
 	mlx5_set(create_tir_in, in, ctx.disp_type, MLX5_TIRC_DISP_TYPE_DIRECT);
 	mlx5_set(create_tir_in, in, ctx.inline_rqn, rq);
-	return create_tir(dev, in, domain, tir);
+	return create_tir(dev, uid, in, domain, tir);
 }
 EXPORT_SYMBOL_GPL(mlx5_tir_create);
 
-int mlx5_tir_create_rss(struct mlx5_core_dev *dev, u32 domain, u32 rqt, const struct mlx5_rss *rss,
-			u32 *tir)
+int mlx5_tir_create_rss(struct mlx5_core_dev *dev, u16 uid, u32 domain, u32 rqt,
+			const struct mlx5_rss *rss, u32 *tir)
 {
 	__be32 in[mlx5_words(create_tir_in)] = {};
 
 	mlx5_set(create_tir_in, in, ctx.disp_type, MLX5_TIRC_DISP_TYPE_INDIRECT);
 	mlx5_set(create_tir_in, in, ctx.indirect_table, rqt);
 	encode_rss(mlx5_addr(create_tir_in, in, ctx), rss);
-	return create_tir(dev, in, domain, tir);
+	return create_tir(dev, uid, in, domain, tir);
 }
 EXPORT_SYMBOL_GPL(mlx5_tir_create_rss);
 
@@ -135,6 +139,7 @@ EXPORT_SYMBOL_GPL(mlx5_tir_set_rss);
 /**
  * mlx5_tir_set_self_loopback() - choose which frames of its own transport domain a TIR takes
  * @dev: a function that has the capability self_lb_en_modifiable
+ * @uid: the TIR's
  * @tir: the TIR
  * @allowed: a mask of MLX5_TIRC_SELF_LB_BLOCK_*, whose bits allow in spite of their names
  *
@@ -142,11 +147,12 @@ EXPORT_SYMBOL_GPL(mlx5_tir_set_rss);
  *
  * Return: 0 or an error, as from mlx5_cmd_execute().
  */
-int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u32 tir, u8 allowed)
+int mlx5_tir_set_self_loopback(struct mlx5_core_dev *dev, u16 uid, u32 tir, u8 allowed)
 {
 	__be32 in[mlx5_words(modify_tir_in)] = {};
 
 	mlx5_set(modify_tir_in, in, tirn, tir);
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(modify_tir_in, in, bitmask.self_lb_en, 1);
 	mlx5_set(modify_tir_in, in, ctx.self_lb_block, allowed);
 	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_TIR, in, sizeof(in));
@@ -197,11 +203,12 @@ void mlx5_rq_encode(const struct mlx5_info *info, void *in, const struct mlx5_wq
 }
 EXPORT_SYMBOL_GPL(mlx5_rq_encode);
 
-int mlx5_sq_set_state(struct mlx5_core_dev *dev, u32 sq, enum mlx5_wq_state from,
+int mlx5_sq_set_state(struct mlx5_core_dev *dev, u16 uid, u32 sq, enum mlx5_wq_state from,
 		      enum mlx5_wq_state to)
 {
 	__be32 in[mlx5_words(modify_sq_in)] = {};
 
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(modify_sq_in, in, sqn, sq);
 	mlx5_set(modify_sq_in, in, sq_state, from);
 	mlx5_set(modify_sq_in, in, ctx.state, to);
@@ -209,11 +216,12 @@ int mlx5_sq_set_state(struct mlx5_core_dev *dev, u32 sq, enum mlx5_wq_state from
 }
 EXPORT_SYMBOL_GPL(mlx5_sq_set_state);
 
-int mlx5_rq_set_state(struct mlx5_core_dev *dev, u32 rq, enum mlx5_wq_state from,
+int mlx5_rq_set_state(struct mlx5_core_dev *dev, u16 uid, u32 rq, enum mlx5_wq_state from,
 		      enum mlx5_wq_state to)
 {
 	__be32 in[mlx5_words(modify_rq_in)] = {};
 
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(modify_rq_in, in, rqn, rq);
 	mlx5_set(modify_rq_in, in, rq_state, from);
 	mlx5_set(modify_rq_in, in, ctx.state, to);

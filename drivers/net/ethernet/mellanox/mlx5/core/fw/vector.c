@@ -164,6 +164,20 @@ void mlx5_vector_put_eq(struct mlx5_core_dev *dev, u32 index, u32 eq_number)
 }
 EXPORT_SYMBOL_GPL(mlx5_vector_put_eq);
 
+int mlx5_vector_of_eq(struct mlx5_core_dev *dev, u32 eq_number)
+{
+	for (u32 i = 0; i < dev->info.num_vectors; i++) {
+		const struct completion_eq *queue;
+
+		guard(spinlock_irq)(&dev->vectors.all[i].lock);
+		list_for_each_entry(queue, &dev->vectors.all[i].eqs, link)
+			if (queue->eq.ring.number == eq_number)
+				return i;
+	}
+	return -EINVAL;
+}
+EXPORT_SYMBOL_GPL(mlx5_vector_of_eq);
+
 int mlx5_cq_listen(struct mlx5_core_dev *dev, struct mlx5_cq_listener *listener)
 {
 	if (listener->vector >= dev->info.num_vectors)

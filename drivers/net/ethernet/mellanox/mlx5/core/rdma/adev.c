@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "eswitch/eswitch.h"
+#include "fw/hca.h"
 #include "fw/vport.h"
 #include "rdma/adev.h"
 #include "workqueue.h"
@@ -119,6 +120,36 @@ void mlx5_rdma_detach(struct mlx5_rdma_adev *pub)
 	disable_roce(pub, pub->num_members);
 }
 EXPORT_SYMBOL_GPL(mlx5_rdma_detach);
+
+/**
+ * mlx5_rdma_find_vport() - say which vport a port stands for
+ * @pub: the device
+ * @port: one of its ports, from 1
+ * @id: the result
+ *
+ * Return: 0, -EOPNOTSUPP unless the e-switch is in switchdev mode, or a command's error.
+ */
+int mlx5_rdma_find_vport(const struct mlx5_rdma_adev *pub, u32 port, struct mlx5_vport_id *id)
+{
+	struct mlx5_core_dev *pf = pub->dev;
+	const struct mlx5_vport *vport;
+
+	if (pub->num_ports == 1)
+		return -EOPNOTSUPP;
+	/* After the uplink come each member's vports, apart from the PF's own. */
+	for (u32 i = 1; i < pub->num_members && port > pf->eswitch->num_vports; i++) {
+		port -= pf->eswitch->num_vports - 1;
+		pf = pub->members[i];
+	}
+	vport = &pf->eswitch->vports[port - 1];
+	*id = (struct mlx5_vport_id){
+		.number = port == 1 ? MLX5_VPORT_UPLINK : vport->number,
+		.owner = mlx5_cap(&pf->info, vhca_id),
+		.has_function = port != 1 && READ_ONCE(vport->enabled),
+	};
+	return id->has_function ? mlx5_query_vhca_id(pf, vport->number, &id->vhca_id) : 0;
+}
+EXPORT_SYMBOL_GPL(mlx5_rdma_find_vport);
 
 /*
  * The driver core never repeats a probe that has failed. But a bond or a reset makes a

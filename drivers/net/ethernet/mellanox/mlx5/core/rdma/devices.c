@@ -60,13 +60,14 @@ int mlx5_rdma_devices_sync(struct mlx5_card *card, const struct mlx5_lag_view *v
 
 	for (u32 i = 0; i < card->num_ports; i++) {
 		const struct mlx5_lag_port_view *port = &view->ports[i];
+		int ret = 0;
 
 		/* Until firmware has destroyed a vport LAG, the master gets all ports' traffic. */
 		if (port->usable && lag->step < MLX5_LAG_STEP_VPORT_LAG)
-			err = add_or_update(&devices->ports[i], &members[i], 1, &port->uplink) ?:
-												 err;
+			ret = add_or_update(&devices->ports[i], &members[i], 1, &port->uplink);
 		else
 			remove_device(&devices->ports[i]);
+		err = ret ?: err;
 	}
 	return err;
 }

@@ -25,14 +25,13 @@ u32 mlx5_flow_find_room(const unsigned long *taken, u32 total, u32 wanted, u32 *
 }
 EXPORT_SYMBOL_IF_KUNIT(mlx5_flow_find_room);
 
-static u32 criteria_of(const struct mlx5_flow_fields *mask)
+static u32 criteria_of(const void *mask, u32 size)
 {
 	u32 criteria = 0;
 
-	if (!mem_is_zero(mask->headers, sizeof(mask->headers)))
-		criteria |= BIT(MLX5_CREATE_FLOW_GROUP_IN_MATCH_CRITERIA_ENABLE_OUTER_HEADERS);
-	if (!mem_is_zero(mask->misc, sizeof(mask->misc)))
-		criteria |= BIT(MLX5_CREATE_FLOW_GROUP_IN_MATCH_CRITERIA_ENABLE_MISC_PARAMETERS);
+	for (u32 part = 0; part < size / MLX5_MATCH_PART_SIZE; part++)
+		if (!mem_is_zero(mask + part * MLX5_MATCH_PART_SIZE, MLX5_MATCH_PART_SIZE))
+			criteria |= BIT(part);
 	return criteria;
 }
 
@@ -45,18 +44,19 @@ static int create_in_firmware(struct mlx5_core_dev *dev, struct mlx5_flow_group 
 	mlx5_flow_table_encode_id(group->table, in);
 	mlx5_set(create_flow_group_in, in, start_flow_index, group->start);
 	mlx5_set(create_flow_group_in, in, end_flow_index, group->start + group->size - 1);
-	mlx5_set(create_flow_group_in, in, match_criteria_enable, criteria_of(&group->mask));
+	mlx5_set(create_flow_group_in, in, match_criteria_enable,
+		 criteria_of(group->mask, group->mask_size));
+	memcpy(mlx5_addr(create_flow_group_in, in, match_criteria), group->mask, group->mask_size);
 	mlx5_set(create_flow_group_in, in, source_eswitch_owner_vhca_id_valid,
-		 !!mlx5_get(fte_match_set_misc, group->mask.misc, source_eswitch_owner_vhca_id));
-	memcpy(mlx5_addr(create_flow_group_in, in, match_criteria), &group->mask,
-	       sizeof(group->mask));
+		 !!mlx5_get(create_flow_group_in, in,
+			    match_criteria.misc_parameters.source_eswitch_owner_vhca_id));
 	return mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_FLOW_GROUP, in,
 			       mlx5_bytes(create_flow_group_in), &group->id);
 }
 
 /* Set aside room for a group whose first entry is taken. Nobody else finds the group yet. */
-static struct mlx5_flow_group *group_alloc(struct mlx5_flow_table *table,
-					   const struct mlx5_flow_fields *mask, u32 wanted)
+static struct mlx5_flow_group *group_alloc(struct mlx5_flow_table *table, const void *mask,
+					   u32 mask_size, u32 wanted)
 {
 	u32 start, size = mlx5_flow_find_room(table->grouped, table->size, wanted, &start);
 	struct mlx5_flow_group *group;
@@ -67,7 +67,8 @@ static struct mlx5_flow_group *group_alloc(struct mlx5_flow_table *table,
 	if (!group)
 		return ERR_PTR(-ENOMEM);
 	group->table = table;
-	group->mask = *mask;
+	memcpy(group->mask, mask, mask_size);
+	group->mask_size = mask_size;
 	group->start = start;
 	group->size = size;
 	__set_bit(0, group->used);
@@ -89,9 +90,8 @@ static void group_finish_command(struct mlx5_core_dev *dev, struct mlx5_flow_gro
 }
 
 /* Take a place in a group with @mask. Without one, give the size that a new group should have. */
-static struct mlx5_flow_group *take_index(struct mlx5_flow_table *table,
-					  const struct mlx5_flow_fields *mask, u32 *index,
-					  u32 *wanted)
+static struct mlx5_flow_group *take_index(struct mlx5_flow_table *table, const void *mask,
+					  u32 mask_size, u32 *index, u32 *wanted)
 {
 	struct mlx5_flow_group *group;
 	u32 entries = 0;
@@ -99,7 +99,7 @@ static struct mlx5_flow_group *take_index(struct mlx5_flow_table *table,
 	list_for_each_entry(group, &table->groups, link) {
 		u32 offset;
 
-		if (memcmp(&group->mask, mask, sizeof(*mask)))
+		if (group->mask_size != mask_size || memcmp(group->mask, mask, mask_size))
 			continue;
 		offset = find_first_zero_bit(group->used, group->size);
 		if (offset < group->size) {
@@ -110,24 +110,24 @@ static struct mlx5_flow_group *take_index(struct mlx5_flow_table *table,
 		entries += group->size;
 	}
 	/* An empty mask has only one value. */
-	*wanted = criteria_of(mask) ? max(entries, FIRST_GROUP_SIZE) : 1;
+	*wanted = mask_size ? max(entries, FIRST_GROUP_SIZE) : 1;
 	return NULL;
 }
 
 /* Take a place in @table for an entry with @mask. Returns the group that it lies in. */
 struct mlx5_flow_group *mlx5_flow_index_alloc(struct mlx5_core_dev *dev,
-					      struct mlx5_flow_table *table,
-					      const struct mlx5_flow_fields *mask, u32 *index)
+					      struct mlx5_flow_table *table, const void *mask,
+					      u32 mask_size, u32 *index)
 {
 	struct mlx5_flow_group *group;
 	u32 wanted;
 	int err;
 
 	scoped_guard(mutex, &dev->steering->lock) {
-		group = take_index(table, mask, index, &wanted);
+		group = take_index(table, mask, mask_size, index, &wanted);
 		if (group)
 			return group;
-		group = group_alloc(table, mask, wanted);
+		group = group_alloc(table, mask, mask_size, wanted);
 	}
 	if (IS_ERR(group))
 		return group;

@@ -25,7 +25,6 @@ struct mlx5_flow_table {
 	u32 id;
 	u32 size;
 	refcount_t users; /* its entries, entries that pass frames to it, and the LAG */
-	bool wanted; /* frames should meet it: it has users, or is about to */
 	struct mlx5_flow_table *miss; /* as firmware has it */
 	struct list_head groups;
 	unsigned long grouped[]; /* a bit for each entry that lies in a group */
@@ -34,20 +33,23 @@ struct mlx5_flow_table {
 struct mlx5_flow_group {
 	struct list_head link;
 	struct mlx5_flow_table *table;
-	struct mlx5_flow_fields mask;
+	u8 mask[mlx5_bytes(fte_match_param)];
+	u32 mask_size; /* the rest is zero */
 	u32 id;
 	u32 start;
 	u32 size;
 	unsigned long used[];
 };
 
-/* Received frames, the two sniffers' copies and the e-switch each have a chain of tables. */
-#define MLX5_FLOW_CHAINS 4
+/* Each direction has chains of tables for Ethernet, sniffers and RDMA; the FDB is one more. */
+#define MLX5_FLOW_CHAINS 7
 
 struct mlx5_steering {
 	__be32 caps[MLX5_FLOW_CHAINS][mlx5_words(flow_table_prop_layout)];
 
-	struct mutex chain_lock; /* protects roots, and each table's wanted and miss */
+	struct mutex chain_lock; /* protects the next two, and each table's miss */
+	/* Frames should meet these stages' tables, which have users or are about to. */
+	DECLARE_BITMAP(wanted, MLX5_FLOW_STAGES);
 	struct mlx5_flow_table *roots[MLX5_FLOW_CHAINS]; /* as firmware has them */
 	struct mlx5_flow_table *tables[MLX5_FLOW_STAGES]; /* changes under both locks */
 
@@ -55,17 +57,22 @@ struct mlx5_steering {
 	struct rhashtable entries;
 };
 
+static inline bool mlx5_flow_is_users(enum mlx5_flow_stage stage)
+{
+	return stage <= MLX5_FLOW_MULTICAST || stage >= MLX5_FLOW_RDMA_RX || mlx5_flow_is_tx(stage);
+}
+
 /* table.c */
 int mlx5_flow_query_caps(struct mlx5_core_dev *dev);
 struct mlx5_flow_table *mlx5_flow_table_get(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
 void mlx5_flow_table_put(struct mlx5_core_dev *dev, struct mlx5_flow_table *table);
 void mlx5_flow_table_encode_id(const struct mlx5_flow_table *table, void *in);
-enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, unsigned long present);
+enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, const unsigned long *present);
 
 /* group.c */
 struct mlx5_flow_group *mlx5_flow_index_alloc(struct mlx5_core_dev *dev,
-					      struct mlx5_flow_table *table,
-					      const struct mlx5_flow_fields *mask, u32 *index);
+					      struct mlx5_flow_table *table, const void *mask,
+					      u32 mask_size, u32 *index);
 void mlx5_flow_index_free(struct mlx5_core_dev *dev, struct mlx5_flow_group *group, u32 index);
 u32 mlx5_flow_find_room(const unsigned long *taken, u32 total, u32 wanted, u32 *start);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rules, and the entries that carry them. */
 #include <linux/cleanup.h>
+#include <linux/jhash.h>
 #include <linux/rhashtable.h>
 #include <linux/slab.h>
 
@@ -13,15 +14,9 @@
 /* Each change to an entry sends all its destinations again. */
 #define MAX_RULES_PER_ENTRY 256
 
-struct flow_key {
-	struct mlx5_flow_match match;
-	u32 stage;
-};
-
 struct flow_entry {
 	struct rhash_head node;
 	struct rcu_head rcu;
-	struct flow_key key;
 	u32 users; /* its rules, and those being added or removed; under mlx5_steering.lock */
 
 	struct mutex lock; /* protects what follows, and is held for the entry's commands */
@@ -32,18 +27,41 @@ struct flow_entry {
 	u32 index;
 	bool in_firmware;
 	struct list_head rules;
+
+	/* What it is found by */
+	enum mlx5_flow_stage stage;
+	u32 size; /* of its mask, up to the last part that is not zero */
+	u8 match[]; /* that mask, and then as much of the value */
 };
 
 struct mlx5_flow_rule {
 	struct list_head link;
 	struct flow_entry *entry;
+	bool has_destination;
 	__be32 destination[mlx5_words(dest_format_struct)];
 };
 
+/* An entry is its own key. */
+static u32 entry_hash(const void *data, u32 unused, u32 seed)
+{
+	const struct flow_entry *entry = data;
+
+	return jhash(entry->match, 2 * entry->size, seed + entry->stage);
+}
+
+static int entry_differs(struct rhashtable_compare_arg *arg, const void *data)
+{
+	const struct flow_entry *key = arg->key, *entry = data;
+
+	return key->stage != entry->stage || key->size != entry->size ||
+	       memcmp(key->match, entry->match, 2 * key->size);
+}
+
 static const struct rhashtable_params entry_params = {
 	.head_offset = offsetof(struct flow_entry, node),
-	.key_offset = offsetof(struct flow_entry, key),
-	.key_len = sizeof(struct flow_key),
+	.hashfn = entry_hash,
+	.obj_hashfn = entry_hash,
+	.obj_cmpfn = entry_differs,
 	.automatic_shrinking = true,
 };
 
@@ -82,9 +100,33 @@ static size_t entry_message_size(u32 destinations)
 	return mlx5_bytes(set_fte_in) + destinations * mlx5_bytes(dest_format_struct);
 }
 
+static void encode_action(void *context, const struct flow_entry *entry, u32 destinations)
+{
+	const struct mlx5_flow_action *action = &entry->action;
+	u32 flags = MLX5_FLOW_CONTEXT_ACTION_FWD_DEST;
+
+	if (!destinations)
+		flags = action->deliver ? MLX5_FLOW_CONTEXT_ACTION_ALLOW :
+					  MLX5_FLOW_CONTEXT_ACTION_DROP;
+	if (action->counter.is_set)
+		flags |= MLX5_FLOW_CONTEXT_ACTION_COUNT;
+	if (action->modify_header.is_set)
+		flags |= MLX5_FLOW_CONTEXT_ACTION_MOD_HDR;
+	if (action->reformat.is_set)
+		flags |= MLX5_FLOW_CONTEXT_ACTION_PACKET_REFORMAT;
+	if (action->decap)
+		flags |= MLX5_FLOW_CONTEXT_ACTION_DECAP;
+	mlx5_set(flow_context, context, action, flags);
+	mlx5_set(flow_context, context, flow_tag, action->tag);
+	mlx5_set(flow_context, context, destination_list_size, destinations);
+	mlx5_set(flow_context, context, flow_counter_list_size, action->counter.is_set);
+	mlx5_set(flow_context, context, modify_header_id, action->modify_header.number);
+	mlx5_set(flow_context, context, packet_reformat_id, action->reformat.number);
+}
+
 static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 {
-	size_t room = entry_message_size(list_count_nodes(&entry->rules) + 1);
+	size_t room = entry_message_size(list_count_nodes(&entry->rules) + 2);
 	const struct mlx5_flow_rule *rule;
 	void *context;
 	u32 count = 0;
@@ -95,7 +137,7 @@ static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 	if (!in)
 		return -ENOMEM;
 	list_for_each_entry(rule, &entry->rules, link)
-		if (entry->action.deliver && is_first_with_destination(rule))
+		if (rule->has_destination && is_first_with_destination(rule))
 			memcpy(in + entry_message_size(count++), rule->destination,
 			       sizeof(rule->destination));
 	if (entry->next)
@@ -111,12 +153,13 @@ static int entry_write(struct mlx5_core_dev *dev, struct flow_entry *entry)
 	}
 	context = mlx5_addr(set_fte_in, in, flow_context);
 	mlx5_set(flow_context, context, group_id, entry->group->id);
-	mlx5_set(flow_context, context, flow_tag, entry->action.tag);
-	mlx5_set(flow_context, context, action,
-		 count ? MLX5_FLOW_CONTEXT_ACTION_FWD_DEST : MLX5_FLOW_CONTEXT_ACTION_DROP);
-	mlx5_set(flow_context, context, destination_list_size, count);
-	memcpy(mlx5_addr(flow_context, context, match_value), &entry->key.match.value,
-	       sizeof(entry->key.match.value));
+	memcpy(mlx5_addr(flow_context, context, match_value), entry->match + entry->size,
+	       entry->size);
+	encode_action(context, entry, count);
+	/* The counter follows the destinations, in the same list. */
+	if (entry->action.counter.is_set)
+		mlx5_set(flow_counter_list, in + entry_message_size(count++), flow_counter_id,
+			 entry->action.counter.number);
 
 	err = mlx5_cmd_write(dev, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY, in, entry_message_size(count));
 	entry->in_firmware |= !err;
@@ -155,48 +198,45 @@ static void entry_withdraw(struct mlx5_core_dev *dev, struct flow_entry *entry)
  */
 static int entry_place(struct mlx5_core_dev *dev, struct flow_entry *entry)
 {
-	if (entry->action.dont_trap) {
-		entry->next = mlx5_flow_table_get(dev, entry->key.stage + 1);
+	if (entry->action.dont_trap || entry->action.to_default) {
+		entry->next = mlx5_flow_table_get(dev, entry->action.dont_trap ? entry->stage + 1 :
+										 MLX5_FLOW_DEFAULT);
 		if (IS_ERR(entry->next))
 			return PTR_ERR(entry->next);
 	}
-	entry->table = mlx5_flow_table_get(dev, entry->key.stage);
+	entry->table = mlx5_flow_table_get(dev, entry->stage);
 	if (IS_ERR(entry->table))
 		return PTR_ERR(entry->table);
-	entry->group = mlx5_flow_index_alloc(dev, entry->table, &entry->key.match.mask,
+	entry->group = mlx5_flow_index_alloc(dev, entry->table, entry->match, entry->size,
 					     &entry->index);
 	return PTR_ERR_OR_ZERO(entry->group);
 }
 
 static struct flow_entry *entry_get(struct mlx5_steering *steering, enum mlx5_flow_stage stage,
-				    const struct mlx5_flow_match *match)
+				    const u8 *mask, const u8 *value, size_t size)
 {
-	struct flow_key key = { *match, stage };
-	struct flow_entry *entry;
-	int err;
+	struct flow_entry *entry, *new __free(kfree) = NULL;
 
-	for (size_t i = 0; i < sizeof(match->mask); i++)
-		((u8 *)&key.match.value)[i] &= ((const u8 *)&match->mask)[i];
-
-	guard(mutex)(&steering->lock);
-	entry = rhashtable_lookup_fast(&steering->entries, &key, entry_params);
-	if (entry) {
-		entry->users++;
-		return entry;
+	while (size && mem_is_zero(mask + size - MLX5_MATCH_PART_SIZE, MLX5_MATCH_PART_SIZE))
+		size -= MLX5_MATCH_PART_SIZE;
+	new = kzalloc(struct_size(new, match, 2 * size), GFP_KERNEL_ACCOUNT);
+	if (!new)
+		return ERR_PTR(-ENOMEM);
+	mutex_init(&new->lock);
+	INIT_LIST_HEAD(&new->rules);
+	new->stage = stage;
+	new->size = size;
+	for (size_t i = 0; i < size; i++) {
+		new->match[i] = mask[i];
+		new->match[size + i] = value[i] & mask[i];
 	}
 
-	entry = kzalloc(sizeof(*entry), GFP_KERNEL_ACCOUNT);
-	if (!entry)
-		return ERR_PTR(-ENOMEM);
-	entry->key = key;
-	entry->users = 1;
-	mutex_init(&entry->lock);
-	INIT_LIST_HEAD(&entry->rules);
-	err = rhashtable_insert_fast(&steering->entries, &entry->node, entry_params);
-	if (!err)
-		return entry;
-	kfree(entry);
-	return ERR_PTR(err);
+	guard(mutex)(&steering->lock);
+	entry = rhashtable_lookup_get_insert_key(&steering->entries, new, &new->node, entry_params);
+	entry = entry ?: no_free_ptr(new);
+	if (!IS_ERR(entry))
+		entry->users++;
+	return entry;
 }
 
 static void entry_put(struct mlx5_steering *steering, struct flow_entry *entry)
@@ -209,10 +249,20 @@ static void entry_put(struct mlx5_steering *steering, struct flow_entry *entry)
 	kfree_rcu(entry, rcu);
 }
 
+static bool is_same(struct mlx5_flow_object a, struct mlx5_flow_object b)
+{
+	return a.is_set == b.is_set && a.number == b.number;
+}
+
 static int check_can_share(struct flow_entry *entry, const struct mlx5_flow_action *action)
 {
-	if (entry->action.deliver != action->deliver ||
-	    entry->action.dont_trap != action->dont_trap || entry->action.tag != action->tag)
+	const struct mlx5_flow_action *old = &entry->action;
+
+	if (old->deliver != action->deliver || old->dont_trap != action->dont_trap ||
+	    old->to_default != action->to_default || old->decap != action->decap ||
+	    old->tag != action->tag || !is_same(old->table, action->table) ||
+	    !is_same(old->counter, action->counter) || !is_same(old->reformat, action->reformat) ||
+	    !is_same(old->modify_header, action->modify_header))
 		return -EEXIST;
 	return list_count_nodes(&entry->rules) < MAX_RULES_PER_ENTRY ? 0 : -ENOSPC;
 }
@@ -252,10 +302,12 @@ static bool allows_dont_trap(enum mlx5_flow_stage stage)
 }
 
 /**
- * mlx5_flow_add() - add a rule
+ * mlx5_flow_add_param() - add a rule
  * @dev: the function
  * @stage: when frames meet it
- * @match: the frames that it is for
+ * @mask: the start of an fte_match_param, with the bits that count
+ * @value: and of another, with what they must be
+ * @size: of each, in whole parts
  * @action: what becomes of them
  *
  * Rules of one stage with the same match each get a copy of the frame. Of those
@@ -266,25 +318,31 @@ static bool allows_dont_trap(enum mlx5_flow_stage stage)
  * destination; -ENOSPC if the stage is full; -EOPNOTSUPP if the card lacks the stage;
  * -EINVAL for an action that it cannot have; or a command's error.
  */
-struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
-				     const struct mlx5_flow_match *match,
-				     const struct mlx5_flow_action *action)
+struct mlx5_flow_rule *mlx5_flow_add_param(struct mlx5_core_dev *dev, enum mlx5_flow_stage stage,
+					   const void *mask, const void *value, size_t size,
+					   const struct mlx5_flow_action *action)
 {
 	struct mlx5_flow_rule *rule __free(kfree) = kzalloc(sizeof(*rule), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!rule)
 		return ERR_PTR(-ENOMEM);
-	if (action->tag > MAX_TAG || (action->dont_trap && !allows_dont_trap(stage)))
+	if (action->tag > MAX_TAG || (action->dont_trap && !allows_dont_trap(stage)) ||
+	    (action->to_default && stage >= MLX5_FLOW_DEFAULT))
 		return ERR_PTR(-EINVAL);
 
-	if (stage >= MLX5_FLOW_FDB_SEND_TO_VPORT)
+	rule->has_destination = action->deliver &&
+				(action->table.is_set || !mlx5_flow_is_tx(stage));
+	if (stage >= MLX5_FLOW_FDB_SEND_TO_VPORT && stage <= MLX5_FLOW_FDB_MISS)
 		encode_vport(dev, rule->destination, &action->vport);
+	else if (action->table.is_set)
+		encode_destination(rule->destination, MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE,
+				   action->table.number);
 	else
 		encode_destination(rule->destination, MLX5_IFC_FLOW_DESTINATION_TYPE_TIR,
 				   action->tir);
 
-	rule->entry = entry_get(dev->steering, stage, match);
+	rule->entry = entry_get(dev->steering, stage, mask, value, size);
 	if (IS_ERR(rule->entry))
 		return ERR_CAST(rule->entry);
 	err = rule_attach(dev, rule, action);
@@ -293,7 +351,7 @@ struct mlx5_flow_rule *mlx5_flow_add(struct mlx5_core_dev *dev, enum mlx5_flow_s
 	entry_put(dev->steering, rule->entry);
 	return ERR_PTR(err);
 }
-EXPORT_SYMBOL_GPL(mlx5_flow_add);
+EXPORT_SYMBOL_GPL(mlx5_flow_add_param);
 
 /**
  * mlx5_flow_del() - remove a rule

@@ -13,18 +13,13 @@
 /* Firmware's types of flow table */
 enum {
 	TABLE_NIC_RX = 0,
+	TABLE_NIC_TX = 1,
 	TABLE_FDB = 4,
 	TABLE_SNIFFER_RX = 5,
 	TABLE_SNIFFER_TX = 6,
+	TABLE_RDMA_RX = 7,
+	TABLE_RDMA_TX = 8,
 };
-
-/* A set of stages is one word. */
-static_assert(MLX5_FLOW_STAGES <= BITS_PER_LONG);
-
-/* Frames reach these stages only by a rule, never by a miss in the table before. */
-#define SIDE_STAGES                                                       \
-	(BIT(MLX5_FLOW_NETDEV_ADDRESS) | BIT(MLX5_FLOW_NETDEV_PROTOCOL) | \
-	 BIT(MLX5_FLOW_FDB_DESTINATION))
 
 static const struct {
 	u8 table_type;
@@ -34,7 +29,10 @@ static const struct {
 	{ TABLE_NIC_RX, MLX5_FLOW_USER, MLX5_FLOW_LEFTOVERS },
 	{ TABLE_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX, MLX5_FLOW_SNIFFER_RX },
 	{ TABLE_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX, MLX5_FLOW_SNIFFER_TX },
+	{ TABLE_NIC_TX, MLX5_FLOW_USER_TX, MLX5_FLOW_USER_TX_LAST },
 	{ TABLE_FDB, MLX5_FLOW_FDB_SEND_TO_VPORT, MLX5_FLOW_FDB_MISS },
+	{ TABLE_RDMA_RX, MLX5_FLOW_RDMA_RX, MLX5_FLOW_RDMA_TX - 1 },
+	{ TABLE_RDMA_TX, MLX5_FLOW_RDMA_TX, MLX5_FLOW_STAGES - 1 },
 };
 
 static u32 chain_of(enum mlx5_flow_stage stage)
@@ -51,8 +49,11 @@ static u32 level_of(enum mlx5_flow_stage stage)
 	return stage - chains[chain_of(stage)].first;
 }
 
-#define stage_cap(dev, stage, field) \
-	mlx5_get(flow_table_prop_layout, (dev)->steering->caps[chain_of(stage)], field)
+const void *mlx5_flow_caps(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	return dev->steering->caps[chain_of(stage)];
+}
+EXPORT_SYMBOL_GPL(mlx5_flow_caps);
 
 static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
 {
@@ -63,20 +64,23 @@ static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage sta
 		[MLX5_FLOW_NETDEV_ADDRESS] = 13,
 		[MLX5_FLOW_NETDEV_PROTOCOL] = 6,
 		[MLX5_FLOW_LEFTOVERS] = 6,
+		[MLX5_FLOW_USER_TX... MLX5_FLOW_USER_TX_LAST] = 16,
 		[MLX5_FLOW_FDB_SEND_TO_VPORT... MLX5_FLOW_FDB_MISS] = 15,
+		[MLX5_FLOW_RDMA_RX... MLX5_FLOW_STAGES - 1] = 16,
 	};
 
-	return min_t(u32, log_sizes[stage], stage_cap(dev, stage, log_max_ft_size));
+	return min_t(u32, log_sizes[stage], mlx5_flow_cap(dev, stage, log_max_ft_size));
 }
 
 bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
 {
-	if (stage >= MLX5_FLOW_STAGES || !stage_cap(dev, stage, ft_support))
+	if (stage >= MLX5_FLOW_STAGES || !mlx5_flow_cap(dev, stage, ft_support))
 		return false;
 	return chains[chain_of(stage)].first == chains[chain_of(stage)].last ||
-	       (level_of(stage) < stage_cap(dev, stage, max_ft_level) &&
-		stage_cap(dev, stage, modify_root) && stage_cap(dev, stage, flow_table_modify) &&
-		stage_cap(dev, stage, identified_miss_table_mode));
+	       (level_of(stage) < mlx5_flow_cap(dev, stage, max_ft_level) &&
+		mlx5_flow_cap(dev, stage, modify_root) &&
+		mlx5_flow_cap(dev, stage, flow_table_modify) &&
+		mlx5_flow_cap(dev, stage, identified_miss_table_mode));
 }
 EXPORT_SYMBOL_GPL(mlx5_flow_supported);
 
@@ -110,6 +114,12 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 
 	memcpy(steering->caps[0],
 	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive), size);
+	memcpy(steering->caps[chain_of(MLX5_FLOW_USER_TX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit), size);
+	memcpy(steering->caps[chain_of(MLX5_FLOW_RDMA_RX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive_rdma), size);
+	memcpy(steering->caps[chain_of(MLX5_FLOW_RDMA_TX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit_rdma), size);
 	/* A sniffer's queue is an ordinary one, which other rules may name too. */
 	if (!mlx5_get(flow_table_nic_cap, all, allow_sniffer_and_nic_rx_shared_tir))
 		return 0;
@@ -128,29 +138,27 @@ void mlx5_flow_table_encode_id(const struct mlx5_flow_table *table, void *in)
 	mlx5_set(destroy_flow_table_in, in, table_id, table->id);
 }
 
-static enum mlx5_flow_stage first_from(u32 chain, u32 stage, unsigned long present)
+/* Frames reach these stages only by a rule, never by a miss in the table before. */
+static bool is_side_stage(enum mlx5_flow_stage stage)
 {
-	present &= ~SIDE_STAGES;
-	stage = find_next_bit(&present, MLX5_FLOW_STAGES, stage);
-	return stage <= chains[chain].last ? stage : MLX5_FLOW_STAGES;
+	return stage == MLX5_FLOW_NETDEV_ADDRESS || stage == MLX5_FLOW_NETDEV_PROTOCOL ||
+	       stage == MLX5_FLOW_FDB_DESTINATION;
+}
+
+static enum mlx5_flow_stage first_from(u32 chain, u32 stage, const unsigned long *present)
+{
+	for_each_set_bit_from(stage, present, chains[chain].last + 1)
+		if (!is_side_stage(stage))
+			return stage;
+	return MLX5_FLOW_STAGES;
 }
 
 /* Where a miss leads when the stages in @present have tables; MLX5_FLOW_STAGES is nowhere. */
-enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, unsigned long present)
+enum mlx5_flow_stage mlx5_flow_after_miss(enum mlx5_flow_stage stage, const unsigned long *present)
 {
 	return first_from(chain_of(stage), stage + 1, present);
 }
 EXPORT_SYMBOL_IF_KUNIT(mlx5_flow_after_miss);
-
-static unsigned long stages_in_use(const struct mlx5_steering *steering)
-{
-	unsigned long present = 0;
-
-	for (u32 stage = 0; stage < MLX5_FLOW_STAGES; stage++)
-		if (steering->tables[stage] && steering->tables[stage]->wanted)
-			present |= BIT(stage);
-	return present;
-}
 
 static struct mlx5_flow_table *table_at(const struct mlx5_steering *steering, u32 stage)
 {
@@ -160,7 +168,7 @@ static struct mlx5_flow_table *table_at(const struct mlx5_steering *steering, u3
 static struct mlx5_flow_table *wanted_miss(const struct mlx5_steering *steering,
 					   enum mlx5_flow_stage stage)
 {
-	return table_at(steering, mlx5_flow_after_miss(stage, stages_in_use(steering)));
+	return table_at(steering, mlx5_flow_after_miss(stage, steering->wanted));
 }
 
 static void encode_miss(void *context, enum mlx5_flow_stage stage,
@@ -200,7 +208,7 @@ static int update_miss(struct mlx5_core_dev *dev, struct mlx5_flow_table *table)
 static int update_root(struct mlx5_core_dev *dev, u32 chain)
 {
 	struct mlx5_steering *steering = dev->steering;
-	u32 first = first_from(chain, chains[chain].first, stages_in_use(steering));
+	u32 first = first_from(chain, chains[chain].first, steering->wanted);
 	__be32 in[mlx5_words(set_flow_table_root_in)] = {};
 	struct mlx5_flow_table *root = table_at(steering, first);
 	int err;
@@ -248,6 +256,12 @@ static struct mlx5_flow_table *table_create(struct mlx5_core_dev *dev, enum mlx5
 	mlx5_set(create_flow_table_in, in, table_type, chains[chain_of(stage)].table_type);
 	mlx5_set(flow_table_context, context, level, level_of(stage));
 	mlx5_set(flow_table_context, context, log_size, log_size);
+	if (mlx5_flow_is_users(stage)) {
+		mlx5_set(flow_table_context, context, decap_en, mlx5_flow_cap(dev, stage, decap));
+		mlx5_set(flow_table_context, context, reformat_en,
+			 mlx5_flow_cap(dev, stage, reformat) ||
+				 mlx5_flow_cap(dev, stage, reformat_l3_tunnel_to_l2));
+	}
 	encode_miss(context, stage, table->miss);
 	err = mlx5_cmd_create(dev, MLX5_CMD_OP_CREATE_FLOW_TABLE, in, sizeof(in), &table->id);
 	if (err) {
@@ -267,7 +281,7 @@ static void table_destroy(struct mlx5_core_dev *dev, struct mlx5_flow_table *tab
 	u32 chain = chain_of(table->stage);
 
 	lockdep_assert_held(&steering->chain_lock);
-	table->wanted = false;
+	__clear_bit(table->stage, steering->wanted);
 	if (relink(dev, chain) || !list_empty(&table->groups))
 		return;
 
@@ -307,7 +321,7 @@ struct mlx5_flow_table *mlx5_flow_table_get(struct mlx5_core_dev *dev, enum mlx5
 	if (IS_ERR(table) || refcount_inc_not_zero(&table->users))
 		return table;
 
-	table->wanted = true;
+	__set_bit(stage, dev->steering->wanted);
 	err = relink(dev, chain_of(stage));
 	if (err) {
 		table_destroy(dev, table);

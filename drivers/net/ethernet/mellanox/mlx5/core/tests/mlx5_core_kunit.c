@@ -250,8 +250,9 @@ KUNIT_ARRAY_PARAM_DESC(miss, miss_cases, name);
 static void misses_lead_on(struct kunit *test)
 {
 	const struct miss_case *row = test->param_value;
+	DECLARE_BITMAP(present, MLX5_FLOW_STAGES) = { row->present };
 
-	KUNIT_EXPECT_EQ(test, mlx5_flow_after_miss(row->from, row->present), row->to);
+	KUNIT_EXPECT_EQ(test, mlx5_flow_after_miss(row->from, present), row->to);
 }
 
 static void flow_groups_shrink_to_fit(struct kunit *test)

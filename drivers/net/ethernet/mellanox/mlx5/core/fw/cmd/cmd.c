@@ -402,6 +402,7 @@ int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, si
 {
 	return execute(dev, opcode, in, in_len, out, out_len, true);
 }
+EXPORT_SYMBOL_GPL(mlx5_cmd_execute_quietly);
 
 int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len)
 {
@@ -411,20 +412,22 @@ int mlx5_cmd_write(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_le
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_write);
 
-int mlx5_cmd_simple(struct mlx5_core_dev *dev, u16 opcode, u32 object)
+int mlx5_cmd_simple_as(struct mlx5_core_dev *dev, u16 uid, u16 opcode, u32 object)
 {
 	__be32 in[mlx5_words(dealloc_uar_in)] = {};
 
+	mlx5_cmd_set_uid(in, uid);
 	mlx5_set(dealloc_uar_in, in, uar, object);
 	return mlx5_cmd_write(dev, opcode, in, sizeof(in));
 }
-EXPORT_SYMBOL_GPL(mlx5_cmd_simple);
+EXPORT_SYMBOL_GPL(mlx5_cmd_simple_as);
 
 static struct mlx5_cmd_request *prepare_simple(struct mlx5_core_dev *dev,
 					       const struct mlx5_simple_cmd *simple)
 {
 	__be32 in[mlx5_words(dealloc_uar_in)] = {};
 
+	mlx5_cmd_set_uid(in, simple->uid);
 	mlx5_set(dealloc_uar_in, in, uar, simple->object);
 	return prepare(dev, simple->opcode, in, sizeof(in), mlx5_bytes(nop_out));
 }
@@ -508,7 +511,7 @@ static bool late_answer_leaks(struct mlx5_core_dev *dev, struct mlx5_cmd_request
 	if (!undo.opcode)
 		return false;
 	mlx5_cmd_undo_complete(&undo, out);
-	err = mlx5_cmd_write(dev, undo.opcode, undo.in, undo.in_len);
+	err = mlx5_cmd_undo_run(dev, &undo, false);
 	/* If this has timed out too, its own answer will tell. */
 	return err && err != -ETIMEDOUT;
 }

@@ -31,20 +31,6 @@ struct mlx5_cmd {
 	bool leaked; /* one of those has left an object in firmware */
 };
 
-/**
- * struct mlx5_cmd_undo - the command that undoes another
- * @in: its input
- * @in_len: the length of that
- * @opcode: 0 if there is nothing to undo
- * @repeatable: Firmware may accept the other command twice for one object.
- */
-struct mlx5_cmd_undo {
-	__be32 in[mlx5_words(delete_fte_in)];
-	u16 in_len;
-	u16 opcode;
-	bool repeatable;
-};
-
 void mlx5_cmd_init(struct mlx5_core_dev *dev);
 int mlx5_cmd_start(struct mlx5_core_dev *dev);
 void mlx5_cmd_stop(struct mlx5_core_dev *dev);
@@ -53,8 +39,6 @@ bool mlx5_cmd_is_lost(struct mlx5_core_dev *dev);
 /* Collect the answers in @slots. Harmless for a slot that has none. */
 void mlx5_cmd_collect(struct mlx5_core_dev *dev, unsigned long slots);
 void mlx5_cmd_wake_all(struct mlx5_core_dev *dev);
-int mlx5_cmd_execute_quietly(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,
-			     void *out, size_t out_len);
 
 /* info.c */
 const char *mlx5_cmd_name(u16 opcode);
@@ -62,9 +46,5 @@ bool mlx5_cmd_destroys(u16 opcode);
 const char *mlx5_cmd_status_name(u8 status);
 int mlx5_cmd_status_errno(u8 status);
 const char *mlx5_cmd_delivery_name(u8 delivery);
-
-/* undo.c */
-void mlx5_cmd_undo_prepare(struct mlx5_cmd_undo *undo, u16 opcode, const void *in);
-void mlx5_cmd_undo_complete(struct mlx5_cmd_undo *undo, const void *out);
 
 #endif

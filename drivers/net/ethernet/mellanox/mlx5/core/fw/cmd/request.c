@@ -20,6 +20,8 @@
 /* A DMA pool never shrinks, so a command that needs more mailboxes has a pool of its own. */
 #define MAX_SHARED_MAILBOXES 64
 
+#define STATUS_BAD_RESOURCE_STATE 0x09
+
 struct mlx5_mailbox {
 	u8 data[MAILBOX_DATA_SIZE];
 	u8 reserved0[48];
@@ -148,6 +150,10 @@ int mlx5_cmd_request_decode(struct mlx5_core_dev *dev, const struct mlx5_cmd_req
 		       min_t(size_t, out_len - done, MAILBOX_DATA_SIZE));
 
 	status = mlx5_get(nop_out, out, status);
+	/* Only firmware knows which of a process's DEVX objects need each other, so we ask it. */
+	if (status == STATUS_BAD_RESOURCE_STATE &&
+	    mlx5_get(alloc_pd_in, (const void *)req->entry.in, uid))
+		quiet = true;
 	if (status && !quiet)
 		mlx5_err(dev, "%s failed: %s (%#x), syndrome %#x\n", mlx5_cmd_name(req->opcode),
 			 mlx5_cmd_status_name(status), status, mlx5_get(nop_out, out, syndrome));
