@@ -193,7 +193,7 @@ static void time_out_a_destroy(struct ibv_context *ctx, const char *fault)
 	assert_int_equal(uar_alloc(ctx, &uar), 0);
 	model("fault %s DEALLOC_UAR", fault);
 	set_command_timeout(200);
-	assert_int_equal(uar_destroy(ctx, uar.handle), 0);
+	assert_int_equal(uar_destroy(ctx, uar.handle), ETIMEDOUT);
 	set_command_timeout(60000);
 	assert_int_equal(kernel_log_count("DEALLOC_UAR timed out waiting for firmware"), 1);
 }
@@ -297,7 +297,7 @@ TEST(late_creates_are_undone)
 	assert_true(try_to_make(ctx, &all));
 	must(try_to_destroy(&all, 0));
 	close_device(ctx);
-	objects = model_stat("objects");
+	objects = model_objects();
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		ctx = ibv_open_device(device);
@@ -306,7 +306,7 @@ TEST(late_creates_are_undone)
 		answer_and_expect(kinds[i].destroy);
 		must(try_to_destroy(&all, 0));
 		close_device(ctx);
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 	wait_until(pinned_pages() == pinned);
 }
@@ -330,12 +330,12 @@ TEST(late_flow_tables_groups_and_entries_are_undone)
 	((struct ibv_flow_spec_eth *)other_value.specs)->val.src_mac[1] ^= 1;
 	((struct ibv_flow_spec_eth *)other_mask.specs)->mask.src_mac[1] = 0;
 	raw_attach(qp, raw_rule(0));
-	objects = model_stat("objects");
+	objects = model_objects();
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		make_late(kinds[i].create, 0);
 		assert_null(ibv_create_flow(qp, &kinds[i].rule->attr));
 		answer_and_expect(kinds[i].destroy);
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 }
 

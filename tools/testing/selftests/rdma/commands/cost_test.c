@@ -157,7 +157,7 @@ static void make_regions_and_stop(void *device)
 TEST(exit_destroys_objects_in_all_its_slots_at_once)
 {
 	struct ibv_device *device = open_device("mlx5_0")->device;
-	long objects = model_stat("objects");
+	long objects = model_objects();
 	pid_t child = in_child(make_regions_and_stop, device);
 
 	assert_int_equal(waitpid(child, NULL, WUNTRACED), child);
@@ -167,5 +167,5 @@ TEST(exit_destroys_objects_in_all_its_slots_at_once)
 	model("fault clear");
 	model("fault release");
 	assert_int_equal(waitpid(child, NULL, 0), child);
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }

@@ -360,7 +360,7 @@ TEST(nobody_waits_for_the_flow_rule_of_another)
 	slow = raw_endpoint_on(open_idle()).ep;
 	other = raw_endpoint_on(open_device("mlx5_0")).ep;
 	raw_attach(other.qp, raw_rule(0));
-	objects = model_stat("objects");
+	objects = model_objects();
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		struct ibv_flow *flow;
 
@@ -373,5 +373,5 @@ TEST(nobody_waits_for_the_flow_rule_of_another)
 		assert_true(flow && detach(flow));
 		finish_slow();
 	}
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }

@@ -95,7 +95,7 @@ ESWITCH_TEST(sf_is_added_activated_and_deleted)
 	assert_int_equal(try_add_sf(0, 7, &port), EOPNOTSUPP);
 	assert_non_null(strstr(devlink_message(), "switchdev"));
 	must(try_set_switchdev(0, true));
-	objects = model_stat("objects");
+	objects = model_objects();
 
 	sf = start_sf(0, 7);
 	assert_int_equal(sf.port, 0x8000);
@@ -114,7 +114,7 @@ ESWITCH_TEST(sf_is_added_activated_and_deleted)
 	must(try_del_sf(0, sf.port));
 	assert_false(exists(sf.dir));
 	assert_null(find_representor(0, "pf0sf7"));
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }
 
 ESWITCH_TEST(sf_that_firmware_refuses_leaves_nothing)
@@ -123,7 +123,7 @@ ESWITCH_TEST(sf_that_firmware_refuses_leaves_nothing)
 	long objects;
 
 	must(try_set_switchdev(0, true));
-	objects = model_stat("objects");
+	objects = model_objects();
 	expect_model_complaints();
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		uint32_t port;
@@ -135,7 +135,7 @@ ESWITCH_TEST(sf_that_firmware_refuses_leaves_nothing)
 			assert_int_equal(try_set_sf_active(0, port, true), i == 1 ? EIO : 0);
 			must(try_del_sf(0, port));
 		}
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 }
 

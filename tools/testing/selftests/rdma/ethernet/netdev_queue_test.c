@@ -177,7 +177,7 @@ TEST(netdev_open_unwinds_from_refused_commands)
 
 	connect_ends();
 	set_up(NEAR, false);
-	objects = model_stat("objects");
+	objects = model_objects();
 	expect_model_complaints();
 	for (step = 1;; step = next_step(step, 7)) {
 		int err;
@@ -192,7 +192,7 @@ TEST(netdev_open_unwinds_from_refused_commands)
 			survived++;
 			set_up(NEAR, false);
 		}
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 	assert_in_range(step, 50, 90);
 	assert_in_range(survived, 0, 3);
@@ -222,13 +222,13 @@ TEST(netdev_change_that_fails_leaves_it_working)
 
 	open_ends();
 	set_mtu(NEAR, 9000);
-	objects = model_stat("objects");
+	objects = model_objects();
 	expect_model_complaints();
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		model("fault refuse %s", commands[i]);
 		assert_int_equal(try_write_text("/sys/class/net/" FAR "/mtu", "9000"), EIO);
 		assert_string_equal(net_attr(FAR, "mtu"), "1500");
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 		send_frame(near, test_frame(BROADCAST, NO_VLAN, 1600));
 		send_across(1514);
 	}

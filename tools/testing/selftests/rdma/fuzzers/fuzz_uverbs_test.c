@@ -3,8 +3,11 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "../lib/device.h"
+#include "../lib/direct.h"
 #include "../lib/fuzz.h"
 #include "../lib/harness.h"
+#include "../lib/model.h"
 #include "../lib/objects.h"
 #include "../lib/text.h"
 #include "../lib/uverbs.h"
@@ -15,6 +18,7 @@
 
 static bool prefer_legacy;
 static int calls_to_skip;
+static int (*run_verbs)(void);
 
 /* Where the kernel might write, a pointer leads only to the fuzzer's own buffers or to none. */
 static void mutate_attribute(union request *copy, struct ib_uverbs_attr *attr)
@@ -142,10 +146,10 @@ static void uverbs_round(void)
 		must(setuid(USER));
 	}
 	intercept_verb = send_mutated_copies;
-	run_all_verbs();
+	run_verbs();
 }
 
-TEST(fuzz_uverbs)
+static void fuzz_verbs(int (*verbs)(void), struct fuzzer fuzzer)
 {
 	long before;
 
@@ -153,8 +157,40 @@ TEST(fuzz_uverbs)
 	if (!strcmp(read_text("/sys/kernel/debug/dma-api/disabled"), "N"))
 		skip();
 	open_idle();
-	must(run_all_verbs());
+	run_verbs = verbs;
+	must(run_verbs());
 	before = resources_held();
-	fuzz(&(struct fuzzer){ uverbs_round, 12, { "ib_uverbs", "mlx5_ib" }, { 900 } });
+	fuzz(&fuzzer);
 	assert_int_equal(resources_held(), before);
+}
+
+TEST(fuzz_uverbs)
+{
+	fuzz_verbs(run_all_verbs,
+		   (struct fuzzer){ uverbs_round, 12, { "ib_uverbs", "mlx5_ib" }, { 900 } });
+}
+
+static int run_direct_verbs(void)
+{
+	__typeof__(intercept_verb) intercept = intercept_verb;
+	struct direct_objects all;
+	struct ibv_context *ctx;
+	int failures;
+
+	/* The other fuzzer has the many calls that open a device. */
+	intercept_verb = NULL;
+	ctx = ibv_open_device(open_device("mlx5_0")->device);
+	intercept_verb = intercept;
+	if (!ctx)
+		return 1;
+	failures = !try_to_make_direct(ctx, &all) || try_to_use_direct(&all);
+	return failures + try_to_destroy_direct(&all, 0) + !!ibv_close_device(ctx);
+}
+
+/* It is for firmware to judge most of a DEVX command. */
+TEST(fuzz_direct_verbs)
+{
+	expect_model_complaints();
+	fuzz_verbs(run_direct_verbs,
+		   (struct fuzzer){ uverbs_round, 12, { "mlx5_ib", "ib_uverbs" }, { 900 } });
 }

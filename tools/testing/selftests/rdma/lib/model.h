@@ -20,6 +20,12 @@ long model_sum_of(const char *const *terms, size_t count);
 #define model_sum(...) \
 	model_sum_of((const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })))
 
+/* Without the user contexts, since the driver keeps a few for the next process */
+static inline long model_objects(void)
+{
+	return model_sum("objects", "-objects.uctx");
+}
+
 /* Objects, pages and LAGs that drivers have left behind since the model started */
 long model_leaks(void);
 

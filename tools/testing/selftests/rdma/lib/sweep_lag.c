@@ -31,7 +31,8 @@ static int devices_of(const char *function)
 /* Leave out the netdevs' filters, which change at any time, and EQs, which stay once made. */
 static long steady_objects(void)
 {
-	return model_sum("objects", "-objects.flow_entry", "-objects.flow_group", "-objects.eq");
+	return model_sum("objects", "-objects.uctx", "-objects.flow_entry", "-objects.flow_group",
+			 "-objects.eq");
 }
 
 static void expect_no_more_objects(long before, int step)

@@ -147,7 +147,8 @@ int write_verb(int fd, const struct write_command *verb)
 
 long resources_held(void)
 {
-	return model_sum("objects", "-objects.transport_domain", "-objects.eq") + pinned_pages();
+	return model_sum("objects", "-objects.transport_domain", "-objects.eq", "-objects.uctx") +
+	       pinned_pages();
 }
 
 /*

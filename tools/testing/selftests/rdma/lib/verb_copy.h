@@ -29,8 +29,8 @@ void to_write_command(union request *copy, struct write_command *verb);
 int write_verb(int fd, const struct write_command *verb);
 
 /*
- * Firmware objects plus pinned pages. Transport domains and EQs are left out: the driver makes
- * those on first use and keeps them, even if that call fails.
+ * Firmware objects plus pinned pages. Transport domains, EQs and UCTXs are left out: the driver
+ * makes those on first use and keeps them, even if that call fails.
  */
 long resources_held(void);
 

@@ -47,7 +47,7 @@ static struct ibv_context *open_warm(void)
 
 static void check_parents(struct ibv_context *ctx)
 {
-	long objects = model_stat("objects"), pinned = pinned_pages();
+	long objects = model_objects(), pinned = pinned_pages();
 	struct objects all = make_all(ctx);
 
 	assert_int_equal(ibv_dealloc_pd(all.pd), EBUSY);
@@ -55,7 +55,7 @@ static void check_parents(struct ibv_context *ctx)
 	assert_int_equal(ibv_destroy_srq(all.srq), EBUSY);
 	assert_int_equal(ibv_close_xrcd(all.xrcd), EBUSY);
 	destroy_all(&all, 0);
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 	assert_int_equal(pinned_pages(), pinned);
 }
 
@@ -116,21 +116,21 @@ TEST(everything_goes_on_close_and_on_kill)
 	int status;
 
 	open_warm();
-	objects = model_stat("objects");
+	objects = model_objects();
 	pinned = pinned_pages();
 	ctx = open_device("mlx5_0");
 	make_all(ctx);
 	close_device(ctx);
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 	assert_int_equal(pinned_pages(), pinned);
 
 	child = in_child(make_and_wait, NULL);
 	waitpid(child, &status, WUNTRACED);
 	assert_true(WIFSTOPPED(status));
-	assert_true(model_stat("objects") > objects + 10);
+	assert_true(model_objects() > objects + 10);
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }
 
 static void *wait_for_completion(void *channel)
@@ -275,7 +275,7 @@ static void *churn(void *ctx)
 TEST(threads_make_and_destroy_objects_together)
 {
 	struct ibv_device *device = open_warm()->device;
-	long objects = model_stat("objects");
+	long objects = model_objects();
 	struct ibv_context *ctx = ibv_open_device(device);
 	pthread_t threads[4];
 	void *passed;
@@ -288,5 +288,5 @@ TEST(threads_make_and_destroy_objects_together)
 	}
 	/* Closing the context also empties its MR cache. */
 	must(ibv_close_device(ctx));
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }

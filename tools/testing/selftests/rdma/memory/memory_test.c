@@ -110,7 +110,7 @@ TEST(bad_mrs_are_refused_and_pin_nothing)
 	assert_int_equal(reg_error(pages, PAGE, UINT64_MAX, 0), EINVAL);
 	assert_int_equal(reg_error(pages, PAGE, 0, IBV_ACCESS_REMOTE_WRITE), EINVAL);
 	assert_int_equal(reg_error(pages, PAGE, 0, 1 << 15), EINVAL);
-	assert_int_equal(reg_error(pages, PAGE, 0, IBV_ACCESS_ON_DEMAND), EOPNOTSUPP);
+	assert_int_equal(reg_error(pages, PAGE, 1, IBV_ACCESS_ON_DEMAND), EINVAL);
 	assert_int_equal(pinned_pages(), pinned);
 	assert_int_equal(kernel_log_count("mlx5"), 0);
 }
@@ -224,6 +224,7 @@ TEST(mr_can_be_reregistered)
 {
 	uint8_t *first = map_pages(PAGE), *second = map_pages(2 * PAGE);
 	struct ibv_pd *other;
+	uint32_t rkey;
 	struct ibv_mr *mr;
 	long pinned;
 
@@ -231,7 +232,9 @@ TEST(mr_can_be_reregistered)
 	other = ibv_alloc_pd(b.ctx);
 	pinned = pinned_pages();
 	mr = ibv_reg_mr(other, first, PAGE, IBV_ACCESS_REMOTE_READ);
+	rkey = mr->rkey;
 	assert_int_equal(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_PD, b.pd, NULL, 0, 0), 0);
+	assert_int_equal(mr->rkey, rkey);
 	assert_int_equal(ibv_dealloc_pd(other), 0);
 	expect_refused(IBV_WR_RDMA_WRITE, mr->rkey, (uintptr_t)first);
 	assert_int_equal(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, READ_WRITE),

@@ -21,7 +21,7 @@ TEST(probe_unwinds_from_every_refused_command)
 
 	expect_model_complaints();
 	write_text(DRIVER_DIR "unbind", PF0);
-	objects = model_stat("objects");
+	objects = model_objects();
 	pages = model_stat("pages");
 
 	for (step = 0;; step = next_step(step, 3)) {
@@ -37,7 +37,7 @@ TEST(probe_unwinds_from_every_refused_command)
 				    kernel_log_count("cannot set a GID"));
 			write_text(DRIVER_DIR "unbind", PF0);
 		}
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 		assert_int_equal(model_stat("pages"), pages);
 		assert_int_equal(model_leaks(), before);
 	}
@@ -71,7 +71,7 @@ TEST(probe_unwinds_from_failed_allocations)
 
 	prepare_failures();
 	write_text(DRIVER_DIR "unbind", PF0);
-	objects = model_stat("objects");
+	objects = model_objects();
 
 	for (int nth = 1, bind = open(DRIVER_DIR "bind", O_WRONLY);; nth = next_step(nth, 13)) {
 		bool bound, injected;
@@ -87,7 +87,7 @@ TEST(probe_unwinds_from_failed_allocations)
 		}
 		if (bound)
 			write_text(DRIVER_DIR "unbind", PF0);
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 	print_message("# %d faults made the probe fail\n", failures);
 	assert_true(failures > 1);
@@ -97,7 +97,7 @@ TEST(probe_unwinds_from_failed_allocations)
 /* It ends with the module loaded. Returns how many loads failed. */
 static int sweep_module(const char *name, int stride)
 {
-	long objects = model_stat("objects");
+	long objects = model_objects();
 	int failures = 0, fd;
 	glob_t path;
 
@@ -117,7 +117,7 @@ static int sweep_module(const char *name, int stride)
 		failures += !!err;
 		if (!err)
 			must(syscall(SYS_delete_module, name, 0));
-		assert_int_equal(model_stat("objects"), objects);
+		assert_int_equal(model_objects(), objects);
 	}
 }
 

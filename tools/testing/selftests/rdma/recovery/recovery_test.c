@@ -295,7 +295,7 @@ TEST(slow_firmware_keeps_nobody_from_rtnl)
 	/* The netdev is taken down while its queues are being made again. */
 	reset_and_expect_return(0);
 	set_up(NEAR, false);
-	objects = model_stat("objects");
+	objects = model_objects();
 	set_up(NEAR, true);
 	model("fault hold CREATE_TIR");
 	reset_by_hand(PF0);
@@ -303,7 +303,7 @@ TEST(slow_firmware_keeps_nobody_from_rtnl)
 	set_up(NEAR, false);
 	model("fault clear");
 	expect_return(0);
-	wait_until(model_stat("objects") <= objects);
+	wait_until(model_objects() <= objects);
 	set_up(NEAR, true);
 	expect_traffic();
 
@@ -347,7 +347,10 @@ TEST(recovery_is_tried_again_after_any_refused_command)
 	connect_ends();
 	start_afresh();
 	expect_model_complaints();
-	objects = model_stat("objects");
+	/* A reset takes with it what the driver has made on first use. */
+	reset_and_expect_return(0);
+	wait_until(net_attr_is(NEAR, "carrier", "1"));
+	objects = model_objects();
 	do {
 		refused = model_stat("refused");
 		model("fault refuse any 1 %d", step);
@@ -355,10 +358,10 @@ TEST(recovery_is_tried_again_after_any_refused_command)
 		reset_and_expect_return(0);
 		model("fault clear");
 		wait_until(net_attr_is(NEAR, "carrier", "1"));
-		assert_true(model_stat("objects") <= objects);
+		assert_true(model_objects() <= objects);
 	} while (model_stat("refused") > refused);
 	assert_true(step > 100);
-	assert_int_equal(model_stat("objects"), objects);
+	assert_int_equal(model_objects(), objects);
 }
 
 TEST(command_that_is_never_answered_ends_in_a_recovery)

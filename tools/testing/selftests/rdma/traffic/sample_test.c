@@ -130,13 +130,13 @@ static long objects_at_rest(void)
 	run("rmmod rdma_ping");
 	load_sample();
 	write_text(PARAMETERS "size", "64");
-	return model_stat("objects");
+	return model_objects();
 }
 
 /* The sample has ended both sides of every connection when the card has @objects again. */
 static void expect_unwound(long objects)
 {
-	wait_until(model_stat("objects") == objects);
+	wait_until(model_objects() == objects);
 }
 
 TEST_WITH(sample, sample_unwinds_from_failed_allocations)

@@ -109,7 +109,7 @@ TEST(context_comes_first_and_once)
 	assert_int_equal(get_context(fd, &in, sizeof(in)), EOPNOTSUPP);
 	assert_int_equal(get_context(fd, (void *)BAD_POINTER, sizeof(in)), EFAULT);
 	in.future = 0;
-	in.known.flags = MLX5_IB_ALLOC_UCTX_DEVX;
+	in.known.flags = 1U << 31;
 	assert_int_equal(get_context(fd, &in, sizeof(in)), EOPNOTSUPP);
 	expect_spoiled(fd, 0, EINVAL);
 
@@ -123,11 +123,18 @@ TEST(context_comes_first_and_once)
 TEST(absent_features_are_refused_silently)
 {
 	struct ibv_context *ctx = open_device("mlx5_0");
-	struct mlx5dv_context_attr devx = { .flags = MLX5DV_CONTEXT_FLAGS_DEVX };
+	struct ibv_srq_init_attr_ex tags = {
+		.attr = { 4, 1 },
+		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD | IBV_SRQ_INIT_ATTR_CQ |
+			     IBV_SRQ_INIT_ATTR_TM,
+		.srq_type = IBV_SRQT_TM,
+		.pd = ibv_alloc_pd(ctx),
+		.cq = ibv_cq_ex_to_cq(ibv_create_cq_ex(ctx, &(struct ibv_cq_init_attr_ex){ 4 })),
+		.tm_cap = { 1, 1 },
+	};
 
-	assert_null(mlx5dv_open_device(ctx->device, &devx));
-	assert_null(ibv_create_counters(ctx, &(struct ibv_counters_init_attr){}));
-	assert_int_equal(errno, EPROTONOSUPPORT);
+	assert_null(ibv_create_srq_ex(ctx, &tags));
+	assert_int_equal(errno, EOPNOTSUPP);
 	assert_int_equal(kernel_log_count("mlx5"), 0);
 }
 
