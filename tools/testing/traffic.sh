@@ -165,3 +165,17 @@ finish_cm_load() {
 	wait_for_server
 	expect_match "$(<"$server_log")" "accepted $1, ended $1\$"
 }
+
+# Of RoCE alone: the port's counters leave out what the netdev sends.
+rdma_bytes_sent() {
+	echo $((4 * $(<"/sys/class/infiniband/$RDMA_DEV/ports/1/counters/port_xmit_data")))
+}
+
+# carries BYTES COMMAND...
+carries() {
+	local before
+
+	before=$(rdma_bytes_sent)
+	"${@:2}"
+	(($(rdma_bytes_sent) - before >= $1)) || fail "RDMA carried $(($(rdma_bytes_sent) - before)) of $1 bytes"
+}

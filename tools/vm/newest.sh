@@ -4,8 +4,7 @@
 # The parts of tools/vm/setup that have DPDK, and the newest programs that Debian has.
 
 newest_release=forky
-newest_packages=(ibverbs-providers ibverbs-utils iproute2 python3-pyverbs python3-scapy
-	ucx-utils)
+newest_packages=(ibverbs-providers ibverbs-utils iproute2 python3-pyverbs python3-scapy)
 
 # unpack_testpmd RELEASE DIR: its package would also bring every other driver, and a compiler.
 unpack_testpmd() {

@@ -9,20 +9,6 @@
 
 case_seconds=240
 
-# Of RoCE alone: the port's counters leave out what the netdev sends.
-rdma_bytes_sent() {
-	echo $((4 * $(<"/sys/class/infiniband/$RDMA_DEV/ports/1/counters/port_xmit_data")))
-}
-
-# carries BYTES COMMAND...
-carries() {
-	local before
-
-	before=$(rdma_bytes_sent)
-	"${@:2}"
-	(($(rdma_bytes_sent) - before >= $1)) || fail "RDMA carried $(($(rdma_bytes_sent) - before)) of $1 bytes"
-}
-
 run_ucx() {
 	local command=(ucx_perftest -p 18515 -t tag_bw -s 65536 -n 20 -w 0)
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Install, enable, disable, upgrade and remove the modules on Debian 12 and 13
-# guest: own -- loaded_in_a_guest_*
+# guest: own -- 1/2 loaded_in_a_guest_*
 # guest: none -- 1/3 ...
 # long guest: own
 # timeout: 900

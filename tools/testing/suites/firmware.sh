@@ -40,6 +40,53 @@ test_report_has_results_capabilities_and_refusals() {
 	expect_match "$output" 'there is no RDMA device'
 }
 
+# set_roce true|false
+set_roce() {
+	devlink dev param set "pci/$pf" name enable_roce value "$1" cmode driverinit
+	devlink dev reload "pci/$pf"
+}
+
+has_gid() {
+	prints 'GID\[ +0\]' ibv_devinfo -v -d "$(device_of "$pf")"
+}
+
+test_enable_roce_takes_effect_with_a_reload() {
+	expect_match "$(devlink dev param show "pci/$pf" name enable_roce)" 'driverinit value true'
+	await has_gid
+	set_roce false
+	expect_match "$(ibv_devinfo -v -d "$(device_of "$pf")")" 'gid_tbl_len:\s+0'
+	set_roce true
+	await has_gid
+}
+
+test_reload_makes_a_new_netdev_and_leaves_switchdev() {
+	local netdev index
+
+	netdev=$(ls "$devices/$pf/net")
+	index=$(<"/sys/class/net/$netdev/ifindex")
+	echo "$vf" >"$driver/unbind"
+	devlink dev eswitch set "pci/$pf" mode switchdev
+	devlink dev reload "pci/$pf"
+	expect_match "$(devlink dev eswitch show "pci/$pf")" 'mode legacy'
+	netdev=$(ls "$devices/$pf/net")
+	(($(<"/sys/class/net/$netdev/ifindex") > index))
+	expect_match "$(devlink port show)" "pci/$pf/[0-9]+: type eth netdev $netdev"
+	ip link set "$netdev" up
+	await has_gid
+	echo "$vf" >"$driver/bind"
+	await device_of "$vf"
+}
+
+test_reload_that_fails_is_tried_again() {
+	inject refuse ALLOC_Q_COUNTER
+	devlink dev reload "pci/$pf"
+	expect_match "$(dmesg)" 'cannot attach the netdev'
+	expect_match "$(devlink dev param show "pci/$pf" name esw_multiport)" 'value false'
+	mlx5simctl fault clear
+	await has_gid
+	await device_of "$vf"
+}
+
 test_transceiver_errors_are_logged() {
 	inject module 0.0 6
 	await prints '04.0: transceiver 0 has failed: it is too hot' dmesg

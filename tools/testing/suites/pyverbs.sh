@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # rdma-core's own test suite; pyverbs.txt explains each skip
-# guest: --cards 2 --net plain
+# guest: --cards 2 --net plain -- 1/6 *
 # timeout: 900
 
 # run_pyverbs ARG...
@@ -21,7 +21,7 @@ main() {
 	local status=0
 
 	echo 16 >/proc/sys/vm/nr_hugepages
-	run_pyverbs "${suite%.sh}.txt" "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID" || status=$?
+	run_pyverbs "${suite%.sh}.txt" 197 "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID" || status=$?
 	echo 0 >/proc/sys/vm/nr_hugepages
 	return "$status"
 }

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Cards come back after kexec, after a crash and after suspend to RAM
-# guest: own -- *_kexec_*
+# guest: own -- 1/2 *_kexec_*
 # long guest: own
 # timeout: 900
 
