@@ -48,8 +48,9 @@ struct ibv_qp *qp_create(const struct endpoint *end, unsigned int depth);
 void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
 		uint32_t remote_qpn);
 
-/* The subcommands, in calls.c, scale.c and traffic.c */
+/* The subcommands, in calls.c, direct.c, scale.c and traffic.c */
 void bench_calls(char **args);
+void bench_direct(char **args);
 void bench_exit(char **args);
 void bench_resources(char **args);
 void bench_register(char **args);

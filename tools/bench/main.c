@@ -11,6 +11,7 @@ static const struct subcommand {
 	const char *usage;
 } subcommands[] = {
 	{ "calls", bench_calls, 1, "DEVICE" },
+	{ "direct", bench_direct, 1, "DEVICE" },
 	{ "exit", bench_exit, 1, "DEVICE" },
 	{ "resources", bench_resources, 1, "DEVICE" },
 	{ "register", bench_register, 1, "DEVICE" },
