@@ -3,7 +3,7 @@
 #
 # Install, enable, disable, upgrade and remove the modules on Debian 12 and 13
 # guest: own -- 1/2 loaded_in_a_guest_*
-# guest: none -- 1/3 ...
+# guest: none -- 1/6 ...
 # long guest: own
 # timeout: 900
 #

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The host's and the newest testpmd move frames, segment them, and keep them through stalls
-# guest: own -- newest_ours 1/3 ...
+# guest: own -- newest_ours 1/5 ...
 # timeout: 900
 
 case_seconds=240

@@ -5,7 +5,7 @@
 # guest: --kernel debug --cards 2 --gids 32 -- nvme.host_card_resets
 # guest: --kernel latest --cards 2 --gids 32 -- data
 # guest: --cards 2 --iommu -- nvme.fio_between_cards nvme.global_rkey
-# guest: --cards 2 --gids 32 -- nvme.data 1/3 *
+# guest: --cards 2 --gids 32 -- nvme.data 1/5 *
 # long guest: --kernel debug --cards 2 --gids 32
 # long guest: --kernel latest --cards 2 --iommu
 # long guest: --cards 2

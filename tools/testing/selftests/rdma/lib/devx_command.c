@@ -117,7 +117,7 @@ static void describe_rdma(uint32_t *in, enum devx_kind kind, const struct devx_i
 static void describe_entry(uint32_t *in, const struct devx_ids *ids)
 {
 	void *context = DEVX_ADDR_OF(set_fte_in, in, flow_context);
-	char *list = DEVX_ADDR_OF(flow_context, context, destination);
+	uint8_t *list = DEVX_ADDR_OF(flow_context, context, destination);
 
 	DEVX_SET(set_fte_in, in, table_id, ID(TABLE));
 	DEVX_SET(flow_context, context, group_id, ID(GROUP));
