@@ -144,7 +144,8 @@ choose_cases() {
 			add_suite "$file" "$1"
 		done
 	fi
-	((found)) || die "no suite, area or case is named '$1'; see --help"
+	# A whole run may draw none of a suite's cases.
+	[[ $is_whole_run ]] || ((found)) || die "no suite, area or case is named '$1'; see --help"
 }
 
 # An area is a folder of selftests, unless a suite has its name. Keep "make test-long T=AREA" within

@@ -104,6 +104,18 @@ test_a_whole_run_takes_a_share_of_some_lines() {
 	expect_equal "$(grep -oE '\b(a|b[1-5])\b' <<<"$drawn" | sort | xargs)" 'a a a b1 b2 b3 b4 b5'
 }
 
+test_a_whole_run_may_draw_nothing_from_a_suite() {
+	local seed drawn=''
+
+	unset RDMA_TEST_LONG RDMA_TEST_GUEST
+	printf '%s\n' '# guest: --iommu -- 1/2 a' 'add_case a true' >"$scratch/s.sh"
+	for seed in 1 2; do
+		WHOLE=1 RDMA_TEST_SAMPLE=$seed expect_status 0 plan "$scratch/s.sh"
+		drawn+=$output
+	done
+	expect_equal "$drawn" '--iommu: s a'
+}
+
 test_a_case_of_any_kind_is_found_by_name() {
 	output=$(plan '@(devinfo_44|retries_run_out|lowest_index_wins|test_query_pkey|ib_gid|rping_from_rxe)')
 	expect_match "$output" ': clients devinfo_44'
