@@ -288,3 +288,30 @@ TEST(raw_tso_mistakes_send_nothing)
 	assert_int_equal(ibv_wr_complete(qp), 0);
 	expect_failure(next_wc(&a.ep), IBV_WC_LOC_LEN_ERR);
 }
+
+static int limit_rate(uint32_t kbps)
+{
+	return ibv_modify_qp_rate_limit(a.ep.qp, &(struct ibv_qp_rate_limit_attr){ kbps });
+}
+
+/* A slow host only makes it take longer, so the bound holds on any. */
+TEST(raw_rate_limit_holds_frames_back)
+{
+	const long kbps = 1000, frames = 100, payload = 1250;
+	struct raw_shape shape = { .payload = payload };
+	long start;
+
+	listen_with(0, 4);
+	assert_int_equal(limit_rate(UINT32_MAX), EINVAL);
+	assert_int_equal(limit_rate(kbps), 0);
+	start = now_ms();
+	for (long i = 0; i < frames; i++) {
+		raw_send(&a.ep, shape);
+		expect_and_repost(shape);
+	}
+	assert_true(now_ms() - start >= (frames - 2) * payload * 8 / kbps);
+
+	assert_int_equal(limit_rate(0), 0);
+	raw_send(&a.ep, shape);
+	expect_and_repost(shape);
+}
