@@ -295,8 +295,9 @@ int cmd_create_flow_group(struct command *cmd)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xb2d37b,
 			      "the range is not within the table");
 	LIST_FOREACH(group, &table->groups, link)
-	if (first <= group->last && group->first <= last)
-		return refuse(cmd, STATUS_BAD_PARAMETER, 0xdf93fe, "the range overlaps a group");
+		if (first <= group->last && group->first <= last)
+			return refuse(cmd, STATUS_BAD_PARAMETER, 0xdf93fe,
+				      "the range overlaps a group");
 
 	group = object_create(cmd, sizeof(*group));
 	group->object.release = flow_group_release;

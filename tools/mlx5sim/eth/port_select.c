@@ -92,8 +92,8 @@ static const struct flow_entry *look_up(const struct flow_table *table, const st
 		return flow_look_up(table, fields);
 	index = group->first + hash_of(group->definer, fields) % (group->last - group->first + 1);
 	TAILQ_FOREACH(entry, &table->entries, link)
-	if (entry->index == index)
-		break;
+		if (entry->index == index)
+			break;
 	return entry;
 }
 

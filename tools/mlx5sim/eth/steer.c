@@ -20,8 +20,8 @@ const struct flow_entry *flow_look_up(const struct flow_table *table, const stru
 	const struct flow_entry *entry;
 
 	TAILQ_FOREACH(entry, &table->entries, link)
-	if (match_hits(fields, &entry->group->mask, &entry->value))
-		break;
+		if (match_hits(fields, &entry->group->mask, &entry->value))
+			break;
 	return entry;
 }
 

@@ -13,7 +13,6 @@
 #include "queue.h"
 #include "uctx.h"
 
-#define MAX_LOG_PAGE 31
 #define DOORBELL_RECORD_SIZE 8
 #define RING_ALIGN 64
 

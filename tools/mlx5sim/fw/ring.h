@@ -5,6 +5,8 @@
 
 #include "../base/util.h"
 
+#define MAX_LOG_PAGE 31
+
 struct function;
 
 /* A queue of 2^log_size entries, 2^log_stride bytes apart, from @offset into its pages. */

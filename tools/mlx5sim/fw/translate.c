@@ -120,15 +120,25 @@ static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u
 	return true;
 }
 
-/* These three find the range of another key that starts at @offset. It is empty if none does. */
-static struct sge find_in_klms(const struct mkey *mkey, u64 offset)
-{
-	for (size_t i = 0; i < mkey->octwords; i++) {
-		struct sge part = sge_from(mkey->table + i * OCTWORD);
+/* A place in an indirect key: @offset counts from the start of entry @klm, or of the key. */
+struct position {
+	size_t klm;
+	u64 offset;
+};
 
-		if (offset < part.len)
-			return (struct sge){ part.key, part.addr + offset, part.len - offset };
-		offset -= part.len;
+/*
+ * These three find the range of another key that starts at a place. It is empty if none does.
+ * KLMs differ in length, so @at keeps the entry found, and the next search goes on from there.
+ */
+static struct sge find_in_klms(const struct mkey *mkey, struct position *at)
+{
+	for (; at->klm < mkey->octwords; at->klm++) {
+		struct sge part = sge_from(mkey->table + at->klm * OCTWORD);
+
+		if (at->offset < part.len)
+			return (struct sge){ part.key, part.addr + at->offset,
+					     part.len - at->offset };
+		at->offset -= part.len;
 	}
 	return (struct sge){};
 }
@@ -169,13 +179,13 @@ static struct sge find_in_repeat_block(const struct mkey *mkey, u64 offset)
 	return (struct sge){};
 }
 
-static struct sge find_part(const struct mkey *mkey, u64 offset)
+static struct sge find_part(const struct mkey *mkey, struct position *at)
 {
 	if (mkey->mode == MLX5_MKC_ACCESS_MODE_KSM)
-		return find_in_ksms(mkey, offset);
+		return find_in_ksms(mkey, at->offset);
 	if (sge_from(mkey->table).key == REPEAT_BLOCK_KEY)
-		return find_in_repeat_block(mkey, offset);
-	return find_in_klms(mkey, offset);
+		return find_in_repeat_block(mkey, at->offset);
+	return find_in_klms(mkey, at);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_INDIRECTION */
@@ -200,15 +210,15 @@ static bool copy_sge(struct copy *copy, struct sge sge, enum mkey_access access,
 		return bytes && copy_on_card(copy, bytes, sge.len);
 	}
 
-	while (sge.len && depth < MAX_INDIRECTION) {
-		struct sge part = find_part(mkey, offset);
+	for (struct position at = { .offset = offset }; sge.len && depth < MAX_INDIRECTION;) {
+		struct sge part = find_part(mkey, &at);
 
 		part.len = MIN(part.len, sge.len);
 		if (!part.len ||
 		    !copy_sge(copy, part, copy->to ? LOCAL_READ : LOCAL_WRITE, depth + 1))
 			return false;
 		sge.len -= part.len;
-		offset += part.len;
+		at.offset += part.len;
 	}
 	return !sge.len;
 }

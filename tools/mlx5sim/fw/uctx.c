@@ -8,8 +8,6 @@
 #include "ring.h"
 #include "uctx.h"
 
-#define MAX_LOG_PAGE 31
-
 struct uctx {
 	struct object object;
 	u32 caps;

@@ -48,9 +48,9 @@ static struct qp *find_responder(struct dct *dct, const struct route *route, u32
 	struct dc_responder *responder;
 
 	TAILQ_FOREACH(responder, &dct->responders, link)
-	if (responder->qp.remote_qpn == initiator &&
-	    !memcmp(responder->qp.route.dgid, route->sgid, GID_SIZE))
-		break;
+		if (responder->qp.remote_qpn == initiator &&
+		    !memcmp(responder->qp.route.dgid, route->sgid, GID_SIZE))
+			break;
 	if (!responder)
 		return NULL;
 	TAILQ_REMOVE(&dct->responders, responder, link);

@@ -131,9 +131,9 @@ int cmd_page_fault_resume(struct command *cmd)
 	struct page_fault *fault;
 
 	LIST_FOREACH(fault, &pending_faults, link)
-	if (fault->qp->object.fn == cmd->fn &&
-	    fault->token == GET(trans_page_fault_info, info, fault_token))
-		break;
+		if (fault->qp->object.fn == cmd->fn &&
+		    fault->token == GET(trans_page_fault_info, info, fault_token))
+			break;
 	if (!fault)
 		return 0;
 	forget(fault);

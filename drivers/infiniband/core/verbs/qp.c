@@ -70,7 +70,7 @@ static int adopt_receive_side(struct ib_qp *qp, const struct ib_qp_init_attr *at
 		qp->cap.max_recv_sge = attr->cap.max_recv_sge;
 		return 0;
 	}
-	if (attr->srq->type == IB_UVERBS_SRQT_XRC)
+	if (attr->srq->type != IB_UVERBS_SRQT_BASIC)
 		return ib_refuse(qp->object.ibdev, -EINVAL, "a QP cannot receive from an XRC SRQ");
 	qp->srq = attr->srq;
 	return ib_object_adopt(&qp->object, attr->srq, "SRQ");

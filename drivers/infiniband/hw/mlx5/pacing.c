@@ -92,8 +92,10 @@ struct mlx5_ib_rate *mlx5_ib_rate_get(struct mlx5_ib_dev *dev, const struct mlx5
 /* @rate may be NULL. An entry that firmware does not free is written anew by its next user. */
 void mlx5_ib_rate_put(struct mlx5_ib_dev *dev, struct mlx5_ib_rate *rate)
 {
+	if (!rate)
+		return;
 	scoped_guard(spinlock, &dev->rates_lock) {
-		if (!rate || --rate->users)
+		if (--rate->users)
 			return;
 		list_del(&rate->link);
 	}

@@ -248,8 +248,7 @@ static void cleanup_qp(struct ib_object *object)
 	mlx5_ib_unlisten(object, MLX5_KIND_SQ, qp->sq.number);
 	mlx5_ib_unlisten(object, MLX5_KIND_RQ, qp->rq.number);
 	mlx5_ib_kernel_wq_free(dev, qp->kernel);
-	if (qp->rate)
-		mlx5_ib_rate_put(dev, qp->rate);
+	mlx5_ib_rate_put(dev, qp->rate);
 	if (qp->lag_port) {
 		spin_lock(&dev->lag_lock);
 		dev->lag_load[qp->lag_port - 1]--;

@@ -196,7 +196,7 @@ int mlx5_ib_user_srq(struct ib_srq *srq, const struct uverbs_udata *udata,
 		return err;
 	if (req.flags || req.reserved0 || req.reserved1)
 		return refuse_flags(&srq->object);
-	if (srq->type != IB_UVERBS_SRQT_BASIC)
+	if (srq->type == IB_UVERBS_SRQT_XRC)
 		err = take_user_index(&srq->object, req.uidx, layout);
 	return err ?: pin_queue(&srq->object, req.db_addr, req.buf_addr, rq_bytes(layout), layout);
 }

@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "direct.h"
 #include "endpoint.h"
+#include "make.h"
 #include "process.h"
 
 #define UMEM_SIZE (DEVX_KINDS * 4096UL)
 #define EVENT_CQ_ERROR 4
 #define DC_KEY 0x1234
-
-#define make(object, call)         \
-	({                         \
-		(object) = (call); \
-		(object) != NULL;  \
-	})
 
 static char memory[5000];
 
@@ -156,8 +151,6 @@ int try_to_use_direct(struct direct_objects *all)
 	return use_devx(all) + !!start_dct(all->dct) + !!mlx5dv_query_port(all->ctx, 1, &port) +
 	       !!prefetch(all->odp_mr, 0) + !!prefetch(all->implicit_mr, IBV_ADVISE_MR_FLAG_FLUSH);
 }
-
-#define destroy(call, object) (wrong += (object) && (call)(object) != err)
 
 int try_to_destroy_direct(const struct direct_objects *all, int err)
 {

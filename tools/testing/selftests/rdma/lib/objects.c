@@ -6,6 +6,7 @@
 
 #include "device.h"
 #include "endpoint.h"
+#include "make.h"
 #include "objects.h"
 #include "raw.h"
 #include "wait.h"
@@ -38,12 +39,6 @@ int make_dmabuf(uint8_t **view)
 	close(device);
 	return fd;
 }
-
-#define make(object, call)         \
-	({                         \
-		(object) = (call); \
-		(object) != NULL;  \
-	})
 
 /* The MR's iova and address differ in page offset, so it needs a KLM mkey over a second mkey. */
 static bool make_memory(struct objects *all)
@@ -220,8 +215,6 @@ static int close_alias(struct ibv_qp *qp)
 
 	return write(qp->context->cmd_fd, &cmd, sizeof(cmd)) < 0 ? errno : 0;
 }
-
-#define destroy(call, object) (wrong += (object) && (call)(object) != err)
 
 int try_to_destroy(const struct objects *all, int err)
 {

@@ -185,14 +185,15 @@ struct file *mlx5_ib_channel_file(struct uverbs_context *ctx, u64 fd, bool for_c
 {
 	struct file *file __free(fput) = fd > INT_MAX ? NULL : fget(fd);
 	const struct mlx5_ib_channel *channel;
+	bool is_for_commands;
 
 	if (!file || file->f_op != &channel_fops)
 		return NULL;
 	channel = file->private_data;
 	if (READ_ONCE(channel->context) != mlx5_ib_context_of(ctx))
 		return NULL;
-	if (for_commands ? channel->type != MLX5_IB_CHANNEL_COMMANDS :
-			   channel->type == MLX5_IB_CHANNEL_COMMANDS)
+	is_for_commands = channel->type == MLX5_IB_CHANNEL_COMMANDS;
+	if (is_for_commands != for_commands)
 		return NULL;
 	return no_free_ptr(file);
 }
