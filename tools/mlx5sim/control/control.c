@@ -365,6 +365,24 @@ static bool do_shared_port(const struct request *req)
 	return set_card_flag(req, offsetof(struct card, shared_port));
 }
 
+static bool do_inline_l4(const struct request *req)
+{
+	return set_card_flag(req, offsetof(struct card, needs_l4_inline));
+}
+
+static bool do_uplink_down(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+
+	if (!port)
+		return false;
+	if (!sim_has(req->sim, HAS_UPLINK_FOLLOW))
+		return fail(req, "this generation's uplink has no admin state");
+	port->uplink_down = true;
+	links_update(port->fn->card);
+	return true;
+}
+
 static bool do_crashed(const struct request *req)
 {
 	return set_card_flag(req, offsetof(struct card, crashed));
@@ -485,6 +503,7 @@ static bool do_clear(const struct request *req)
 		card->no_roce = false;
 		card->restricted = false;
 		card->shared_port = false;
+		card->needs_l4_inline = false;
 		card->combines_writes = false;
 		card->has_vars = false;
 		card->crashed = false;
@@ -523,6 +542,8 @@ static const struct control_def {
 	{ { "fault", "vars" }, "fault vars CARD", 1, 1, do_vars },
 	{ { "fault", "restrict" }, "fault restrict CARD", 1, 1, do_restricted },
 	{ { "fault", "shared-port" }, "fault shared-port CARD", 1, 1, do_shared_port },
+	{ { "fault", "inline-l4" }, "fault inline-l4 CARD", 1, 1, do_inline_l4 },
+	{ { "fault", "uplink-down" }, "fault uplink-down CARD.PORT", 1, 1, do_uplink_down },
 	{ { "fault", "module" }, "fault module CARD.PORT ERROR", 2, 2, do_module_error },
 	{ { "fault", "speed-as" }, "fault speed-as CARD legacy|rate", 2, 2, do_speed_only_as },
 	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },

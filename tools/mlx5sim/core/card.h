@@ -50,6 +50,7 @@ struct card {
 	bool no_roce; /* by a fault, firmware is configured without RoCE */
 	bool restricted; /* by a fault, VFs have no port registers or Q counters */
 	bool shared_port; /* by a fault, unicast arrives only for the L2 table's addresses */
+	bool needs_l4_inline; /* by a fault, an Ethernet WQE must have all headers inline */
 	bool combines_writes; /* by a fault, a WQE that is copied to a UAR arrives whole */
 	bool has_vars; /* by a fault, firmware offers the doorbells of virtio queues */
 	bool crashed; /* by a fault, firmware needs a restart */

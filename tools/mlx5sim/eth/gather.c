@@ -3,11 +3,11 @@
 #include <sys/param.h>
 
 #include "../core/function.h"
-#include "../core/sim.h"
 #include "../fabric/port.h"
 #include "../fw/limits.h"
 #include "../fw/mkey.h"
 #include "../fw/translate.h"
+#include "../fw/vport.h"
 #include "../fw/wqe.h"
 #include "checksum.h"
 #include "gather.h"
@@ -110,6 +110,7 @@ enum syndrome gather_and_send(const struct accessor *who, struct egress *egress,
 {
 	static u8 buffer[VLAN_TAG_SIZE + MAX_HEADER_LEN + BIT(LOG_MAX_LSO)];
 	struct message msg = { .bytes = buffer + VLAN_TAG_SIZE };
+	enum inline_mode inline_mode = vport_inline_mode(who->fn->card);
 	size_t header_len, eth_size;
 	enum syndrome syndrome;
 	bool tag;
@@ -122,8 +123,7 @@ enum syndrome gather_and_send(const struct accessor *who, struct egress *egress,
 	if (header_len > MAX_HEADER_LEN || eth_size > size)
 		return SYNDROME_LOCAL_QP_OP;
 
-	if (!sim_has(who->fn->sim, HAS_OPTIONAL_INLINE) &&
-	    !has_l2(segments + ETH_HEADER, header_len))
+	if (inline_mode != INLINE_NONE && !has_l2(segments + ETH_HEADER, header_len))
 		return SYNDROME_LOCAL_QP_OP;
 
 	memcpy(msg.bytes, segments + ETH_HEADER, header_len);
@@ -133,6 +133,8 @@ enum syndrome gather_and_send(const struct accessor *who, struct egress *egress,
 	syndrome = gather(who, &msg, segments + eth_size, segments + size);
 	if (syndrome)
 		return syndrome;
+	if (inline_mode == INLINE_L4 && packet_parse(msg.bytes, msg.len).payload > header_len)
+		return SYNDROME_LOCAL_QP_OP;
 
 	if (is_lso)
 		return send_lso(egress, &(struct lso){ msg.bytes, header_len, msg.len,

@@ -197,9 +197,9 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(num_lag_ports, fn->card->num_ports);
 }
 
-static void ethernet_caps(const struct sim *sim, u8 *caps)
+static void ethernet_caps(const struct card *card, u8 *caps)
 {
-	bool is_optional = sim_has(sim, HAS_OPTIONAL_INLINE);
+	bool is_optional = vport_inline_mode(card) == INLINE_NONE;
 
 	ETHERNET(csum_cap, 1);
 	ETHERNET(vlan_cap, 1);
@@ -384,7 +384,7 @@ int cmd_query_hca_cap(struct command *cmd)
 			optional_caps(fn, caps);
 		return 0;
 	case CAP_ETHERNET:
-		ethernet_caps(fn->sim, caps);
+		ethernet_caps(fn->card, caps);
 		return 0;
 	case CAP_ATOMIC:
 		atomic_caps(caps);

@@ -19,8 +19,6 @@
 #define MAC_BASE 0x0202c9000000ULL
 #define GUID_BASE 0x0202c90300000000ULL
 
-#define INLINE_MODE_L2 1
-
 #define CONTEXT(base, field) GET(nic_vport_context, base, field)
 #define SELECTED(field) GET(modify_nic_vport_context_in, cmd->in, field_select.field)
 
@@ -35,6 +33,13 @@ static u64 address_suffix(const struct function *fn)
 u64 vport_mac(const struct function *fn)
 {
 	return fn->pf_settings->mac ?: MAC_BASE + address_suffix(fn);
+}
+
+enum inline_mode vport_inline_mode(const struct card *card)
+{
+	if (card->needs_l4_inline)
+		return INLINE_L4;
+	return sim_has(card->sim, HAS_OPTIONAL_INLINE) ? INLINE_NONE : INLINE_L2;
 }
 
 void vport_lists_changed(struct function *fn)
@@ -141,8 +146,7 @@ int cmd_query_nic_vport_context(struct command *cmd)
 	SET(nic_vport_context, context, promisc_all, vport->promisc_all);
 	SET(nic_vport_context, context, disable_uc_local_lb, vport->no_local_loopback[0]);
 	SET(nic_vport_context, context, disable_mc_local_lb, vport->no_local_loopback[1]);
-	if (!sim_has(fn->sim, HAS_OPTIONAL_INLINE))
-		SET(nic_vport_context, context, min_wqe_inline_mode, INLINE_MODE_L2);
+	SET(nic_vport_context, context, min_wqe_inline_mode, vport_inline_mode(fn->card));
 	return report_list(cmd, fn, context);
 }
 

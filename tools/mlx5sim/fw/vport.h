@@ -15,6 +15,13 @@ struct flow_table;
 #define LOG_MAX_ADDRESSES 7
 #define LOG_MAX_L2_ENTRIES 10
 
+/* The headers that an Ethernet WQE must have inline */
+enum inline_mode {
+	INLINE_NONE = 0,
+	INLINE_L2 = 1,
+	INLINE_L4 = 3,
+};
+
 struct vport_counters {
 	struct traffic rdma[DIRECTIONS][CASTS];
 	struct traffic ethernet[DIRECTIONS][CASTS];
@@ -75,6 +82,7 @@ struct vport {
 void count_rdma(struct function *fn, enum direction dir, const u8 *frame, size_t len);
 void count_ethernet(struct function *fn, enum direction dir, const u8 *frame, size_t len);
 
+enum inline_mode vport_inline_mode(const struct card *card);
 u64 vport_mac(const struct function *fn);
 void vport_lists_changed(struct function *fn);
 

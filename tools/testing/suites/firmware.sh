@@ -109,6 +109,31 @@ test_shared_port_passes_the_addresses_of_macvlans_and_vfs() {
 	on_vf exchange 44 ibv_rc_pingpong
 }
 
+test_uplink_that_was_left_down_follows_the_link_again() {
+	ip link set eth0 down
+	inject uplink-down 0.0
+	ip link set eth0 up
+	await ping -c 1 -W 1 "$RDMA_PEER_ADDR"
+	await is_ready "$RDMA_DEV" "$RDMA_GID"
+}
+
+test_all_headers_go_inline_where_the_card_needs_that() {
+	local netdev
+
+	inject inline-l4 0
+	rebind "$pf"
+	netdev=$(ls "$devices/$pf/net")
+	ip link set "$netdev" up
+	ip address add 198.51.100.8/24 dev "$netdev"
+	await grep -qx up "/sys/class/net/$netdev/operstate"
+	ip neighbour replace 198.51.100.7 lladdr 02:00:00:00:00:07 dev "$netdev"
+	printf %0300d 0 >/dev/udp/198.51.100.7/9
+	await prints 'tx_vport_unicast_packets: 1'$'\n' ethtool -S "$netdev"
+	expect_match "$(ethtool -S "$netdev")" $' tx_cqe_err: 0\n'
+	mlx5simctl fault clear
+	rebind "$pf"
+}
+
 test_restricted_vf_has_a_netdev_and_rdma() {
 	local netdev
 

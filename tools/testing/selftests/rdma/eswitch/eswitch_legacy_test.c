@@ -9,6 +9,7 @@
 #include "../lib/ethernet.h"
 #include "../lib/events.h"
 #include "../lib/harness.h"
+#include "../lib/klog.h"
 #include "../lib/model.h"
 #include "../lib/netdev.h"
 #include "../lib/process.h"
@@ -134,6 +135,20 @@ ESWITCH_TEST(pf_supplies_the_firmware_pages_of_its_vf)
 	wait_until(model_stat("port.0.0.vf0.pages") < before + 64);
 	unbind_vf(0);
 	wait_until(!model_stat("port.0.0.vf0.pages"));
+}
+
+ESWITCH_TEST(vf_whose_pages_stay_with_firmware_leaves_its_pf_running)
+{
+	start_vf(0);
+	expect_model_complaints();
+	model("fault refuse MANAGE_PAGES all");
+	set_num_vfs(0, 0);
+	model("fault clear");
+	assert_int_equal(kernel_log_count("pages of function 1"), 1);
+	assert_int_equal(kernel_log_count("stopping the function"), 0);
+
+	set_num_vfs(0, 1);
+	assert_non_null(ibv_alloc_pd(start_vf(0).ctx));
 }
 
 ESWITCH_TEST(vf_cannot_be_bound_until_its_pf_is_back)

@@ -515,6 +515,29 @@ static void keep(struct ibv_pd *pd, void *data, void *memory, uint64_t type)
 {
 }
 
+static void *allocate_within_a_page(struct ibv_pd *pd, void *data, size_t size, size_t alignment,
+				    uint64_t type)
+{
+	return (char *)map_pages(size + 4096) + 64;
+}
+
+TEST(cq_buffer_must_start_at_a_page)
+{
+	struct ibv_parent_domain_init_attr domain = {
+		.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS,
+		.alloc = allocate_within_a_page,
+		.free = keep,
+	};
+	struct ibv_cq_init_attr_ex cq = { .cqe = 8, .comp_mask = IBV_CQ_INIT_ATTR_MASK_PD };
+
+	a = endpoint_on(open_device("mlx5_0"));
+	domain.pd = a.pd;
+	cq.parent_domain = ibv_alloc_parent_domain(a.ctx, &domain);
+	assert_non_null(cq.parent_domain);
+	assert_null(ibv_create_cq_ex(a.ctx, &cq));
+	assert_int_equal(errno, EINVAL);
+}
+
 TEST(qp_buffer_may_start_within_a_page)
 {
 	int unaligned = 0;

@@ -270,10 +270,29 @@ static void flow_groups_shrink_to_fit(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, mlx5_flow_find_room(&taken, 31, 8, &start), 0);
 }
 
+/* A hypervisor may give a card's second PF the PCI function number 0. */
+static void firmware_says_which_port_a_pf_has(struct kunit *test)
+{
+	struct mlx5_core_dev *dev = kunit_kzalloc(test, sizeof(*dev), GFP_KERNEL);
+	struct pci_dev *pdev = kunit_kzalloc(test, sizeof(*pdev), GFP_KERNEL);
+
+	KUNIT_ASSERT_TRUE(test, dev && pdev);
+	dev->info.pdev = pdev;
+	mlx5_set(cmd_hca_cap, dev->info.caps, num_lag_ports, 2);
+	mlx5_set(cmd_hca_cap, dev->info.caps, native_port_num, 2);
+	KUNIT_EXPECT_EQ(test, mlx5_pf_index(dev), 1);
+	mlx5_set(cmd_hca_cap, dev->info.caps, native_port_num, 3);
+	KUNIT_EXPECT_EQ(test, mlx5_pf_index(dev), 0);
+	mlx5_set(cmd_hca_cap, dev->info.caps, native_port_num, 0);
+	pdev->devfn = PCI_DEVFN(4, 1);
+	KUNIT_EXPECT_EQ(test, mlx5_pf_index(dev), 1);
+}
+
 static struct kunit_case mlx5_core_cases[] = {
 	KUNIT_CASE_PARAM(lag_rule, lag_gen_params),
 	KUNIT_CASE_PARAM(link_speed_from_ptys, mode_gen_params),
 	KUNIT_CASE(pcie_limits_a_functions_speed),
+	KUNIT_CASE(firmware_says_which_port_a_pf_has),
 	KUNIT_CASE(fields_land_on_their_bits),
 	KUNIT_CASE_PARAM(queue_events_are_decoded, event_gen_params),
 	KUNIT_CASE(receive_buffers_hold_any_mtu_with_little_waste),
