@@ -3,7 +3,7 @@
 # The Makefile generates this file from Kconfig.
 include $(src)/config
 export CONFIG_OOT_IB_UVERBS CONFIG_OOT_RDMA_CM CONFIG_OOT_RDMA_UCM CONFIG_OOT_RDMA_BRIDGE
-export CONFIG_OOT_RDMA_KUNIT_TEST
+export CONFIG_OOT_IB_UMAD CONFIG_OOT_RDMA_KUNIT_TEST
 
 subdir-ccflags-y := -I$(src)/include
 

@@ -195,6 +195,7 @@ struct ib_device {
 	const struct attribute_group *groups[3];
 	struct mutex update_lock; /* keeps the events of two updates in order */
 	bool announced; /* monitors know of the device; under update_lock */
+	bool adapts_cqs; /* new CQs of the kernel may have adaptive moderation */
 	spinlock_t lock; /* protects the ports' status and node_desc */
 	char node_desc[IB_NODE_DESC_MAX + 1];
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Management datagrams (MADs), which a port sends and receives on QP 1. An agent serves one
- * management class on one port.
+ * Management datagrams (MADs), which a port sends and receives on QP 1. An agent gets the
+ * responses to its own requests, and may serve some methods of one management class.
  *
  * Every function here needs process context, and may be used on behalf of memory reclaim.
  * A MAD may be lost on the wire, so nothing reports that one was lost here either. Each loss is
@@ -10,6 +10,7 @@
 #ifndef _RDMA_IB_MAD_AGENT_H
 #define _RDMA_IB_MAD_AGENT_H
 
+#include <linux/bitmap.h>
 #include <linux/rbtree_types.h>
 #include <rdma/ib_ah.h>
 
@@ -17,6 +18,9 @@
 #define IB_MAD_BASE_VERSION 1
 #define IB_MAD_CLASS_CM 7
 #define IB_MAD_METHOD_SEND 3
+#define IB_MAD_METHOD_TRAP_REPRESS 7
+#define IB_MAD_METHOD_RESPONSE 0x80 /* a flag */
+#define IB_MAD_METHODS 128
 
 struct ib_mad_agent;
 
@@ -33,6 +37,18 @@ struct ib_mad_header {
 	__be16 reserved;
 	__be32 attr_mod;
 } __packed;
+
+static inline bool ib_mad_is_response(const struct ib_mad_header *header)
+{
+	return header->method & IB_MAD_METHOD_RESPONSE ||
+	       header->method == IB_MAD_METHOD_TRAP_REPRESS;
+}
+
+/* These classes are shared by vendors, and each MAD says whose it is. */
+static inline bool ib_mad_class_has_oui(u8 mgmt_class)
+{
+	return mgmt_class >= 0x30 && mgmt_class <= 0x4f;
+}
 
 /**
  * struct ib_mad_recv - a MAD that has arrived
@@ -52,9 +68,11 @@ struct ib_mad_recv {
 /**
  * struct ib_mad_agent_attr - a request for an agent
  * @port: a port that has queues
- * @mgmt_class: the class of the MADs that it receives
- * @class_version: and their version
- * @receive: Called with each, in the order of arrival. It may sleep, but all the port's
+ * @mgmt_class: the class of the requests that it serves
+ * @class_version: their version
+ * @oui: their vendor, if the class has one
+ * @methods: and their methods; none, if it only waits for responses
+ * @receive: Called with each MAD, in the order of arrival. It may sleep, but all the port's
  *	agents wait meanwhile. @recv lasts until it returns.
  * @data: for @receive
  */
@@ -62,6 +80,8 @@ struct ib_mad_agent_attr {
 	u32 port;
 	u8 mgmt_class;
 	u8 class_version;
+	u32 oui;
+	DECLARE_BITMAP(methods, IB_MAD_METHODS);
 	void (*receive)(void *data, const struct ib_mad_recv *recv);
 	void *data;
 };
@@ -93,15 +113,17 @@ struct ib_mad_request {
 	struct rb_node timer;
 	unsigned long deadline;
 	u8 state;
-	u8 times_sent;
+	u16 times_sent;
 	bool is_extended;
 };
 
 struct ib_mad_agent *ib_mad_agent_create(struct ib_device *ibdev,
 					 const struct ib_mad_agent_attr *attr);
 void ib_mad_agent_destroy(struct ib_mad_agent *agent);
+__be64 ib_mad_agent_tid(const struct ib_mad_agent *agent, u32 number);
 void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const void *mad);
 void ib_mad_agent_count_drop(struct ib_mad_agent *agent);
+void ib_mad_agent_count_duplicate(struct ib_mad_agent *agent, const void *mad);
 
 void ib_mad_request_start(struct ib_mad_agent *agent, struct ib_mad_request *request,
 			  const struct ib_av *av, const void *mad);

@@ -3,7 +3,8 @@
  * What outlives an RDMA device. A reset, or a bond that comes or goes, removes a
  * device and later registers another in its place. The new one has the old one's
  * name, character device number, namespace, node description, cgroup limits,
- * counter modes and GID indices, because the driver gives it the same settings.
+ * adaptive moderation, counter modes and GID indices, because the driver gives it
+ * the same settings.
  */
 #ifndef _RDMA_IB_SETTINGS_H
 #define _RDMA_IB_SETTINGS_H

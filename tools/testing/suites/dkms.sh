@@ -451,16 +451,15 @@ run_boot_rules() {
 }
 
 refuse_only_what_is_in_use() {
-	local umad
-
-	modprobe -a "${boot_modules[@]}" nvme_rdma rdma_rxe
+	modprobe -a "${boot_modules[@]}" nvme_rdma rdma_rxe ib_srpt
 	mlx5-rdma enable
 
-	exec {umad}</guest-dev/infiniband/umad0
+	mount -t configfs configfs /sys/kernel/config
+	mkdir /sys/kernel/config/target/srpt
 	expect_status 1 mlx5-rdma enable
-	expect_match "$output" "because[[:space:]]+the module ib_umad is in use, and needs the kernel's ib_core[[:space:]]+--force"
-	exec {umad}<&-
-	rmmod rdma_rxe ib_umad ib_ipoib nvme_rdma ib_iser rpcrdma
+	expect_match "$output" "because[[:space:]]+the module ib_srpt is in use, and needs the kernel's ib_core[[:space:]]+--force"
+	rmdir /sys/kernel/config/target/srpt
+	rmmod ib_srpt rdma_rxe ib_umad ib_ipoib nvme_rdma ib_iser rpcrdma
 }
 
 switch_running_kernel() {

@@ -107,10 +107,18 @@ test_sample_module_talks_with_rping() {
 	rmmod rdma_ping
 }
 
+test_cm_counts_its_messages_by_kind() {
+	local port=/sys/class/infiniband/$RDMA_DEV/ports/1 requests replies
+
+	requests=$(<"$port/cm_tx_msgs/req") replies=$(<"$port/cm_rx_msgs/rep")
+	ping_peer "$RDMA_PEER_ADDR"
+	(($(<"$port/cm_tx_msgs/req") > requests && $(<"$port/cm_rx_msgs/rep") > replies))
+	expect_equal "$(<"$port/cm_rx_duplicates/sidr_rep")" 0
+}
+
 test_ibstat_and_ibstatus_agree_with_sysfs() {
 	local dir=/sys/class/infiniband/$RDMA_DEV guid rate stat status file
 
-	[[ ! -e $dir/ports/10 ]] || skip "libibumad cannot hold so many ports"
 	guid=$(<"$dir/node_guid") rate=$(<"$dir/ports/1/rate")
 	stat=$(ibstat "$RDMA_DEV") status=$(ibstatus "$RDMA_DEV:1")
 	expect_match "$stat" "CA type: $(<"$dir/hca_type").*Firmware version: $(<"$dir/fw_ver").*Node GUID: 0x${guid//:/}"

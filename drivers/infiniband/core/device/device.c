@@ -47,6 +47,8 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 		return NULL;
 	}
 
+	for (u32 i = 0; i < num_ports; i++)
+		mutex_init(&ibdev->ports[i].mad_lock);
 	ibdev->num_ports = num_ports;
 	ibdev->parent = parent;
 	ibdev->dma_device = parent;

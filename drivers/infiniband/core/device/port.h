@@ -17,12 +17,13 @@
  * @tracker: of the reference to the netdev in @status
  * @state_changed: that report took the port up or down; under ib_device.update_lock
  * @netdev_changed: it named another netdev; under the same lock
- * @dir: ports/N in sysfs
+ * @dir: ports/N in sysfs; a representor has none
  * @counter_dirs: hw_counters and counters, below @dir
  * @gids: its GID table; changes under update_lock, while there is no client and no sysfs file
  * @gid_sysfs: that table's files
  * @saved: what the port's successor inherits
- * @mad: its QP 1, while it has an agent; under ib_device.attach_lock
+ * @mad_lock: protects @mad, and is held while the card makes or destroys QP 1
+ * @mad: its QP 1, while it has an agent
  * @mad_counters: by &enum ib_mad_counter
  */
 struct ib_port {
@@ -35,6 +36,7 @@ struct ib_port {
 	struct ib_gid_table *gids;
 	struct ib_gid_sysfs *gid_sysfs;
 	struct ib_saved_port *saved;
+	struct mutex mad_lock; /* see above */
 	struct ib_mad_port *mad;
 	atomic_long_t mad_counters[IB_MAD_COUNTERS];
 };

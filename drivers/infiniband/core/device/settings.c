@@ -214,6 +214,7 @@ int ib_settings_attach(struct ib_device *ibdev, const char *prefix)
 	ibdev->net = find_net(ibdev);
 	strscpy(ibdev->name, settings->name);
 	strscpy(ibdev->node_desc, settings->node_desc);
+	ibdev->adapts_cqs = !settings->has_fixed_cqs;
 	list_cgroups(ibdev);
 	return 0;
 }
@@ -222,6 +223,7 @@ void ib_settings_detach(struct ib_device *ibdev)
 {
 	lockdep_assert_held(&ib_registration_lock);
 	strscpy(ibdev->settings->node_desc, ibdev->node_desc);
+	ibdev->settings->has_fixed_cqs = !READ_ONCE(ibdev->adapts_cqs);
 	ibdev->settings->ibdev = NULL;
 	ibdev->settings = NULL;
 }

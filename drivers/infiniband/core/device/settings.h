@@ -32,6 +32,7 @@ struct ib_saved_port {
  * @net: where an operator has put the device, or NULL; no reference
  * @cgroup: what the rdma controller knows by @name, or NULL while that is empty
  * @node_desc: as it was when the last device was unregistered
+ * @has_fixed_cqs: likewise, adaptive moderation was off
  * @ports: likewise, a &struct ib_saved_port by port number
  *
  * ib_registration_lock covers all but @ports, which is @ibdev's alone.
@@ -46,6 +47,7 @@ struct ib_settings {
 	struct net *net;
 	struct ib_cgroup *cgroup;
 	char node_desc[IB_NODE_DESC_MAX + 1];
+	bool has_fixed_cqs;
 	struct xarray ports;
 };
 

@@ -217,6 +217,31 @@ static struct attribute *mad_attrs[] = {
 	NULL,
 };
 
+/* In the order of their attribute IDs */
+#define CM_GROUP(_name, first)                                             \
+	(&(const struct attribute_group){                                  \
+		.name = _name,                                             \
+		.attrs = (struct attribute *[]){                           \
+			PORT_FILE("req", .mad_counter = (first)),          \
+			PORT_FILE("mra", .mad_counter = (first) + 1),      \
+			PORT_FILE("rej", .mad_counter = (first) + 2),      \
+			PORT_FILE("rep", .mad_counter = (first) + 3),      \
+			PORT_FILE("rtu", .mad_counter = (first) + 4),      \
+			PORT_FILE("dreq", .mad_counter = (first) + 5),     \
+			PORT_FILE("drep", .mad_counter = (first) + 6),     \
+			PORT_FILE("sidr_req", .mad_counter = (first) + 7), \
+			PORT_FILE("sidr_rep", .mad_counter = (first) + 8), \
+			PORT_FILE("lap", .mad_counter = (first) + 9),      \
+			PORT_FILE("apr", .mad_counter = (first) + 10), NULL } })
+
+static const struct attribute_group *cm_groups[] = {
+	CM_GROUP("cm_tx_msgs", IB_MAD_CM_SENT),
+	CM_GROUP("cm_tx_retries", IB_MAD_CM_RETRIES),
+	CM_GROUP("cm_rx_msgs", IB_MAD_CM_RECEIVED),
+	CM_GROUP("cm_rx_duplicates", IB_MAD_CM_DUPLICATES),
+	NULL,
+};
+
 static const struct attribute_group mad_group = { .name = "mad", .attrs = mad_attrs };
 static const struct attribute_group port_group = { .attrs = port_attrs };
 static const struct attribute_group pkey_group = { .name = "pkeys", .attrs = pkey_attrs };
@@ -250,34 +275,46 @@ static const struct kobj_type port_dir_type = {
 	.default_groups = port_groups,
 };
 
+static int add_port(struct ib_device *ibdev, u32 port)
+{
+	struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
+	int err;
+
+	if (!dir)
+		return -ENOMEM;
+	dir->ibdev = ibdev;
+	dir->port = port;
+	err = kobject_init_and_add(&dir->kobj, &port_dir_type, ibdev->ports_dir, "%u", port);
+	if (err)
+		kobject_put(&dir->kobj);
+	else
+		ibdev->ports[port - 1].dir = &dir->kobj;
+	return err;
+}
+
+static void remove_port(struct ib_port *port)
+{
+	kobject_del(port->dir);
+	kobject_put(port->dir);
+	port->dir = NULL;
+}
+
+/* Representors get no directory. libibumad cannot read a port without GIDs, or past the ninth. */
 static int add_ports(struct ib_device *ibdev)
 {
+	int err = 0;
+
 	ibdev->ports_dir = kobject_create_and_add("ports", &ibdev->sysfs->kobj);
 	if (!ibdev->ports_dir)
 		return -ENOMEM;
-
-	for (u32 i = 0; i < ibdev->num_ports; i++) {
-		struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
-		int err;
-
-		if (!dir)
-			return -ENOMEM;
-		dir->ibdev = ibdev;
-		dir->port = i + 1;
-		err = kobject_init_and_add(&dir->kobj, &port_dir_type, ibdev->ports_dir, "%u",
-					   dir->port);
-		if (err) {
-			kobject_put(&dir->kobj);
-			return err;
-		}
-		ibdev->ports[i].dir = &dir->kobj;
-		if (ib_port_has_queues(ibdev, dir->port))
-			err = ib_gid_sysfs_add(ibdev, dir->port) ?:
-				      ib_counters_sysfs_add(ibdev, dir->port);
-		if (err)
-			return err;
+	for (u32 port = 1; !err && ib_port_has_queues(ibdev, port); port++) {
+		err = add_port(ibdev, port) ?: ib_gid_sysfs_add(ibdev, port);
+		if (!err)
+			err = ib_counters_sysfs_add(ibdev, port);
+		if (!err)
+			err = sysfs_create_groups(ibdev->ports[port - 1].dir, cm_groups);
 	}
-	return 0;
+	return err;
 }
 
 /* This also undoes a failed ib_sysfs_add(). */
@@ -285,12 +322,10 @@ void ib_sysfs_remove(struct ib_device *ibdev)
 {
 	if (!ibdev->sysfs)
 		return;
-	for (u32 i = 0; i < ibdev->num_ports; i++) {
-		ib_counters_sysfs_remove(ibdev, i + 1);
-		ib_gid_sysfs_remove(ibdev, i + 1);
-		kobject_del(ibdev->ports[i].dir);
-		kobject_put(ibdev->ports[i].dir);
-		ibdev->ports[i].dir = NULL;
+	for (u32 port = 1; ib_port_has_queues(ibdev, port); port++) {
+		ib_counters_sysfs_remove(ibdev, port);
+		ib_gid_sysfs_remove(ibdev, port);
+		remove_port(&ibdev->ports[port - 1]);
 	}
 	kobject_put(ibdev->ports_dir);
 	ibdev->ports_dir = NULL;

@@ -3,6 +3,10 @@
 #ifndef _IB_CORE_MAD_COUNTERS_H
 #define _IB_CORE_MAD_COUNTERS_H
 
+/* The messages of communication management, whose attribute IDs count up from this one */
+#define IB_MAD_FIRST_CM_MESSAGE 0x10
+#define IB_MAD_CM_MESSAGES 11
+
 enum ib_mad_counter {
 	IB_MAD_SENT,
 	IB_MAD_RETRIES,
@@ -12,7 +16,12 @@ enum ib_mad_counter {
 	IB_MAD_RECEIVED,
 	IB_MAD_RECV_DROPPED,
 	IB_MAD_RECV_IGNORED,
-	IB_MAD_COUNTERS
+	/* Each of these is the first of a counter for each of the CM's messages. */
+	IB_MAD_CM_SENT,
+	IB_MAD_CM_RETRIES = IB_MAD_CM_SENT + IB_MAD_CM_MESSAGES,
+	IB_MAD_CM_RECEIVED = IB_MAD_CM_RETRIES + IB_MAD_CM_MESSAGES,
+	IB_MAD_CM_DUPLICATES = IB_MAD_CM_RECEIVED + IB_MAD_CM_MESSAGES,
+	IB_MAD_COUNTERS = IB_MAD_CM_DUPLICATES + IB_MAD_CM_MESSAGES
 };
 
 #endif

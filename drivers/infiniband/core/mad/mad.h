@@ -6,12 +6,13 @@
  * each MAD that arrives to a queue, and posts the buffer again. One worker then hands the MADs to
  * their agents. Another frees the send buffers, posts what has waited for one, and runs the timers.
  *
- * The lock order is agents_lock, any lock of an agent's owner, send_lock.
+ * The lock order is ib_port.mad_lock, agents_lock, any lock of an agent's owner, send_lock.
  */
 #ifndef _IB_CORE_MAD_H
 #define _IB_CORE_MAD_H
 
 #include <linux/llist.h>
+#include <linux/xarray.h>
 #include <rdma/ib_mad_agent.h>
 #include <rdma/ib_mr.h>
 #include <rdma/ib_wr.h>
@@ -48,7 +49,9 @@ struct mad_buffer {
  * @qp: QP 1
  * @pool: where the buffers are from
  * @agents_lock: protects @agents, and is held while one is called
- * @agents: of &struct ib_mad_agent
+ * @agents: the &struct ib_mad_agent, by their numbers
+ * @next_agent: keeps a number from being used again soon
+ * @servers: those of the agents that have methods
  * @arrivals: the MADs that @recv_work has yet to hand over
  * @num_arrivals: how many
  * @recv_work: a worker
@@ -77,7 +80,9 @@ struct ib_mad_port {
 	struct dma_pool *pool;
 
 	struct mutex agents_lock; /* see above */
-	struct list_head agents;
+	struct xarray agents;
+	u32 next_agent;
+	struct list_head servers;
 	struct llist_head arrivals;
 	atomic_t num_arrivals;
 	struct work_struct recv_work;
@@ -97,8 +102,10 @@ struct ib_mad_port {
 	struct mad_buffer sends[MAD_SEND_BUFFERS];
 };
 
+/* @number is the upper half of the transaction IDs of its requests. */
 struct ib_mad_agent {
 	struct list_head link;
+	u32 number;
 	struct ib_mad_port *port;
 	struct ib_mad_agent_attr attr;
 };
@@ -106,6 +113,15 @@ struct ib_mad_agent {
 static inline void mad_count(struct ib_mad_port *port, enum ib_mad_counter counter)
 {
 	atomic_long_inc(&port->counters[counter]);
+}
+
+static inline void mad_count_cm(struct ib_mad_port *port, enum ib_mad_counter first,
+				const struct ib_mad_header *mad)
+{
+	u32 message = be16_to_cpu(mad->attr_id) - IB_MAD_FIRST_CM_MESSAGE;
+
+	if (mad->mgmt_class == IB_MAD_CLASS_CM && message < IB_MAD_CM_MESSAGES)
+		mad_count(port, first + message);
 }
 
 static inline struct ib_sge mad_sge(const struct mad_buffer *buffer, u32 length)
@@ -117,7 +133,8 @@ static inline struct ib_sge mad_sge(const struct mad_buffer *buffer, u32 length)
 void ib_mad_recv_init(struct ib_mad_port *port);
 int ib_mad_recv_start(struct ib_mad_port *port);
 void ib_mad_recv_stop(struct ib_mad_port *port);
-struct ib_mad_agent *ib_mad_find_agent(struct ib_mad_port *port, u8 mgmt_class, u8 class_version);
+struct ib_mad_agent *ib_mad_find_server(struct ib_mad_port *port,
+					const struct ib_mad_agent_attr *wanted);
 
 /* send.c. Likewise. */
 void ib_mad_send_init(struct ib_mad_port *port);

@@ -3,10 +3,14 @@
 #include <linux/ip.h>
 #include <linux/ipv6.h>
 #include <linux/slab.h>
+#include <linux/unaligned.h>
 #include <net/dsfield.h>
 #include <rdma/ib_resolve.h>
 
 #include "mad/mad.h"
+
+/* Where a MAD of a vendor's class has the OUI */
+#define OUI_OFFSET 37
 
 struct arrival {
 	struct llist_node link;
@@ -83,16 +87,33 @@ static void read_grh(const struct arrival *arrival, struct ib_gid_key *own, stru
 	}
 }
 
-struct ib_mad_agent *ib_mad_find_agent(struct ib_mad_port *port, u8 mgmt_class, u8 class_version)
+/* The agent that serves any of those methods of that class */
+struct ib_mad_agent *ib_mad_find_server(struct ib_mad_port *port,
+					const struct ib_mad_agent_attr *wanted)
 {
 	struct ib_mad_agent *agent;
 
 	lockdep_assert_held(&port->agents_lock);
-	list_for_each_entry(agent, &port->agents, link)
-		if (agent->attr.mgmt_class == mgmt_class &&
-		    agent->attr.class_version == class_version)
+	list_for_each_entry(agent, &port->servers, link)
+		if (agent->attr.mgmt_class == wanted->mgmt_class &&
+		    agent->attr.class_version == wanted->class_version &&
+		    (!ib_mad_class_has_oui(wanted->mgmt_class) || agent->attr.oui == wanted->oui) &&
+		    bitmap_intersects(agent->attr.methods, wanted->methods, IB_MAD_METHODS))
 			return agent;
 	return NULL;
+}
+
+static struct ib_mad_agent *find_agent(struct ib_mad_port *port, const void *mad)
+{
+	const struct ib_mad_header *header = mad;
+	struct ib_mad_agent_attr wanted = { .mgmt_class = header->mgmt_class,
+					    .class_version = header->class_version,
+					    .oui = get_unaligned_be24(mad + OUI_OFFSET) };
+
+	if (ib_mad_is_response(header))
+		return xa_load(&port->agents, upper_32_bits(be64_to_cpu(header->tid)));
+	__set_bit(header->method, wanted.methods);
+	return ib_mad_find_server(port, &wanted);
 }
 
 static bool call_agent(struct ib_mad_port *port, const struct ib_mad_recv *recv)
@@ -101,9 +122,10 @@ static bool call_agent(struct ib_mad_port *port, const struct ib_mad_recv *recv)
 	struct ib_mad_agent *agent;
 
 	guard(mutex)(&port->agents_lock);
-	agent = ib_mad_find_agent(port, header->mgmt_class, header->class_version);
+	agent = find_agent(port, recv->mad);
 	if (!agent || header->base_version != IB_MAD_BASE_VERSION)
 		return false;
+	mad_count_cm(port, IB_MAD_CM_RECEIVED, header);
 	agent->attr.receive(agent->attr.data, recv);
 	return true;
 }
@@ -154,6 +176,17 @@ void ib_mad_agent_count_drop(struct ib_mad_agent *agent)
 	mad_count(agent->port, IB_MAD_RECV_DROPPED);
 }
 EXPORT_SYMBOL_GPL(ib_mad_agent_count_drop);
+
+/**
+ * ib_mad_agent_count_duplicate() - count a message of the CM that has come before
+ * @agent: the agent that has received it
+ * @mad: the message
+ */
+void ib_mad_agent_count_duplicate(struct ib_mad_agent *agent, const void *mad)
+{
+	mad_count_cm(agent->port, IB_MAD_CM_DUPLICATES, mad);
+}
+EXPORT_SYMBOL_GPL(ib_mad_agent_count_duplicate);
 
 void ib_mad_recv_init(struct ib_mad_port *port)
 {

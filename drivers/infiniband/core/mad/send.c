@@ -66,6 +66,7 @@ static void post(struct ib_mad_port *port, const struct ib_av *av, const void *m
 	buffer->sgid = ib_gid_hold(av->sgid);
 	port->posted++;
 	mad_count(port, IB_MAD_SENT);
+	mad_count_cm(port, IB_MAD_CM_SENT, mad);
 }
 
 static struct ib_mad_request *request_of(const struct rb_node *timer)
@@ -182,6 +183,7 @@ static void timer_work(struct work_struct *work)
 		rb_erase_cached(&request->timer, &port->timers);
 		if (request->times_sent <= request->retries) {
 			mad_count(port, IB_MAD_RETRIES);
+			mad_count_cm(port, IB_MAD_CM_RETRIES, request->packet.mad);
 			queue_request(port, request);
 		} else {
 			mad_count(port, IB_MAD_TIMEOUTS);

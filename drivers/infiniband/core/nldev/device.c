@@ -9,6 +9,7 @@
 #include "device/register.h"
 #include "device/registry.h"
 #include "nldev/commands.h"
+#include "verbs/objects.h"
 
 int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 {
@@ -22,6 +23,7 @@ int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_NODE_GUID, be64_to_cpu(attr->node_guid)) ||
 	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_SYS_IMAGE_GUID, be64_to_cpu(attr->sys_image_guid)) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_NODE_TYPE, IB_NODE_CA) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, READ_ONCE(req->ibdev->adapts_cqs)) ||
 	    nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_PROTOCOL, "roce"))
 		return -EMSGSIZE;
 	return 0;
@@ -113,15 +115,29 @@ static int move_device(struct nldev_request *req, const struct nlattr *fd)
 	return err;
 }
 
+static int set_flag(const struct nldev_request *req, const struct nlattr *attr, bool *flag)
+{
+	if (nla_get_u8(attr) > 1) {
+		NL_SET_ERR_MSG_ATTR(req->extack, attr, "The setting is neither on nor off");
+		return -EINVAL;
+	}
+	WRITE_ONCE(*flag, nla_get_u8(attr));
+	return 0;
+}
+
 int nldev_set_device(struct nldev_request *req)
 {
 	const struct nlattr *name = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_DEV_NAME);
 	const struct nlattr *fd = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_NET_NS_FD);
+	const struct nlattr *dim = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_ATTR_DEV_DIM);
 
-	if (!name == !fd) {
-		NL_SET_ERR_MSG(req->extack, "A request sets either the name or the namespace");
-		return name ? -EINVAL : -EOPNOTSUPP;
+	if (!!name + !!fd + !!dim != 1) {
+		NL_SET_ERR_MSG(req->extack,
+			       "A request sets one of the name, the namespace and the moderation");
+		return name || fd ? -EINVAL : -EOPNOTSUPP;
 	}
+	if (dim)
+		return set_flag(req, dim, &req->ibdev->adapts_cqs);
 	return fd ? move_device(req, fd) :
 		    ib_device_rename(req->ibdev, nla_data(name), req->extack);
 }
@@ -130,15 +146,25 @@ int nldev_fill_system(struct sk_buff *msg, struct nldev_request *req)
 {
 	/* Copying pinned pages on fork is the kernel's doing, in every version that we support. */
 	if (nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, 1) ||
-	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, ib_devices_are_shared()))
+	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, ib_devices_are_shared()) ||
+	    nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_PRIVILEGED_QKEY_MODE,
+		       READ_ONCE(ib_anyone_may_use_controlled_qkeys)))
 		return -EMSGSIZE;
 	return nla_put_u8(msg, RDMA_NLDEV_SYS_ATTR_MONITOR_MODE, 1);
 }
 
 int nldev_set_system(struct nldev_request *req)
 {
-	const struct nlattr *mode = nldev_require(req, RDMA_NLDEV_SYS_ATTR_NETNS_MODE);
+	const struct nlattr *mode;
 
+	mode = nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_SYS_ATTR_PRIVILEGED_QKEY_MODE);
+	if (mode && !nlmsg_find_attr(req->nlh, 0, RDMA_NLDEV_SYS_ATTR_NETNS_MODE))
+		return set_flag(req, mode, &ib_anyone_may_use_controlled_qkeys);
+	if (mode) {
+		NL_SET_ERR_MSG(req->extack, "A request sets one mode");
+		return -EINVAL;
+	}
+	mode = nldev_require(req, RDMA_NLDEV_SYS_ATTR_NETNS_MODE);
 	if (!mode)
 		return -EINVAL;
 	if (nla_get_u8(mode) > 1) {

@@ -67,7 +67,7 @@ int ib_cq_adaptive_create(struct ib_cq *cq)
 {
 	struct dim *dim;
 
-	if (!cq->object.ibdev->attr.limits.max_cq_count)
+	if (!cq->object.ibdev->attr.limits.max_cq_count || !READ_ONCE(cq->object.ibdev->adapts_cqs))
 		return 0;
 	dim = kzalloc(sizeof(*dim), GFP_KERNEL);
 	if (!dim)

@@ -29,6 +29,9 @@ struct ib_objects {
 	bool fenced; /* see ib_device_fenced() */
 };
 
+/* "rdma system set privileged-qkey" */
+extern bool ib_anyone_may_use_controlled_qkeys;
+
 static inline const struct ib_verbs_ops *ib_verbs_of(const struct ib_object *object)
 {
 	return object->ibdev->verbs;

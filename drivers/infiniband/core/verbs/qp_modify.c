@@ -12,6 +12,8 @@
 #define MAX_TIMER 31
 #define NUMBER_MASK GENMASK(23, 0)
 
+bool ib_anyone_may_use_controlled_qkeys;
+
 /* This takes no lock, so that netlink and the QP's owner do not wait for each other. */
 int ib_qp_peek(struct ib_qp *qp, struct ib_qp_attr *attr)
 {
@@ -85,7 +87,7 @@ static int check_change(const struct ib_caller *caller, struct ib_qp *qp,
 		return ib_refuse(ibdev, -EINVAL, "the address is not on the QP's port, %u",
 				 qp->port);
 	if (change->mask & IB_QP_QKEY && attr->qkey & IB_QKEY_CONTROLLED &&
-	    !(caller->rights & IB_RIGHT_NET_RAW))
+	    !(caller->rights & IB_RIGHT_NET_RAW) && !READ_ONCE(ib_anyone_may_use_controlled_qkeys))
 		return ib_refuse(ibdev, -EPERM, "a controlled Q_Key needs CAP_NET_RAW");
 	return 0;
 }

@@ -195,6 +195,8 @@ void cm_id_receive(struct ib_cm_id *id, enum cm_input input, const struct cm_mad
 	const struct cm_step *step = ib_cm_find_step(id->state, input);
 
 	lockdep_assert_held(&id->lock);
+	if (id->port && input != CM_RECV_MRA && (!step || step->next == id->state))
+		ib_mad_agent_count_duplicate(id->port->agent, mad);
 	if (!step)
 		return;
 	if (step->next != id->state)

@@ -150,9 +150,11 @@ static bool is_repeat(const struct cm_stranger *stranger)
 	struct ib_cm_id *id = cm_find_by_remote_id(&ends, stranger->mad.local_id,
 						   is_sidr(stranger));
 
-	if (id)
-		cm_id_put(id);
-	return id;
+	if (!id)
+		return false;
+	cm_id_put(id);
+	ib_mad_agent_count_duplicate(stranger->port->agent, &stranger->mad);
+	return true;
 }
 
 static int hand_over(struct ib_cm_listener *listener, const struct cm_stranger *stranger)

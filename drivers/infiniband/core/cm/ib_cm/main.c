@@ -67,6 +67,7 @@ static int open_port(struct cm_port *port, struct ib_device *ibdev, u32 number)
 		.port = number,
 		.mgmt_class = IB_MAD_CLASS_CM,
 		.class_version = CM_CLASS_VERSION,
+		.methods = { BIT(IB_MAD_METHOD_SEND) },
 		.receive = cm_receive,
 		.data = port,
 	};

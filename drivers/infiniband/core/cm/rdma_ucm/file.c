@@ -4,6 +4,8 @@
 #include <linux/module.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
+#include <linux/stages.h>
+#include <net/net_namespace.h>
 #include <rdma/ib_client.h>
 
 #include "ucm.h"
@@ -83,23 +85,66 @@ static struct ib_client client = { .name = "rdma_cm",
 				   .add = pass_device_by,
 				   .chardev.abi_version = RDMA_USER_CM_ABI_VERSION };
 
+static struct ctl_table sysctls[] = { {
+	.procname = "max_backlog",
+	.data = &ucm_max_backlog,
+	.maxlen = sizeof(ucm_max_backlog),
+	.mode = 0644,
+	.proc_handler = proc_douintvec_minmax,
+	.extra1 = SYSCTL_ONE,
+	.extra2 = SYSCTL_INT_MAX,
+} };
+static struct ctl_table_header *sysctl_dir;
+
+static int add_sysctls(void)
+{
+	sysctl_dir = register_net_sysctl(&init_net, "net/rdma_ucm", sysctls);
+	return sysctl_dir ? 0 : -ENOMEM;
+}
+
+static void remove_sysctls(void)
+{
+	unregister_net_sysctl_table(sysctl_dir);
+}
+
+static int add_chardev(void)
+{
+	return misc_register(&ucm_chardev);
+}
+
+static void remove_chardev(void)
+{
+	misc_deregister(&ucm_chardev);
+}
+
+static int add_client(void)
+{
+	client.chardev.dev = ucm_chardev.this_device;
+	return ib_client_register(&client);
+}
+
+static void remove_client(void)
+{
+	ib_client_unregister(&client);
+}
+
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
+} stages[] = {
+	{ add_sysctls, remove_sysctls },
+	{ add_chardev, remove_chardev },
+	{ add_client, remove_client },
+};
+
 static int __init ucm_init(void)
 {
-	int err = misc_register(&ucm_chardev);
-
-	if (err)
-		return err;
-	client.chardev.dev = ucm_chardev.this_device;
-	err = ib_client_register(&client);
-	if (err)
-		misc_deregister(&ucm_chardev);
-	return err;
+	return stages_start(stages);
 }
 
 static void __exit ucm_exit(void)
 {
-	ib_client_unregister(&client);
-	misc_deregister(&ucm_chardev);
+	stages_stop(stages);
 }
 
 module_init(ucm_init);

@@ -10,7 +10,7 @@
 
 #include "ucm.h"
 
-#define MAX_BACKLOG 1024U
+unsigned int ucm_max_backlog = 1024;
 
 /* What the user has written for itself to read */
 struct written_event {
@@ -331,7 +331,7 @@ int ucm_id_migrate(struct ucm_file *from, u32 handle, struct ucm_file *to, u32 *
 void ucm_id_set_backlog(struct ucm_id *id, u32 backlog)
 {
 	guard(spinlock)(&queue_lock);
-	id->backlog = min_not_zero(backlog, MAX_BACKLOG);
+	id->backlog = min_not_zero(backlog, READ_ONCE(ucm_max_backlog));
 }
 
 void ucm_id_set_user_handle(struct ucm_id *id, u64 user_handle)

@@ -98,6 +98,7 @@ struct ucm_id *ucm_id_lock(struct ucm_file *file, u32 handle);
 void ucm_id_unlock(struct ucm_id *id);
 int ucm_id_destroy(struct ucm_file *file, u32 handle, u32 *events_reported);
 int ucm_id_migrate(struct ucm_file *from, u32 handle, struct ucm_file *to, u32 *events_reported);
+extern unsigned int ucm_max_backlog;
 void ucm_id_set_backlog(struct ucm_id *id, u32 backlog);
 void ucm_id_set_user_handle(struct ucm_id *id, u64 user_handle);
 int ucm_id_write_event(struct ucm_id *id, u32 type, int status, u64 arg);

@@ -45,7 +45,7 @@ TEST(nldev_explains_each_refusal)
 	expect_refusal(&msg, EINVAL);
 
 	msg = about_first_device(RDMA_NLDEV_CMD_GET_CHARDEV, 0);
-	nldev_put(&msg, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "umad", 5);
+	nldev_put(&msg, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "issm", 5);
 	expect_refusal(&msg, ENOENT);
 	msg = about_first_device(RDMA_NLDEV_CMD_GET_CHARDEV, 0);
 	nldev_put(&msg, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbsXX", 8);

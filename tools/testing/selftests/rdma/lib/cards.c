@@ -45,8 +45,9 @@ void unbind_all(void)
 /* Loading the driver again would not do: a rescan changes the order of probing. */
 static void put_names_in_order(void)
 {
-	if (!exists("/sys/module/mlx5_ib") || !exists("/sys/module/rdma_ucm"))
-		run("modprobe -a mlx5_ib rdma_ucm");
+	if (!exists("/sys/module/mlx5_ib") || !exists("/sys/module/rdma_ucm") ||
+	    !exists("/sys/module/ib_umad"))
+		run("modprobe -a mlx5_ib ib_umad rdma_ucm");
 	if (names_are_in_order())
 		return;
 	unbind_all();

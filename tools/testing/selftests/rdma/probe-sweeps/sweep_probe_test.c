@@ -127,7 +127,7 @@ TEST(modules_unwind_from_failed_allocations)
 	int failures;
 
 	prepare_failures();
-	run("rmmod rdma_ucm rdma_cm ib_cm mlx5_ib mlx5_core ib_uverbs ib_core");
+	run("rmmod rdma_ucm rdma_cm ib_cm mlx5_ib mlx5_core ib_umad ib_uverbs ib_core");
 	write_text("/sys/bus/pci/drivers_autoprobe", "0");
 	failures = sweep_module("ib_core", 3);
 	failures += sweep_module("ib_uverbs", 3);
@@ -135,6 +135,7 @@ TEST(modules_unwind_from_failed_allocations)
 	failures += sweep_module("mlx5_ib", 3);
 	write_text("/sys/bus/pci/drivers_autoprobe", "1");
 	write_text(DRIVER_DIR "bind", PF0);
+	failures += sweep_module("ib_umad", 5);
 	failures += sweep_module("ib_cm", 11);
 	failures += sweep_module("rdma_cm", 5);
 	failures += sweep_module("rdma_ucm", 5);

@@ -200,12 +200,12 @@ TEST(open_context_pins_only_ib_uverbs)
 	unload_driver();
 	assert_string_not_equal(read_text("/sys/module/ib_uverbs/refcnt"), "0");
 	close_device(ctx);
-	run("rmmod rdma_ucm rdma_cm ib_cm ib_uverbs ib_core");
+	run("rmmod rdma_ucm rdma_cm ib_cm ib_umad ib_uverbs ib_core");
 }
 
 TEST(modules_load_with_modprobe_and_with_insmod)
 {
-	run("modprobe -r rdma_ucm rdma_cm ib_cm mlx5_ib ib_uverbs mlx5_core ib_core");
+	run("modprobe -r rdma_ucm rdma_cm ib_cm mlx5_ib ib_umad ib_uverbs mlx5_core ib_core");
 	expect_empty_model();
 	assert_false(exists("/sys/class/infiniband"));
 

@@ -395,12 +395,13 @@ TEST(thread_domains_carry_traffic)
 	}
 }
 
-static void set_controlled_qkey(void *unused)
+static void set_controlled_qkey(void *expected)
 {
 	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1, .qkey = 0x80010000 };
 
 	assert_int_equal(setuid(1000), 0);
-	assert_int_equal(modify_error(attr, IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_QKEY), EPERM);
+	assert_int_equal(modify_error(attr, IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_QKEY),
+			 *(int *)expected);
 }
 
 #define TO_INIT (IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS)
@@ -475,7 +476,10 @@ TEST(bad_qp_changes_are_refused)
 	assert_int_equal(modify_error(good, to_rtr), 0);
 
 	b.qp = make_qp(&b, IBV_QPT_UD, NULL);
-	expect_child_passes(in_child(set_controlled_qkey, NULL));
+	expect_child_passes(in_child(set_controlled_qkey, &(int){ EPERM }));
+	run("rdma system set privileged-qkey on");
+	expect_child_passes(in_child(set_controlled_qkey, &(int){ 0 }));
+	run("rdma system set privileged-qkey off");
 }
 
 static struct ibv_xrcd *open_xrcd(struct ibv_context *ctx, int fd, int oflags)
