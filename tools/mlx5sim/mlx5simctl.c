@@ -20,7 +20,7 @@ static const char usage[] =
 	"usage: mlx5simctl [--socket PATH] COMMAND...\n"
 	"\n"
 	"  link CARD.PORT up|down                 plug or pull a cable\n"
-	"  speed CARD.PORT GBPS                   1, 10, 25, 40, 50, 100, 200 or 400\n"
+	"  speed CARD.PORT GBPS                   1, 10, 25, 40, 50, 100, 200, 400 or default\n"
 	"  counter CARD.PORT NAME VALUE           set a port counter, named as in sysfs\n"
 	"  stats                                  print \"name value\" lines\n"
 	"  mark WORD                              write \"# WORD\" in the log of commands\n"

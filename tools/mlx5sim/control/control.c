@@ -135,11 +135,12 @@ static bool parse_speed(const char *word, u64 *gbps)
 static bool do_speed(const struct request *req)
 {
 	struct port *port = parse_port(req, req->args[0]);
-	u64 gbps;
+	bool is_default = !strcasecmp(req->args[1], "default");
+	u64 gbps = req->sim->profile->gbps;
 
 	if (!port)
 		return false;
-	if (!parse_speed(req->args[1], &gbps) || !port_renegotiate(port, gbps))
+	if ((!is_default && !parse_speed(req->args[1], &gbps)) || !port_renegotiate(port, gbps))
 		return fail(req, "the speeds are %s, not '%s'; this card has up to %u",
 			    "1, 10, 25, 40, 50, 100, 200 and 400 Gb/s", req->args[1],
 			    req->sim->profile->most_gbps);

@@ -33,6 +33,7 @@ static void print_totals(struct sim *sim, FILE *out)
 		in_flight += cmdq_in_flight(fn->cmdq);
 		held += cmdq_count(fn->cmdq, SLOT_HELD);
 	}
+	print_stat(out, "default_gbps", sim->profile->gbps);
 	print_stat(out, "commands", sim->stats.commands);
 	print_stat(out, "objects", objects);
 	print_stat(out, "pages", pages);

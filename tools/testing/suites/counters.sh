@@ -145,11 +145,15 @@ test_a_running_qp_can_be_bound_and_unbound() {
 }
 
 test_node_exporter_scrapes_every_device() {
+	local rate
+
+	printf -v rate %g $(($(model_stat default_gbps) * 125000000))
+	rate=${rate/+/.}
 	start_exporter --collector.infiniband
 	output=$(scrape)
 	expect_match "$output" 'node_scrape_collector_success\{collector="infiniband"\} 1'
 	expect_equal "$(grep -c '^node_infiniband_link_downed_total' <<<"$output")" 4
-	expect_match "$output" 'node_infiniband_rate_bytes_per_second\{device="mlx5_0",port="1"\} 1.25e\+10'
+	expect_match "$output" "node_infiniband_rate_bytes_per_second.device=.mlx5_0.,port=.1.. $rate"
 }
 
 test_a_refused_group_loses_no_scrape() {
@@ -181,10 +185,10 @@ test_rdmastat_reads_either_driver() {
 	await prints ACTIVE rdma link show mlx5_1/1
 	output=$(rdmastat -i 0.01 mlx5_1)
 	if is_stock; then
-		expect_match "$output" "ACTIVE +~100 Gb/s +eth1 +0 b/s .*symbol_error=77"
+		expect_match "$output" "ACTIVE +~$(model_stat default_gbps) Gb/s +eth1 +0 b/s .*symbol_error=77"
 		expect_match "$output" 'the kernel cannot report the effective speed'
 	else
-		expect_match "$output" "ACTIVE +100 Gb/s +eth1 +0 b/s .*symbol_error=77$"
+		expect_match "$output" "ACTIVE +$(model_stat default_gbps) Gb/s +eth1 +0 b/s .*symbol_error=77$"
 	fi
 }
 

@@ -45,7 +45,7 @@ TEST(counters_of_a_bond_are_sums_that_saturate)
 		{ "counters", "port_xmit_wait", 3000000000, 3000000000, 4294967295 },
 		{ "hw_counters", "rx_icrc_encapsulated", 3000000000, 3000000000, 6000000000 },
 	};
-	struct ibv_context *ctx = open_bond("balance-xor", 100, 2000);
+	struct ibv_context *ctx = open_bond("balance-xor", 100, default_speed(2));
 
 	set_lifespan(ctx, "0");
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -58,7 +58,7 @@ TEST(counters_of_a_bond_are_sums_that_saturate)
 
 TEST(counters_of_a_bond_never_go_backwards)
 {
-	struct ibv_context *ctx = open_bond("active-backup", 100, 1000);
+	struct ibv_context *ctx = open_bond("active-backup", 100, default_speed(1));
 
 	set_lifespan(ctx, "0");
 	set_members("link_downed", 10, 20);

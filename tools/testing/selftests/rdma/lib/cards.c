@@ -83,7 +83,7 @@ void reset_model(void)
 	close_devices();
 	for (int i = 0; i < NETDEVS; i++) {
 		model("link %d.%d up", i / 2, i % 2);
-		model("speed %d.%d 100", i / 2, i % 2);
+		model("speed %d.%d default", i / 2, i % 2);
 	}
 }
 

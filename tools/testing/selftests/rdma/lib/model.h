@@ -9,6 +9,9 @@ __printf(1, 2) void model(const char *fmt, ...);
 
 /* One of the model's statistics, or -1 if it has none of that name */
 long model_stat(const char *name);
+
+/* Of so many ports as they start, in the units of speed_of() */
+#define default_speed(ports) (10 * (ports) * (int)model_stat("default_gbps"))
 /* Read @count statistics at once. Each must exist. */
 void model_stats(const char *const *names, size_t count, long *values);
 

@@ -71,13 +71,13 @@ TEST(rc_delivers_once_and_in_order_with_frames_reordered)
 
 static void open_bonded_pairs(struct endpoint *a, struct endpoint *b)
 {
-	struct ibv_context *near = open_bond("balance-xor", 100, 2000), *far;
+	struct ibv_context *near = open_bond("balance-xor", 100, default_speed(2)), *far;
 
 	bond_add("bond1", "balance-xor", 100);
 	bond_set("bond1", "slaves", "+eth2");
 	bond_set("bond1", "slaves", "+eth3");
 	far = open_device("mlx5_bond_1");
-	wait_until(speed_of(far) == 2000);
+	wait_until(speed_of(far) == default_speed(2));
 	activate(near, "bond0", 1);
 	activate(far, "bond1", 2);
 
@@ -140,8 +140,8 @@ TEST(bond_loses_a_member_and_no_work_request)
 		}
 		for (int i = 0; i < BOND_QPS; i++)
 			stream(&a[i], &b[i], SLOTS);
-		wait_until(speed_of(a->ctx) == 1000 && speed_of(b->ctx) == 1000);
+		wait_until(speed_of(a->ctx) == default_speed(1) && speed_of(b->ctx) == default_speed(1));
 		model("link 0.%d up", port);
-		wait_until(speed_of(a->ctx) == 2000 && speed_of(b->ctx) == 2000);
+		wait_until(speed_of(a->ctx) == default_speed(2) && speed_of(b->ctx) == default_speed(2));
 	}
 }
