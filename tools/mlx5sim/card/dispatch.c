@@ -8,6 +8,7 @@
 #include "../core/function.h"
 #include "../core/sim.h"
 #include "../eth/delay_drop.h"
+#include "../eth/esw_vport.h"
 #include "../eth/flow.h"
 #include "../eth/flow_counter.h"
 #include "../eth/metadata.h"
@@ -207,7 +208,13 @@ static const struct command_def commands[] = {
 	USER_CMD(QUERY_ESW_VPORT_CONTEXT, query_esw_vport_context, cmd_query_esw_vport_context,
 		 .pf_only = true),
 	CMD(MODIFY_ESW_VPORT_CONTEXT, modify_esw_vport_context, cmd_modify_esw_vport_context,
-	    .pf_only = true, .feature = HAS_SHARED_FDB),
+	    .pf_only = true),
+	CMD(CREATE_SCHEDULING_ELEMENT, create_scheduling_element, cmd_create_scheduling_element,
+	    .object = OBJ_SCHEDULING_ELEMENT, .pf_only = true),
+	CMD(MODIFY_SCHEDULING_ELEMENT, modify_scheduling_element, cmd_modify_scheduling_element,
+	    .pf_only = true),
+	CMD(DESTROY_SCHEDULING_ELEMENT, destroy_scheduling_element, cmd_destroy_scheduling_element,
+	    .pf_only = true),
 	CMD(CREATE_GENERAL_OBJECT, create_match_definer, cmd_create_definer, CREATES, OBJ_DEFINER,
 	    .general_type = MLX5_OBJ_TYPE_MATCH_DEFINER, .pf_only = true,
 	    .feature = HAS_PORT_SELECTION),

@@ -16,7 +16,7 @@ enum feature {
 	HAS_EXTENDED_PTYS = BIT(5),
 	HAS_RELAXED_ORDERING = BIT(6),
 	HAS_UPLINK_FOLLOW = BIT(7), /* the uplink vport has an admin state */
-	HAS_SHARED_FDB = BIT(8), /* with ACLs and metadata, which that needs */
+	HAS_SHARED_FDB = BIT(8), /* with the metadata, which that needs */
 	HAS_PORT_SELECTION = BIT(9), /* LAG by hash, and the multiport e-switch */
 	HAS_PORT_SELECTION_WITH_VFS = BIT(10), /* the same, if firmware is configured for SR-IOV */
 	HAS_VPORT_SPEED = BIT(11), /* max_tx_speed */

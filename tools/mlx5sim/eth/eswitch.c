@@ -4,11 +4,14 @@
  * through, or any while there are none, goes from a function to the port, and from
  * the port to the PF. No frame goes back to where it came from.
  */
+#include <string.h>
+
 #include "../core/card.h"
 #include "../core/function.h"
 #include "../fabric/counters.h"
 #include "../fabric/port.h"
 #include "../fabric/transmit.h"
+#include "../fw/child.h"
 #include "../fw/firmware.h"
 #include "../fw/link.h"
 #include "../fw/vport.h"
@@ -31,9 +34,34 @@ struct transit {
 	bool left;
 };
 
-static void output(struct transit *transit, struct vport_dest to)
+static bool is_tagged(const u8 *frame, size_t len)
+{
+	return len >= ETH_HLEN + VLAN_TAG_SIZE &&
+	       load_be(frame + ETHERTYPE_OFFSET, ETH_TLEN) == ETH_P_8021Q;
+}
+
+static void output_to_function(const struct transit *transit, struct vport_dest to)
 {
 	struct local_target target = { to.pf, to.vport, transit->source };
+	const struct function *fn = function_by_id(transit->pf->card->pf[to.pf], to.vport);
+	const u8 *frame = transit->frame;
+	size_t len = transit->len;
+	u8 stripped[PORT_MAX_MTU];
+
+	if (fn && fn->pf_settings->strips_vlan && is_tagged(frame, len)) {
+		len -= VLAN_TAG_SIZE;
+		memcpy(mempcpy(stripped, frame, ETHERTYPE_OFFSET),
+		       frame + ETHERTYPE_OFFSET + VLAN_TAG_SIZE, len - ETHERTYPE_OFFSET);
+		frame = stripped;
+	}
+	if (transit->source.vport == UPLINK_VPORT)
+		transit->port->ops->deliver(transit->port, target, frame, len);
+	else
+		port_loop_back(transit->port, target, frame, len);
+}
+
+static void output(struct transit *transit, struct vport_dest to)
+{
 	bool from_wire = transit->source.vport == UPLINK_VPORT;
 	struct card *card = transit->pf->card;
 
@@ -47,10 +75,8 @@ static void output(struct transit *transit, struct vport_dest to)
 		if (!port->uplink_down)
 			port_send(port, transit->frame, transit->len);
 		transit->left = true;
-	} else if (from_wire) {
-		transit->port->ops->deliver(transit->port, target, transit->frame, transit->len);
 	} else {
-		port_loop_back(transit->port, target, transit->frame, transit->len);
+		output_to_function(transit, to);
 	}
 }
 
@@ -90,13 +116,15 @@ static bool admit(struct transit *transit)
 	return !acl || !acl->drops;
 }
 
-static void switch_by_tables(struct transit *transit, const struct flow_table *table, u32 sq)
+static void read_fields(struct transit *transit, u32 sq)
 {
 	struct packet packet = packet_parse(transit->frame, transit->len);
 
 	transit->fields = match_packet(&packet, transit->source, sq);
-	if (!admit(transit))
-		return;
+}
+
+static void switch_by_tables(struct transit *transit, const struct flow_table *table)
+{
 	while (table) {
 		const struct flow_entry *entry = flow_look_up(table, &transit->fields);
 
@@ -111,33 +139,59 @@ static void switch_by_tables(struct transit *transit, const struct flow_table *t
 	output_by_default(transit);
 }
 
-static void switch_frame(struct transit *transit, u32 sq)
+/* Returns false if the frame has no room for the tag. */
+static bool insert_vlan(struct transit *transit, u16 tci, u8 room[PORT_MAX_MTU])
 {
-	const struct flow_table *root = transit->pf->fw->vport.roots[TABLE_FDB];
+	u8 *tag = room + ETHERTYPE_OFFSET;
 
-	if (root)
-		switch_by_tables(transit, root, sq);
-	else
-		output_by_default(transit);
+	if (transit->len + VLAN_TAG_SIZE > PORT_MAX_MTU - ETH_FCS_LEN)
+		return false;
+	memcpy(room, transit->frame, ETHERTYPE_OFFSET);
+	store_be(tag, VLAN_TAG_SIZE, (u32)ETH_P_8021Q << 16 | tci);
+	memcpy(tag + VLAN_TAG_SIZE, transit->frame + ETHERTYPE_OFFSET,
+	       transit->len - ETHERTYPE_OFFSET);
+	transit->frame = room;
+	transit->len += VLAN_TAG_SIZE;
+	return true;
 }
 
-bool eswitch_send(struct function *fn, struct port *port, u32 sq, const u8 *frame, size_t len)
+/* The ACL sees a frame as its function sent it, and the FDB with the vport's tag. */
+bool eswitch_send(struct function *fn, struct port *port, struct port_waiter *sender, u32 sq,
+		  const u8 *frame, size_t len)
 {
 	struct function *pf = fn->card->lag.native_fdb ? fn->pf : port->fn;
 	struct transit transit = { pf, { fn->index, fn->id }, port, frame, len };
+	const struct flow_table *root = pf->fw->vport.roots[TABLE_FDB];
+	struct pf_settings *settings = fn->pf_settings;
+	u8 tagged[PORT_MAX_MTU];
 
 	if (fn->kind != PF) {
 		if (!link_of(fn).up)
 			return false;
 		ethernet_sniff(fn, TX, frame, len);
 	}
-	switch_frame(&transit, sq);
+	if (root || fn->kind != PF) {
+		read_fields(&transit, sq);
+		if (!admit(&transit))
+			return false;
+	}
+	if (settings->inserts_vlan && !is_tagged(frame, len)) {
+		if (!insert_vlan(&transit, settings->vlan_tci, tagged))
+			return false;
+		read_fields(&transit, sq);
+	}
+	qos_charge(&port->qos, sender, &settings->shaper, transit.frame, transit.len);
+	switch_by_tables(&transit, root);
 	return transit.left;
 }
 
 void eswitch_receive(struct port *port, const u8 *frame, size_t len)
 {
 	struct transit transit = { port->fn, { port->fn->index, UPLINK_VPORT }, port, frame, len };
+	const struct flow_table *root = port->fn->fw->vport.roots[TABLE_FDB];
 
-	switch_frame(&transit, 0);
+	if (root)
+		read_fields(&transit, 0);
+	if (!root || admit(&transit))
+		switch_by_tables(&transit, root);
 }

@@ -7,12 +7,14 @@
 
 struct function;
 struct port;
+struct port_waiter;
 
 /*
  * A frame leaves @fn. @port is the one that its queue would send on, and @sq the
  * number of that if it is an Ethernet queue. Returns true if it left for a port.
  */
-bool eswitch_send(struct function *fn, struct port *port, u32 sq, const u8 *frame, size_t len);
+bool eswitch_send(struct function *fn, struct port *port, struct port_waiter *sender, u32 sq,
+		  const u8 *frame, size_t len);
 
 /* A frame has come in on @port. */
 void eswitch_receive(struct port *port, const u8 *frame, size_t len);

@@ -44,9 +44,7 @@ static bool has_tables(const struct function *fn, enum table_kind kind)
 		return true;
 	if (fn->kind != PF)
 		return false;
-	if (is_acl(kind))
-		return sim_has(fn->sim, HAS_SHARED_FDB);
-	return kind == TABLE_FDB || sim_has(fn->sim, HAS_PORT_SELECTION);
+	return kind == TABLE_FDB || is_acl(kind) || sim_has(fn->sim, HAS_PORT_SELECTION);
 }
 
 /* The children's ACLs come first, then the PF's, then the uplink's. */

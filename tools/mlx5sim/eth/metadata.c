@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "../base/ifc.h"
-#include "../core/function.h"
 #include "../fw/command.h"
-#include "../fw/firmware.h"
 #include "metadata.h"
 
 #define REGISTER_BITS 32
@@ -27,30 +25,5 @@ int cmd_alloc_modify_header(struct command *cmd)
 
 	modify = object_create(cmd, sizeof(*modify));
 	modify->value = (GET(set_action_in, action, data) & (BIT_ULL(length) - 1)) << offset;
-	return 0;
-}
-
-int cmd_query_esw_vport_context(struct command *cmd)
-{
-	SET(query_esw_vport_context_out, cmd->out, esw_vport_context.fdb_to_vport_reg_c_id,
-	    cmd->fn->fw->vport.gets_metadata ? MLX5_FDB_TO_VPORT_REG_C_0 : 0);
-	return check_own_vport(cmd);
-}
-
-int cmd_modify_esw_vport_context(struct command *cmd)
-{
-	u8 selected[IFC_BYTES(esw_vport_context_fields_select)] = {};
-	u8 registers = GET(modify_esw_vport_context_in, cmd->in,
-			   esw_vport_context.fdb_to_vport_reg_c_id);
-
-	SET(esw_vport_context_fields_select, selected, fdb_to_vport_reg_c_id, 1);
-	if (check_own_vport(cmd))
-		return refusal(cmd);
-	if (load_be(AT(modify_esw_vport_context_in, cmd->in, field_select), 4) !=
-		    load_be(selected, 4) ||
-	    registers & ~MLX5_FDB_TO_VPORT_REG_C_0)
-		return refuse(cmd, STATUS_BAD_PARAMETER, 0xe0b86f,
-			      "only whether the vport gets the register C0 can change");
-	cmd->fn->fw->vport.gets_metadata = registers;
 	return 0;
 }

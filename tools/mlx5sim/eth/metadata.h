@@ -16,7 +16,5 @@ struct modify_header {
 };
 
 int cmd_alloc_modify_header(struct command *cmd);
-int cmd_query_esw_vport_context(struct command *cmd);
-int cmd_modify_esw_vport_context(struct command *cmd);
 
 #endif

@@ -135,7 +135,7 @@ static void sq_run(struct port_waiter *waiter)
 		if (sq->state == MLX5_SQC_STATE_ERR && !sq->flush_in_error)
 			return;
 		if (sq->state == MLX5_SQC_STATE_RDY && sq->egress.tis &&
-		    !port_has_room(egress_port(&sq->egress))) {
+		    !port_admits(egress_port(&sq->egress), waiter)) {
 			port_wait(egress_port(&sq->egress), waiter);
 			return;
 		}
@@ -221,6 +221,7 @@ int cmd_create_sq(struct command *cmd)
 					  GET(sqc, context, rlky) };
 	sq->egress = (struct egress){
 		.tis = num_tis ? object_find(cmd->fn, OBJ_TIS, GET(sqc, context, tis_num_0)) : NULL,
+		.waiter = &sq->waiter,
 		.sq = sq->queue.object.id,
 		.serial = cmd->fn->fw->vport.num_sqs_made++,
 	};

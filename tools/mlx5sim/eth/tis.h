@@ -7,6 +7,7 @@
 
 struct command;
 struct port;
+struct port_waiter;
 
 struct tis {
 	struct object object;
@@ -18,6 +19,7 @@ struct tis {
 /* An SQ's way out */
 struct egress {
 	const struct tis *tis; /* NULL for a queue that sends nothing */
+	struct port_waiter *waiter;
 	u32 sq;
 	u64 serial; /* how many SQs the function had made before it */
 	u64 bytes; /* sent so far */

@@ -99,6 +99,7 @@ void port_reset(struct port *port)
 	timer_stop(&port->lanes[RX].timer);
 	timer_stop(&port->lanes[TX].timer);
 	port->mtu = DEFAULT_MTU;
+	qos_reset(&port->qos);
 	port_set_admin(port, true);
 }
 

@@ -8,6 +8,7 @@
 #include "../base/timer.h"
 #include "../core/function.h"
 #include "counters.h"
+#include "qos.h"
 
 struct cable;
 struct port;
@@ -26,6 +27,8 @@ struct port_waiter {
 	TAILQ_ENTRY(port_waiter) link;
 	struct port *port; /* NULL unless it waits */
 	void (*wake)(struct port_waiter *waiter);
+	struct shaper *function; /* these two are those of its last frame */
+	u8 priority;
 };
 
 struct tx_queue {
@@ -87,6 +90,7 @@ struct port {
 	/* What the driver was last told. */
 	bool up;
 
+	struct qos qos;
 	struct tx_queue tx;
 	struct lane lanes[DIRECTIONS]; /* a peer sends on its own lane */
 	struct port_counters counters;

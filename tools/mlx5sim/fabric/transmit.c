@@ -34,6 +34,26 @@ struct frame {
 	u8 bytes[];
 };
 
+/* If waiters are not ready, *@next is brought forward to when the first will be. */
+static struct port_waiter *choose_waiter(struct port *port, u64 now, u64 *next)
+{
+	struct port_waiter *waiter, *best = NULL;
+
+	if (!port->qos.is_used)
+		return TAILQ_FIRST(&port->tx.waiters);
+	TAILQ_FOREACH(waiter, &port->tx.waiters, link) {
+		u64 ready_at = qos_ready_at(&port->qos, waiter);
+
+		if (ready_at > now)
+			*next = MIN(*next, ready_at);
+		else if (!best || qos_goes_before(&port->qos, waiter, best))
+			best = waiter;
+	}
+	if (best)
+		qos_begin_turn(&port->qos, best);
+	return best;
+}
+
 static void drain(struct timer *timer)
 {
 	struct port *port = container_of(timer, struct port, tx.timer);
@@ -41,12 +61,12 @@ static void drain(struct timer *timer)
 	struct port_waiter *waiter;
 	u64 now = time_now();
 	struct frame *frame;
-	u64 next = 0;
+	u64 not_before = now + 1, next = TIME_NEVER;
 
 	while ((frame = STAILQ_FIRST(&tx->frames)) && frame->due <= now) {
 		if (port->cable && cable_is_busy(port->cable)) {
 			port->counters.now.tx_waits++;
-			next = now + PAUSE_NS;
+			not_before = now + PAUSE_NS;
 			break;
 		}
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
@@ -57,13 +77,22 @@ static void drain(struct timer *timer)
 			wire_transmit(port, frame->bytes, frame->len);
 		free(frame);
 	}
-	while (port_has_room(port) && (waiter = TAILQ_FIRST(&tx->waiters))) {
+	while (port_has_room(port) && (waiter = choose_waiter(port, now, &next))) {
 		port_stop_waiting(waiter);
 		waiter->wake(waiter);
 	}
 	frame = STAILQ_FIRST(&tx->frames);
 	if (frame)
-		timer_start_at(timer, MAX(MAX(frame->due, next), now + 1), drain);
+		next = MIN(next, frame->due);
+	if (next != TIME_NEVER)
+		timer_start_at(timer, MAX(next, not_before), drain);
+}
+
+/* The timer may be set for a sender that has long to wait, which must not hold up others. */
+void port_kick(struct port *port)
+{
+	if (!port->tx.timer.pending || (port->qos.is_used && port->tx.timer.deadline > time_now()))
+		timer_start(&port->tx.timer, 0, drain);
 }
 
 /* Without a @target, the frame is for the cable. */
@@ -88,8 +117,7 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 	memcpy(frame->bytes, bytes, len);
 	STAILQ_INSERT_TAIL(&tx->frames, frame, link);
 	tx->bytes += len;
-	if (!tx->timer.pending)
-		timer_start(&tx->timer, 0, drain);
+	port_kick(port);
 }
 
 void port_send(struct port *port, const u8 *frame, size_t len)
@@ -107,6 +135,12 @@ bool port_has_room(const struct port *port)
 	return port->tx.bytes < QUEUE_BYTES;
 }
 
+bool port_admits(const struct port *port, const struct port_waiter *sender)
+{
+	return port_has_room(port) &&
+	       (!port->qos.is_used || qos_ready_at(&port->qos, sender) <= time_now());
+}
+
 void port_wait(struct port *port, struct port_waiter *waiter)
 {
 	if (waiter->port == port)
@@ -114,8 +148,7 @@ void port_wait(struct port *port, struct port_waiter *waiter)
 	port_stop_waiting(waiter);
 	waiter->port = port;
 	TAILQ_INSERT_TAIL(&port->tx.waiters, waiter, link);
-	if (!port->tx.timer.pending)
-		timer_start(&port->tx.timer, 0, drain);
+	port_kick(port);
 }
 
 void port_stop_waiting(struct port_waiter *waiter)

@@ -13,6 +13,12 @@
 void port_send(struct port *port, const u8 *frame, size_t len);
 bool port_has_room(const struct port *port);
 
+/* There is room, and neither a pause nor a limit holds @sender back. */
+bool port_admits(const struct port *port, const struct port_waiter *sender);
+
+/* Something has changed that may let a frame or a sender go. */
+void port_kick(struct port *port);
+
 /* Queue a frame that stays on the card. It needs no link. */
 void port_loop_back(struct port *port, struct local_target target, const u8 *frame, size_t len);
 

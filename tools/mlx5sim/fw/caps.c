@@ -281,11 +281,11 @@ static void eswitch_table_caps(const struct sim *sim, u8 *caps)
 	u8 *ingress = AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_ingress);
 
 	counting_table_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_nic_esw_fdb));
+	table_type_caps(ingress);
+	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_egress));
 	if (!sim_has(sim, HAS_SHARED_FDB))
 		return;
-	table_type_caps(ingress);
 	SET(flow_table_prop_layout, ingress, max_modify_header_actions, 1);
-	table_type_caps(AT(flow_table_eswitch_cap, caps, flow_table_properties_esw_acl_egress));
 	SET(flow_table_eswitch_cap, caps, fdb_to_vport_reg_c_id, MLX5_FDB_TO_VPORT_REG_C_0);
 }
 
@@ -295,6 +295,8 @@ static void eswitch_caps(const struct card *card, u8 *caps)
 
 	SET(e_switch_cap, caps, merged_eswitch, sim_has(card->sim, HAS_MERGED_ESWITCH));
 	SET(e_switch_cap, caps, nic_vport_node_guid_modify, 1);
+	SET(e_switch_cap, caps, vport_cvlan_strip, 1);
+	SET(e_switch_cap, caps, vport_cvlan_insert_if_not_exist, 1);
 	SET(e_switch_cap, caps, esw_uplink_ingress_acl, can_share);
 	SET(e_switch_cap, caps, esw_shared_ingress_acl, can_share);
 	SET(e_switch_cap, caps, root_ft_on_other_esw, can_share);
@@ -308,8 +310,17 @@ static void port_selection_caps(const struct sim *sim, u8 *caps)
 	table_type_caps(AT(port_selection_cap, caps, flow_table_properties_port_selection));
 }
 
-static void qos_caps(u8 *caps)
+static void qos_caps(const struct function *fn, u8 *caps)
 {
+	if (fn->kind == PF) {
+		SET(qos_cap, caps, esw_scheduling, 1);
+		SET(qos_cap, caps, esw_bw_share, 1);
+		SET(qos_cap, caps, esw_rate_limit, 1);
+		SET(qos_cap, caps, esw_element_type,
+		    ELEMENT_TYPE_CAP_MASK_TSAR | ELEMENT_TYPE_CAP_MASK_VPORT);
+		SET(qos_cap, caps, esw_tsar_type, TSAR_TYPE_CAP_MASK_DWRR);
+		SET(qos_cap, caps, max_tsar_bw_share, MAX_BW_SHARE);
+	}
 	SET(qos_cap, caps, packet_pacing, 1);
 	SET(qos_cap, caps, packet_pacing_uid, 1);
 	SET(qos_cap, caps, packet_pacing_min_rate, MIN_KBPS);
@@ -405,7 +416,7 @@ int cmd_query_hca_cap(struct command *cmd)
 		odp_caps(caps, !(cmd->op_mod & OP_MOD_CURRENT) || fn->fw->all_page_faults);
 		return 0;
 	case CAP_QOS:
-		qos_caps(caps);
+		qos_caps(fn, caps);
 		return 0;
 	case CAP_DEVICE_MEMORY:
 		memic_caps(caps);

@@ -3,6 +3,7 @@
 #ifndef MLX5SIM_FW_CHILD_H
 #define MLX5SIM_FW_CHILD_H
 
+#include "../fabric/qos.h"
 #include "link.h"
 #include "vhca.h"
 
@@ -18,6 +19,10 @@ struct pf_settings {
 	u16 max_tx_speed; /* 0 follows the port */
 	u64 mac; /* 0 for the factory address */
 	u64 node_guid; /* a VF or SF has none of its own */
+	bool inserts_vlan; /* in each frame that has none */
+	bool strips_vlan;
+	u16 vlan_tci;
+	struct shaper shaper;
 	struct vport_link reported_link;
 	struct vhca vhca; /* an SF's */
 };

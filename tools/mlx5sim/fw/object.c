@@ -45,6 +45,7 @@ static const struct {
 	[OBJ_FLOW_COUNTER] = { "flow_counter", 1, BIT(LOG_MAX_FLOW_COUNTERS) },
 	[OBJ_MODIFY_HEADER] = { "modify_header", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_DEFINER] = { "definer", 1, MAX_DEFINERS },
+	[OBJ_SCHEDULING_ELEMENT] = { "scheduling_element", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_FLOW_TABLE] = { "flow_table", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_FLOW_GROUP] = { "flow_group", 1, BIT(LOG_MAX_OBJECTS) },
 	[OBJ_FLOW_ENTRY] = { "flow_entry", 1, BIT(LOG_MAX_OBJECTS) },

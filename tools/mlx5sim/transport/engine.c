@@ -36,7 +36,7 @@ void qp_transmit(struct port_waiter *waiter)
 	struct qp *qp = container_of(waiter, struct qp, waiter);
 	bool busy = true;
 
-	for (int i = 0; i < BURST && busy && port_has_room(qp_port(qp)); i++) {
+	for (int i = 0; i < BURST && busy && port_admits(qp_port(qp), waiter); i++) {
 		busy = response_step(qp);
 		busy |= requester_step(qp);
 	}

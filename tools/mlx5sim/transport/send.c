@@ -38,7 +38,7 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 	if (qp->looping)
 		return;
 	qp->hashed_port = port_select(fn, qp->affinity, frame, len);
-	eswitch_send(fn, qp_port(qp), 0, frame, len);
+	eswitch_send(fn, qp_port(qp), &qp->waiter, 0, frame, len);
 }
 
 /* While a connection's source address is gone, its packets are lost. */

@@ -395,6 +395,17 @@ TEST(thread_domains_carry_traffic)
 	}
 }
 
+/* Debian 12's headers and its rdma(8) have no word for this. */
+#define SYS_ATTR_PRIVILEGED_QKEY_MODE 96
+
+static void let_anyone_use_controlled_qkeys(uint8_t on)
+{
+	struct message msg = nldev_message(RDMA_NLDEV_CMD_SYS_SET, 0);
+
+	nldev_put(&msg, SYS_ATTR_PRIVILEGED_QKEY_MODE, &on, sizeof(on));
+	must(nldev_ask(&msg).err);
+}
+
 static void set_controlled_qkey(void *expected)
 {
 	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1, .qkey = 0x80010000 };
@@ -477,9 +488,9 @@ TEST(bad_qp_changes_are_refused)
 
 	b.qp = make_qp(&b, IBV_QPT_UD, NULL);
 	expect_child_passes(in_child(set_controlled_qkey, &(int){ EPERM }));
-	run("rdma system set privileged-qkey on");
+	let_anyone_use_controlled_qkeys(true);
 	expect_child_passes(in_child(set_controlled_qkey, &(int){ 0 }));
-	run("rdma system set privileged-qkey off");
+	let_anyone_use_controlled_qkeys(false);
 }
 
 static struct ibv_xrcd *open_xrcd(struct ibv_context *ctx, int fd, int oflags)

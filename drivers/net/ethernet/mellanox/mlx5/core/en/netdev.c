@@ -233,6 +233,31 @@ static int mlx5e_get_vf_config(struct net_device *netdev, int vf, struct ifla_vf
 	return mlx5_vf_get_config(mlx5e_dev(netdev), vf, info);
 }
 
+static int mlx5e_get_vf_stats(struct net_device *netdev, int vf, struct ifla_vf_stats *stats)
+{
+	return mlx5_vf_get_stats(mlx5e_dev(netdev), vf, stats);
+}
+
+static int mlx5e_set_vf_vlan(struct net_device *netdev, int vf, u16 vlan, u8 qos, __be16 protocol)
+{
+	return mlx5_vf_set_vlan(mlx5e_dev(netdev), vf, vlan, qos, protocol);
+}
+
+static int mlx5e_set_vf_spoofchk(struct net_device *netdev, int vf, bool on)
+{
+	return mlx5_vf_set_spoofchk(mlx5e_dev(netdev), vf, on);
+}
+
+static int mlx5e_set_vf_trust(struct net_device *netdev, int vf, bool on)
+{
+	return mlx5_vf_set_trust(mlx5e_dev(netdev), vf, on);
+}
+
+static int mlx5e_set_vf_rate(struct net_device *netdev, int vf, int min_mbps, int max_mbps)
+{
+	return mlx5_vf_set_rate(mlx5e_dev(netdev), vf, min_mbps, max_mbps);
+}
+
 static const struct net_device_ops representor_ops = {
 	.ndo_open = mlx5e_open,
 	.ndo_stop = mlx5e_stop,
@@ -261,6 +286,11 @@ static const struct net_device_ops mlx5e_netdev_ops = {
 	.ndo_vlan_rx_kill_vid = mlx5e_kill_vlan,
 	.ndo_set_vf_mac = mlx5e_set_vf_mac,
 	.ndo_set_vf_link_state = mlx5e_set_vf_link_state,
+	.ndo_set_vf_vlan = mlx5e_set_vf_vlan,
+	.ndo_set_vf_spoofchk = mlx5e_set_vf_spoofchk,
+	.ndo_set_vf_trust = mlx5e_set_vf_trust,
+	.ndo_set_vf_rate = mlx5e_set_vf_rate,
+	.ndo_get_vf_stats = mlx5e_get_vf_stats,
 	.ndo_get_vf_config = mlx5e_get_vf_config,
 	.ndo_get_stats64 = mlx5e_get_stats64,
 };

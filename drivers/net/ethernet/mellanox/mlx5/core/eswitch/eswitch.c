@@ -42,11 +42,14 @@ static int enter_switchdev(struct mlx5_eswitch *eswitch)
 		return err;
 	for (u16 i = 1; i <= eswitch->num_vfs && !err; i++)
 		err = mlx5_function_add_representor(&eswitch->vports[i], 0);
-	if (err)
+	if (err) {
 		enter_legacy(eswitch);
-	else
-		set_switchdev(eswitch, true);
-	return err;
+		return err;
+	}
+	set_switchdev(eswitch, true);
+	for (u16 i = 1; i <= eswitch->num_vfs; i++)
+		mlx5_vf_settings_clear(&eswitch->vports[i], true);
+	return 0;
 }
 
 static u16 current_mode(const struct mlx5_core_dev *dev)
@@ -88,6 +91,7 @@ static void drop_vfs(struct mlx5_eswitch *eswitch, u16 count)
 	for (; count; count--) {
 		mlx5_function_disable(&eswitch->vports[count]);
 		mlx5_function_del_representor(&eswitch->vports[count]);
+		mlx5_vf_settings_clear(&eswitch->vports[count], false);
 	}
 }
 
@@ -193,10 +197,13 @@ int mlx5_eswitch_init(struct mlx5_core_dev *dev)
 		return -ENOMEM;
 	eswitch->num_vports = num_vports;
 	eswitch->dev = dev;
-	mutex_init(&eswitch->mac_lock);
+	mutex_init(&eswitch->settings_lock);
+	mlx5_vf_stats_init(eswitch);
 	eswitch->total_vfs = total_vfs;
 	eswitch->can_set_speed = __mlx5_get(caps, VPORT_STATE_MAX_TX_SPEED_BIT, 1);
 	eswitch->can_set_guid = mlx5_get(e_switch_cap, caps, nic_vport_node_guid_modify);
+	eswitch->can_set_vlan = mlx5_get(e_switch_cap, caps, vport_cvlan_strip) &&
+				mlx5_get(e_switch_cap, caps, vport_cvlan_insert_if_not_exist);
 	eswitch->pcie_mbps = pcie_bandwidth_available(dev->info.pdev, NULL, NULL, NULL);
 	eswitch->merged = mlx5_get(e_switch_cap, caps, merged_eswitch);
 	mlx5_for_each_vport(vport, eswitch) {
@@ -213,6 +220,7 @@ void mlx5_eswitch_exit(struct mlx5_core_dev *dev)
 {
 	if (!dev->eswitch)
 		return;
+	cancel_work_sync(&dev->eswitch->vf_stats.work);
 	mlx5_for_each_vport(vport, dev->eswitch)
 		kfree(vport->addresses);
 	kvfree(dev->eswitch);

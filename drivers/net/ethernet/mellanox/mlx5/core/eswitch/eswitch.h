@@ -15,6 +15,24 @@
 
 #include "dev.h"
 
+/* What "ip link set ... vf" sets, besides the address and the link's state. Zeros restrict nothing. */
+struct mlx5_vf_settings {
+	u16 vlan;
+	u8 qos;
+	bool spoofchk;
+	bool trusted;
+	u32 min_mbps;
+	u32 max_mbps;
+};
+
+/* A vport's scheduling element, as firmware has it */
+struct mlx5_vport_rate {
+	bool exists;
+	u32 id;
+	u32 share;
+	u32 max_mbps;
+};
+
 struct mlx5_vport {
 	struct mlx5_eswitch *eswitch;
 	u16 number; /* also the id of its function */
@@ -33,9 +51,17 @@ struct mlx5_vport {
 	/* Under RTNL */
 	u8 link_state; /* IFLA_VF_LINK_STATE_* */
 
-	/* Under mlx5_eswitch.mac_lock */
+	/* Under mlx5_eswitch.settings_lock */
 	u64 mac; /* a copy of firmware's, which may be read without the lock */
 	bool mac_is_set; /* by the user, so it is restored after a reset */
+	struct mlx5_vf_settings settings; /* may be read without the lock too */
+	bool takes_settings; /* firmware has them, in the next four */
+	bool is_tagged;
+	struct mlx5_fixed_tables *ingress_acl;
+	struct mlx5_fixed_tables *egress_acl;
+	struct mlx5_vport_rate rate;
+
+	struct ifla_vf_stats stats; /* under mlx5_vf_stats.lock */
 
 	/* Under the card's lock alone */
 	bool paused; /* @enabled, but disabled in firmware while a LAG is made */
@@ -45,6 +71,7 @@ struct mlx5_vport {
 	u16 speed;
 	struct mlx5_uplink status; /* for the PF's RDMA device */
 	bool bridge_forwards; /* its representor is a bridge port whose FDB entries we offload */
+	bool promiscuous; /* its function asks for all frames */
 	u32 num_addresses;
 	u64 *addresses;
 };
@@ -60,15 +87,27 @@ struct mlx5_egress {
 	struct mlx5_core_dev *peer; /* the other PF, if the functions' frames may meet its FDB */
 };
 
+struct mlx5_vf_stats {
+	struct work_struct work;
+	wait_queue_head_t wait;
+	spinlock_t lock; /* protects what follows, and the vports' statistics */
+	bool busy;
+	unsigned long asked; /* in jiffies */
+};
+
 struct mlx5_eswitch {
 	struct mlx5_core_dev *dev;
 	bool can_set_speed;
 	bool can_set_guid;
+	bool can_set_vlan;
 	bool merged; /* its rules can lead to the other PF's vports */
 	u32 pcie_mbps; /* what the PF's PCIe link can carry, or 0 if that is not known */
 	u16 total_vfs;
 	u16 num_vports;
-	struct mutex mac_lock; /* held while firmware is asked for or given a vport's MAC */
+	struct mutex settings_lock; /* held while firmware is asked for or given a vport's */
+	u32 num_rates; /* vports that have a scheduling element; under that lock */
+	u32 arbiter; /* their parent, if there are any */
+	struct mlx5_vf_stats vf_stats;
 
 	/* Written under both the devlink lock and the card's */
 	bool switchdev;
@@ -133,6 +172,22 @@ bool mlx5_has_bound_vf(const struct mlx5_core_dev *dev);
 int mlx5_vf_set_mac(struct mlx5_core_dev *dev, int vf, const u8 *mac);
 int mlx5_vf_set_link_state(struct mlx5_core_dev *dev, int vf, int state);
 int mlx5_vf_get_config(struct mlx5_core_dev *dev, int vf, struct ifla_vf_info *info);
+int mlx5_vf_get_stats(struct mlx5_core_dev *dev, int vf, struct ifla_vf_stats *stats);
+int mlx5_vf_set_vlan(struct mlx5_core_dev *dev, int vf, u16 vlan, u8 qos, __be16 protocol);
+int mlx5_vf_set_spoofchk(struct mlx5_core_dev *dev, int vf, bool on);
+int mlx5_vf_set_trust(struct mlx5_core_dev *dev, int vf, bool on);
+int mlx5_vf_set_rate(struct mlx5_core_dev *dev, int vf, int min_mbps, int max_mbps);
+int mlx5_vf_settings_apply(struct mlx5_vport *vport);
+void mlx5_vf_settings_withdraw(struct mlx5_vport *vport);
+void mlx5_vf_settings_clear(struct mlx5_vport *vport, bool keep_rates);
+
+/* vf_acl.c and vf_rate.c bring firmware into line with a VF's settings, under their lock. */
+int mlx5_vf_write_acls(struct mlx5_vport *vport, const struct mlx5_vf_settings *settings);
+int mlx5_vf_write_rate(struct mlx5_vport *vport, const struct mlx5_vf_settings *settings);
+
+/* vf_stats.c */
+void mlx5_vf_stats_init(struct mlx5_eswitch *eswitch);
+void mlx5_vf_stats_read(struct mlx5_vport *vport, struct ifla_vf_stats *stats);
 
 /* sf.c */
 extern struct auxiliary_driver mlx5_sf_driver;

@@ -60,7 +60,9 @@ int mlx5_function_enable(struct mlx5_vport *vport)
 	if (err)
 		return err;
 	err = mlx5_function_read_mac(vport) ?: write_node_guid(vport);
+	err = err ?: mlx5_vf_settings_apply(vport);
 	if (err) {
+		mlx5_vf_settings_withdraw(vport);
 		disable_in_firmware(vport);
 		return err;
 	}
@@ -88,6 +90,7 @@ static void disable(struct mlx5_vport *vport)
 
 	if (!was_paused)
 		disable_in_firmware(vport);
+	mlx5_vf_settings_withdraw(vport);
 }
 
 /* To a VF's driver this is like a reset of its PF, from which it recovers by itself. */
@@ -140,7 +143,7 @@ int mlx5_function_read_mac(struct mlx5_vport *vport)
 	u8 mac[ETH_ALEN];
 	int err;
 
-	guard(mutex)(&vport->eswitch->mac_lock);
+	guard(mutex)(&vport->eswitch->settings_lock);
 	err = mlx5_vport_query_mac(vport->eswitch->dev, vport->number, mac);
 	if (!err)
 		WRITE_ONCE(vport->mac, ether_addr_to_u64(mac));
@@ -157,20 +160,22 @@ int mlx5_function_set_mac(struct mlx5_vport *vport, const u8 *mac)
 {
 	int err;
 
-	guard(mutex)(&vport->eswitch->mac_lock);
+	guard(mutex)(&vport->eswitch->settings_lock);
 	err = mlx5_vport_set_mac(vport->eswitch->dev, vport->number, mac);
 	if (err)
 		return err;
 	WRITE_ONCE(vport->mac, ether_addr_to_u64(mac));
 	vport->mac_is_set = vport->mac != 0;
-	return write_node_guid(vport);
+	if (vport->takes_settings && vport->settings.spoofchk)
+		err = mlx5_vf_write_acls(vport, &vport->settings);
+	return err ?: write_node_guid(vport);
 }
 
 static int restore_mac(struct mlx5_vport *vport)
 {
 	u8 mac[ETH_ALEN];
 
-	guard(mutex)(&vport->eswitch->mac_lock);
+	guard(mutex)(&vport->eswitch->settings_lock);
 	if (!vport->mac_is_set)
 		return 0;
 	mlx5_function_get_mac(vport, mac);

@@ -273,7 +273,8 @@ static int read_addresses(struct mlx5_vport *vport)
 		vport->addresses = kcalloc(MAX_ADDRESSES, sizeof(u64), GFP_KERNEL);
 	if (vport->addresses)
 		count = mlx5_vport_watch_addresses(vport->eswitch->dev, vport->number,
-						   vport->addresses, MAX_ADDRESSES);
+						   vport->addresses, MAX_ADDRESSES,
+						   &vport->promiscuous);
 	if (count < 0) {
 		atomic_set(&vport->addresses_changed, 1);
 		return count;
@@ -289,6 +290,8 @@ static void want_legacy(struct pass *pass, const struct mlx5_vport *vport)
 
 	want_default(pass, vport->number, MLX5_VPORT_UPLINK);
 	want(pass, destination_key(ANY_MULTICAST, to));
+	if (vport->promiscuous && READ_ONCE(vport->settings.trusted))
+		want_default(pass, MLX5_VPORT_UPLINK, vport->number);
 	for (u32 i = 0; i < vport->num_addresses; i++) {
 		struct rule_key key = destination_key(vport->addresses[i], to);
 

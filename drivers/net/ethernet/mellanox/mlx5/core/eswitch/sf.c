@@ -315,7 +315,7 @@ int mlx5_sf_del(struct devlink *devlink, struct devlink_port *port, struct netli
 	mlx5_function_del_representor(vport);
 	mlx5_cmd_simple(vport->eswitch->dev, MLX5_CMD_OP_DEALLOC_SF, vport->number);
 	vport->sf_exists = false;
-	scoped_guard(mutex, &vport->eswitch->mac_lock)
+	scoped_guard(mutex, &vport->eswitch->settings_lock)
 		vport->mac_is_set = false;
 	return 0;
 }

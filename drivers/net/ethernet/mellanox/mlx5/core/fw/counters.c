@@ -5,6 +5,7 @@
 #include "dev.h"
 #include "fw/cmd/cmd.h"
 #include "fw/reg.h"
+#include "fw/vport.h"
 
 #define FEATURE(dev, name) \
 	mlx5_get(pcam_reg, (dev)->port.pcam, feature_cap_mask.enhanced_features.name)
@@ -68,10 +69,7 @@ EXPORT_SYMBOL_GPL(mlx5_core_query_ib_ppcnt);
 
 int mlx5_query_vport_counters(struct mlx5_core_dev *dev, void *out)
 {
-	__be32 in[mlx5_words(query_vport_counter_in)] = {};
-
-	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_COUNTER, in, sizeof(in), out,
-					mlx5_bytes(query_vport_counter_out));
+	return mlx5_vport_query_counters(dev, 0, out);
 }
 EXPORT_SYMBOL_GPL(mlx5_query_vport_counters);
 

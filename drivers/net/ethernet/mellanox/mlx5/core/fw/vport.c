@@ -105,10 +105,11 @@ int mlx5_vport_set_node_guid(struct mlx5_core_dev *dev, u16 vport, u64 guid)
 }
 
 /*
- * Read up to @room of a vport's unicast addresses, and have firmware raise one
- * event when they next change. Returns how many were read, or an error.
+ * Read up to @room of a vport's unicast addresses, and whether it wants all frames. Have firmware
+ * raise one event when that next changes. Returns how many were read, or an error.
  */
-int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room)
+int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room,
+			       bool *promiscuous)
 {
 	size_t head = mlx5_bytes(query_nic_vport_context_out), len = head + room * sizeof(__be64);
 	__be32 in[mlx5_words(modify_nic_vport_context_in)] = {};
@@ -124,16 +125,43 @@ int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values
 	mlx5_set(modify_nic_vport_context_in, in, field_select.change_event, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.arm_change_event, 1);
 	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.event_on_uc_address_change, 1);
+	mlx5_set(modify_nic_vport_context_in, in, nic_vport_context.event_on_promisc_change, 1);
 	err = mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_NIC_VPORT_CONTEXT, in, sizeof(in));
 	err = err ?: query_context(dev, vport, out, len);
 	if (err)
 		return err;
 
+	*promiscuous = mlx5_get(query_nic_vport_context_out, out, nic_vport_context.promisc_all);
 	room = min(room,
 		   mlx5_get(query_nic_vport_context_out, out, nic_vport_context.allowed_list_size));
 	for (u32 i = 0; i < room; i++)
 		values[i] = be64_to_cpu(entries[i]) & GENMASK_ULL(47, 0);
 	return room;
+}
+
+/* The vport tags the untagged frames that its function sends, and strips the tags of the others. */
+int mlx5_vport_set_vlan(struct mlx5_core_dev *dev, u16 vport, u16 vlan, u8 qos)
+{
+	__be32 in[mlx5_words(modify_esw_vport_context_in)] = {};
+	void *context = mlx5_addr(modify_esw_vport_context_in, in, esw_vport_context);
+
+	encode_vport(in, vport);
+	mlx5_set(modify_esw_vport_context_in, in, field_select.vport_cvlan_insert, 1);
+	mlx5_set(modify_esw_vport_context_in, in, field_select.vport_cvlan_strip, 1);
+	mlx5_set(esw_vport_context, context, vport_cvlan_insert, vlan || qos);
+	mlx5_set(esw_vport_context, context, vport_cvlan_strip, vlan || qos);
+	mlx5_set(esw_vport_context, context, cvlan_id, vlan);
+	mlx5_set(esw_vport_context, context, cvlan_pcp, qos);
+	return mlx5_cmd_write(dev, MLX5_CMD_OP_MODIFY_ESW_VPORT_CONTEXT, in, sizeof(in));
+}
+
+int mlx5_vport_query_counters(struct mlx5_core_dev *dev, u16 vport, void *out)
+{
+	__be32 in[mlx5_words(query_vport_counter_in)] = {};
+
+	encode_vport(in, vport);
+	return mlx5_cmd_execute_quietly(dev, MLX5_CMD_OP_QUERY_VPORT_COUNTER, in, sizeof(in), out,
+					mlx5_bytes(query_vport_counter_out));
 }
 
 static bool state_is_up(const void *out)

@@ -36,7 +36,10 @@ int mlx5_vport_query_link(struct mlx5_core_dev *dev, struct mlx5_vport_link *lin
 int mlx5_vport_set_link(struct mlx5_core_dev *dev, u16 vport, u8 admin_state, u16 speed);
 int mlx5_vport_query_mac(struct mlx5_core_dev *dev, u16 vport, u8 *mac);
 int mlx5_vport_set_mac(struct mlx5_core_dev *dev, u16 vport, const u8 *mac);
-int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room);
+int mlx5_vport_watch_addresses(struct mlx5_core_dev *dev, u16 vport, u64 *values, u32 room,
+			       bool *promiscuous);
+int mlx5_vport_set_vlan(struct mlx5_core_dev *dev, u16 vport, u16 vlan, u8 qos);
+int mlx5_vport_query_counters(struct mlx5_core_dev *dev, u16 vport, void *out);
 int mlx5_vport_set_node_guid(struct mlx5_core_dev *dev, u16 vport, u64 guid);
 int mlx5_vport_uplink_follow(struct mlx5_core_dev *dev);
 int mlx5_vport_set_mtu(struct mlx5_core_dev *dev, u16 frame_size);

@@ -10,6 +10,7 @@
 
 #include "card.h"
 #include "lag/lag.h"
+#include "steering/fixed.h"
 
 #define TABLE_PORT_SELECTION 9
 #define OP_MOD_MODIFY 1
@@ -35,49 +36,13 @@ struct bucket_table {
 };
 
 struct mlx5_lag_hash {
-	struct mlx5_core_dev *master;
+	struct mlx5_fixed_tables *fixed;
 	u32 num_ports;
 	u16 vhca_ids[MLX5_MAX_LAG_PORTS];
 	struct bucket_table tables[FRAME_KINDS];
-	void *in; /* room for any of the commands */
-	u32 num_objects;
-	struct mlx5_cmd_undo objects[MAX_OBJECTS]; /* in the order of their making */
 };
 
-#define ENTRY_SIZE (mlx5_bytes(set_fte_in) + mlx5_bytes(dest_format_struct))
-#define COMMAND_ROOM mlx5_bytes(create_flow_group_in)
-static_assert(COMMAND_ROOM >= ENTRY_SIZE && COMMAND_ROOM >= mlx5_bytes(create_match_definer_in));
-
-static void *begin_command(struct mlx5_lag_hash *hash)
-{
-	return memset(hash->in, 0, COMMAND_ROOM);
-}
-
-static void *begin_table_command(struct mlx5_lag_hash *hash, u32 table)
-{
-	void *in = begin_command(hash);
-
-	mlx5_set(destroy_flow_table_in, in, table_type, TABLE_PORT_SELECTION);
-	mlx5_set(destroy_flow_table_in, in, table_id, table);
-	return in;
-}
-
-/* Send the command that has been begun, and note how to undo it. */
-static int make_object(struct mlx5_lag_hash *hash, u16 opcode, size_t len, u32 *id)
-{
-	struct mlx5_cmd_undo *undo = &hash->objects[hash->num_objects];
-	__be32 out[mlx5_words(general_obj_out_cmd_hdr)];
-	int err = mlx5_cmd_execute(hash->master, opcode, hash->in, len, out, sizeof(out));
-
-	if (err)
-		return err;
-	mlx5_cmd_undo_prepare(undo, opcode, hash->in);
-	mlx5_cmd_undo_complete(undo, out);
-	hash->num_objects++;
-	if (id)
-		*id = mlx5_get(general_obj_out_cmd_hdr, out, obj_id);
-	return 0;
-}
+static_assert(sizeof_field(struct mlx5_fixed_tables, in) >= mlx5_bytes(create_match_definer_in));
 
 #define hash_on(format, mask, field)                                        \
 	memset(mlx5_addr(match_definer_format_##format, mask, field), 0xff, \
@@ -110,44 +75,22 @@ static u16 encode_fields(void *mask, enum frame_kind kind)
 
 static int make_definer(struct mlx5_lag_hash *hash, enum frame_kind kind, u32 *id)
 {
-	void *in = begin_command(hash);
+	void *in = mlx5_fixed_begin(hash->fixed);
 	void *context = mlx5_addr(create_match_definer_in, in, obj_context);
 
 	mlx5_set(general_obj_in_cmd_hdr, in, obj_type, MLX5_OBJ_TYPE_MATCH_DEFINER);
 	mlx5_set(match_definer, context, format_id,
 		 encode_fields(mlx5_addr(match_definer, context, match_mask), kind));
-	return make_object(hash, MLX5_CMD_OP_CREATE_GENERAL_OBJECT,
-			   mlx5_bytes(create_match_definer_in), id);
-}
-
-static int make_table(struct mlx5_lag_hash *hash, u8 level, u8 log_size, u32 *id)
-{
-	void *in = begin_table_command(hash, 0);
-
-	mlx5_set(create_flow_table_in, in, flow_table_context.level, level);
-	mlx5_set(create_flow_table_in, in, flow_table_context.log_size, log_size);
-	return make_object(hash, MLX5_CMD_OP_CREATE_FLOW_TABLE, mlx5_bytes(create_flow_table_in),
-			   id);
-}
-
-static int make_group(struct mlx5_lag_hash *hash, u32 first, u32 last, u32 *id)
-{
-	mlx5_set(create_flow_group_in, hash->in, start_flow_index, first);
-	mlx5_set(create_flow_group_in, hash->in, end_flow_index, last);
-	return make_object(hash, MLX5_CMD_OP_CREATE_FLOW_GROUP, mlx5_bytes(create_flow_group_in),
-			   id);
+	return mlx5_fixed_make(hash->fixed, MLX5_CMD_OP_CREATE_GENERAL_OBJECT,
+			       mlx5_bytes(create_match_definer_in), id);
 }
 
 /* Begin an entry with one destination, and return that for the caller to fill in. */
 static void *begin_entry(struct mlx5_lag_hash *hash, u32 table, u32 group, u32 index)
 {
-	void *in = begin_table_command(hash, table);
-
-	mlx5_set(set_fte_in, in, flow_index, index);
-	mlx5_set(set_fte_in, in, flow_context.group_id, group);
-	mlx5_set(set_fte_in, in, flow_context.action, MLX5_FLOW_CONTEXT_ACTION_FWD_DEST);
-	mlx5_set(set_fte_in, in, flow_context.destination_list_size, 1);
-	return in + mlx5_bytes(set_fte_in);
+	return mlx5_fixed_begin_entry(hash->fixed, table, group, index,
+				      MLX5_FLOW_CONTEXT_ACTION_FWD_DEST) +
+	       mlx5_bytes(set_fte_in);
 }
 
 static void begin_bucket(struct mlx5_lag_hash *hash, const struct bucket_table *table, u32 bucket,
@@ -179,20 +122,20 @@ static int make_buckets(struct mlx5_lag_hash *hash, enum frame_kind kind, unsign
 	struct bucket_table *table = &hash->tables[kind];
 	u32 definer;
 	int err = make_definer(hash, kind, &definer) ?:
-						       make_table(hash, 1, LOG_BUCKETS, &table->id);
+			  mlx5_fixed_make_table(hash->fixed, 1, LOG_BUCKETS, &table->id);
 
 	if (err)
 		return err;
-	begin_table_command(hash, table->id);
-	mlx5_set(create_flow_group_in, hash->in, group_type,
+	mlx5_fixed_begin_in_table(hash->fixed, table->id);
+	mlx5_set(create_flow_group_in, hash->fixed->in, group_type,
 		 MLX5_CREATE_FLOW_GROUP_IN_GROUP_TYPE_HASH_SPLIT);
-	mlx5_set(create_flow_group_in, hash->in, match_definer_id, definer);
-	err = make_group(hash, 0, BUCKETS - 1, &table->group);
+	mlx5_set(create_flow_group_in, hash->fixed->in, match_definer_id, definer);
+	err = mlx5_fixed_make_group(hash->fixed, 0, BUCKETS - 1, &table->group);
 
 	share_buckets(hash, senders, table->ports);
 	for (u32 bucket = 0; !err && bucket < BUCKETS; bucket++) {
 		begin_bucket(hash, table, bucket, table->ports[bucket]);
-		err = make_object(hash, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY, ENTRY_SIZE, NULL);
+		err = mlx5_fixed_make_entry(hash->fixed);
 	}
 	return err;
 }
@@ -201,33 +144,31 @@ static int make_first_table(struct mlx5_lag_hash *hash)
 {
 	static const u16 ethertypes[FRAME_KINDS] = { [IPV4] = ETH_P_IP, [IPV6] = ETH_P_IPV6 };
 	u32 table, ip_group, other_group;
-	int err = make_table(hash, 0, order_base_2(FRAME_KINDS), &table);
+	int err = mlx5_fixed_make_table(hash->fixed, 0, order_base_2(FRAME_KINDS), &table);
 
 	if (err)
 		return err;
-	begin_table_command(hash, table);
-	mlx5_set(create_flow_group_in, hash->in, match_criteria_enable,
+	mlx5_fixed_begin_in_table(hash->fixed, table);
+	mlx5_set(create_flow_group_in, hash->fixed->in, match_criteria_enable,
 		 BIT(MLX5_CREATE_FLOW_GROUP_IN_MATCH_CRITERIA_ENABLE_OUTER_HEADERS));
-	mlx5_set(create_flow_group_in, hash->in, match_criteria.outer_headers.ethertype, U16_MAX);
-	err = make_group(hash, IPV4, IPV6, &ip_group);
-	begin_table_command(hash, table);
-	err = err ?: make_group(hash, NOT_IP, NOT_IP, &other_group);
+	mlx5_set(create_flow_group_in, hash->fixed->in, match_criteria.outer_headers.ethertype,
+		 U16_MAX);
+	err = mlx5_fixed_make_group(hash->fixed, IPV4, IPV6, &ip_group);
+	mlx5_fixed_begin_in_table(hash->fixed, table);
+	err = err ?: mlx5_fixed_make_group(hash->fixed, NOT_IP, NOT_IP, &other_group);
 
 	for (u32 kind = 0; !err && kind < FRAME_KINDS; kind++) {
 		void *dest = begin_entry(hash, table, kind == NOT_IP ? other_group : ip_group,
 					 kind);
 
-		mlx5_set(set_fte_in, hash->in, flow_context.match_value.outer_headers.ethertype,
-			 ethertypes[kind]);
+		mlx5_set(set_fte_in, hash->fixed->in,
+			 flow_context.match_value.outer_headers.ethertype, ethertypes[kind]);
 		mlx5_set(dest_format_struct, dest, destination_type,
 			 MLX5_IFC_FLOW_DESTINATION_TYPE_FLOW_TABLE);
 		mlx5_set(dest_format_struct, dest, destination_id, hash->tables[kind].id);
-		err = make_object(hash, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY, ENTRY_SIZE, NULL);
+		err = mlx5_fixed_make_entry(hash->fixed);
 	}
-	return err   ?:
-		       mlx5_cmd_write(hash->master, MLX5_CMD_OP_SET_FLOW_TABLE_ROOT,
-				      begin_table_command(hash, table),
-				      mlx5_bytes(set_flow_table_root_in));
+	return err ?: mlx5_fixed_set_root(hash->fixed, table);
 }
 
 /* After a failure too, mlx5_lag_hash_destroy() must follow. */
@@ -237,12 +178,13 @@ int mlx5_lag_hash_create(struct mlx5_lag *lag, unsigned long senders)
 	struct mlx5_lag_hash *hash;
 	int err = 0;
 
-	hash = kvzalloc(sizeof(*hash) + COMMAND_ROOM, GFP_KERNEL);
+	hash = kzalloc(sizeof(*hash), GFP_KERNEL);
 	if (!hash)
 		return -ENOMEM;
 	lag->hash = hash;
-	hash->in = hash + 1;
-	hash->master = mlx5_lag_master(lag);
+	hash->fixed = mlx5_fixed_alloc(mlx5_lag_master(lag), TABLE_PORT_SELECTION, 0, MAX_OBJECTS);
+	if (!hash->fixed)
+		return -ENOMEM;
 	hash->num_ports = card->num_ports;
 	for (u32 i = 0; i < card->num_ports; i++)
 		hash->vhca_ids[i] = mlx5_cap(&card->members[i].dev->info, vhca_id);
@@ -265,11 +207,11 @@ int mlx5_lag_hash_remap(struct mlx5_lag_hash *hash, unsigned long senders)
 		if (table->ports[bucket] == ports[bucket])
 			continue;
 		begin_bucket(hash, table, bucket, ports[bucket]);
-		mlx5_set(set_fte_in, hash->in, op_mod, OP_MOD_MODIFY);
-		mlx5_set(set_fte_in, hash->in, modify_enable_mask,
+		mlx5_set(set_fte_in, hash->fixed->in, op_mod, OP_MOD_MODIFY);
+		mlx5_set(set_fte_in, hash->fixed->in, modify_enable_mask,
 			 BIT(MLX5_SET_FTE_MODIFY_ENABLE_MASK_DESTINATION_LIST));
-		err = mlx5_cmd_write(hash->master, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY, hash->in,
-				     ENTRY_SIZE);
+		err = mlx5_cmd_write(hash->fixed->dev, MLX5_CMD_OP_SET_FLOW_TABLE_ENTRY,
+				     hash->fixed->in, MLX5_FIXED_ENTRY_SIZE);
 		if (err)
 			return err;
 		table->ports[bucket] = ports[bucket];
@@ -280,16 +222,11 @@ int mlx5_lag_hash_remap(struct mlx5_lag_hash *hash, unsigned long senders)
 /* If this fails, it can be called again. With @master_stops it does not. */
 int mlx5_lag_hash_destroy(struct mlx5_lag *lag, bool master_stops)
 {
-	struct mlx5_lag_hash *hash = lag->hash;
+	int err = lag->hash ? mlx5_fixed_destroy(lag->hash->fixed, master_stops) : 0;
 
-	for (; hash && hash->num_objects; hash->num_objects--) {
-		struct mlx5_cmd_undo *undo = &hash->objects[hash->num_objects - 1];
-		int err = mlx5_cmd_write(hash->master, undo->opcode, undo->in, undo->in_len);
-
-		if (err && !mlx5_cmd_outcome_unknown(err) && !master_stops)
-			return err;
-	}
-	kvfree(hash);
+	if (err)
+		return err;
+	kfree(lag->hash);
 	lag->hash = NULL;
 	return 0;
 }
