@@ -11,7 +11,7 @@ __printf(1, 2) void model(const char *fmt, ...);
 long model_stat(const char *name);
 
 /* Of so many ports as they start, in the units of speed_of() */
-#define default_speed(ports) (10 * (ports) * (int)model_stat("default_gbps"))
+#define default_speed(ports) (10 * (ports) * (uint64_t)model_stat("default_gbps"))
 /* Read @count statistics at once. Each must exist. */
 void model_stats(const char *const *names, size_t count, long *values);
 
