@@ -54,6 +54,8 @@ int cmd_enable_hca(struct command *cmd)
 	if (fn->pf_settings->vhca.activation.pending)
 		return refuse(cmd, STATUS_NOT_READY, 0x8a70f2, "the SF is not active yet");
 	fn->fw->state = HCA_ENABLED;
+	/* It will need the pages that it has offered back, and offers them again afterwards. */
+	fn->fw->pages.offered = false;
 	vhca_changed(fn);
 	return 0;
 }

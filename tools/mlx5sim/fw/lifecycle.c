@@ -54,6 +54,9 @@ void firmware_clear(struct function *fn)
 	*fn->fw = (struct firmware){ .state = HCA_DISABLED, .log_max_qp = LOG_MAX_OBJECTS };
 	vport_lists_changed(fn);
 	if (fn->kind != PF) {
+		/* The commands that waited for pages are gone, and their request with them. */
+		pages.requested = false;
+		pages.denied = false;
 		fn->fw->pages = pages;
 		pages_offer_surplus(fn);
 	} else {

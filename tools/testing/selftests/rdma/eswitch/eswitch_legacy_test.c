@@ -139,7 +139,8 @@ ESWITCH_TEST(pf_supplies_the_firmware_pages_of_its_vf)
 
 ESWITCH_TEST(vf_whose_pages_stay_with_firmware_leaves_its_pf_running)
 {
-	start_vf(0);
+	/* A netdev that is up adds its filters in the background, and would wait for pages. */
+	set_up(start_vf(0).netdev, false);
 	expect_model_complaints();
 	model("fault refuse MANAGE_PAGES all");
 	set_num_vfs(0, 0);
