@@ -21,6 +21,12 @@ port_file() {
 	echo "$(<"/sys/class/infiniband/${1%%/*}/ports/1/${1#*/}")"
 }
 
+# counter NETDEV NAME [NETNS]: from "ethtool -S"
+counter() {
+	[[ $(${3:+ip netns exec "$3"} ethtool -S "$1") =~ \ $2:\ ([0-9]+) ]] || fail "$1 has no counter $2"
+	echo "${BASH_REMATCH[1]}"
+}
+
 # always_fresh DEVICE...: for the rest of the case.
 always_fresh() {
 	local device file

@@ -15,17 +15,30 @@ tenant() {
 	ip netns exec "$RDMA_VF_NETNS" "$@"
 }
 
+# Under Debian's modules a VF has no node GUID until its PF has set its address. librdmacm needs one.
+ensure_node_guid() {
+	local device=/sys/class/infiniband/$RDMA_VF_DEV function
+
+	[[ $(<"$device/node_guid") == 0000:0000:0000:0000 ]] || return 0
+	function=$(basename "$(readlink "$device/device")")
+	ip link set eth0 vf 0 mac 02:00:00:00:00:64
+	echo "$function" >/sys/bus/pci/drivers/mlx5_core/unbind
+	echo "$function" >/sys/bus/pci/drivers/mlx5_core/bind
+	ip link set "$(ls "/sys/bus/pci/devices/$function/net")" netns "$RDMA_VF_NETNS" name "$RDMA_VF_NETDEV"
+	tenant ip address add "$RDMA_VF_ADDR/24" dev "$RDMA_VF_NETDEV"
+	tenant ip link set "$RDMA_VF_NETDEV" up
+	await_vf
+}
+
+await_vf() {
+	await prints 'ACTIVE.*ffff:c000:0264' tenant cat "/sys/class/infiniband/$RDMA_VF_DEV"/ports/1/{state,gids/"$RDMA_VF_GID"}
+}
+
 # set_vf SETTINGS UNDO
 set_vf() {
 	at_exit "ip link set eth0 vf 0 $2"
 	# shellcheck disable=SC2086  # words
 	ip link set eth0 vf 0 $1
-}
-
-# counter NETDEV NAME [NETNS]
-counter() {
-	[[ $(${3:+ip netns exec "$3"} ethtool -S "$1") =~ \ $2:\ ([0-9]+) ]] || fail "$1 has no counter $2"
-	echo "${BASH_REMATCH[1]}"
 }
 
 rdma_sent() {
@@ -59,6 +72,7 @@ add_vlan() {
 test_vf_stays_in_its_vlan() {
 	local before
 
+	ensure_node_guid
 	add_vlan "$RDMA_PEER_NETNS" eth2 203.0.113.2
 	tenant ip address add 203.0.113.100/24 dev "$RDMA_VF_NETDEV"
 	at_exit "tenant ip address delete 203.0.113.100/24 dev $RDMA_VF_NETDEV"
@@ -71,6 +85,7 @@ test_vf_stays_in_its_vlan() {
 }
 
 test_vf_with_a_priority_cannot_choose_a_vlan() {
+	ensure_node_guid
 	add_vlan "$RDMA_PEER_NETNS" eth2 203.0.113.2
 	add_vlan "$RDMA_VF_NETNS" "$RDMA_VF_NETDEV" 203.0.113.100
 	on_vf ping_peer 203.0.113.2
@@ -81,6 +96,7 @@ test_vf_with_a_priority_cannot_choose_a_vlan() {
 test_vf_sends_only_from_its_address() {
 	local own
 
+	ensure_node_guid
 	own=$(tenant cat "/sys/class/net/$RDMA_VF_NETDEV/address")
 	set_vf 'mac 02:00:00:00:00:77 spoofchk on' "mac $own spoofchk off"
 	expect_no_roce_leaves "$RDMA_PEER_ADDR" "$RDMA_VF_NETDEV"
@@ -140,7 +156,6 @@ test_settings_outlast_a_reset_of_the_pf() {
 	mlx5simctl fault aer 0.0 nonfatal
 	await prints '06.0: the function has been reset, and runs again' dmesg
 	expect_equal "$(model_stat commands.CREATE_SCHEDULING_ELEMENT)" $((objects + 2))
-	await prints 'ffff:c000:0264' tenant cat "/sys/class/infiniband/$RDMA_VF_DEV/ports/1/gids/$RDMA_VF_GID"
-	await prints ACTIVE tenant cat "/sys/class/infiniband/$RDMA_VF_DEV/ports/1/state"
+	await_vf
 	expect_no_roce_leaves "$RDMA_PEER_ADDR" "$RDMA_VF_NETDEV"
 }
