@@ -39,6 +39,7 @@ static const char usage[] =
 	"  fault shared-port CARD                 admit only the L2 table's unicast addresses\n"
 	"  fault inline-l4 CARD                   demand all of a frame's headers inline\n"
 	"  fault uplink-down CARD.PORT            leave the uplink vport down, as a driver may\n"
+	"  fault slow-host CARD.PORT MBPS         take received frames no faster than that\n"
 	"  fault module CARD.PORT ERROR           report an error of the transceiver, 0 to 15\n"
 	"  fault speed-as CARD legacy|rate        give the speed in that field of PTYS alone\n"
 	"  fault fail-sq [COUNT]                  fail the next Ethernet sends\n"

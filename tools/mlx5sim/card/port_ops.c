@@ -6,6 +6,8 @@
 #include "../core/function.h"
 #include "../eth/eswitch.h"
 #include "../eth/steer.h"
+#include "../fabric/transmit.h"
+#include "../fabric/wire.h"
 #include "../fw/firmware.h"
 #include "../fw/l2_table.h"
 #include "../fw/lag.h"
@@ -68,9 +70,17 @@ static void deliver(struct port *port, struct local_target target, const u8 *fra
 		vport_receive(fn, target.source, frame, len);
 }
 
+static u64 address(const struct port *port)
+{
+	return vport_mac(port->fn);
+}
+
 const struct port_ops card_port_ops = {
 	.link_changed = link_changed,
 	.transmitted = transmitted,
 	.received = received,
+	.address = address,
+	.send_control = wire_transmit_control,
+	.resume = port_kick,
 	.deliver = deliver,
 };

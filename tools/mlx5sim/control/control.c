@@ -384,6 +384,19 @@ static bool do_uplink_down(const struct request *req)
 	return true;
 }
 
+static bool do_slow_host(const struct request *req)
+{
+	struct port *port = parse_port(req, req->args[0]);
+	u64 mbps;
+
+	if (!port)
+		return false;
+	if (!parse_number(req->args[1], UINT32_MAX, &mbps) || !mbps)
+		return fail(req, "a rate is a positive number of Mb/s, not '%s'", req->args[1]);
+	port->buffers.host_mbps = mbps;
+	return true;
+}
+
 static bool do_crashed(const struct request *req)
 {
 	return set_card_flag(req, offsetof(struct card, crashed));
@@ -511,6 +524,7 @@ static bool do_clear(const struct request *req)
 		card->speed_report = REPORT_USUAL;
 	}
 	for_each_function(fn, req->sim) {
+		fn->port->buffers.host_mbps = 0;
 		fn->fw->stalled = false;
 		fn->fw->health_counter_frozen = false;
 		sq_stall_all(fn, false);
@@ -545,6 +559,7 @@ static const struct control_def {
 	{ { "fault", "shared-port" }, "fault shared-port CARD", 1, 1, do_shared_port },
 	{ { "fault", "inline-l4" }, "fault inline-l4 CARD", 1, 1, do_inline_l4 },
 	{ { "fault", "uplink-down" }, "fault uplink-down CARD.PORT", 1, 1, do_uplink_down },
+	{ { "fault", "slow-host" }, "fault slow-host CARD.PORT MBPS", 2, 2, do_slow_host },
 	{ { "fault", "module" }, "fault module CARD.PORT ERROR", 2, 2, do_module_error },
 	{ { "fault", "speed-as" }, "fault speed-as CARD legacy|rate", 2, 2, do_speed_only_as },
 	{ { "fault", "fail-sq" }, "fault fail-sq [COUNT]", 0, 1, do_fail_sq },

@@ -6,8 +6,6 @@
 #include "counters.h"
 #include "port.h"
 
-#define PRIORITY_SHIFT 5
-
 enum cast frame_cast(const u8 *frame)
 {
 	if (!(frame[0] & 1))
@@ -41,10 +39,9 @@ void count_rx_frame(struct port *port, size_t len)
 void count_good(struct port *port, enum direction dir, const u8 *frame, size_t len)
 {
 	struct line_counts *counts = &port->counters.now.good[dir];
-	bool tagged = load_be(frame + ETH_HLEN - ETH_TLEN, ETH_TLEN) == ETH_P_8021Q;
 
 	count_traffic(&counts->all, len);
-	count_traffic(&counts->by_priority[tagged ? frame[ETH_HLEN] >> PRIORITY_SHIFT : 0], len);
+	count_traffic(&counts->by_priority[qos_priority(&port->qos, frame, len)].traffic, len);
 	counts->by_cast[frame_cast(frame)]++;
 }
 

@@ -30,11 +30,19 @@ struct traffic {
 	u64 octets;
 };
 
+struct priority_counts {
+	struct traffic traffic;
+	u64 pauses;
+	u64 pause_us;
+	u64 discards;
+};
+
 struct line_counts {
 	struct traffic all;
 	u64 by_cast[CASTS];
-	struct traffic by_priority[PRIORITIES];
+	struct priority_counts by_priority[PRIORITIES];
 	u64 discards;
+	u64 pauses;
 };
 
 /* Events on a port since the start. Every member is a u64. */

@@ -100,6 +100,8 @@ void port_reset(struct port *port)
 	timer_stop(&port->lanes[TX].timer);
 	port->mtu = DEFAULT_MTU;
 	qos_reset(&port->qos);
+	port->pause = (struct pause){ .global = { true, true } };
+	buffers_reset(port);
 	port_set_admin(port, true);
 }
 

@@ -7,7 +7,9 @@
 
 #include "../base/timer.h"
 #include "../core/function.h"
+#include "buffer.h"
 #include "counters.h"
+#include "pause.h"
 #include "qos.h"
 
 struct cable;
@@ -31,8 +33,12 @@ struct port_waiter {
 	u8 priority;
 };
 
+STAILQ_HEAD(frames, frame);
+
 struct tx_queue {
-	STAILQ_HEAD(, frame) frames;
+	struct frames frames;
+	struct frames paused[PRIORITIES]; /* taken from the head of @frames, and not in @bytes */
+	size_t paused_bytes;
 	TAILQ_HEAD(, port_waiter) waiters;
 	struct timer timer;
 	size_t bytes;
@@ -68,6 +74,10 @@ struct port_ops {
 	/* A good frame went out on the cable, or came in. */
 	void (*transmitted)(struct port *port, const u8 *frame, size_t len);
 	void (*received)(struct port *port, const u8 *frame, size_t len);
+	/* For pause frames: the port's address, sending one, and looking at the senders again */
+	u64 (*address)(const struct port *port);
+	void (*send_control)(struct port *port, const u8 *frame);
+	void (*resume)(struct port *port);
 	/* Hand a frame to one of the card's functions. */
 	void (*deliver)(struct port *port, struct local_target target, const u8 *frame, size_t len);
 };
@@ -91,6 +101,8 @@ struct port {
 	bool up;
 
 	struct qos qos;
+	struct pause pause;
+	struct buffers buffers;
 	struct tx_queue tx;
 	struct lane lanes[DIRECTIONS]; /* a peer sends on its own lane */
 	struct port_counters counters;

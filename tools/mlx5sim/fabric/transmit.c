@@ -29,6 +29,7 @@ struct frame {
 	STAILQ_ENTRY(frame) link;
 	u64 due;
 	bool loop_back;
+	u8 priority;
 	struct local_target target;
 	size_t len;
 	u8 bytes[];
@@ -54,6 +55,39 @@ static struct port_waiter *choose_waiter(struct port *port, u64 now, u64 *next)
 	return best;
 }
 
+/* Frames whose pause is over go first. Returns when the next pause that holds frames ends. */
+static u64 end_pauses(struct port *port, u64 now)
+{
+	struct tx_queue *tx = &port->tx;
+	u64 next = TIME_NEVER;
+	struct frame *frame;
+
+	for (int priority = 0; tx->paused_bytes && priority < PRIORITIES; priority++) {
+		struct frames *paused = &tx->paused[priority];
+
+		if (STAILQ_EMPTY(paused))
+			continue;
+		if (port->qos.paused_until[priority] > now) {
+			next = MIN(next, port->qos.paused_until[priority]);
+			continue;
+		}
+		STAILQ_FOREACH(frame, paused, link)
+		{
+			tx->paused_bytes -= frame->len;
+			tx->bytes += frame->len;
+		}
+		STAILQ_CONCAT(paused, &tx->frames);
+		STAILQ_CONCAT(&tx->frames, paused);
+	}
+	return next;
+}
+
+static bool must_pause(const struct port *port, const struct frame *frame, u64 now)
+{
+	return !frame->loop_back && (port->qos.paused_until[frame->priority] > now ||
+				     !STAILQ_EMPTY(&port->tx.paused[frame->priority]));
+}
+
 static void drain(struct timer *timer)
 {
 	struct port *port = container_of(timer, struct port, tx.timer);
@@ -61,7 +95,7 @@ static void drain(struct timer *timer)
 	struct port_waiter *waiter;
 	u64 now = time_now();
 	struct frame *frame;
-	u64 not_before = now + 1, next = TIME_NEVER;
+	u64 not_before = now + 1, next = end_pauses(port, now);
 
 	while ((frame = STAILQ_FIRST(&tx->frames)) && frame->due <= now) {
 		if (port->cable && cable_is_busy(port->cable)) {
@@ -71,6 +105,12 @@ static void drain(struct timer *timer)
 		}
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
 		tx->bytes -= frame->len;
+		if (must_pause(port, frame, now)) {
+			STAILQ_INSERT_TAIL(&tx->paused[frame->priority], frame, link);
+			tx->paused_bytes += frame->len;
+			next = MIN(next, port->qos.paused_until[frame->priority]);
+			continue;
+		}
 		if (frame->loop_back)
 			port->ops->deliver(port, frame->target, frame->bytes, frame->len);
 		else
@@ -102,7 +142,7 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 	struct tx_queue *tx = &port->tx;
 	struct frame *frame;
 
-	if (tx->bytes > OVERFLOW_BYTES) {
+	if (tx->bytes + tx->paused_bytes > OVERFLOW_BYTES) {
 		port->counters.now.good[TX].discards++;
 		return;
 	}
@@ -114,6 +154,8 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 	*frame = (struct frame){ .due = tx->idle_at, .loop_back = target, .len = len };
 	if (target)
 		frame->target = *target;
+	else
+		frame->priority = qos_priority(&port->qos, bytes, len);
 	memcpy(frame->bytes, bytes, len);
 	STAILQ_INSERT_TAIL(&tx->frames, frame, link);
 	tx->bytes += len;
@@ -161,6 +203,8 @@ void port_stop_waiting(struct port_waiter *waiter)
 void tx_queue_init(struct tx_queue *tx)
 {
 	STAILQ_INIT(&tx->frames);
+	for (int priority = 0; priority < PRIORITIES; priority++)
+		STAILQ_INIT(&tx->paused[priority]);
 	TAILQ_INIT(&tx->waiters);
 }
 
@@ -169,11 +213,14 @@ void tx_queue_flush(struct tx_queue *tx)
 {
 	struct frame *frame;
 
+	for (int priority = 0; priority < PRIORITIES; priority++)
+		STAILQ_CONCAT(&tx->frames, &tx->paused[priority]);
 	while ((frame = STAILQ_FIRST(&tx->frames))) {
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
 		free(frame);
 	}
 	tx->bytes = 0;
+	tx->paused_bytes = 0;
 	if (TAILQ_EMPTY(&tx->waiters))
 		timer_stop(&tx->timer);
 }

@@ -39,9 +39,9 @@ static void port_receive(struct port *port, const u8 *frame, size_t len, bool ba
 		rx_error(port, &counts->bad_fcs);
 	} else if (len + ETH_FCS_LEN > port->mtu) {
 		rx_error(port, &counts->too_long);
-	} else {
+	} else if (!pause_receive(port, frame)) {
 		count_good(port, RX, frame, len);
-		port->ops->received(port, frame, len);
+		buffers_receive(port, frame, len);
 	}
 }
 
@@ -113,6 +113,13 @@ void wire_transmit(struct port *port, const u8 *frame, size_t len)
 	count_good(port, TX, padded, MAX(len, ETH_ZLEN));
 	port->ops->transmitted(port, frame, len);
 	lane_enter(&port->lanes[TX], padded, MAX(len, ETH_ZLEN));
+}
+
+/* It overtakes all that is queued, and no fault hits it. */
+void wire_transmit_control(struct port *port, const u8 *frame)
+{
+	if (port->up)
+		lane_exit(&port->lanes[TX], frame, ETH_ZLEN, false);
 }
 
 void wire_arrive(struct port *port, const u8 *frame, size_t len)

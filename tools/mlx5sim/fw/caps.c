@@ -115,6 +115,8 @@ static void manager_caps(const struct function *fn, u8 *caps)
 	GENERAL(nic_vport_change_event, 1);
 	GENERAL(port_module_event, 1);
 	GENERAL(mcam_reg, 1);
+	GENERAL(qcam_reg, 1);
+	GENERAL(ets, 1);
 	GENERAL(device_memory, sim_has(sim, HAS_DEVX));
 	GENERAL(log_max_l2_table, LOG_MAX_L2_ENTRIES);
 	GENERAL(uplink_follow, sim_has(sim, HAS_UPLINK_FOLLOW));

@@ -59,6 +59,10 @@ static const struct counter ieee_802_3[] = {
 	IEEE(broadcast_frames_xmitted_ok, good[TX].by_cast[BROADCAST]),
 	IEEE(multicast_frames_received_ok, good[RX].by_cast[MULTICAST]),
 	IEEE(broadcast_frames_received_ok, good[RX].by_cast[BROADCAST]),
+	IEEE(mac_control_frames_transmitted, good[TX].pauses),
+	IEEE(mac_control_frames_received, good[RX].pauses),
+	IEEE(pause_mac_ctrl_frames_transmitted, good[TX].pauses),
+	IEEE(pause_mac_ctrl_frames_received, good[RX].pauses),
 	IEEE(frame_too_long_errors, too_long),
 	IEEE(symbol_error_during_carrier, bad_fcs),
 };
@@ -106,10 +110,15 @@ static const struct counter extended[] = {
 
 /* The sources are those of priority 0. */
 static const struct counter per_priority[] = {
-	PRIORITY(rx_octets, good[RX].by_priority[0].octets),
-	PRIORITY(rx_frames, good[RX].by_priority[0].packets),
-	PRIORITY(tx_octets, good[TX].by_priority[0].octets),
-	PRIORITY(tx_frames, good[TX].by_priority[0].packets),
+	PRIORITY(rx_octets, good[RX].by_priority[0].traffic.octets),
+	PRIORITY(rx_frames, good[RX].by_priority[0].traffic.packets),
+	PRIORITY(tx_octets, good[TX].by_priority[0].traffic.octets),
+	PRIORITY(tx_frames, good[TX].by_priority[0].traffic.packets),
+	PRIORITY(rx_pause, good[RX].by_priority[0].pauses),
+	PRIORITY(rx_pause_duration, good[RX].by_priority[0].pause_us),
+	PRIORITY(tx_pause, good[TX].by_priority[0].pauses),
+	PRIORITY(tx_pause_duration, good[TX].by_priority[0].pause_us),
+	PRIORITY(rx_discards, good[RX].by_priority[0].discards),
 };
 
 static const struct counter physical[] = {
@@ -229,7 +238,7 @@ int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 	counters->now.milliseconds = (time_now() - cmd->fn->sim->start_time) / NSEC_PER_MSEC;
 	for (size_t i = 0; i < group->count; i++) {
 		const struct counter *counter = &group->counters[i];
-		size_t source = counter->source + priority * sizeof(struct traffic);
+		size_t source = counter->source + priority * sizeof(struct priority_counts);
 		u64 *origin = count_at(&counters->origin[group - groups], source);
 		u64 now = *count_at(&counters->now, source);
 

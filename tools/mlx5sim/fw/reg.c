@@ -12,6 +12,7 @@
 #include "../fabric/port.h"
 #include "command.h"
 #include "ppcnt.h"
+#include "qos_reg.h"
 #include "reg.h"
 #include "sync_reset.h"
 
@@ -24,11 +25,18 @@
 #define NODE_DESCRIPTION_SIZE 64
 
 enum {
+	REG_QPTS = 0x4002,
+	REG_QETCR = 0x4005,
+	REG_QTCT = 0x400a,
+	REG_QPDPM = 0x4013,
+	REG_QCAM = 0x4019,
 	REG_PMTU = 0x5003,
 	REG_PTYS = 0x5004,
 	REG_PAOS = 0x5006,
 	REG_PFCC = 0x5007,
 	REG_PPCNT = 0x5008,
+	REG_PPTB = 0x500b,
+	REG_PBMC = 0x500c,
 	REG_PCAM = 0x507f,
 	REG_NODE_DESC = 0x6001,
 	REG_HOST_ENDIANNESS = 0x7004,
@@ -110,6 +118,9 @@ static void pcam_read(struct function *fn, u8 *reg)
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);
+	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pptb, 1);
+	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pbmc, 1);
+	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.buffer_ownership, 1);
 }
 
 /* Only the first group of management registers has one that the model knows. */
@@ -121,7 +132,7 @@ static int mcam_access(struct command *cmd, const u8 *in, u8 *out)
 	return 0;
 }
 
-/* For a register whose content is all zeros: no pause frames, no description. */
+/* For a register whose content is all zeros, such as the description */
 static void blank_read(struct function *fn, u8 *reg)
 {
 }
@@ -142,7 +153,14 @@ static const struct reg_def registers[] = {
 	REG(PMTU, pmtu_reg, FOR_UNRESTRICTED, true, pmtu_read, pmtu_write),
 	REG(PTYS, ptys_reg, FOR_ALL, true, ptys_read),
 	REG(PAOS, paos_reg, FOR_UNRESTRICTED, true, paos_read, paos_write),
-	REG(PFCC, pfcc_reg, FOR_UNRESTRICTED, true, blank_read),
+	REG(PFCC, pfcc_reg, FOR_UNRESTRICTED, true, pfcc_read, pfcc_write),
+	REG(PPTB, pptb_reg, FOR_PFS, true, pptb_read, pptb_write),
+	REG(PBMC, pbmc_reg, FOR_PFS, true, pbmc_read, pbmc_write),
+	REG(QCAM, qcam_reg, FOR_PFS, false, qcam_read),
+	REG(QETCR, qetc_reg, FOR_PFS, false, qetcr_read, qetcr_write),
+	REG(QTCT, qtct_reg, FOR_PFS, false, .access = qtct_access),
+	REG(QPTS, qpts_reg, FOR_PFS, true, qpts_read, qpts_write),
+	REG(QPDPM, qpdpm_reg, FOR_PFS, true, qpdpm_read, qpdpm_write),
 	REG(PPCNT, ppcnt_reg, FOR_UNRESTRICTED, true, .access = ppcnt_access),
 	REG(PCAM, pcam_reg, FOR_ALL, false, pcam_read),
 	REG(MCAM, mcam_reg, FOR_PFS, false, .access = mcam_access),

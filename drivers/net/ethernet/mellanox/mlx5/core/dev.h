@@ -21,6 +21,7 @@
 #include "fw/sync_reset.h"
 #include "fw/vector.h"
 #include "port.h"
+#include "qos.h"
 #include "reporter.h"
 
 /* Firmware counts in pages of this size. */
@@ -60,6 +61,7 @@ struct mlx5_core_dev {
 	struct mlx5_reporter reporter;
 	struct mlx5_sync_reset sync_reset;
 	struct mlx5_port port;
+	struct mlx5_qos qos;
 	struct mlx5_l2_table l2_table;
 	struct mlx5_delay_drop delay_drop;
 	struct mlx5_steering *steering;

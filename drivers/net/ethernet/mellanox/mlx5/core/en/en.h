@@ -140,6 +140,9 @@ void mlx5e_card_stats_exit(struct mlx5e_priv *priv);
 void mlx5e_card_stats_start(struct mlx5e_priv *priv);
 void mlx5e_card_stats_stop(struct mlx5e_priv *priv);
 
+/* dcb.c, if the kernel has DCB */
+void mlx5e_dcb_register(struct mlx5e_priv *priv);
+
 /* stats.c */
 void mlx5e_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats);
 int mlx5e_get_sset_count(struct net_device *netdev, int set);
@@ -150,6 +153,7 @@ void mlx5e_get_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats
 void mlx5e_get_ctrl_stats(struct net_device *netdev, struct ethtool_eth_ctrl_stats *stats);
 void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *stats,
 			  const struct ethtool_rmon_hist_range **ranges);
+void mlx5e_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stats *stats);
 void mlx5e_get_link_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats);
 
 extern const struct ethtool_ops mlx5e_ethtool_ops, mlx5e_representor_ethtool_ops;

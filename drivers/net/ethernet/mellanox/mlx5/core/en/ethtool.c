@@ -121,6 +121,27 @@ static int mlx5e_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 	return mlx5e_reconfigure(priv, &params);
 }
 
+static void mlx5e_get_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause)
+{
+	pause->rx_pause = mlx5e_dev(netdev)->qos.now.rx_pause;
+	pause->tx_pause = mlx5e_dev(netdev)->qos.now.tx_pause;
+}
+
+static int mlx5e_set_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause)
+{
+	struct mlx5_qos_settings qos = mlx5e_dev(netdev)->qos.now;
+
+	if (pause->autoneg)
+		return -EINVAL;
+	if (qos.pfc && (pause->rx_pause || pause->tx_pause)) {
+		netdev_warn(netdev, "switch PFC off before you switch global pause on\n");
+		return -EINVAL;
+	}
+	qos.rx_pause = pause->rx_pause;
+	qos.tx_pause = pause->tx_pause;
+	return mlx5_qos_change(mlx5e_dev(netdev), MLX5_QOS_PAUSE, &qos);
+}
+
 static u32 mlx5e_get_rxfh_key_size(struct net_device *netdev)
 {
 	return MLX5_RSS_KEY_SIZE;
@@ -144,6 +165,9 @@ const struct ethtool_ops mlx5e_ethtool_ops = {
 	.set_ringparam = mlx5e_set_ringparam,
 	.get_coalesce = mlx5e_get_coalesce,
 	.set_coalesce = mlx5e_set_coalesce,
+	.get_pauseparam = mlx5e_get_pauseparam,
+	.set_pauseparam = mlx5e_set_pauseparam,
+	.get_pause_stats = mlx5e_get_pause_stats,
 	.get_rxfh_key_size = mlx5e_get_rxfh_key_size,
 	.get_rxfh_indir_size = mlx5e_get_rxfh_indir_size,
 	.get_rxfh = mlx5e_get_rxfh,

@@ -525,6 +525,8 @@ int mlx5e_register(struct mlx5_core_dev *dev)
 	err = register_netdev(dev->netdev);
 	if (err)
 		disable_delayed_work_sync(&dev->port.work);
+	else if (IS_ENABLED(CONFIG_DCB))
+		mlx5e_dcb_register(netdev_priv(dev->netdev));
 	return err;
 }
 

@@ -106,9 +106,15 @@ static const struct counter statistical_counters[] = {
 };
 
 static const struct counter priority_counters[] = {
-	{ "rx_bytes", PRIORITY(rx_octets) },	  { "rx_packets", PRIORITY(rx_frames) },
-	{ "rx_discards", PRIORITY(rx_discards) }, { "tx_bytes", PRIORITY(tx_octets) },
+	{ "rx_bytes", PRIORITY(rx_octets) },
+	{ "rx_packets", PRIORITY(rx_frames) },
+	{ "rx_discards", PRIORITY(rx_discards) },
+	{ "tx_bytes", PRIORITY(tx_octets) },
 	{ "tx_packets", PRIORITY(tx_frames) },
+	{ "rx_pause", PRIORITY(rx_pause) },
+	{ "rx_pause_duration", PRIORITY(rx_pause_duration) },
+	{ "tx_pause", PRIORITY(tx_pause) },
+	{ "tx_pause_duration", PRIORITY(tx_pause_duration) },
 };
 
 static const struct table {
@@ -345,6 +351,16 @@ void mlx5e_get_rmon_stats(struct net_device *netdev, struct ethtool_rmon_stats *
 	for (u32 i = 0; i < ARRAY_SIZE(sizes) - 1; i++)
 		stats->hist[i] = mlx5e_counter64(&rmon, RFC_2819(pkts64octets) + i * sizeof(u64));
 	*ranges = sizes;
+}
+
+void mlx5e_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stats *stats)
+{
+	union mlx5e_counter_set ieee;
+
+	if (!fetch(netdev_priv(netdev), FROM_IEEE, &ieee))
+		return;
+	stats->rx_pause_frames = mlx5e_counter64(&ieee, IEEE(pause_mac_ctrl_frames_received));
+	stats->tx_pause_frames = mlx5e_counter64(&ieee, IEEE(pause_mac_ctrl_frames_transmitted));
 }
 
 void mlx5e_get_link_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats)

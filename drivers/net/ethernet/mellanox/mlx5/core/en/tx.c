@@ -140,12 +140,14 @@ static bool write_buffers(struct mlx5e_channel *channel, u32 *segment, struct sk
 }
 
 /* How much of the skb goes inline */
-static u32 inline_length(const struct sk_buff *skb, enum mlx5_min_inline least)
+static u32 inline_length(const struct sk_buff *skb, const struct mlx5_core_dev *dev)
 {
+	enum mlx5_min_inline least = dev->info.min_inline;
+
 	if (skb_is_gso(skb))
 		return skb_tcp_all_headers(skb);
-	/* This much holds any headers that the card can parse. */
-	if (least > MLX5_MIN_INLINE_L2)
+	/* This much holds any headers that the card can parse. To trust DSCP, it must see that. */
+	if (least > MLX5_MIN_INLINE_L2 || (least && READ_ONCE(dev->qos.now.listed_dscps)))
 		return clamp(skb->len, ETH_HLEN, MLX5E_MAX_INLINE - VLAN_HLEN);
 	return skb_vlan_tag_present(skb) ? ETH_HLEN : clamp(skb->len, ETH_HLEN, VLAN_ETH_HLEN);
 }
@@ -173,7 +175,7 @@ static u32 count_packet(struct mlx5e_sq *sq, const struct sk_buff *skb, u32 head
 /* Returns the bytes on the wire, or 0 if the skb cannot be sent. */
 static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 {
-	u32 headers = inline_length(skb, channel->dev->info.min_inline);
+	u32 headers = inline_length(skb, channel->dev);
 	u32 opcode = skb_is_gso(skb) ? MLX5_WQE_LSO : MLX5_WQE_SEND;
 	struct mlx5e_sq *sq = &channel->sq;
 	u32 first = sq->posted * MLX5_DS_PER_WQEBB, mapped = sq->mapped, end;
