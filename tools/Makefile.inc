@@ -7,9 +7,9 @@ CFLAGS ?= -O2 -g
 INCLUDE := $(CACHE)/libraries/root/usr/include
 LIB := $(CACHE)/libraries/root/usr/lib/x86_64-linux-gnu
 # The directory of mlx5_ifc.h comes last, so that it can shadow no other header.
-USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
-	-Wno-unused-parameter -Wno-missing-field-initializers -isystem $(INCLUDE) -isystem $(INCLUDE)/libnl3 \
-	-idirafter $(CACHE)/distro/headers/include/linux/mlx5
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Wall -Wextra -Wshadow \
+	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers \
+	-isystem $(INCLUDE) -isystem $(INCLUDE)/libnl3 -idirafter $(CACHE)/distro/headers/include/linux/mlx5
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SIM := tools/mlx5sim

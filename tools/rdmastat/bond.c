@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which ports stand for a bond, and what its members are doing. */
+/* The ports' netdevs: which ports stand for a bond, and what its members are doing. */
 #include <net/if.h>
 
 /* These must come after it. */
@@ -11,10 +11,10 @@
 
 /* @bond is the index of the bond that this netdev is a member of, or 0. */
 struct link {
-	unsigned int ifindex;
 	unsigned int bond;
 	unsigned int aggregator; /* in 802.3ad: a member's own, or a bond's active one */
-	struct member member;
+	unsigned int vlan_on; /* the index of the netdev below, if this is a VLAN */
+	struct netdev netdev;
 };
 
 struct links {
@@ -31,59 +31,77 @@ static bool lacp_lets_send(const struct nlattr *role)
 	       (state & LACP_STATE_DEFAULTED && !(state & LACP_STATE_EXPIRED));
 }
 
-static unsigned int active_aggregator(const struct nlattr *info)
+static bool is_kind(const struct nlattr *kind, const char *name)
 {
-	const struct nlattr *kind = attr_find(info, IFLA_INFO_KIND);
-	const struct nlattr *lacp;
+	return kind && !nla_strcmp(kind, name);
+}
 
-	if (!kind || nla_strcmp(kind, "bond") != 0)
-		return 0;
-	lacp = attr_find(attr_find(info, IFLA_INFO_DATA), IFLA_BOND_AD_INFO);
-	return attr_number(attr_find(lacp, IFLA_BOND_AD_INFO_AGGREGATOR));
+static struct nlattr *link_attr(struct nlmsghdr *reply, int type)
+{
+	return nlmsg_find_attr(reply, sizeof(struct ifinfomsg), type);
+}
+
+static struct netdev take_netdev(struct nlmsghdr *reply)
+{
+	const struct ifinfomsg *header = nlmsg_data(reply);
+	struct netdev netdev = {
+		.ifindex = header->ifi_index,
+		.mtu = attr_number(link_attr(reply, IFLA_MTU)),
+		.up = header->ifi_flags & IFF_UP,
+		.carrier = attr_number(link_attr(reply, IFLA_CARRIER)),
+		.speed = UNKNOWN,
+		.link_downs = attr_number(link_attr(reply, IFLA_CARRIER_DOWN_COUNT)),
+		.traffic.rate = { UNKNOWN, UNKNOWN },
+	};
+
+	attr_string(netdev.name, sizeof(netdev.name), link_attr(reply, IFLA_IFNAME));
+	if (is_kind(link_attr(reply, IFLA_PARENT_DEV_BUS_NAME), "pci"))
+		attr_string(netdev.function, sizeof(netdev.function),
+			    link_attr(reply, IFLA_PARENT_DEV_NAME));
+	return netdev;
 }
 
 static void take_link(struct nlmsghdr *reply, void *data)
 {
-	const struct ifinfomsg *header = nlmsg_data(reply);
-	const struct nlattr *info = nlmsg_find_attr(reply, sizeof(*header), IFLA_LINKINFO);
+	const struct nlattr *info = link_attr(reply, IFLA_LINKINFO);
 	const struct nlattr *role = attr_find(info, IFLA_INFO_SLAVE_DATA);
-	const struct nlattr *kind = attr_find(info, IFLA_INFO_SLAVE_KIND);
+	const struct nlattr *bond = attr_find(info, IFLA_INFO_DATA);
 	struct links *links = data;
 	struct link *link = list_append(links->all);
 
-	link->ifindex = header->ifi_index;
-	attr_string(link->member.name, sizeof(link->member.name),
-		    nlmsg_find_attr(reply, sizeof(*header), IFLA_IFNAME));
-	link->aggregator = active_aggregator(info);
-	if (!kind || nla_strcmp(kind, "bond") != 0)
+	link->netdev = take_netdev(reply);
+	if (is_kind(attr_find(info, IFLA_INFO_KIND), "vlan"))
+		link->vlan_on = attr_number(link_attr(reply, IFLA_LINK));
+	if (is_kind(attr_find(info, IFLA_INFO_KIND), "bond")) {
+		link->netdev.bond_mode = attr_number(attr_find(bond, IFLA_BOND_MODE));
+		link->aggregator = attr_number(attr_find(attr_find(bond, IFLA_BOND_AD_INFO),
+							 IFLA_BOND_AD_INFO_AGGREGATOR));
+	}
+	if (!is_kind(attr_find(info, IFLA_INFO_SLAVE_KIND), "bond"))
 		return;
 	link->aggregator = attr_number(attr_find(role, IFLA_BOND_SLAVE_AD_AGGREGATOR_ID));
-	link->bond = attr_number(nlmsg_find_attr(reply, sizeof(*header), IFLA_MASTER));
+	link->bond = attr_number(link_attr(reply, IFLA_MASTER));
 	/* Without link monitoring, bonding calls a member up whatever its carrier says. */
-	link->member.active =
+	link->netdev.active =
 		attr_number(attr_find(role, IFLA_BOND_SLAVE_STATE)) == BOND_STATE_ACTIVE &&
 		attr_number(attr_find(role, IFLA_BOND_SLAVE_MII_STATUS)) == BOND_LINK_UP &&
-		attr_number(nlmsg_find_attr(reply, sizeof(*header), IFLA_CARRIER)) &&
-		lacp_lets_send(role);
+		link->netdev.carrier && lacp_lets_send(role);
 }
 
 static void list_links(struct links *links)
 {
 	struct nl_msg *msg = checked(nlmsg_alloc_simple(RTM_GETLINK, NLM_F_DUMP));
 	struct ifinfomsg header = {};
-	static struct nl_sock *sock;
 
-	if (!sock)
-		sock = netlink_open(NETLINK_ROUTE);
 	nlmsg_append(msg, &header, sizeof(header), NLMSG_ALIGNTO);
-	if (netlink_ask(sock, msg, take_link, links))
+	if (rtnetlink_ask(msg, take_link, links))
 		die("cannot list the netdevs: %s", netlink_reason());
 }
 
 static const struct link *find_link(const struct links *links, unsigned int ifindex)
 {
 	for_each(link, links->all)
-		if (link->ifindex == ifindex)
+		if (link->netdev.ifindex == ifindex)
 			return link;
 	return NULL;
 }
@@ -104,33 +122,71 @@ static bool stands_for(const struct sample *sample, const struct links *links,
 {
 	for_each(device, sample->devices)
 		for_each(other, device->ports)
-			if (other->ifindex != port->ifindex &&
-			    bond_of(links, other->ifindex) == bond)
+			if (other->netdev.ifindex != port->netdev.ifindex &&
+			    bond_of(links, other->netdev.ifindex) == bond)
 				return false;
 	return true;
 }
 
+/* The functions of a card differ in the digit after the dot. */
+bool is_same_card(const struct netdev *a, const struct netdev *b)
+{
+	return a->function[0] && !strncmp(a->function, b->function, strcspn(a->function, ".") + 1);
+}
+
 static void find_bond(const struct sample *sample, const struct links *links, struct port *port)
 {
-	unsigned int bond = bond_of(links, port->ifindex);
-	const struct link *master;
+	const struct link *own = find_link(links, port->netdev.ifindex), *master;
 
-	/* Soft-RoCE can be put on the bond itself. */
-	if (!bond)
-		bond = port->ifindex;
-	else if (!stands_for(sample, links, port, bond))
+	if (!own)
 		return;
-
-	master = find_link(links, bond);
+	port->netdev = own->netdev;
+	/* Soft-RoCE can be put on the bond itself. */
+	master = own->bond ? find_link(links, own->bond) : own;
 	for_each(link, links->all) {
-		struct member member = link->member;
+		struct netdev member = link->netdev;
 
-		if (!master || link->bond != bond)
+		port->netdev.has_vlans |= master && link->vlan_on == master->netdev.ifindex;
+		if (!master || link->bond != master->netdev.ifindex) {
+			if (is_same_card(&member, &own->netdev) &&
+			    strcmp(member.function, own->netdev.function) != 0)
+				memcpy(port->left_out, member.name, sizeof(port->left_out));
 			continue;
+		}
 		member.active &= link->aggregator == master->aggregator;
 		*list_append(port->members) = member;
-		memcpy(port->bond, master->member.name, sizeof(port->bond));
+		port->bond = master->netdev;
 	}
+	port->is_bond = port->members.count &&
+			(!own->bond || stands_for(sample, links, port, own->bond));
+}
+
+const struct netdev *find_member(const struct port *port, unsigned int ifindex)
+{
+	for_each(member, port->members)
+		if (member->ifindex == ifindex)
+			return member;
+	return NULL;
+}
+
+/* NULL if it is up */
+const char *why_down(const struct port *port)
+{
+	const struct netdev *netdev = upper_netdev(port);
+	bool has_link = !port->is_bond && netdev->carrier;
+
+	if (port->active)
+		return NULL;
+	if (!netdev->ifindex)
+		return "it has no netdev in this namespace";
+	if (!netdev->up)
+		return text_of("%s is set down", printable(netdev->name));
+	for_each_member(member, port) has_link |= member->up && member->carrier;
+	if (!has_link)
+		return text_of(port->is_bond ? "no member of %s has a link" : "%s has no link",
+			       printable(netdev->name));
+	return text_of(port->is_bond ? "%s lets no member send" : "%s has a link, but not for RDMA",
+		       printable(netdev->name));
 }
 
 /* @sample must have all devices, whether they are wanted or not. */

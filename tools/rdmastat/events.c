@@ -16,6 +16,8 @@
 #define EVENT_SPEED_CHANGE 20
 
 #define LOOK_AGAIN_MS 1000
+#define CATCH_UP_MS 10
+#define CATCH_UP_TRIES 100
 
 struct follower {
 	const struct options *options;
@@ -39,21 +41,90 @@ static const char *time_text(void)
 	return text_of("%s.%03ldZ", text, time.tv_nsec / 1000000);
 }
 
-static void report(struct follower *follower, const struct device *device, const struct port *port,
-		   const char *event)
+/* @cause may be NULL. */
+static void report_change(struct follower *follower, const struct device *device,
+			  const struct port *port, const char *event, int64_t old_speed,
+			  const char *cause)
 {
 	if (is_done(follower))
 		return;
 	follower->lines++;
-	if (follower->options->format == FORMAT_JSON)
-		json_print_event(time_text(), device, port, event);
-	else if (port)
-		printf("%s %s/%u %s: %s, %s\n", time_text(), printable(device->name), port->number,
+	if (follower->options->format == FORMAT_JSON) {
+		json_print_event(time_text(), device, port, event, old_speed, cause);
+	} else if (port) {
+		printf("%s %s/%u %s: %s, %s", time_text(), printable(device->name), port->number,
 		       event, port->state,
 		       port->speed == UNKNOWN ? "speed unknown" : with_prefix(port->speed, "b/s"));
-	else
+		if (old_speed != UNKNOWN)
+			printf(", was %s", with_prefix((double)old_speed, "b/s"));
+		printf("%s%s\n", cause ? "; " : "", cause ?: "");
+	} else {
 		printf("%s %s %s\n", time_text(), printable(device->name), event);
+	}
 	flush_output();
+}
+
+static void report(struct follower *follower, const struct device *device, const struct port *port,
+		   const char *event)
+{
+	report_change(follower, device, port, event, UNKNOWN, port ? why_down(port) : NULL);
+}
+
+static int64_t speed_given(const struct netdev *member)
+{
+	return member && member->active && member->speed != UNKNOWN ? member->speed : 0;
+}
+
+static bool netdevs_agree(const struct port *port, const struct port *fresh)
+{
+	int64_t sum = 0;
+
+	if (!fresh->is_bond)
+		return port->active == (fresh->netdev.up && fresh->netdev.carrier);
+	for_each_member(member, fresh) sum += fresh->bond.up ? speed_given(member) : 0;
+	return port->speed == UNKNOWN ? port->active == !!sum : sum == port->speed;
+}
+
+/*
+ * The port as it is now, in @sample, or NULL. The netdevs may hear of a change after the RDMA
+ * device, so this waits a little for them, unless the port has changed again.
+ */
+static struct port *read_cause(struct follower *follower, const struct device *device,
+			       const struct port *port, struct sample *sample)
+{
+	for (int tries = 1;; tries++) {
+		const struct device *same;
+		struct port *fresh;
+
+		sample_take(sample, follower->options, WITH_SPEED | KEEP_CONTEXTS);
+		same = find_device(sample, device->index);
+		fresh = same ? find_port(same, port->number) : NULL;
+		if (!fresh || !fresh->netdev.ifindex || tries == CATCH_UP_TRIES ||
+		    fresh->speed != port->speed || fresh->active != port->active ||
+		    netdevs_agree(port, fresh))
+			return fresh;
+		sample_free(sample);
+		poll(NULL, 0, CATCH_UP_MS);
+	}
+}
+
+/* Such as "eth1 has no link", or NULL */
+static const char *changed_members(const struct port *port, const struct port *fresh)
+{
+	const char *text = NULL;
+
+	for_each_member(member, fresh)
+	{
+		const char *state = member->carrier ? "does not send" : "has no link";
+
+		if (speed_given(member) == speed_given(find_member(port, member->ifindex)))
+			continue;
+		if (member->active)
+			state = text_of("sends at %s", with_prefix((double)member->speed, "b/s"));
+		text = text_of("%s%s%s %s", text ?: "", text ? ", " : "", printable(member->name),
+			       state);
+	}
+	return text;
 }
 
 static void introduce(struct follower *follower, const struct device *device, const char *event)
@@ -106,6 +177,35 @@ static void look_again(struct follower *follower, const char *arrival)
 	sample_free(&earlier);
 }
 
+static void report_speed(struct follower *follower, const struct device *device, struct port *port,
+			 int64_t before)
+{
+	struct sample sample;
+	struct port *fresh = read_cause(follower, device, port, &sample);
+
+	report_change(follower, device, port, "speed", before,
+		      fresh ? changed_members(port, fresh) : NULL);
+	if (fresh) {
+		typeof(port->members) stale = port->members;
+
+		port->members = fresh->members;
+		fresh->members = stale;
+	}
+	sample_free(&sample);
+}
+
+static void report_state(struct follower *follower, const struct device *device,
+			 const struct port *port)
+{
+	struct sample sample = {};
+	const struct port *fresh = port->active ? NULL :
+						  read_cause(follower, device, port, &sample);
+
+	report_change(follower, device, port, port->active ? "up" : "down", UNKNOWN,
+		      fresh ? why_down(fresh) : NULL);
+	sample_free(&sample);
+}
+
 /* The event does not say which port it was, and the speed may have changed back by now. */
 static void report_speeds(struct follower *follower, struct device *device)
 {
@@ -116,7 +216,7 @@ static void report_speeds(struct follower *follower, struct device *device)
 		port->reported_speed = port->speed;
 		/* A device that is being removed gives no speed; its removal is reported. */
 		if (port->speed != UNKNOWN && (port->speed != before || device->ports.count == 1))
-			report(follower, device, port, "speed");
+			report_speed(follower, device, port, before);
 	}
 }
 
@@ -129,7 +229,7 @@ static void report_port(struct follower *follower, struct device *device,
 		port->active = event->event_type == IBV_EVENT_PORT_ACTIVE;
 		port->state = port->active ? "ACTIVE" : "DOWN";
 		read_speed(device, port);
-		report(follower, device, port, port->active ? "up" : "down");
+		report_state(follower, device, port);
 	}
 }
 

@@ -46,26 +46,49 @@ static void put_resources(json_object *object, const uint64_t *counts)
 		put_count(resources, resource_names[type], counts[type], true);
 }
 
+static void put_traffic(json_object *object, const struct traffic *traffic)
+{
+	put_count(object, "tx_bytes", traffic->bytes[TX], traffic->is_counted);
+	put_count(object, "rx_bytes", traffic->bytes[RX], traffic->is_counted);
+	put_figure(object, "tx_bps", traffic->rate[TX]);
+	put_figure(object, "rx_bps", traffic->rate[RX]);
+}
+
+/* A sentence of ours, whose names are printable already, or NULL */
+static void put_text(json_object *object, const char *key, const char *text)
+{
+	put(object, key, text ? checked(json_object_new_string(text)) : NULL);
+}
+
 static void put_bond(json_object *object, const struct port *port)
 {
 	json_object *members;
 
-	put_name(object, "bond", port->bond);
+	put_name(object, "bond", port->is_bond ? port->bond.name : "");
 	members = put_new(object, "members", json_object_new_array());
-	for_each(member, port->members) {
+	for_each_member(member, port)
+	{
 		json_object *entry = append_new(members, json_object_new_object());
 
 		put_name(entry, "name", member->name);
 		put_new(entry, "active", json_object_new_boolean(member->active));
+		put_figure(entry, "speed_bps", (double)member->speed);
+		put_traffic(entry, &member->traffic);
+		put_count(entry, "link_downs", member->link_downs, true);
 	}
 }
 
 static void put_counters(json_object *object, const struct port *port)
 {
 	json_object *errors = put_new(object, "errors", json_object_new_object());
+	json_object *rises = put_new(object, "new_errors", json_object_new_object());
 	json_object *counters = put_new(object, "counters", json_object_new_object());
 
 	for_each(counter, port->counters) {
+		struct counter faults = without_flushes(port, counter);
+
+		if (faults.rise && is_fault(&faults))
+			put_count(rises, printable(faults.name), faults.rise, true);
 		put_count(counters, printable(counter->name), counter->value, true);
 		if (counter->value && is_error(counter))
 			put_count(errors, printable(counter->name), counter->value, true);
@@ -90,16 +113,14 @@ static void fill_port(json_object *object, const struct port *port)
 	put_name(object, "state", port->state);
 	put_figure(object, "speed_bps", (double)port->speed);
 	put_figure(object, "netdev_speed_bps", (double)port->netdev_speed);
-	put_name(object, "netdev", port->netdev);
+	put_name(object, "netdev", port->netdev.name);
 	put_bond(object, port);
-	put_count(object, "tx_bytes", port->bytes[TX], port->has_bytes);
-	put_count(object, "rx_bytes", port->bytes[RX], port->has_bytes);
-	put_figure(object, "tx_bps", port->rate[TX]);
-	put_figure(object, "rx_bps", port->rate[RX]);
+	put_traffic(object, &port->traffic);
 	put(object, "use",
 	    use < 0 ? NULL : checked(json_object_new_double_s(use, text_of("%.6f", use))));
 	put_counters(object, port);
 	put_notes(object, port);
+	put_text(object, "why_down", why_down(port));
 }
 
 static void print_and_free(json_object *document)
@@ -144,7 +165,7 @@ void json_print_owners(const struct sample *sample)
 
 /* @port is NULL for an event of the whole device. */
 void json_print_event(const char *time, const struct device *device, const struct port *port,
-		      const char *event)
+		      const char *event, int64_t old_speed, const char *cause)
 {
 	json_object *object = checked(json_object_new_object());
 
@@ -155,6 +176,24 @@ void json_print_event(const char *time, const struct device *device, const struc
 		put_count(object, "port", port->number, true);
 		put_name(object, "state", port->state);
 		put_figure(object, "speed_bps", (double)port->speed);
+		put_figure(object, "old_speed_bps", (double)old_speed);
+		put_text(object, "cause", cause);
 	}
 	print_and_free(object);
+}
+
+void json_print_findings(const struct finding *findings, size_t count)
+{
+	json_object *array = checked(json_object_new_array());
+
+	for (const struct finding *finding = findings; count--; finding++) {
+		json_object *object = append_new(array, json_object_new_object());
+
+		put_text(object, "check", finding->check);
+		put_name(object, "device", finding->device ? finding->device->name : "");
+		put_count(object, "port", finding->port ? finding->port->number : 0, finding->port);
+		put_text(object, "cause", finding->cause);
+		put_text(object, "remedy", finding->remedy);
+	}
+	print_and_free(array);
 }

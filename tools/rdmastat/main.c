@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <getopt.h>
 #include <locale.h>
-#include <poll.h>
 
 #include "rdmastat.h"
 
@@ -12,39 +11,32 @@
 #define MAX_INTERVAL 86400
 
 static const char help[] =
-	"usage: rdmastat [OPTION...] [COMMAND] [DEVICE...]\n"
+	"usage: rdmastat [OPTION...] [COMMAND] [NAME...]\n"
 	"Show the speed, traffic, errors and resources of RDMA devices.\n"
+	"A NAME is a device, a port such as mlx5_0/1, a netdev or a bond.\n"
 	"\n"
 	"Commands:\n"
 	"  show     a table of ports (the default)\n"
 	"  res      the resources of each process\n"
 	"  watch    the ports, with bars, until q is pressed\n"
 	"  events   a line for each change of a speed, port or device\n"
+	"  check    what keeps a port slow or dead, and what to run; status 3 if any\n"
 	"\n"
 	"Options:\n"
-	"  -i, --interval SECONDS   show, watch: measure traffic for this long (1);\n"
-	"                           show takes 0 for no measurement\n"
+	"  -i, --interval SECONDS   show, watch, check: measure for this long (1);\n"
+	"                           show and check take 0 for no measurement\n"
 	"  -n, --count N            watch, events: stop after N frames or lines\n"
+	"  -t, --tos N              check: the programs' type of service (rdma_cm's)\n"
 	"  -j, --json               print JSON, one document a line\n"
 	"  -p, --prometheus         show, res: print Prometheus's text format\n"
-	"  -h, --help               print this\n";
+	"  -h, --help               print this\n"
+	"  -V, --version            print the version\n";
 
 static void show(const struct options *options)
 {
-	unsigned int parts = WITH_SPEED | WITH_COUNTERS | WITH_SUMMARY;
-	struct sample sample, earlier;
+	struct sample sample;
 
-	sample_take(&sample, options, parts);
-	require_devices(&sample, options);
-	/* Prometheus works out rates for itself. */
-	if (options->interval > 0 && options->format != FORMAT_PROMETHEUS && sample.devices.count) {
-		poll(NULL, 0, (int)(options->interval * 1000) + 1);
-		earlier = sample;
-		sample_take(&sample, options, parts);
-		sample_add_rates(&sample, &earlier);
-		sample_free(&earlier);
-	}
-
+	sample_take_twice(&sample, options, WITH_SPEED | WITH_COUNTERS | WITH_SUMMARY);
 	if (options->format == FORMAT_JSON)
 		json_print_ports(&sample);
 	else if (options->format == FORMAT_PROMETHEUS)
@@ -75,15 +67,14 @@ static const struct command {
 	const char *takes;
 	void (*run)(const struct options *options);
 } commands[] = {
-	{ "show", "ijp", show },
-	{ "res", "jp", show_owners },
-	{ "watch", "ijn", watch },
-	{ "events", "jn", follow_events },
+	{ "show", "ijp", show },	   { "res", "jp", show_owners }, { "watch", "ijn", watch },
+	{ "events", "jn", follow_events }, { "check", "ijt", check },
 };
 
 static const struct option long_options[] = {
 	{ "interval", required_argument, NULL, 'i' }, { "count", required_argument, NULL, 'n' },
 	{ "json", no_argument, NULL, 'j' },	      { "prometheus", no_argument, NULL, 'p' },
+	{ "tos", required_argument, NULL, 't' },      { "version", no_argument, NULL, 'V' },
 	{ "help", no_argument, NULL, 'h' },	      {},
 };
 
@@ -122,12 +113,22 @@ static unsigned long parse_count(const char *text)
 	return count;
 }
 
+static int parse_tos(const char *text)
+{
+	char *end;
+	long tos = strtol(text, &end, strcasestr(text, "0x") ? 16 : 10);
+
+	if (end == text || *skip_space(end) || tos < 0 || tos > UINT8_MAX)
+		misused(text_of("a type of service is 0 to 255, not '%s'", printable(text)));
+	return (int)tos;
+}
+
 /* @given gets a mark for the letter of each option. */
 static void parse_options(int argc, char **argv, struct options *options, bool *given)
 {
 	int letter;
 
-	while ((letter = getopt_long(argc, argv, ":i:n:jph", long_options, NULL)) != -1) {
+	while ((letter = getopt_long(argc, argv, ":i:n:t:jphV", long_options, NULL)) != -1) {
 		given[letter] = true;
 		switch (letter) {
 		case 'i':
@@ -136,6 +137,9 @@ static void parse_options(int argc, char **argv, struct options *options, bool *
 		case 'n':
 			options->count = parse_count(optarg);
 			break;
+		case 't':
+			options->tos = parse_tos(optarg);
+			break;
 		case 'j':
 			options->format = FORMAT_JSON;
 			break;
@@ -143,7 +147,8 @@ static void parse_options(int argc, char **argv, struct options *options, bool *
 			options->format = FORMAT_PROMETHEUS;
 			break;
 		case 'h':
-			fputs(help, stdout);
+		case 'V':
+			fputs(letter == 'h' ? help : "rdmastat " VERSION "\n", stdout);
 			flush_output();
 			exit(EXIT_SUCCESS);
 		case ':':
@@ -151,7 +156,7 @@ static void parse_options(int argc, char **argv, struct options *options, bool *
 		default:
 			/* For a long option that has a value it should not, optopt is ours. */
 			misused(text_of("bad option %s",
-					printable(optopt && !strchr("jph", optopt) ?
+					printable(optopt && !strchr("jphV", optopt) ?
 							  text_of("-%c", optopt) :
 							  argv[optind - 1])));
 		}
@@ -171,7 +176,7 @@ static const struct command *take_command(char ***args)
 
 int main(int argc, char **argv)
 {
-	struct options options = { .interval = 1 };
+	struct options options = { .interval = 1, .tos = UNKNOWN };
 	const struct command *command;
 	bool given[128] = {};
 
@@ -187,6 +192,9 @@ int main(int argc, char **argv)
 		misused("choose either --json or --prometheus");
 	if (given['i'] && given['p'])
 		misused("--prometheus gives totals, and takes no --interval");
+	/* Prometheus works out rates for itself. */
+	if (given['p'])
+		options.interval = 0;
 	if (command->run == watch && options.interval <= 0)
 		misused("watch needs an interval above 0");
 

@@ -71,6 +71,15 @@ int netlink_ask(struct nl_sock *sock, struct nl_msg *request, reply_fn *each, vo
 	return exchange.error;
 }
 
+int rtnetlink_ask(struct nl_msg *request, reply_fn *each, void *data)
+{
+	static struct nl_sock *sock;
+
+	if (!sock)
+		sock = netlink_open(NETLINK_ROUTE);
+	return netlink_ask(sock, request, each, data);
+}
+
 const char *netlink_reason(void)
 {
 	return reason;

@@ -15,6 +15,7 @@ struct nl_sock *netlink_open(int protocol);
 
 /* Send and free @request, and call @each for the replies. Returns 0 or the errno. */
 int netlink_ask(struct nl_sock *sock, struct nl_msg *request, reply_fn *each, void *data);
+int rtnetlink_ask(struct nl_msg *request, reply_fn *each, void *data);
 
 /* Why the last request was refused */
 const char *netlink_reason(void);

@@ -109,12 +109,13 @@ static void take_port(struct nlmsghdr *reply, void *data)
 	port->number = attr_number(find(reply, RDMA_NLDEV_ATTR_PORT_INDEX));
 	port->state = state < ARRAY_SIZE(states) ? states[state] : "UNKNOWN";
 	port->active = state == PORT_ACTIVE;
-	port->ifindex = attr_number(find(reply, RDMA_NLDEV_ATTR_NDEV_INDEX));
-	attr_string(port->netdev, sizeof(port->netdev), find(reply, RDMA_NLDEV_ATTR_NDEV_NAME));
+	port->netdev.ifindex = attr_number(find(reply, RDMA_NLDEV_ATTR_NDEV_INDEX));
+	attr_string(port->netdev.name, sizeof(port->netdev.name),
+		    find(reply, RDMA_NLDEV_ATTR_NDEV_NAME));
 	port->speed = UNKNOWN;
 	port->netdev_speed = UNKNOWN;
-	port->rate[TX] = UNKNOWN;
-	port->rate[RX] = UNKNOWN;
+	port->traffic.rate[TX] = UNKNOWN;
+	port->traffic.rate[RX] = UNKNOWN;
 }
 
 bool nldev_read_ports(struct device *device)

@@ -40,7 +40,7 @@ static void describe(const char *metric, const char *help)
 static void print_info(const char *metric, const struct device *device, const struct port *port)
 {
 	start(metric, device, port);
-	label("netdev", port->bond[0] ? port->bond : port->netdev);
+	label("netdev", upper_netdev(port)->name);
 	finish(1);
 }
 
@@ -58,22 +58,66 @@ static void print_speed(const char *metric, const struct device *device, const s
 	finish(port->speed / 8);
 }
 
+static void start_member(const char *metric, const struct device *device, const struct port *port,
+			 const struct netdev *member)
+{
+	start(metric, device, port);
+	if (member)
+		label("member", member->name);
+}
+
 static void print_members(const char *metric, const struct device *device, const struct port *port)
 {
-	for_each(member, port->members) {
-		start(metric, device, port);
-		label("member", member->name);
+	for_each_member(member, port)
+	{
+		start_member(metric, device, port, member);
 		finish(member->active);
+	}
+}
+
+static void print_member_speeds(const char *metric, const struct device *device,
+				const struct port *port)
+{
+	for_each_member(member, port)
+	{
+		if (member->speed == UNKNOWN)
+			continue;
+		start_member(metric, device, port, member);
+		finish(member->speed / 8);
+	}
+}
+
+static void print_member_link_downs(const char *metric, const struct device *device,
+				    const struct port *port)
+{
+	for_each_member(member, port)
+	{
+		start_member(metric, device, port, member);
+		finish(member->link_downs);
+	}
+}
+
+static void print_traffic(const char *metric, const struct device *device, const struct port *port,
+			  const struct netdev *member)
+{
+	const struct traffic *traffic = member ? &member->traffic : &port->traffic;
+
+	for (int i = 0; traffic->is_counted && i < DIRECTIONS; i++) {
+		start_member(metric, device, port, member);
+		label("direction", i == TX ? "tx" : "rx");
+		finish(traffic->bytes[i]);
 	}
 }
 
 static void print_bytes(const char *metric, const struct device *device, const struct port *port)
 {
-	for (int i = 0; port->has_bytes && i < DIRECTIONS; i++) {
-		start(metric, device, port);
-		label("direction", i == TX ? "tx" : "rx");
-		finish(port->bytes[i]);
-	}
+	print_traffic(metric, device, port, NULL);
+}
+
+static void print_member_bytes(const char *metric, const struct device *device,
+			       const struct port *port)
+{
+	for_each_member(member, port) print_traffic(metric, device, port, member);
 }
 
 static void print_counters(const char *metric, const struct device *device, const struct port *port)
@@ -100,6 +144,9 @@ static const struct {
 	{ "rdma_port_up", "Whether the port is ACTIVE.", print_up },
 	{ "rdma_port_speed_bytes_per_second", "The effective speed.", print_speed },
 	{ "rdma_port_member_active", "Whether a member of the bond can send.", print_members },
+	{ "rdma_port_member_speed_bytes_per_second", "A member's speed.", print_member_speeds },
+	{ "rdma_port_member_bytes_total", "All traffic on a member's wire.", print_member_bytes },
+	{ "rdma_port_member_link_downs_total", "Losses of its link.", print_member_link_downs },
 	{ "rdma_port_bytes_total", "RDMA traffic.", print_bytes },
 	{ "rdma_port_counter_total", "A counter, named and scaled as in sysfs.", print_counters },
 	{ "rdma_port_counters_refused", "Whether the device refused some.", print_refused },

@@ -10,23 +10,24 @@ _rdmastat() {
 	COMPREPLY=()
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		-i | --interval | -n | --count)
+		-i | --interval | -n | --count | -t | --tos)
 			[[ ${COMP_WORDS[i + 1]} != = ]] || ((++i))
 			((++i < COMP_CWORD)) || return 0
 			;;
 		-*) ;;
-		show | res | watch | events) command=${command:-${COMP_WORDS[i]}} ;;
+		show | res | watch | events | check) command=${command:-${COMP_WORDS[i]}} ;;
 		*) command=${command:-show} ;;
 		esac
 	done
 
 	if [[ $typed == -* ]]; then
-		words=(--help --json)
+		words=(--help --version --json)
 		[[ $command == res || $command == events ]] || words+=(--interval)
-		[[ $command == res || $command == show ]] || words+=(--count)
-		[[ $command == watch || $command == events ]] || words+=(--prometheus)
+		[[ $command == res || $command == show || $command == check ]] || words+=(--count)
+		[[ $command == watch || $command == events || $command == check ]] || words+=(--prometheus)
+		[[ ${command:-check} != check ]] || words+=(--tos)
 	else
-		[[ -n $command ]] || words=(show res watch events)
+		[[ -n $command ]] || words=(show res watch events check)
 		for word in /sys/class/infiniband/*; do
 			[[ ! -e $word ]] || words+=("${word##*/}")
 		done

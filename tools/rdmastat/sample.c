@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking samples, and what follows from them. */
 #include <dirent.h>
+#include <poll.h>
 
 #include "rdmastat.h"
 
 /* InfiniBand counts data in words. */
 #define BYTES_PER_WORD 4
 
-static const struct counter *find_counter(const struct port *port, const char *name)
+const struct counter *find_counter(const struct port *port, const char *name)
 {
 	for_each(counter, port->counters)
 		if (!strcmp(counter->name, name))
@@ -25,20 +26,6 @@ void add_counter(struct port *port, const char *name, uint64_t value)
 	counter = list_append(port->counters);
 	snprintf(counter->name, sizeof(counter->name), "%.*s", NAME_SIZE - 1, name);
 	counter->value = value;
-}
-
-/* Drivers name their own counters, so this goes by the words that they all use. */
-bool is_error(const struct counter *counter)
-{
-	static const char *const words[] = {
-		"_err", "_timeout", "discard", "downed",  "dropped", "duplicate",
-		"icrc", "out_of_",  "overrun", "retrans", "retry",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (strstr(counter->name, words[i]))
-			return true;
-	return false;
 }
 
 /* These are not to be had over netlink. */
@@ -73,8 +60,8 @@ static bool take_bytes(struct port *port, const char *tx_name, const char *rx_na
 
 	if (!tx || !rx)
 		return false;
-	port->bytes[TX] = tx->value * unit;
-	port->bytes[RX] = rx->value * unit;
+	port->traffic.bytes[TX] = tx->value * unit;
+	port->traffic.bytes[RX] = rx->value * unit;
 	return true;
 }
 
@@ -83,13 +70,37 @@ static int compare_counters(const void *a, const void *b)
 	return strcmp(((const struct counter *)a)->name, ((const struct counter *)b)->name);
 }
 
+/* InfiniBand's link_downed sticks at 255. The netdevs go on counting. */
+static void read_netdevs(struct port *port)
+{
+	uint64_t link_downs = 0;
+
+	for_each_member(member, port)
+	{
+		ethtool_read_traffic(member);
+		link_downs += member->link_downs;
+	}
+	for_each(counter, port->counters) {
+		if (strcmp(counter->name, "link_downed") != 0 || counter->value < UINT8_MAX)
+			continue;
+		if (!port->is_bond && port->netdev.ifindex) {
+			ethtool_read_traffic(&port->netdev);
+			link_downs = port->netdev.link_downs;
+		}
+		if (link_downs > counter->value)
+			counter->value = link_downs;
+	}
+}
+
 static void read_counters(const struct device *device, struct port *port)
 {
-	port->time = now();
+	port->traffic.time = now();
 	nldev_read_counters(device, port);
 	read_standard_counters(device, port);
-	port->has_bytes = take_bytes(port, "rdma_tx_bytes", "rdma_rx_bytes", 1) ||
-			  take_bytes(port, "port_xmit_data", "port_rcv_data", BYTES_PER_WORD);
+	read_netdevs(port);
+	port->traffic.is_counted = take_bytes(port, "rdma_tx_bytes", "rdma_rx_bytes", 1) ||
+				   take_bytes(port, "port_xmit_data", "port_rcv_data",
+					      BYTES_PER_WORD);
 	if (port->counters.count)
 		qsort(port->counters.items, port->counters.count, sizeof(struct counter),
 		      compare_counters);
@@ -106,8 +117,11 @@ static int compare_owners(const void *left, const void *right)
 static bool read_details(struct device *device, unsigned int parts)
 {
 	for_each(port, device->ports) {
-		if (parts & WITH_SPEED)
+		if (parts & WITH_SPEED) {
 			read_speed(device, port);
+			for_each(member, port->members)
+				ethtool_read_link(member);
+		}
 		if (parts & WITH_COUNTERS)
 			read_counters(device, port);
 	}
@@ -124,20 +138,42 @@ static bool read_details(struct device *device, unsigned int parts)
 	return true;
 }
 
-static bool is_wanted(const struct device *device, const struct options *options)
+/* A port answers to its device, its label, its netdev, its bond and a member that it stands for. */
+static bool names_port(const char *name, const struct device *device, const struct port *port)
 {
-	for (char **name = options->devices; *name; name++)
-		if (!strcmp(*name, device->name))
-			return true;
-	return !*options->devices;
+	for_each_member(member, port) if (!strcmp(name, member->name)) return true;
+	return *name && (!strcmp(name, device->name) || !strcmp(name, port->netdev.name) ||
+			 !strcmp(name, port->bond.name) ||
+			 !strcmp(name, text_of("%s/%u", device->name, port->number)));
+}
+
+static void free_port(struct port *port)
+{
+	free(port->members.items);
+	free(port->counters.items);
+}
+
+static void keep_wanted_ports(struct device *device, const struct options *options)
+{
+	size_t kept = 0;
+
+	for_each(port, device->ports) {
+		bool wanted = !*options->devices;
+
+		for (char **name = options->devices; *name; name++)
+			wanted |= names_port(*name, device, port);
+		if (wanted)
+			device->ports.items[kept++] = *port;
+		else
+			free_port(port);
+	}
+	device->ports.count = kept;
 }
 
 static void free_device(struct device *device)
 {
-	for_each(port, device->ports) {
-		free(port->members.items);
-		free(port->counters.items);
-	}
+	for_each(port, device->ports)
+		free_port(port);
 	free(device->ports.items);
 	free(device->owners.items);
 }
@@ -151,18 +187,35 @@ void sample_take(struct sample *sample, const struct options *options, unsigned 
 	nldev_list_devices(&all);
 	for_each(device, all.devices)
 		nldev_read_ports(device);
-	if (parts & WITH_SPEED)
+	if (parts & WITH_SPEED || *options->devices)
 		find_bonds(&all);
 
 	for_each(device, all.devices) {
-		if (device->ports.count && is_wanted(device, options) &&
-		    read_details(device, parts))
+		keep_wanted_ports(device, options);
+		if (device->ports.count && read_details(device, parts))
 			*list_append(sample->devices) = *device;
 		else
 			free_device(device);
 	}
 	free(all.devices.items);
-	close_missing_devices(sample);
+	if (!(parts & KEEP_CONTEXTS))
+		close_missing_devices(sample);
+}
+
+/* With the rates and rises over the interval, unless that is 0 */
+void sample_take_twice(struct sample *sample, const struct options *options, unsigned int parts)
+{
+	struct sample earlier;
+
+	sample_take(sample, options, parts);
+	require_devices(sample, options);
+	if (options->interval <= 0 || !sample->devices.count)
+		return;
+	poll(NULL, 0, (int)(options->interval * 1000) + 1);
+	earlier = *sample;
+	sample_take(sample, options, parts);
+	sample_add_rates(sample, &earlier);
+	sample_free(&earlier);
 }
 
 void sample_free(struct sample *sample)
@@ -196,7 +249,8 @@ const char *missing_device(const struct sample *sample, const struct options *op
 		bool found = false;
 
 		for_each(device, sample->devices)
-			found |= !strcmp(*name, device->name);
+			for_each(port, device->ports)
+				found |= names_port(*name, device, port);
 		if (!found)
 			return *name;
 	}
@@ -217,20 +271,33 @@ const char *why_counters_lack(const struct port *port)
 	if (port->some_refused)
 		return "the device refuses some counters";
 	/* A representor's port has no counters at all. */
-	return port->has_bytes || (port->number > 1 && !port->counters.count) ?
+	return port->traffic.is_counted || (port->number > 1 && !port->counters.count) ?
 		       NULL :
 		       "the driver counts no bytes";
 }
 
+/* A counter that has been cleared gives no rate. */
+static void add_traffic(struct traffic *traffic, const struct traffic *earlier)
+{
+	for (int i = 0; traffic->is_counted && earlier->is_counted && i < DIRECTIONS; i++)
+		if (traffic->bytes[i] >= earlier->bytes[i])
+			traffic->rate[i] = 8.0 * (double)(traffic->bytes[i] - earlier->bytes[i]) /
+					   (traffic->time - earlier->time);
+}
+
 static void add_rates(struct port *port, const struct port *earlier)
 {
-	if (!port->has_bytes || !earlier->has_bytes)
-		return;
-	/* A counter that has been cleared gives no rate. */
-	for (int i = 0; i < DIRECTIONS; i++)
-		if (port->bytes[i] >= earlier->bytes[i])
-			port->rate[i] = 8.0 * (double)(port->bytes[i] - earlier->bytes[i]) /
-					(port->time - earlier->time);
+	add_traffic(&port->traffic, &earlier->traffic);
+	for_each(member, port->members)
+		if (find_member(earlier, member->ifindex))
+			add_traffic(&member->traffic,
+				    &find_member(earlier, member->ifindex)->traffic);
+	for_each(counter, port->counters) {
+		const struct counter *before = find_counter(earlier, counter->name);
+
+		if (before && counter->value > before->value)
+			counter->rise = counter->value - before->value;
+	}
 }
 
 void sample_add_rates(struct sample *sample, const struct sample *earlier)
@@ -248,8 +315,9 @@ void sample_add_rates(struct sample *sample, const struct sample *earlier)
 double port_use(const struct port *port, enum direction direction)
 {
 	int64_t speed = port->speed == UNKNOWN ? port->netdev_speed : port->speed;
+	double rate = port->traffic.rate[direction];
 
-	return speed > 0 && port->rate[direction] >= 0 ? port->rate[direction] / speed : UNKNOWN;
+	return speed > 0 && rate >= 0 ? rate / speed : UNKNOWN;
 }
 
 /* A link is full duplex, so the busier direction says how much of it is left. */

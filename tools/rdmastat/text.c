@@ -104,8 +104,9 @@ static void print_netdevs(FILE *out, const struct port *port)
 {
 	const char *separator = ":";
 
-	fputs(printable(port->bond[0] ? port->bond : port->netdev[0] ? port->netdev : "-"), out);
-	for_each(member, port->members) {
+	fputs(printable(upper_netdev(port)->name[0] ? upper_netdev(port)->name : "-"), out);
+	for_each_member(member, port)
+	{
 		fprintf(out, member->active ? "%s%s" : "%s(%s)", separator,
 			printable(member->name));
 		separator = ",";
@@ -117,9 +118,13 @@ static void print_errors(FILE *out, const struct port *port)
 	const char *separator = "";
 
 	for_each(counter, port->counters) {
-		if (!counter->value || !is_error(counter))
+		struct counter errors = without_flushes(port, counter);
+
+		if (!is_fault(&errors))
 			continue;
-		fprintf(out, "%s%s=%" PRIu64, separator, printable(counter->name), counter->value);
+		fprintf(out, "%s%s=%" PRIu64, separator, printable(errors.name), errors.value);
+		if (errors.rise)
+			fprintf(out, "(+%" PRIu64 ")", errors.rise);
 		separator = " ";
 	}
 	if (!*separator)
@@ -145,6 +150,8 @@ static void print_notes(FILE *out, const struct sample *sample)
 		for_each(port, device->ports) {
 			const char *name = port_name(device, port);
 
+			if (why_down(port))
+				fprintf(out, "%s: %s\n", name, why_down(port));
 			if (port->speed == UNKNOWN)
 				fprintf(out, "%s: %s%s\n", name, why_no_speed(port),
 					port->netdev_speed == UNKNOWN ? "" : "; ~ is the netdev's");
@@ -154,6 +161,39 @@ static void print_notes(FILE *out, const struct sample *sample)
 	}
 	if (!sample->devices.count)
 		fputs("There is no RDMA device.\n", out);
+}
+
+static const char *member_state(const struct netdev *member)
+{
+	if (!member->up || !member->carrier)
+		return member->up ? "no link" : "set down";
+	return member->active ? "active" : "standby";
+}
+
+static void print_members(FILE *out, const struct sample *sample)
+{
+	struct table table = { "lllrrr" };
+
+	for_each(device, sample->devices) {
+		for_each(port, device->ports) {
+			for_each_member(member, port)
+			{
+				if (!table.cells.count)
+					add_cells(&table,
+						  (const char *[]){ "MEMBER", "OF", "STATE",
+								    "SPEED", "TX", "RX", NULL });
+				add_cell(&table, printable(member->name));
+				add_cell(&table, printable(port->bond.name));
+				add_cell(&table, member_state(member));
+				add_cell(&table, with_prefix((double)member->speed, "b/s"));
+				add_cell(&table, with_prefix(member->traffic.rate[TX], "b/s"));
+				add_cell(&table, with_prefix(member->traffic.rate[RX], "b/s"));
+			}
+		}
+	}
+	if (table.cells.count)
+		fputc('\n', out);
+	print_and_free(out, &table);
 }
 
 void text_print_ports(FILE *out, const struct sample *sample)
@@ -170,8 +210,8 @@ void text_print_ports(FILE *out, const struct sample *sample)
 			add_cell(&table, port->state);
 			add_cell(&table, speed_text(port));
 			add_printed(&table, print_netdevs, port);
-			add_cell(&table, with_prefix(port->rate[TX], "b/s"));
-			add_cell(&table, with_prefix(port->rate[RX], "b/s"));
+			add_cell(&table, with_prefix(port->traffic.rate[TX], "b/s"));
+			add_cell(&table, with_prefix(port->traffic.rate[RX], "b/s"));
 			add_cell(&table, use_text(port_peak_use(port)));
 			/* They belong to the device, so only its first port has them. */
 			add_resources(&table,
@@ -181,6 +221,7 @@ void text_print_ports(FILE *out, const struct sample *sample)
 	}
 	print_and_free(out, &table);
 	print_notes(out, sample);
+	print_members(out, sample);
 }
 
 static void print_bar(FILE *out, const struct port *port, enum direction direction, int columns)
@@ -192,7 +233,8 @@ static void print_bar(FILE *out, const struct port *port, enum direction directi
 	/* Any traffic at all gets a mark. */
 	for (int i = 0; i < length; i++)
 		fputc(i < use * length ? '|' : ' ', out);
-	fprintf(out, "] %7s %10s\n", use_text(use), with_prefix(port->rate[direction], "b/s"));
+	fprintf(out, "] %7s %10s\n", use_text(use),
+		with_prefix(port->traffic.rate[direction], "b/s"));
 }
 
 void text_print_bars(FILE *out, const struct sample *sample, int columns)
@@ -205,6 +247,12 @@ void text_print_bars(FILE *out, const struct sample *sample, int columns)
 			fputc('\n', out);
 			print_bar(out, port, TX, columns);
 			print_bar(out, port, RX, columns);
+			for_each_member(member, port)
+				fprintf(out, "  %s: %s, %s, TX %s, RX %s\n",
+					printable(member->name), member_state(member),
+					with_prefix((double)member->speed, "b/s"),
+					with_prefix(member->traffic.rate[TX], "b/s"),
+					with_prefix(member->traffic.rate[RX], "b/s"));
 			fputs("  errors: ", out);
 			print_errors(out, port);
 			fputc('\n', out);
@@ -241,4 +289,12 @@ void text_print_owners(const struct sample *sample)
 		}
 	}
 	print_and_free(stdout, &table);
+}
+
+void text_print_findings(const struct finding *findings, size_t count)
+{
+	for (const struct finding *finding = findings; count--; finding++)
+		printf("%s: %s\n    %s\n",
+		       finding->port ? port_name(finding->device, finding->port) : "host",
+		       finding->cause, finding->remedy);
 }

@@ -13,6 +13,7 @@
 /* Room for a name whose every byte is escaped, and some text around it */
 #define STRING_SIZE (8 * NAME_SIZE)
 #define LONGEST_ESCAPE sizeof("\\xff")
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:"
 
 static void (*last_wish)(void);
 
@@ -147,6 +148,20 @@ const char *printable(const char *name)
 		}
 	}
 	*at = '\0';
+	return text;
+}
+
+/* As one word of a shell command, which bash reads back as @name */
+const char *quoted(const char *name)
+{
+	char *text = next_string(), *at = text;
+
+	if (!name[strspn(name, PLAIN)])
+		return name;
+	at = stpcpy(at, "$'");
+	for (; *name && at + LONGEST_ESCAPE + 1 < text + STRING_SIZE; name++)
+		at += sprintf(at, strchr(PLAIN, *name) ? "%c" : "\\x%02x", (unsigned char)*name);
+	stpcpy(at, "'");
 	return text;
 }
 

@@ -15,8 +15,6 @@
 #define ATTR_SPEED 1
 #define SPEED_UNIT 100000000
 
-#define DRIVER_MLX5 1
-
 struct handle {
 	uint32_t index;
 	uint32_t driver_id;
@@ -116,7 +114,7 @@ static int query_speed(const struct handle *handle, uint32_t port, uint64_t *spe
 /* sysfs may be another namespace's, where the same name is another netdev. */
 static int64_t netdev_speed(const struct port *port)
 {
-	const char *name = port->bond[0] ? port->bond : port->netdev;
+	const char *name = upper_netdev(port)->name;
 	char text[32];
 	long mbps;
 

@@ -3,6 +3,7 @@
 #
 # rdmastat on a bond
 # guest: --cards 2 --net xor
+# long guest: --cards 2 --net xor
 
 # shellcheck source=tools/testing/traffic.sh
 . "$top/tools/testing/traffic.sh"
@@ -25,13 +26,75 @@ json() {
 }
 
 test_the_table_shows_a_lost_member() {
-	local downed
-
 	start_whole
 	expect_match "$(rdmastat -i 0)" $'^PORT +STATE +SPEED .*ERRORS\nmlx5_bond_0/1 +ACTIVE +200 Gb/s +bond0:eth0,eth1 .*\nmlx5_bond_1/1 '
-	downed=$(port_file mlx5_bond_0/counters/link_downed)
 	mlx5simctl link 0.1 down
-	await_row "ACTIVE +100 Gb/s +bond0:eth0,\(eth1\) .* link_downed=$((downed + 1))"
+	await_row $'ACTIVE +100 Gb/s +bond0:eth0,\\(eth1\\) .*\neth0 +bond0 +active +100 Gb/s .*\neth1 +bond0 +no link '
+	mlx5simctl link 0.0 down
+	await_row 'DOWN .*mlx5_bond_0/1: no member of bond0 has a link'
+}
+
+test_check_finds_unequal_members() {
+	start_whole
+	await prints '^$' rdmastat check -i 0 bond0
+	at_exit 'mlx5simctl speed 0.1 default; ip link set eth1 mtu 1500'
+	mlx5simctl speed 0.1 25
+	ip link set eth1 mtu 1400
+	await_row 'ACTIVE +125 Gb/s.*eth1 +bond0 +active +25 Gb/s'
+	expect_status 3 rdmastat check -i 0 bond0
+	expect_match "$output" 'eth1 has 25 Gb/s, and another member 100 Gb/s.*ip link set eth1 mtu 1500'
+	mlx5simctl link 0.1 down
+	await_row '.*no link'
+	expect_status 3 rdmastat check -j -i 0 bond0
+	expect_match "$output" '"check":"member_down"'
+}
+
+test_a_port_answers_to_many_names() {
+	local name
+
+	for name in bond0 eth0 eth1 mlx5_bond_0/1; do
+		expect_equal "$(rdmastat -i 0 "$name" | grep -o '^mlx5[^ ]*')" mlx5_bond_0/1
+	done
+	expect_status 1 rdmastat mlx5_bond_0/2
+}
+
+flap_is_new() {
+	local report
+
+	exec {report}< <(rdmastat -i 0.3 bond0)
+	until read -r -t 0 -u "$report"; do
+		mlx5simctl link 0.1 down
+		mlx5simctl link 0.1 up
+	done
+	[[ $(cat <&"$report") =~ link_downed=[0-9]+\(\+[1-9] ]]
+}
+
+test_only_errors_that_matter_are_shown() {
+	start_whole
+	ping_peer "$RDMA_PEER_ADDR"
+	expect_match "$(rdmastat -j -i 0 bond0)" '"errors":\{[^}]*"link_downed"[^}]*_flush_error"'
+	[[ ! $(rdmastat -i 0 bond0) =~ link_downed|flush|cqe_error ]]
+	await flap_is_new
+
+	start_whole
+	describe_program ib_write_bw "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
+	start_server on-peer "${command[@]}" --run_infinitely
+	describe_program ib_write_bw "$RDMA_DEV" "$RDMA_GID"
+	"${command[@]}" --run_infinitely "$RDMA_PEER_ADDR" >/dev/null 2>&1 &
+	at_exit "mlx5simctl fault clear; kill -KILL $! $server; wait"
+	await prints '"tx_bps":[1-9].*"use":0\.0*[1-9]' rdmastat -j -i 0.1 bond0
+	mlx5simctl fault drop 100
+	await_row '.* req_transport_retries_exceeded=[1-9]'
+}
+
+test_flaps_are_counted_past_255() {
+	[[ ${RDMA_TEST_LONG-} ]] || skip 'it takes 500 commands; make test-long runs it'
+	start_whole
+	for _ in {1..260}; do
+		mlx5simctl link 0.1 down
+		mlx5simctl link 0.1 up
+	done
+	await prints '"link_downed":(2[6-9].|[3-9]..)' rdmastat -j -i 0 bond0
 }
 
 # QP 1, and the UMR QP once a program has needed it. Each has a PD and a CQ too.
@@ -53,6 +116,7 @@ test_traffic_has_a_rate_and_a_share() {
 	at_exit "kill -KILL $! $server && wait"
 
 	await shows_traffic
+	await prints 'eth[01] +bond0 +active +100 Gb/s +[0-9.]+ [MG]b/s' rdmastat -i 0.1 bond0
 	expect_match "$(rdmastat watch -n $'1\n' -i ' 0.5s' mlx5_bond_0)" 'TX \[\|+ +\] +[0-9.]+% +[0-9.]+ [kMG]b/s'
 	# Whatever the time between two frames was, it was at least the interval.
 	expect_equal "$(rdmastat watch -j -n 2 -i 0.2 mlx5_bond_0 | sed '1s/.*/[&,/; 2s/$/]/' | json '[
@@ -66,10 +130,10 @@ test_events_come_as_they_happen() {
 	exec {events}< <(rdmastat events mlx5_bond_0)
 	expect_line "$events" '^[-0-9]{10}T[:.0-9]{12}Z mlx5_bond_0/1 present: ACTIVE, 200 Gb/s$'
 	mlx5simctl link 0.1 down
-	expect_line "$events" ' speed: ACTIVE, 100 Gb/s$'
+	expect_line "$events" ' speed: ACTIVE, 100 Gb/s, was 200 Gb/s; eth1 has no link$'
 	mlx5simctl link 0.0 down
-	expect_line "$events" ' down: DOWN, 0 b/s$'
-	expect_line "$events" ' speed: DOWN, 0 b/s$'
+	expect_line "$events" ' down: DOWN, 0 b/s; no member of bond0 has a link$'
+	expect_line "$events" ' speed: DOWN, 0 b/s, was 100 Gb/s; eth0 has no link$'
 	mlx5simctl link 0.0 up
 	expect_line "$events" ' up: ACTIVE, 100 Gb/s$'
 }
@@ -157,6 +221,7 @@ test_mistakes_are_named() {
 		-i nan:the interval is 0 to
 		watch -i 0:an interval above 0
 		events -n -1:the count is a number
+		check --tos 256:a type of service is 0 to 255
 		res -n 1:res takes no --count
 		-j -p:either --json or --prometheus
 	END
@@ -181,7 +246,7 @@ test_completion_and_manual_know_the_options() {
 	. "$top/tools/rdmastat/rdmastat.bash"
 	expect_equal "$(completions w)" watch
 	expect_equal "$(completions res '')" 'mlx5_bond_0 mlx5_bond_1'
-	expect_equal "$(completions -n 3 events --)" '--help --json --count'
+	expect_equal "$(completions -n 3 events --)" '--help --version --json --count'
 	expect_equal "$(completions -i '')" ''
 	expect_equal "$(rdmastat --help | grep -o -- '--[a-z]*' | sort -u | xargs)" \
 		"$(completions -- | tr ' ' '\n' | sort | xargs)"
