@@ -109,6 +109,7 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		{ "control", required_argument, NULL, 'c' },
 		{ "cable", required_argument, NULL, 'e' },
 		{ "pcap", required_argument, NULL, 'p' },
+		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -158,7 +159,8 @@ static void parse_options(int argc, char **argv, struct options *opts)
 			opts->pcap = optarg;
 			break;
 		case 'h':
-			fputs(usage, stdout);
+		case 'V':
+			fputs(option == 'h' ? usage : "mlx5sim " VERSION "\n", stdout);
 			exit(EXIT_SUCCESS);
 		default:
 			die("see --help");

@@ -184,6 +184,8 @@ int main(int argc, char **argv)
 	}
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
 		return fputs(usage, stdout) < 0;
+	if (!strcmp(argv[1], "--version"))
+		return puts("mlx5simctl " VERSION) < 0;
 
 	len = build_request(request, argv + 1);
 	fd = open_model(path);

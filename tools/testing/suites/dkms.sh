@@ -177,7 +177,7 @@ install_package() {
 }
 
 make_install() {
-	PREFIX=/usr/local /src/packaging/install modules /prebuilt "$release"
+	PREFIX=/usr/local VERSION=0 /src/packaging/install modules /prebuilt "$release"
 }
 
 build_another_version() {

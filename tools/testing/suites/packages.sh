@@ -20,7 +20,7 @@ expect_the_demo() {
 }
 
 test_install_honours_destdir_and_prefix() {
-	local root="$scratch/a root's \$name" release
+	local root="$scratch/a root's \$name" release program
 
 	run_make install DESTDIR="${root//\$/\$\$}" PREFIX=/opt/x
 	release=$(ls "$cache/distro/lib/modules")
@@ -28,7 +28,13 @@ test_install_honours_destdir_and_prefix() {
 		echo opt/x/bin/{mlx5-rdma-{report,run},mlx5sim,mlx5simctl,rdmastat} opt/x/sbin/mlx5-rdma)"
 	expect_equal "$(cd "$root/lib/modules/$release/updates/mlx5-rdma" && echo *)" \
 		"$(our_modules 'name ".ko"' | sort | xargs)"
-	expect_status 0 env LD_LIBRARY_PATH="$build/lib" "$root/opt/x/bin/rdmastat" --help
+	for program in "$root"/opt/x/*bin/*; do
+		expect_status 0 env LD_LIBRARY_PATH="$build/lib" "$program" --help
+		expect_status 0 env LD_LIBRARY_PATH="$build/lib" "$program" --version
+		expect_match "$output" "^${program##*/} [0-9.]+$"
+		grep -q '^.SH DESCRIPTION' "$root/opt/x/share/man"/man?/"${program##*/}".?
+	done
+	rm -rf "$cache/installed/$(<"$root/opt/x/lib/mlx5-rdma/id")"
 }
 
 test_install_refuses_a_relative_prefix() {
