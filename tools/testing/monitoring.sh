@@ -12,6 +12,10 @@ at_exit() {
 	trap 'eval "$exit_commands"' EXIT
 }
 
+use_newest_dcb() {
+	export NEWEST=$cache/newest PATH=$top/tools/testing/newest:$PATH
+}
+
 is_stock() {
 	[[ ! -e /sys/module/ib_core/taint || $(</sys/module/ib_core/taint) != *O* ]]
 }

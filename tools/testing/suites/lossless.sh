@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Pause, PFC, traffic classes and receive buffers, through ethtool and dcb
-# guest: --cards 2 --net plain
+# guest: --cards 2 --net plain -- 1/2 ...
 # long guest: --cards 2 --net plain
 # long guest: --cards 2 --net plain --drivers stock -- port_*
 
@@ -25,11 +25,13 @@ on_both() {
 }
 
 trust_dscp() {
+	use_newest_dcb
 	on_both dcb app add dev DEV dscp-prio 26:3
 	at_exit 'on_both dcb app flush dev DEV dscp-prio'
 }
 
 use_pfc() {
+	use_newest_dcb
 	at_exit 'on_both dcb pfc set dev DEV prio-pfc all:off; on_both ethtool -A DEV rx on tx on; await_ports'
 	on_both ethtool -A DEV rx off tx off
 	on_both dcb pfc set dev DEV prio-pfc 3:on
@@ -76,9 +78,8 @@ test_port_keeps_a_traffic_class_to_its_rate() {
 
 	trust_dscp
 	at_exit 'dcb maxrate set dev eth0 tc-maxrate all:0'
-	# This dcb gives bytes per second where the kernel takes kb/s, so this is 100 Mb/s.
-	dcb maxrate set dev eth0 tc-maxrate 3:800Kbit
-	expect_match "$(dcb maxrate show dev eth0)" '3:800Kbit'
+	dcb maxrate set dev eth0 tc-maxrate 3:100Mbit
+	expect_match "$(dcb maxrate show dev eth0)" '3:100Mbit'
 	describe_program ib_write_bw "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
 	start_server on-peer "${command[@]}" --tclass 106 --report_gbits --output bandwidth
 	describe_program ib_write_bw "$RDMA_DEV" "$RDMA_GID"
@@ -105,12 +106,12 @@ test_bad_setting_changes_nothing() {
 		'buffer set dev eth0 prio-buffer 0:5' 'maxrate set dev eth0 tc-maxrate 0:300Gbit'; do
 		dmesg --clear
 		# shellcheck disable=SC2086  # words
-		dcb $setting || true
+		expect_status 1 dcb $setting
 		expect_match "$(dmesg)" 'refused: '
 	done
 	! ethtool -A eth0 rx on || fail 'global pause went on beside PFC'
 	mlx5simctl fault refuse ACCESS_REG 1 3
-	dcb ets set dev eth0 prio-tc all:2 || true
+	expect_status 1 dcb ets set dev eth0 prio-tc all:2
 	mlx5simctl fault clear
 	expect_equal "$(show_settings)" "$before"
 }

@@ -55,6 +55,7 @@ test_port_is_down() {
 }
 
 test_port_has_a_tos_without_pfc() {
+	use_newest_dcb
 	at_exit 'dcb app flush dev eth1 dscp-prio; dcb pfc set dev eth1 prio-pfc all:off; ethtool -A eth1 rx on tx on'
 	ethtool -A eth1 rx off tx off
 	dcb pfc set dev eth1 prio-pfc 3:on

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # rdmastat on a bond
-# guest: --cards 2 --net xor
+# guest: --cards 2 --net xor -- 1/2 ...
 # long guest: --cards 2 --net xor
 
 # shellcheck source=tools/testing/traffic.sh

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # A VF's VLAN, spoof check, trust, rates and statistics, as its PF sets and shows them
-# guest: --cards 2 --vfs 1 --gids 32 --net plain
+# guest: --cards 2 --vfs 1 --gids 32 --net plain -- 1/3 ...
 # long guest: --cards 2 --vfs 1 --gids 32 --net plain
 # long guest: --cards 2 --vfs 1 --gids 32 --net plain --drivers stock -- vf_*
 
