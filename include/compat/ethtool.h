@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Queries that later kernels put to operations of their own, and no longer to get_rxnfc() */
+/* Requests that later kernels put to operations of their own, and not to {get,set}_rxnfc() */
 #ifndef _COMPAT_ETHTOOL_H
 #define _COMPAT_ETHTOOL_H
 
@@ -31,12 +31,25 @@ static inline int compat_get_rxfh_fields(struct net_device *netdev,
 	return err;
 }
 
-#define __COMPAT_RXFH_FIELDS .get_rxfh_fields = compat_get_rxfh_fields,
+static inline int compat_set_rxfh_fields(struct net_device *netdev,
+					 const struct ethtool_rxfh_fields *fields,
+					 struct netlink_ext_ack *extack)
+{
+	struct ethtool_rxnfc change = { .cmd = ETHTOOL_SRXFH,
+					.flow_type = fields->flow_type,
+					.data = fields->data };
+
+	return netdev->ethtool_ops->set_rxnfc(netdev, &change);
+}
+
+#define __COMPAT_RXFH_FIELDS \
+	.get_rxfh_fields = compat_get_rxfh_fields, .set_rxfh_fields = compat_set_rxfh_fields,
 #else
 #define __COMPAT_RXFH_FIELDS
 #endif
 
-/* Last in the initializer of an ethtool_ops: set get_rxnfc(), and lead those queries to it. */
-#define COMPAT_GET_RXNFC(op) .get_rxnfc = (op), __COMPAT_RX_RING_COUNT __COMPAT_RXFH_FIELDS
+/* Last in the initializer of an ethtool_ops: set the two operations, and lead those to them. */
+#define COMPAT_RXNFC(get, set) \
+	.get_rxnfc = (get), .set_rxnfc = (set), __COMPAT_RX_RING_COUNT __COMPAT_RXFH_FIELDS
 
 #endif

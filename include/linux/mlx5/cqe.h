@@ -58,9 +58,14 @@ struct mlx5_cqe {
 	__be32 immediate; /* or the rkey that was invalidated */
 	u8 reserved3[4];
 	__be32 length;
-	u8 reserved4[6];
-	u8 vendor_syndrome; /* of an error */
-	u8 syndrome; /* likewise */
+	union {
+		__be64 timestamp;
+		struct {
+			u8 reserved4[6];
+			u8 vendor_syndrome; /* of an error */
+			u8 syndrome; /* likewise */
+		};
+	};
 	__be32 qpn; /* in the low 24 bits */
 	__be16 wqe_index;
 	u8 signature;

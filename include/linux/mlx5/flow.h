@@ -20,9 +20,11 @@ enum mlx5_flow_stage {
 	MLX5_FLOW_MULTICAST = MLX5_FLOW_USER + 2 * MLX5_FLOW_PRIORITIES,
 	MLX5_FLOW_DEFAULT, /* has no rules; see mlx5_flow_action.to_default */
 
-	/* These five are mlx5_core's own. */
+	/* These are mlx5_core's own. */
 	MLX5_FLOW_LAG_DEMUX,
 	MLX5_FLOW_REPRESENTORS,
+	MLX5_FLOW_NTUPLE, /* ethtool's rules; those that match more fields come first */
+	MLX5_FLOW_NTUPLE_LAST = MLX5_FLOW_NTUPLE + 5,
 	MLX5_FLOW_NETDEV_VLAN,
 	MLX5_FLOW_NETDEV_ADDRESS,
 	MLX5_FLOW_NETDEV_PROTOCOL,

@@ -34,7 +34,29 @@ static int reload_up(struct devlink *devlink, enum devlink_reload_action action,
 	return 0;
 }
 
+/* Inventories count cards by this, so VFs and SFs stay silent. */
+static int get_info(struct devlink *devlink, struct devlink_info_req *req,
+		    struct netlink_ext_ack *extack)
+{
+	const struct mlx5_core_dev *dev = devlink_priv(devlink);
+	const struct mlx5_info *info = &dev->info;
+	char version[sizeof("65535.65535.65535")];
+	int err;
+
+	if (dev->kind != MLX5_PF)
+		return 0;
+	snprintf(version, sizeof(version), "%hu.%hu.%04hu", info->fw_major, info->fw_minor,
+		 info->fw_subminor);
+	err = devlink_info_version_fixed_put(req, DEVLINK_INFO_VERSION_GENERIC_FW_PSID,
+					     info->board_id);
+	err = err ?: devlink_info_version_running_put(req, "fw.version", version);
+	return err   ?:
+		       devlink_info_version_running_put(req, DEVLINK_INFO_VERSION_GENERIC_FW,
+							version);
+}
+
 const struct devlink_ops mlx5_devlink_ops = {
+	.info_get = get_info,
 	.reload_actions = BIT(DEVLINK_RELOAD_ACTION_DRIVER_REINIT),
 	.reload_down = reload_down,
 	.reload_up = reload_up,

@@ -88,6 +88,7 @@ static const struct mlx5_stage {
 	{ "register the netdev", mlx5e_register, mlx5e_unregister, UNTIL_RELOAD },
 	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, UNTIL_REMOVAL },
 	{ "join the card's other port", mlx5_card_join, mlx5_card_leave, UNTIL_REMOVAL },
+	{ "show the LAG in debugfs", mlx5_lag_debugfs_add, mlx5_lag_debugfs_del, UNTIL_REMOVAL },
 	{ "add the RDMA device", mlx5_card_function_up, mlx5_card_function_down },
 	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, UNTIL_REMOVAL },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The devlink health reporter, which hears of each fence and recovers by reset.
+ * The devlink health reporters. fw_fatal hears of each fence and recovers by reset, and fw hears of
+ * firmware that neglects its health counter.
  *
  * devlink decides whether a recovery begins: the user may have switched that off,
  * or the last one may be too recent. One that has begun and failed is tried again
@@ -16,6 +17,7 @@
 
 #include "eswitch/eswitch.h"
 #include "fence.h"
+#include "fw/health.h"
 #include "fw/iseg.h"
 #include "load.h"
 #include "pci.h"
@@ -123,6 +125,46 @@ static const struct devlink_health_reporter_ops reporter_ops = {
 	.recover = recover,
 };
 
+/* What firmware says of itself now. It may complain and yet go on working. */
+static int diagnose_firmware(struct devlink_health_reporter *reporter, struct devlink_fmsg *fmsg,
+			     struct netlink_ext_ack *extack)
+{
+	struct mlx5_core_dev *dev = devlink_health_reporter_priv(reporter);
+	u32 syndrome = ioread32be(dev->regs + MLX5_REG_HEALTH_SYNDROME);
+
+	devlink_fmsg_u8_pair_put(fmsg, "Syndrome", FIELD_GET(MLX5_HEALTH_SYNDROME, syndrome));
+	devlink_fmsg_bool_pair_put(fmsg, "stalled", mlx5_health_is_stalled(dev));
+	return 0;
+}
+
+static int dump_firmware(struct devlink_health_reporter *reporter, struct devlink_fmsg *fmsg,
+			 void *unused, struct netlink_ext_ack *extack)
+{
+	return diagnose_firmware(reporter, fmsg, extack);
+}
+
+static const struct devlink_health_reporter_ops firmware_ops = {
+	.name = "fw",
+	.diagnose = diagnose_firmware,
+	.dump = dump_firmware,
+};
+
+/* Nothing is recovered, so the reporter is healthy again as soon as firmware is. */
+static void report_stall(struct mlx5_core_dev *dev)
+{
+	struct mlx5_reporter *reporter = &dev->reporter;
+	bool stalled = mlx5_health_is_stalled(dev);
+
+	if (stalled == reporter->stall_reported)
+		return;
+	reporter->stall_reported = stalled;
+	if (stalled)
+		devlink_health_report(reporter->firmware, "the health counter stands still", NULL);
+	else
+		devlink_health_reporter_state_update(reporter->firmware,
+						     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
+}
+
 /* Tell devlink the result of a restart that it did not ask for. */
 static void update_health_state(struct mlx5_core_dev *dev, int err)
 {
@@ -160,6 +202,7 @@ static void handle_fence(struct work_struct *work)
 	}
 	devl_unlock(priv_to_devlink(dev));
 
+	report_stall(dev);
 	if (new_fault && devlink_health_report(reporter->devlink, fault, NULL) == -ECANCELED)
 		dev_err(dev->device,
 			"it failed too soon after its last recovery; see \"devlink health recover\"\n");
@@ -255,11 +298,19 @@ int mlx5_reporter_add(struct mlx5_core_dev *dev)
 	dev->reporter.ops = reporter_ops;
 	dev->reporter.devlink = compat_health_reporter_create(devlink, &dev->reporter.ops, grace_ms,
 							      dev);
-	return PTR_ERR_OR_ZERO(dev->reporter.devlink);
+	if (IS_ERR(dev->reporter.devlink))
+		return PTR_ERR(dev->reporter.devlink);
+	dev->reporter.firmware_ops = firmware_ops;
+	dev->reporter.firmware = compat_health_reporter_create(devlink, &dev->reporter.firmware_ops,
+							       0, dev);
+	if (IS_ERR(dev->reporter.firmware))
+		devl_health_reporter_destroy(dev->reporter.devlink);
+	return PTR_ERR_OR_ZERO(dev->reporter.firmware);
 }
 
 void mlx5_reporter_del(struct mlx5_core_dev *dev)
 {
+	devl_health_reporter_destroy(dev->reporter.firmware);
 	devl_health_reporter_destroy(dev->reporter.devlink);
 }
 

@@ -12,7 +12,10 @@ struct netlink_ext_ack;
 struct mlx5_reporter {
 	struct devlink_health_reporter *devlink;
 	struct devlink_health_reporter_ops ops;
+	struct devlink_health_reporter *firmware;
+	struct devlink_health_reporter_ops firmware_ops;
 	struct delayed_work work;
+	bool stall_reported; /* by @work */
 
 	/* From when the function was last fenced */
 	char fault[64];

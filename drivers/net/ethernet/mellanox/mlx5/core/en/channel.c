@@ -29,6 +29,10 @@ static int channel_poll(struct napi_struct *napi, int budget)
 	if (busy || done == budget)
 		return budget;
 
+	mlx5e_cq_adapt(&channel->rq.cq, &channel->rq.stats[MLX5E_RX_PACKETS],
+		       &channel->rq.stats[MLX5E_RX_BYTES]);
+	mlx5e_cq_adapt(&channel->sq.cq, &channel->sq.stats[MLX5E_TX_PACKETS],
+		       &channel->sq.stats[MLX5E_TX_BYTES]);
 	if (napi_complete_done(napi, done)) {
 		mlx5_cq_arm(&channel->rq.cq.hw);
 		mlx5_cq_arm(&channel->sq.cq.hw);
@@ -229,8 +233,11 @@ static int replace_channels(struct mlx5e_priv *priv, const struct mlx5e_params *
 	err = mlx5e_channels_open(spare, params);
 	if (err)
 		goto free;
-	err = publish(priv, params, new_mtu) ?: mlx5e_rss_redirect(priv, spare);
-	if (!err) {
+	err = publish(priv, params, new_mtu) ?: mlx5e_ntuple_redirect(priv, spare);
+	err = err ?: mlx5e_rss_redirect(priv, spare);
+	if (err) {
+		mlx5e_ntuple_redirect(priv, priv->channels);
+	} else {
 		mlx5e_channels_stop(priv);
 		swap(priv->channels, spare);
 		mlx5e_channels_start(priv);

@@ -17,6 +17,7 @@
 #include <linux/if_vlan.h>
 #include <linux/mlx5/flow.h>
 
+#include "en/clock.h"
 #include "en/queue.h"
 
 #define MLX5E_MAX_CHANNELS 64U
@@ -47,6 +48,7 @@ struct mlx5e_rss {
 	u8 key[MLX5_RSS_KEY_SIZE];
 	u32 table[MLX5E_RSS_TABLE_SIZE]; /* of channels; used only if the user set it */
 	u32 table_size;
+	u8 fields[MLX5E_PROTOCOLS];
 	u32 rqt;
 	u32 tirs[MLX5E_PROTOCOLS];
 	struct mlx5_flow_rule *rules[MLX5E_PROTOCOLS];
@@ -87,6 +89,8 @@ struct mlx5e_priv {
 	u8 q_counter;
 	struct mlx5e_rss rss;
 	struct mlx5e_filter filter;
+	struct xarray ntuples; /* by location */
+	struct mlx5e_clock clock;
 	struct delayed_work recovery;
 	unsigned long next_recovery; /* the earliest, in jiffies */
 	u64 recoveries;
@@ -119,10 +123,21 @@ void mlx5e_rss_init(struct mlx5e_priv *priv);
 int mlx5e_rss_open(struct mlx5e_priv *priv);
 void mlx5e_rss_close(struct mlx5e_priv *priv);
 int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels);
-int mlx5e_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd, u32 *rule_locs);
+u64 mlx5e_rss_get_fields(const struct mlx5e_priv *priv, u32 flow_type);
+int mlx5e_rss_set_fields(struct mlx5e_priv *priv, u32 flow_type, u64 bits);
 int mlx5e_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh);
 int mlx5e_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
 		   struct netlink_ext_ack *extack);
+
+/* ntuple.c */
+int mlx5e_ntuple_open(struct mlx5e_priv *priv);
+void mlx5e_ntuple_close(struct mlx5e_priv *priv);
+int mlx5e_ntuple_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels);
+int mlx5e_ntuple_add(struct mlx5e_priv *priv, const struct ethtool_rx_flow_spec *spec);
+int mlx5e_ntuple_del(struct mlx5e_priv *priv, u32 location);
+void mlx5e_ntuple_flush(struct mlx5e_priv *priv);
+int mlx5e_ntuple_get(struct mlx5e_priv *priv, struct ethtool_rx_flow_spec *spec);
+int mlx5e_ntuple_list(struct mlx5e_priv *priv, struct ethtool_rxnfc *cmd, u32 *locations);
 
 /* filter.c */
 void mlx5e_filter_init(struct mlx5e_priv *priv);

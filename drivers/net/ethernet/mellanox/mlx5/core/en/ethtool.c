@@ -97,6 +97,8 @@ static int mlx5e_get_coalesce(struct net_device *netdev, struct ethtool_coalesce
 	coalesce->rx_max_coalesced_frames = priv->params.rx_moderation.frames;
 	coalesce->tx_coalesce_usecs = priv->params.tx_moderation.usecs;
 	coalesce->tx_max_coalesced_frames = priv->params.tx_moderation.frames;
+	coalesce->use_adaptive_rx_coalesce = priv->params.rx_moderation.adaptive;
+	coalesce->use_adaptive_tx_coalesce = priv->params.tx_moderation.adaptive;
 	return 0;
 }
 
@@ -113,6 +115,10 @@ static int mlx5e_set_coalesce(struct net_device *netdev, struct ethtool_coalesce
 	rx->frames = coalesce->rx_max_coalesced_frames;
 	tx->usecs = coalesce->tx_coalesce_usecs;
 	tx->frames = coalesce->tx_max_coalesced_frames;
+	rx->adaptive = coalesce->use_adaptive_rx_coalesce;
+	tx->adaptive = coalesce->use_adaptive_tx_coalesce;
+	if ((rx->adaptive || tx->adaptive) && !IS_ENABLED(CONFIG_DIMLIB))
+		return -EOPNOTSUPP;
 	if (max(rx->usecs, tx->usecs) > MAX_MODERATION_USECS ||
 	    max(rx->frames, tx->frames) > U16_MAX) {
 		NL_SET_ERR_MSG_MOD(extack, "the limits are 4095 microseconds and 65535 frames");
@@ -154,8 +160,46 @@ static u32 mlx5e_get_rxfh_indir_size(struct net_device *netdev)
 	return priv->rss.table_size;
 }
 
+static int mlx5e_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd, u32 *locations)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	switch (cmd->cmd) {
+	case ETHTOOL_GRXRINGS:
+		cmd->data = priv->params.channels;
+		return 0;
+	case ETHTOOL_GRXFH:
+		cmd->data = mlx5e_rss_get_fields(priv, cmd->flow_type);
+		return 0;
+	case ETHTOOL_GRXCLSRULE:
+		return mlx5e_ntuple_get(priv, &cmd->fs);
+	case ETHTOOL_GRXCLSRLCNT:
+	case ETHTOOL_GRXCLSRLALL:
+		return mlx5e_ntuple_list(priv, cmd, locations);
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+static int mlx5e_set_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd)
+{
+	struct mlx5e_priv *priv = netdev_priv(netdev);
+
+	switch (cmd->cmd) {
+	case ETHTOOL_SRXFH:
+		return mlx5e_rss_set_fields(priv, cmd->flow_type, cmd->data);
+	case ETHTOOL_SRXCLSRLINS:
+		return mlx5e_ntuple_add(priv, &cmd->fs);
+	case ETHTOOL_SRXCLSRLDEL:
+		return mlx5e_ntuple_del(priv, cmd->fs.location);
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
 const struct ethtool_ops mlx5e_ethtool_ops = {
-	.supported_coalesce_params = ETHTOOL_COALESCE_USECS | ETHTOOL_COALESCE_MAX_FRAMES,
+	.supported_coalesce_params = ETHTOOL_COALESCE_USECS | ETHTOOL_COALESCE_MAX_FRAMES |
+				     ETHTOOL_COALESCE_USE_ADAPTIVE,
 	.get_drvinfo = mlx5e_get_drvinfo,
 	.get_link = ethtool_op_get_link,
 	.get_link_ksettings = mlx5e_get_link_ksettings,
@@ -180,8 +224,8 @@ const struct ethtool_ops mlx5e_ethtool_ops = {
 	.get_eth_mac_stats = mlx5e_get_mac_stats,
 	.get_eth_ctrl_stats = mlx5e_get_ctrl_stats,
 	.get_link_ext_stats = mlx5e_get_link_stats,
-	.get_ts_info = ethtool_op_get_ts_info,
-	COMPAT_GET_RXNFC(mlx5e_get_rxnfc)
+	.get_ts_info = mlx5e_get_ts_info,
+	COMPAT_RXNFC(mlx5e_get_rxnfc, mlx5e_set_rxnfc)
 };
 
 const struct ethtool_ops mlx5e_representor_ethtool_ops = {

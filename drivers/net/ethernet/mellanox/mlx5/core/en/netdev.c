@@ -122,6 +122,7 @@ static const struct {
 	{ create_tises, destroy_tises },
 	{ open_channels, close_channels },
 	{ mlx5e_rss_open, mlx5e_rss_close },
+	{ mlx5e_ntuple_open, mlx5e_ntuple_close },
 	{ open_filters, close_filters },
 	{ enable_port, disable_port },
 };
@@ -207,6 +208,9 @@ static int mlx5e_set_features(struct net_device *netdev, netdev_features_t featu
 	params.strip_vlan = features & NETIF_F_HW_VLAN_CTAG_RX;
 	if (changed & NETIF_F_HW_VLAN_CTAG_RX)
 		err = mlx5e_reconfigure(priv, &params);
+	/* While the netdev is detached, mlx5e_resume() may be reading the rules. */
+	if (!err && changed & ~features & NETIF_F_NTUPLE && netif_device_present(netdev))
+		mlx5e_ntuple_flush(priv);
 	if (!err && changed & NETIF_F_HW_VLAN_CTAG_FILTER)
 		mlx5e_filter_check_vlans(priv, features & NETIF_F_HW_VLAN_CTAG_FILTER);
 	return err;
@@ -284,6 +288,8 @@ static const struct net_device_ops mlx5e_netdev_ops = {
 	.ndo_set_rx_mode = mlx5e_set_rx_mode,
 	.ndo_vlan_rx_add_vid = mlx5e_add_vlan,
 	.ndo_vlan_rx_kill_vid = mlx5e_kill_vlan,
+	.ndo_hwtstamp_get = mlx5e_hwtstamp_get,
+	.ndo_hwtstamp_set = mlx5e_hwtstamp_set,
 	.ndo_set_vf_mac = mlx5e_set_vf_mac,
 	.ndo_set_vf_link_state = mlx5e_set_vf_link_state,
 	.ndo_set_vf_vlan = mlx5e_set_vf_vlan,
@@ -311,7 +317,7 @@ static void set_features(struct net_device *netdev, const struct mlx5_info *info
 	features |= NETIF_F_HW_VLAN_CTAG_TX | (filters ? NETIF_F_HW_VLAN_CTAG_FILTER : 0);
 	if (mlx5_eth_cap(info, vlan_cap))
 		features |= NETIF_F_HW_VLAN_CTAG_RX;
-	netdev->hw_features = features;
+	netdev->hw_features = features | (filters ? NETIF_F_NTUPLE : 0);
 	netdev->features = features | NETIF_F_HIGHDMA;
 }
 
@@ -362,6 +368,7 @@ static struct mlx5e_priv *priv_alloc(struct mlx5_core_dev *dev, u16 vport,
 	set_defaults(priv);
 	mlx5e_rss_init(priv);
 	mlx5e_filter_init(priv);
+	xa_init(&priv->ntuples);
 	mlx5e_recovery_init(priv);
 	/* This cannot fail before the netdev is registered. */
 	netif_set_real_num_queues(netdev, priv->params.channels, priv->params.channels);
@@ -372,6 +379,7 @@ static void priv_free(struct mlx5e_priv *priv)
 {
 	disable_delayed_work_sync(&priv->filter.work);
 	disable_delayed_work_sync(&priv->recovery);
+	mlx5e_ntuple_flush(priv);
 	free_netdev(priv->netdev);
 }
 
@@ -469,11 +477,13 @@ int mlx5e_create(struct mlx5_core_dev *dev)
 	if (!priv)
 		return -ENOMEM;
 	err = mlx5e_card_stats_init(priv);
-	if (err)
+	if (err) {
 		priv_free(priv);
-	else
-		dev->netdev = priv->netdev;
-	return err;
+		return err;
+	}
+	mlx5e_clock_init(priv);
+	dev->netdev = priv->netdev;
+	return 0;
 }
 
 void mlx5e_destroy(struct mlx5_core_dev *dev)
@@ -483,6 +493,7 @@ void mlx5e_destroy(struct mlx5_core_dev *dev)
 	rtnl_lock();
 	dev->netdev = NULL;
 	rtnl_unlock();
+	mlx5e_clock_exit(priv);
 	mlx5e_card_stats_exit(priv);
 	priv_free(priv);
 }
@@ -495,6 +506,7 @@ int mlx5e_attach(struct mlx5_core_dev *dev)
 	if (err)
 		return err;
 	mlx5e_card_stats_start(priv);
+	mlx5e_clock_start(priv);
 	enable_delayed_work(&dev->port.work);
 	if (dev->netdev->reg_state == NETREG_UNINITIALIZED)
 		return 0;
@@ -513,6 +525,7 @@ void mlx5e_detach(struct mlx5_core_dev *dev)
 
 	mlx5e_suspend(dev->netdev);
 	disable_delayed_work_sync(&dev->port.work);
+	mlx5e_clock_stop(priv);
 	mlx5e_card_stats_stop(priv);
 	mlx5_q_counters_free(dev, priv->q_counter);
 }

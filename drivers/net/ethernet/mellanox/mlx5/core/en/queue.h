@@ -3,6 +3,7 @@
 #ifndef _MLX5_EN_QUEUE_H
 #define _MLX5_EN_QUEUE_H
 
+#include <linux/dim.h>
 #include <linux/mlx5/cqe.h>
 #include <linux/mlx5/transport.h>
 #include <linux/mlx5/wqe.h>
@@ -19,6 +20,7 @@ struct mlx5e_channel;
 struct mlx5e_moderation {
 	u32 usecs;
 	u32 frames;
+	bool adaptive; /* the two above are then only the start */
 };
 
 struct mlx5e_cq {
@@ -26,6 +28,8 @@ struct mlx5e_cq {
 	struct mlx5_cq_listener listener;
 	struct mlx5e_channel *channel;
 	u32 eq;
+	bool adaptive;
+	struct dim dim;
 };
 
 /* Each queue's counters have one writer at a time, and outlive the queue. */
@@ -145,6 +149,7 @@ struct mlx5e_params;
 int mlx5e_cq_open(struct mlx5e_channel *channel, struct mlx5e_cq *cq, u32 entries,
 		  const struct mlx5e_moderation *moderation);
 void mlx5e_cq_close(struct mlx5e_cq *cq);
+void mlx5e_cq_adapt(struct mlx5e_cq *cq, const u64_stats_t *packets, const u64_stats_t *bytes);
 
 /* rx.c */
 u32 mlx5e_rx_max_mtu(void);

@@ -11,12 +11,13 @@
 static const struct protocol {
 	u16 ethertype;
 	u8 ip_protocol;
-	u8 fields;
+	u8 fields; /* by default */
+	u32 flow_type; /* as ethtool has it, if the user can choose the fields */
 } protocols[MLX5E_PROTOCOLS] = {
-	{ ETH_P_IP, IPPROTO_TCP, FLOW },
-	{ ETH_P_IP, IPPROTO_UDP, FLOW },
-	{ ETH_P_IPV6, IPPROTO_TCP, FLOW },
-	{ ETH_P_IPV6, IPPROTO_UDP, FLOW },
+	{ ETH_P_IP, IPPROTO_TCP, FLOW, TCP_V4_FLOW },
+	{ ETH_P_IP, IPPROTO_UDP, FLOW, UDP_V4_FLOW },
+	{ ETH_P_IPV6, IPPROTO_TCP, FLOW, TCP_V6_FLOW },
+	{ ETH_P_IPV6, IPPROTO_UDP, FLOW, UDP_V6_FLOW },
 	{ ETH_P_IP, 0, ADDRESSES },
 	{ ETH_P_IPV6, 0, ADDRESSES },
 	{},
@@ -28,11 +29,11 @@ static u32 first_protocol(const struct mlx5e_priv *priv)
 	return priv->vport ? MLX5E_PROTOCOLS - 1 : 0;
 }
 
-static struct mlx5_rss hash_of(const struct protocol *protocol, const u8 *key)
+static struct mlx5_rss hash_of(const struct protocol *protocol, const u8 *key, u8 fields)
 {
 	return (struct mlx5_rss){
 		.key = key,
-		.fields = protocol->fields,
+		.fields = fields,
 		.ipv6 = protocol->ethertype == ETH_P_IPV6,
 		.udp = protocol->ip_protocol == IPPROTO_UDP,
 	};
@@ -44,6 +45,8 @@ void mlx5e_rss_init(struct mlx5e_priv *priv)
 
 	priv->rss.table_size = min(most, MLX5E_RSS_TABLE_SIZE);
 	netdev_rss_key_fill(priv->rss.key, sizeof(priv->rss.key));
+	for (u32 i = 0; i < MLX5E_PROTOCOLS; i++)
+		priv->rss.fields[i] = protocols[i].fields;
 }
 
 /* The user's table, or NULL while it follows the number of channels */
@@ -99,7 +102,7 @@ static int add_protocol(struct mlx5e_priv *priv, u32 i)
 	struct mlx5_flow_action action = { .deliver = true };
 	const struct protocol *protocol = &protocols[i];
 	struct mlx5e_rss *rss = &priv->rss;
-	struct mlx5_rss hash = hash_of(protocol, rss->key);
+	struct mlx5_rss hash = hash_of(protocol, rss->key, rss->fields[i]);
 	struct mlx5_flow_match match = {};
 	int err = mlx5_tir_create_rss(priv->dev, MLX5_UID_KERNEL, priv->transport_domain, rss->rqt,
 				      &hash, &rss->tirs[i]);
@@ -153,39 +156,64 @@ static int send_key(struct mlx5e_priv *priv, const u8 *key)
 	int err = 0;
 
 	for (u32 i = 0; !err && i < MLX5E_PROTOCOLS; i++) {
-		struct mlx5_rss hash = hash_of(&protocols[i], key);
+		struct mlx5_rss hash = hash_of(&protocols[i], key, priv->rss.fields[i]);
 
 		err = mlx5_tir_set_rss(priv->dev, priv->rss.tirs[i], &hash);
 	}
 	return err;
 }
 
-static u64 hashed_fields(u32 flow_type)
+static const struct {
+	u32 ethtool;
+	u8 card;
+} field_bits[] = {
+	{ RXH_IP_SRC, MLX5_HASH_SRC_IP },
+	{ RXH_IP_DST, MLX5_HASH_DST_IP },
+	{ RXH_L4_B_0_1, MLX5_HASH_SRC_PORT },
+	{ RXH_L4_B_2_3, MLX5_HASH_DST_PORT },
+};
+
+static int find_protocol(u32 flow_type)
 {
-	switch (flow_type) {
-	case TCP_V4_FLOW:
-	case TCP_V6_FLOW:
-	case UDP_V4_FLOW:
-	case UDP_V6_FLOW:
-		return RXH_IP_SRC | RXH_IP_DST | RXH_L4_B_0_1 | RXH_L4_B_2_3;
-	case ETHER_FLOW:
-		return 0;
-	default:
-		return RXH_IP_SRC | RXH_IP_DST;
-	}
+	for (int i = 0; flow_type && i < MLX5E_PROTOCOLS; i++)
+		if (protocols[i].flow_type == flow_type)
+			return i;
+	return -EOPNOTSUPP;
 }
 
-int mlx5e_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd, u32 *rule_locs)
+u64 mlx5e_rss_get_fields(const struct mlx5e_priv *priv, u32 flow_type)
 {
-	const struct mlx5e_priv *priv = netdev_priv(netdev);
+	int protocol = find_protocol(flow_type);
+	u8 fields = protocol < 0 ? ADDRESSES : priv->rss.fields[protocol];
+	u64 bits = 0;
 
-	if (cmd->cmd == ETHTOOL_GRXRINGS)
-		cmd->data = priv->params.channels;
-	else if (cmd->cmd == ETHTOOL_GRXFH)
-		cmd->data = hashed_fields(cmd->flow_type);
-	else
-		return -EOPNOTSUPP;
-	return 0;
+	for (u32 i = 0; flow_type != ETHER_FLOW && i < ARRAY_SIZE(field_bits); i++)
+		if (fields & field_bits[i].card)
+			bits |= field_bits[i].ethtool;
+	return bits;
+}
+
+int mlx5e_rss_set_fields(struct mlx5e_priv *priv, u32 flow_type, u64 bits)
+{
+	int protocol = find_protocol(flow_type), err = 0;
+	struct mlx5_rss hash;
+	u8 fields = 0;
+
+	if (protocol < 0)
+		return protocol;
+	for (u32 i = 0; i < ARRAY_SIZE(field_bits); i++) {
+		if (bits & field_bits[i].ethtool)
+			fields |= field_bits[i].card;
+		bits &= ~(u64)field_bits[i].ethtool;
+	}
+	if (bits || !fields)
+		return -EINVAL;
+	hash = hash_of(&protocols[protocol], priv->rss.key, fields);
+	if (priv->started)
+		err = mlx5_tir_set_rss(priv->dev, priv->rss.tirs[protocol], &hash);
+	if (!err)
+		priv->rss.fields[protocol] = fields;
+	return err;
 }
 
 int mlx5e_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)

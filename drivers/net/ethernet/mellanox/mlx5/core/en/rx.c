@@ -176,6 +176,8 @@ static void receive(struct mlx5e_channel *channel, const struct mlx5_cqe *cqe,
 		u64_stats_inc(&rq->stats[MLX5E_RX_MULTICAST]);
 	skb_record_rx_queue(skb, channel->index);
 	apply_offloads(rq, cqe, skb);
+	if (unlikely(READ_ONCE(channel->priv->clock.stamps_rx)))
+		skb_hwtstamps(skb)->hwtstamp = mlx5e_clock_stamp(&channel->priv->clock, cqe);
 	napi_gro_receive(&channel->napi, skb);
 }
 

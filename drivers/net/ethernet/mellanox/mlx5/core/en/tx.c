@@ -199,10 +199,18 @@ static u32 post(struct mlx5e_channel *channel, struct sk_buff *skb)
 		.wqebbs = DIV_ROUND_UP(end - first, MLX5_DS_PER_WQEBB),
 		.mappings = sq->mapped - mapped,
 	};
+	if (unlikely(skb_shinfo(skb)->tx_flags & SKBTX_HW_TSTAMP) &&
+	    READ_ONCE(channel->priv->clock.stamps_tx))
+		skb_shinfo(skb)->tx_flags |= SKBTX_IN_PROGRESS;
 	skb_tx_timestamp(skb);
 	sq->doorbell_wqe = start;
 	WRITE_ONCE(sq->posted, sq->posted + info->wqebbs);
 	return info->bytes;
+}
+
+static bool awaits_stamp(const struct sk_buff *skb)
+{
+	return unlikely(skb_shinfo(skb)->tx_flags & SKBTX_IN_PROGRESS);
 }
 
 /* One doorbell and one completion serve a whole batch. */
@@ -246,7 +254,8 @@ netdev_tx_t mlx5e_start_xmit(struct sk_buff *skb, struct net_device *netdev)
 
 	if (netif_txq_maybe_stop(sq->txq, free_wqebbs(sq), MAX_WQEBBS, 2 * MAX_WQEBBS) <= 0)
 		u64_stats_inc(&sq->stats[MLX5E_TX_STOPPED]);
-	if (__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more()))
+	/* A frame that is to be stamped needs a completion of its own. */
+	if (__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more() && !awaits_stamp(skb)))
 		ring_doorbell(channel);
 	return NETDEV_TX_OK;
 }
@@ -265,13 +274,20 @@ struct completed_totals {
 	u32 bytes;
 };
 
-static void complete_one(struct mlx5e_channel *channel, int budget, struct completed_totals *totals)
+/* @cqe is NULL for a frame that is given up. */
+static void complete_one(struct mlx5e_channel *channel, const struct mlx5_cqe *cqe, int budget,
+			 struct completed_totals *totals)
 {
 	struct mlx5e_sq *sq = &channel->sq;
 	struct mlx5e_tx_wqe_info *info = wqe_info_at(sq, sq->completed);
 
 	for (u32 i = 0; i < info->mappings; i++)
 		unmap(mlx5_dma_device(channel->dev), mapping_at(sq, sq->unmapped++));
+	if (awaits_stamp(info->skb) && cqe && mlx5_cqe_opcode(cqe) == MLX5_CQE_REQUESTER &&
+	    READ_ONCE(channel->priv->clock.stamps_tx))
+		skb_tstamp_tx(info->skb,
+			      &(struct skb_shared_hwtstamps){
+				      .hwtstamp = mlx5e_clock_stamp(&channel->priv->clock, cqe) });
 	napi_consume_skb(info->skb, budget);
 	totals->packets++;
 	totals->bytes += info->bytes;
@@ -279,18 +295,19 @@ static void complete_one(struct mlx5e_channel *channel, int budget, struct compl
 	smp_store_release(&sq->completed, (u16)(sq->completed + info->wqebbs));
 }
 
-/* Complete all WQEs up to the one at WQEBB @last. Returns false if no such WQE is outstanding. */
-static bool complete_up_to(struct mlx5e_channel *channel, u16 last, int budget,
+/* Complete all WQEs up to the one that @cqe names. Returns false if no such WQE is outstanding. */
+static bool complete_up_to(struct mlx5e_channel *channel, const struct mlx5_cqe *cqe, int budget,
 			   struct completed_totals *totals)
 {
 	struct mlx5e_sq *sq = &channel->sq;
+	u16 last = be16_to_cpu(cqe->wqe_index);
 	/* Pairs with the release in ring_doorbell(). */
 	u16 first = sq->completed, outstanding = smp_load_acquire(&sq->doorbell_index) - first;
 
 	if ((u16)(last - first) >= outstanding)
 		return false;
 	while ((u16)(sq->completed - first) <= (u16)(last - first))
-		complete_one(channel, budget, totals);
+		complete_one(channel, cqe, budget, totals);
 	return true;
 }
 
@@ -303,7 +320,7 @@ bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 	u32 done;
 
 	for (done = 0; done < POLL_BUDGET && (cqe = mlx5_cq_next(&sq->cq.hw)); done++) {
-		if (complete_up_to(channel, be16_to_cpu(cqe->wqe_index), budget, &totals) &&
+		if (complete_up_to(channel, cqe, budget, &totals) &&
 		    mlx5_cqe_opcode(cqe) == MLX5_CQE_REQUESTER)
 			continue;
 		u64_stats_inc(&sq->stats[MLX5E_TX_ERRORS]);
@@ -385,6 +402,6 @@ void mlx5e_sq_close(struct mlx5e_channel *channel)
 	mlx5_ring_destroy(channel->dev, &sq->ring, MLX5_CMD_OP_DESTROY_SQ);
 	mlx5e_cq_close(&sq->cq);
 	while (sq->completed != sq->posted)
-		complete_one(channel, 0, &totals);
+		complete_one(channel, NULL, 0, &totals);
 	free_wqe_info(sq);
 }

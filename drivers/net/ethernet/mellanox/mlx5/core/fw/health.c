@@ -13,15 +13,23 @@
 #define HEALTH_PERIOD HZ
 #define STALLS_TO_REPORT 6
 
+bool mlx5_health_is_stalled(const struct mlx5_core_dev *dev)
+{
+	return READ_ONCE(dev->health.stalls) >= STALLS_TO_REPORT;
+}
+
 /* Firmware that is merely busy may neglect its counter, so that alone is no cause for a reset. */
 static void watch_counter(struct mlx5_core_dev *dev, u32 counter)
 {
 	struct mlx5_health *health = &dev->health;
+	bool was_stalled = mlx5_health_is_stalled(dev);
 
-	health->stalls = counter == health->counter ? health->stalls + 1 : 0;
+	WRITE_ONCE(health->stalls, counter == health->counter ? health->stalls + 1 : 0);
 	health->counter = counter;
 	if (health->stalls == STALLS_TO_REPORT)
 		dev_warn(dev->device, "firmware's health counter stands still\n");
+	if (was_stalled != mlx5_health_is_stalled(dev))
+		mlx5_reporter_schedule(dev, 0);
 }
 
 static void check_health(struct work_struct *work)

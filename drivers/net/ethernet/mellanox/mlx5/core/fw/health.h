@@ -15,5 +15,6 @@ struct mlx5_health {
 
 int mlx5_health_start(struct mlx5_core_dev *dev);
 void mlx5_health_stop(struct mlx5_core_dev *dev);
+bool mlx5_health_is_stalled(const struct mlx5_core_dev *dev);
 
 #endif

@@ -68,6 +68,10 @@ int mlx5_lag_hash_create(struct mlx5_lag *lag, unsigned long senders);
 int mlx5_lag_hash_remap(struct mlx5_lag_hash *hash, unsigned long senders);
 int mlx5_lag_hash_destroy(struct mlx5_lag *lag, bool master_stops);
 
+/* debugfs.c. Call these without the card's lock. */
+int mlx5_lag_debugfs_add(struct mlx5_core_dev *dev);
+void mlx5_lag_debugfs_del(struct mlx5_core_dev *dev);
+
 /* bond.c */
 void mlx5_lag_view_bond(struct mlx5_lag *lag, struct mlx5_lag_view *view);
 

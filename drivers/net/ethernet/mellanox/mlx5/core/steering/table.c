@@ -60,6 +60,7 @@ static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage sta
 	static const u8 log_sizes[MLX5_FLOW_STAGES] = {
 		[MLX5_FLOW_USER... MLX5_FLOW_MULTICAST] = 16,
 		[MLX5_FLOW_REPRESENTORS] = 12,
+		[MLX5_FLOW_NTUPLE... MLX5_FLOW_NTUPLE_LAST] = 13,
 		[MLX5_FLOW_NETDEV_VLAN] = 14,
 		[MLX5_FLOW_NETDEV_ADDRESS] = 13,
 		[MLX5_FLOW_NETDEV_PROTOCOL] = 6,
