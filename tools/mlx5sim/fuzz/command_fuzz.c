@@ -9,11 +9,13 @@
 #include "../fw/cmdq.h"
 #include "../fw/firmware.h"
 #include "../fw/link.h"
+#include "../fw/reg.h"
 #include "../pci/dma.h"
 #include "../pci/endpoint.h"
 #include "fuzz.h"
 
 #define MOST_RECORDED 128
+#define MOST_REGISTERS 32
 #define SLOTS 4
 #define INIT_CMDQ_HIGH 0x10
 #define INIT_CMD_DOORBELL 0x18
@@ -27,6 +29,8 @@ static u8 recorded[MOST_RECORDED][RIG_MESSAGE_SIZE];
 static u32 num_recorded;
 static const struct command_def *defs[OPCODE_LIMIT];
 static u32 num_defs;
+static const struct reg_def *registers[MOST_REGISTERS];
+static u32 num_registers;
 static u8 *queue, *chains;
 
 static void doorbell_record(const struct function *fn)
@@ -42,6 +46,11 @@ static void list_commands(void)
 	for (u16 opcode = 0; opcode < OPCODE_LIMIT; opcode++)
 		if (command_by_opcode(opcode))
 			defs[num_defs++] = command_by_opcode(opcode);
+	for (u16 id = 0; id < UINT16_MAX; id++) {
+		assert_true(num_registers < MOST_REGISTERS);
+		if (register_by_id(id))
+			registers[num_registers++] = register_by_id(id);
+	}
 }
 
 void target_setup(void)
@@ -186,6 +195,26 @@ static void access_config(struct function *fn)
 		pci_config_write(fn->pci, offset, len, take(4));
 }
 
+/* As a driver does: read each of some registers, change a little, and write it back. */
+static void rewrite_registers(struct function *fn)
+{
+	for (u32 i = below(4); i < num_registers; i += 4) {
+		const struct reg_def *def = registers[i];
+		u8 *reg = rig_register(def->id, false);
+
+		if (!def->per_port)
+			memset(reg, 0, def->size);
+		else if (!strcmp(def->name, "PTYS"))
+			SET(ptys_reg, reg, proto_mask, BIT(2));
+		rig_execute(fn);
+		reg = rig_register(def->id, true);
+		memcpy(reg, AT(access_register_out, rig.out, register_data), def->size);
+		if (one_in(2))
+			damage(reg, def->size);
+		rig_execute(fn);
+	}
+}
+
 /* Use whatever has become of @fn's queues. */
 static void make_traffic(struct function *fn)
 {
@@ -243,7 +272,10 @@ void target_step(void)
 			name_object(fn, def);
 		send_command(fn, def);
 		break;
-	case 24 ... 28:
+	case 24:
+		rewrite_registers(fn);
+		break;
+	case 25 ... 28:
 		make_traffic(fn);
 		break;
 	case 29:
