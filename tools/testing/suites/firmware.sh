@@ -117,23 +117,6 @@ test_uplink_that_was_left_down_follows_the_link_again() {
 	await is_ready "$RDMA_DEV" "$RDMA_GID"
 }
 
-test_all_headers_go_inline_where_the_card_needs_that() {
-	local netdev
-
-	inject inline-l4 0
-	rebind "$pf"
-	netdev=$(ls "$devices/$pf/net")
-	ip link set "$netdev" up
-	ip address add 198.51.100.8/24 dev "$netdev"
-	await grep -qx up "/sys/class/net/$netdev/operstate"
-	ip neighbour replace 198.51.100.7 lladdr 02:00:00:00:00:07 dev "$netdev"
-	printf %0300d 0 >/dev/udp/198.51.100.7/9
-	await prints 'tx_vport_unicast_packets: 1'$'\n' ethtool -S "$netdev"
-	expect_match "$(ethtool -S "$netdev")" $' tx_cqe_err: 0\n'
-	mlx5simctl fault clear
-	rebind "$pf"
-}
-
 test_restricted_vf_has_a_netdev_and_rdma() {
 	local netdev
 
@@ -151,6 +134,24 @@ test_restricted_vf_has_a_netdev_and_rdma() {
 	echo "$vf" >"$driver/unbind"
 }
 
+# From here on the second port has no VF, which goes with its PF's driver.
+test_all_headers_go_inline_where_the_card_needs_that() {
+	local netdev
+
+	inject inline-l4 0
+	rebind "$pf"
+	netdev=$(ls "$devices/$pf/net")
+	ip link set "$netdev" up
+	ip address add 198.51.100.8/24 dev "$netdev"
+	await grep -qx up "/sys/class/net/$netdev/operstate"
+	ip neighbour replace 198.51.100.7 lladdr 02:00:00:00:00:07 dev "$netdev"
+	printf %0300d 0 >/dev/udp/198.51.100.7/9
+	await prints 'tx_vport_unicast_packets: 1'$'\n' ethtool -S "$netdev"
+	expect_match "$(ethtool -S "$netdev")" $' tx_cqe_err: 0\n'
+	mlx5simctl fault clear
+	rebind "$pf"
+}
+
 test_port_without_roce_has_a_raw_ethernet_device() {
 	inject no-roce 0
 	rebind "$pf"
@@ -166,6 +167,9 @@ test_still_health_counter_is_only_reported() {
 	await prints "04.0: firmware's health counter stands still" dmesg
 	exchange 44 ibv_rc_pingpong
 	[[ $(dmesg) != *'stopping the function'* ]]
+	await prints 'state error error 1' devlink health show pci/0000:00:04.0 reporter fw
+	mlx5simctl fault clear
+	await prints 'state healthy error 1' devlink health show pci/0000:00:04.0 reporter fw
 }
 
 test_crashed_firmware_is_restarted_once() {

@@ -14,7 +14,7 @@ test_ethtool_shows_the_standard_groups() {
 	expect_status 0 ethtool -S eth0 --all-groups
 	expect_match "$output" 'eth-phy-SymbolErrorDuringCarrier: 0'
 	expect_match "$output" 'eth-mac-FramesTransmittedOK: [1-9]'
-	expect_match "$output" 'eth-ctrl-MACControlFramesReceived: 0'
+	expect_match "$output" 'eth-ctrl-UnsupportedOpcodesReceived: 0'
 	expect_match "$output" 'rx-rmon-etherStatsPkts512to1023Octets: [1-9]'
 }
 

@@ -37,12 +37,14 @@ make_bond() {
 }
 
 test_port_that_is_healthy_gives_none() {
+	ip link set eth1 up
 	await is_healthy eth0 eth1
 	expect_equal "$(rdmastat check -j -i 0.1 eth0)" '[]'
 }
 
 test_port_is_down() {
 	at_exit 'mlx5simctl link 0.1 up; ip link set eth1 up'
+	ip link set eth1 up
 	mlx5simctl link 0.1 down
 	await finds '/1: eth1 has no link' eth1
 	finds '^\[\{"check":"port_down","device":"mlx5_1","port":1,"cause":"eth1 has no link","remedy":"ethtool eth1"\}\]$' -j eth1

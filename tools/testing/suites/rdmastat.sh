@@ -161,7 +161,7 @@ test_it_needs_no_privilege() {
 	as_user=(setpriv --reuid 1000 --regid 1000 --clear-groups /run/rdmastat)
 	expect_match "$("${as_user[@]}" -i 0.01 mlx5_bond_0)" \
 		"200 Gb/s +bond0:eth0,eth1 +0 b/s +0 b/s +0.0%( +$(($(count_kernel_qps) + 1))){3} +0 +1 +1 +0 "
-	expect_match "$("${as_user[@]}" res)" "mlx5_bond_0 +$server +ibv_rc_pingpong( +1){3} +0 +1 +1 +0 +5 kB$"
+	expect_match "$("${as_user[@]}" res mlx5_bond_0)" "mlx5_bond_0 +$server +ibv_rc_pingpong( +1){3} +0 +1 +1 +0 +5 kB$"
 	expect_match "$("${as_user[@]}" events -n 1 mlx5_bond_0 2>&1)" '^[^ ]+ mlx5_bond_0/1 present'
 }
 

@@ -17,15 +17,6 @@ test_both_give_their_versions() {
 	expect_match "$(devlink health diagnose "pci/$pf" reporter fw)" 'Syndrome: 0'
 }
 
-test_stalled_firmware_is_reported() {
-	[[ ${RDMA_TEST_LONG-} ]] || skip 'the driver is patient for 6 s; make test-long runs it'
-	at_exit 'mlx5simctl fault clear'
-	mlx5simctl fault freeze-health 0.0
-	await prints 'state error error 1' devlink health show "pci/$pf" reporter fw
-	mlx5simctl fault clear
-	await prints 'state healthy error 1' devlink health show "pci/$pf" reporter fw
-}
-
 test_both_show_the_lag_in_debugfs() {
 	local lag=/sys/kernel/debug/mlx5/$pf/lag
 
