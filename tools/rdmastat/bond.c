@@ -181,7 +181,8 @@ const char *why_down(const struct port *port)
 		return "it has no netdev in this namespace";
 	if (!netdev->up)
 		return text_of("%s is set down", printable(netdev->name));
-	for_each_member(member, port) has_link |= member->up && member->carrier;
+	for_each_member(member, port)
+		has_link |= member->up && member->carrier;
 	if (!has_link)
 		return text_of(port->is_bond ? "no member of %s has a link" : "%s has no link",
 			       printable(netdev->name));

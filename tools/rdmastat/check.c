@@ -54,9 +54,11 @@ static void check_links(struct checker *checker)
 
 	if (why_down(port))
 		found(checker, "port_down", why_down(port), link_remedy(upper_netdev(port)));
-	for_each_member(member, port) if (port->active && !(member->up && member->carrier))
-		found(checker, "member_down", text_of("%s has no link", printable(member->name)),
-		      link_remedy(member));
+	for_each_member(member, port)
+		if (port->active && !(member->up && member->carrier))
+			found(checker, "member_down",
+			      text_of("%s has no link", printable(member->name)),
+			      link_remedy(member));
 }
 
 static void no_lag(struct checker *checker, const char *why, const char *remedy)
@@ -90,7 +92,7 @@ static void check_lag(struct checker *checker)
 	if (port->bond.bond_mode != BOND_MODE_ACTIVEBACKUP &&
 	    port->bond.bond_mode != BOND_MODE_XOR && port->bond.bond_mode != BOND_MODE_8023AD) {
 		no_lag(checker, "its mode is not active-backup, balance-xor or 802.3ad",
-		       text_of("ip link delete %s && ip link add %s type bond mode 802.3ad miimon 100",
+		       text_of("ip link del %s && ip link add %s type bond mode 4 miimon 100",
 			       quoted(bond), quoted(bond)));
 		return;
 	}
@@ -111,9 +113,10 @@ static void check_members(struct checker *checker)
 	const struct port *port = checker->port;
 	int64_t fastest = 0;
 
-	for_each_member(member, port) if (member->speed > fastest) fastest = member->speed;
 	for_each_member(member, port)
-	{
+		if (member->speed > fastest)
+			fastest = member->speed;
+	for_each_member(member, port) {
 		if (member->speed != UNKNOWN && member->speed < fastest)
 			found(checker, "unequal_speed",
 			      text_of("%s has %s, and another member %s", printable(member->name),
@@ -202,8 +205,8 @@ static void check_pcie(struct checker *checker)
 
 	if (lanes * rate > 0 && lanes * rate < most && lanes * rate * 1e9 < (double)speed)
 		found(checker, "narrow_pcie",
-		      text_of("its PCIe link, x%g at %g GT/s, carries less than %s; try another slot",
-			      lanes, rate, with_prefix((double)speed, "b/s")),
+		      text_of("its PCIe slot, x%g at %g GT/s, carries less than %s", lanes, rate,
+			      with_prefix((double)speed, "b/s")),
 		      text_of("lspci -vv -s %s", quoted(netdev->function)));
 }
 
@@ -247,7 +250,8 @@ static void check_port(struct checker *checker)
 		return;
 	check_lag(checker);
 	check_members(checker);
-	for_each_member(member, port) check_pfc(checker, member);
+	for_each_member(member, port)
+		check_pfc(checker, member);
 	if (!port->is_bond && port->netdev.ifindex)
 		check_pfc(checker, &port->netdev);
 	check_gids(checker);

@@ -81,7 +81,8 @@ static bool netdevs_agree(const struct port *port, const struct port *fresh)
 
 	if (!fresh->is_bond)
 		return port->active == (fresh->netdev.up && fresh->netdev.carrier);
-	for_each_member(member, fresh) sum += fresh->bond.up ? speed_given(member) : 0;
+	for_each_member(member, fresh)
+		sum += fresh->bond.up ? speed_given(member) : 0;
 	return port->speed == UNKNOWN ? port->active == !!sum : sum == port->speed;
 }
 
@@ -113,8 +114,7 @@ static const char *changed_members(const struct port *port, const struct port *f
 {
 	const char *text = NULL;
 
-	for_each_member(member, fresh)
-	{
+	for_each_member(member, fresh) {
 		const char *state = member->carrier ? "does not send" : "has no link";
 
 		if (speed_given(member) == speed_given(find_member(port, member->ifindex)))

@@ -66,8 +66,7 @@ static void put_bond(json_object *object, const struct port *port)
 
 	put_name(object, "bond", port->is_bond ? port->bond.name : "");
 	members = put_new(object, "members", json_object_new_array());
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		json_object *entry = append_new(members, json_object_new_object());
 
 		put_name(entry, "name", member->name);

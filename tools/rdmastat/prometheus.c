@@ -68,8 +68,7 @@ static void start_member(const char *metric, const struct device *device, const 
 
 static void print_members(const char *metric, const struct device *device, const struct port *port)
 {
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		start_member(metric, device, port, member);
 		finish(member->active);
 	}
@@ -78,8 +77,7 @@ static void print_members(const char *metric, const struct device *device, const
 static void print_member_speeds(const char *metric, const struct device *device,
 				const struct port *port)
 {
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		if (member->speed == UNKNOWN)
 			continue;
 		start_member(metric, device, port, member);
@@ -90,8 +88,7 @@ static void print_member_speeds(const char *metric, const struct device *device,
 static void print_member_link_downs(const char *metric, const struct device *device,
 				    const struct port *port)
 {
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		start_member(metric, device, port, member);
 		finish(member->link_downs);
 	}
@@ -117,7 +114,8 @@ static void print_bytes(const char *metric, const struct device *device, const s
 static void print_member_bytes(const char *metric, const struct device *device,
 			       const struct port *port)
 {
-	for_each_member(member, port) print_traffic(metric, device, port, member);
+	for_each_member(member, port)
+		print_traffic(metric, device, port, member);
 }
 
 static void print_counters(const char *metric, const struct device *device, const struct port *port)

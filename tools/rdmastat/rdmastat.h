@@ -149,9 +149,11 @@ struct port {
 };
 
 /* The members that send and receive for the port */
-#define for_each_member(member, port)     \
-	for_each(member, (port)->members) \
-		if ((port)->is_bond)
+/* NOLINTBEGIN(bugprone-macro-parentheses): @member is a name that this declares */
+#define for_each_member(member, port)                                        \
+	for (typeof(&*(port)->members.items) member = (port)->members.items; \
+	     (port)->is_bond && member < (port)->members.items + (port)->members.count; member++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const struct netdev *upper_netdev(const struct port *port)
 {

@@ -75,8 +75,7 @@ static void read_netdevs(struct port *port)
 {
 	uint64_t link_downs = 0;
 
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		ethtool_read_traffic(member);
 		link_downs += member->link_downs;
 	}
@@ -141,7 +140,9 @@ static bool read_details(struct device *device, unsigned int parts)
 /* A port answers to its device, its label, its netdev, its bond and a member that it stands for. */
 static bool names_port(const char *name, const struct device *device, const struct port *port)
 {
-	for_each_member(member, port) if (!strcmp(name, member->name)) return true;
+	for_each_member(member, port)
+		if (!strcmp(name, member->name))
+			return true;
 	return *name && (!strcmp(name, device->name) || !strcmp(name, port->netdev.name) ||
 			 !strcmp(name, port->bond.name) ||
 			 !strcmp(name, text_of("%s/%u", device->name, port->number)));

@@ -105,8 +105,7 @@ static void print_netdevs(FILE *out, const struct port *port)
 	const char *separator = ":";
 
 	fputs(printable(upper_netdev(port)->name[0] ? upper_netdev(port)->name : "-"), out);
-	for_each_member(member, port)
-	{
+	for_each_member(member, port) {
 		fprintf(out, member->active ? "%s%s" : "%s(%s)", separator,
 			printable(member->name));
 		separator = ",";
@@ -176,8 +175,7 @@ static void print_members(FILE *out, const struct sample *sample)
 
 	for_each(device, sample->devices) {
 		for_each(port, device->ports) {
-			for_each_member(member, port)
-			{
+			for_each_member(member, port) {
 				if (!table.cells.count)
 					add_cells(&table,
 						  (const char *[]){ "MEMBER", "OF", "STATE",

@@ -47,9 +47,8 @@ int cmd_modify_esw_vport_context(struct command *cmd)
 	if (SELECTED(vport_svlan_insert) || SELECTED(vport_svlan_strip) ||
 	    WANTED(vport_cvlan_insert) > INSERT_IF_UNTAGGED ||
 	    (fn->kind == PF && (WANTED(vport_cvlan_insert) || WANTED(vport_cvlan_strip))))
-		return refuse(
-			cmd, STATUS_BAD_PARAMETER, 0x5a3e17,
-			"only a child's vport inserts a tag, of 802.1Q, and if there is none");
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5a3e17,
+			      "a child's vport can only tag untagged frames, by 802.1Q");
 	if (SELECTED(fdb_to_vport_reg_c_id) &&
 	    (fn->kind != PF || !sim_has(fn->sim, HAS_SHARED_FDB) ||
 	     WANTED(fdb_to_vport_reg_c_id) & ~MLX5_FDB_TO_VPORT_REG_C_0))

@@ -28,15 +28,15 @@ struct buffers {
 	u8 buffer_of[PRIORITIES];
 	struct buffer_settings settings[BUFFERS];
 
-	u32 host_mbps; /* by a fault; 0 for a host that keeps up */
 	STAILQ_HEAD(, buffered_frame) frames;
+	u32 host_mbps; /* by a fault; 0 for a host that keeps up */
 	size_t bytes[BUFFERS];
 	u8 pausing; /* a bit for each buffer */
 	struct timer drain;
 	struct timer refresh;
 };
 
-void buffers_receive(struct port *port, const u8 *frame, size_t len);
+void buffers_receive(struct port *port, const u8 *bytes, size_t len);
 void buffers_follow_pause(struct port *port);
 void buffers_reset(struct port *port);
 

@@ -36,10 +36,10 @@ struct port_waiter {
 STAILQ_HEAD(frames, frame);
 
 struct tx_queue {
+	TAILQ_HEAD(, port_waiter) waiters;
 	struct frames frames;
 	struct frames paused[PRIORITIES]; /* taken from the head of @frames, and not in @bytes */
 	size_t paused_bytes;
-	TAILQ_HEAD(, port_waiter) waiters;
 	struct timer timer;
 	size_t bytes;
 	u64 idle_at; /* when the line will have sent all that is queued */

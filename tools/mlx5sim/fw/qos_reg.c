@@ -17,7 +17,7 @@
 
 /* The start of the @index-th of an array of layouts */
 #define ELEMENT(layout, reg, array, element, index) \
-	(AT(layout, reg, array) + (size_t)(index)*IFC_BYTES(element))
+	(AT(layout, reg, array) + IFC_BYTES(element) * (size_t)(index))
 #define CLASS(reg, tc) ELEMENT(qetc_reg, reg, tc_configuration, ets_tcn_config_reg, tc)
 #define DSCP(reg, value) ELEMENT(qpdpm_reg, reg, dscp, qpdpm_dscp_reg, value)
 #define BUFFER(reg, index) ELEMENT(pbmc_reg, reg, buffer, bufferx_reg, index)
@@ -41,9 +41,9 @@ void pfcc_read(struct function *fn, u8 *reg)
 	SET(pfcc_reg, reg, pfctx, pause->pfc[TX]);
 }
 
-static u8 merge(u8 old, u8 new, u8 mask)
+static u8 merge(u8 old, u8 wanted, u8 mask)
 {
-	return (old & ~mask) | (new &mask);
+	return (old & ~mask) | (wanted & mask);
 }
 
 int pfcc_write(struct command *cmd, const u8 *reg)

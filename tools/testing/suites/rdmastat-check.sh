@@ -50,7 +50,7 @@ test_port_is_down() {
 	finds '^\[\{"check":"port_down","device":"mlx5_1","port":1,"cause":"eth1 has no link","remedy":"ethtool eth1"\}\]$' -j eth1
 	mlx5simctl link 0.1 up
 	ip link set eth1 down
-	ip link set eth1 name 'a;b$c'
+	ip link set eth1 name "a;b\$c"
 	at_exit "ip link set 'a;b\$c' down; ip link set 'a;b\$c' name eth1"
 	await finds 'is set down' mlx5_1
 	mend mlx5_1

@@ -79,7 +79,8 @@ struct umad_file {
  * struct umad_packet - a MAD, with the header that the user sees
  * @link: in the file's queue, if it is there
  * @header: its status says whether a request has timed out
- * @mad: the MAD
+ * @mad: the MAD's header
+ * @bytes: all of the MAD
  * @requester: while the packet is one of this agent's requests
  * @av: a request's destination
  * @request: sends it

@@ -140,8 +140,10 @@ TEST(bond_loses_a_member_and_no_work_request)
 		}
 		for (int i = 0; i < BOND_QPS; i++)
 			stream(&a[i], &b[i], SLOTS);
-		wait_until(speed_of(a->ctx) == default_speed(1) && speed_of(b->ctx) == default_speed(1));
+		wait_until(speed_of(a->ctx) == default_speed(1) &&
+			   speed_of(b->ctx) == default_speed(1));
 		model("link 0.%d up", port);
-		wait_until(speed_of(a->ctx) == default_speed(2) && speed_of(b->ctx) == default_speed(2));
+		wait_until(speed_of(a->ctx) == default_speed(2) &&
+			   speed_of(b->ctx) == default_speed(2));
 	}
 }

@@ -45,7 +45,7 @@ static int get_info(struct devlink *devlink, struct devlink_info_req *req,
 
 	if (dev->kind != MLX5_PF)
 		return 0;
-	snprintf(version, sizeof(version), "%hu.%hu.%04hu", info->fw_major, info->fw_minor,
+	snprintf(version, sizeof(version), "%u.%u.%04u", info->fw_major, info->fw_minor,
 		 info->fw_subminor);
 	err = devlink_info_version_fixed_put(req, DEVLINK_INFO_VERSION_GENERIC_FW_PSID,
 					     info->board_id);

@@ -15,7 +15,7 @@
 
 #include "dev.h"
 
-/* What "ip link set ... vf" sets, besides the address and the link's state. Zeros restrict nothing. */
+/* What "ip link set ... vf" sets, besides address and link state. Zeros restrict nothing. */
 struct mlx5_vf_settings {
 	u16 vlan;
 	u8 qos;

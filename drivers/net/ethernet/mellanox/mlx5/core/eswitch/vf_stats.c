@@ -41,7 +41,7 @@ static void read_all(struct work_struct *work)
 	struct mlx5_eswitch *eswitch = container_of(work, struct mlx5_eswitch, vf_stats.work);
 
 	for (u16 i = 1; i <= READ_ONCE(eswitch->num_vfs); i++) {
-		/* With this lock, the PF's command queue lasts for as long as the VF has settings. */
+		/* Under this lock, a VF that takes settings has a PF that takes commands. */
 		guard(mutex)(&eswitch->settings_lock);
 		if (eswitch->vports[i].takes_settings)
 			read_vport(&eswitch->vports[i]);
