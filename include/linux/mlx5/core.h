@@ -31,6 +31,7 @@ enum mlx5_min_inline {
  * @fw_major: the firmware version's first part
  * @fw_minor: its second
  * @fw_subminor: its third
+ * @fw_version: the three, as tools show them
  * @vendor_id: the maker's IEEE OUI
  * @board_id: the board's parameter set, such as MT_0000000359
  * @node_guid: identifies the function
@@ -56,6 +57,7 @@ struct mlx5_info {
 	u16 fw_major;
 	u16 fw_minor;
 	u16 fw_subminor;
+	char fw_version[sizeof("65535.65535.65535")];
 	u32 vendor_id;
 	char board_id[MLX5_BOARD_ID_LEN + 1];
 	u64 node_guid;
@@ -94,6 +96,15 @@ static inline u32 mlx5_ts_format(u32 offered)
 {
 	return offered == MLX5_TIMESTAMP_FORMAT_CAP_REAL_TIME ? MLX5_TIMESTAMP_FORMAT_DEFAULT :
 								MLX5_TIMESTAMP_FORMAT_FREE_RUNNING;
+}
+
+/* The rate of the free-running clock, or 0 if an SQ or RQ cannot stamp completions with it */
+static inline u32 mlx5_clock_khz(const struct mlx5_info *info)
+{
+	if (mlx5_ts_format(mlx5_cap(info, sq_ts_format)) ||
+	    mlx5_ts_format(mlx5_cap(info, rq_ts_format)))
+		return 0;
+	return mlx5_cap(info, device_frequency_khz);
 }
 
 /**

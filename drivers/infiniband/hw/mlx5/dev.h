@@ -141,11 +141,9 @@ static inline struct mlx5_ib_dev *mlx5_ib_dev_of(const struct ib_object *object)
 /* The rate of the free-running clock, or 0 if a kind of queue cannot stamp completions with it */
 static inline u32 mlx5_ib_clock_khz(const struct mlx5_info *info)
 {
-	if (mlx5_ts_format(mlx5_cap(info, sq_ts_format)) ||
-	    mlx5_ts_format(mlx5_cap(info, rq_ts_format)) ||
-	    mlx5_ts_format(mlx5_get(roce_cap, info->roce_caps, qp_ts_format)))
+	if (mlx5_ts_format(mlx5_get(roce_cap, info->roce_caps, qp_ts_format)))
 		return 0;
-	return mlx5_cap(info, device_frequency_khz);
+	return mlx5_clock_khz(info);
 }
 
 /* For mlx5_ib_dev.queues. Firmware's numbers have 24 bits. */

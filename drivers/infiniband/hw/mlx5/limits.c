@@ -115,8 +115,7 @@ void mlx5_ib_describe(struct mlx5_ib_dev *dev)
 	attr->node_guid = cpu_to_be64(info->node_guid);
 	attr->sys_image_guid = cpu_to_be64(info->sys_image_guid);
 	attr->fw_ver = (u64)info->fw_major << 32 | (u32)info->fw_minor << 16 | info->fw_subminor;
-	snprintf(attr->fw_version, sizeof(attr->fw_version), "%u.%u.%04u", info->fw_major,
-		 info->fw_minor, info->fw_subminor);
+	strscpy(attr->fw_version, info->fw_version);
 	attr->vendor_id = info->vendor_id;
 	attr->vendor_part_id = info->pdev->device;
 	attr->hw_ver = info->pdev->revision;

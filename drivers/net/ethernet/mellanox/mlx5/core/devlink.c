@@ -40,19 +40,18 @@ static int get_info(struct devlink *devlink, struct devlink_info_req *req,
 {
 	const struct mlx5_core_dev *dev = devlink_priv(devlink);
 	const struct mlx5_info *info = &dev->info;
-	char version[sizeof("65535.65535.65535")];
 	int err;
 
 	if (dev->kind != MLX5_PF)
 		return 0;
-	snprintf(version, sizeof(version), "%u.%u.%04u", info->fw_major, info->fw_minor,
-		 info->fw_subminor);
 	err = devlink_info_version_fixed_put(req, DEVLINK_INFO_VERSION_GENERIC_FW_PSID,
 					     info->board_id);
-	err = err ?: devlink_info_version_running_put(req, "fw.version", version);
-	return err   ?:
-		       devlink_info_version_running_put(req, DEVLINK_INFO_VERSION_GENERIC_FW,
-							version);
+	if (!err)
+		err = devlink_info_version_running_put(req, "fw.version", info->fw_version);
+	if (!err)
+		err = devlink_info_version_running_put(req, DEVLINK_INFO_VERSION_GENERIC_FW,
+						       info->fw_version);
+	return err;
 }
 
 const struct devlink_ops mlx5_devlink_ops = {

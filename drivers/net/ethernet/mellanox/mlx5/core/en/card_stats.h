@@ -7,8 +7,6 @@
 
 #include "en/en.h"
 
-#define PRIORITIES 8
-
 /* Where counters come from. Reading a source takes one command. */
 enum mlx5e_source {
 	FROM_QUEUES,
@@ -19,7 +17,7 @@ enum mlx5e_source {
 	FROM_PHYSICAL,
 	FROM_STATISTICAL,
 	FROM_PRIORITY, /* and one more for each further priority */
-	SOURCES = FROM_PRIORITY + PRIORITIES
+	SOURCES = FROM_PRIORITY + MLX5_PRIORITIES
 };
 
 union mlx5e_counter_set {

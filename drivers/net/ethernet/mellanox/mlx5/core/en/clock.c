@@ -99,12 +99,10 @@ static void refresh(struct work_struct *work)
 /* Without a clock the netdev still works, so nothing here fails. */
 void mlx5e_clock_init(struct mlx5e_priv *priv)
 {
-	const struct mlx5_info *info = &priv->dev->info;
-	u32 khz = mlx5_cap(info, device_frequency_khz);
+	u32 khz = mlx5_clock_khz(&priv->dev->info);
 	struct mlx5e_clock *clock = &priv->clock;
 
-	if (!khz || mlx5_ts_format(mlx5_cap(info, sq_ts_format)) ||
-	    mlx5_ts_format(mlx5_cap(info, rq_ts_format)))
+	if (!khz)
 		return;
 	seqlock_init(&clock->lock);
 	INIT_DELAYED_WORK(&clock->refresh, refresh);

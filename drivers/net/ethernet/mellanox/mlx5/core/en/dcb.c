@@ -104,15 +104,17 @@ static int set_ets(struct net_device *netdev, struct ieee_ets *ets)
 	struct mlx5_qos_settings qos;
 	int err = get_settings(netdev, MLX5_QOS_TCS, &qos);
 
+	if (err)
+		return err;
 	for (u32 priority = 0; priority < MLX5_PRIORITIES; priority++) {
 		if (ets->prio_tc[priority] >= num_tcs)
 			return refuse(netdev, "the port has no such TC");
 		qos.tc_of[priority] = ets->prio_tc[priority];
 	}
 	qos.has_algorithms = true;
-	if (!err && !arrange_tcs(ets, num_tcs, qos.tcs))
+	if (!arrange_tcs(ets, num_tcs, qos.tcs))
 		return refuse(netdev, "a TC is strict, vendor or ets, and those of ets share 100%");
-	return err ?: mlx5_qos_change(mlx5e_dev(netdev), MLX5_QOS_TCS, &qos);
+	return mlx5_qos_change(mlx5e_dev(netdev), MLX5_QOS_TCS, &qos);
 }
 
 static u64 unit_kbps(u8 units)
@@ -137,6 +139,8 @@ static int set_maxrate(struct net_device *netdev, struct ieee_maxrate *maxrate)
 	struct mlx5_qos_settings qos;
 	int err = get_settings(netdev, MLX5_QOS_TCS, &qos);
 
+	if (err)
+		return err;
 	for (u32 tc = 0; tc < MLX5_TCS; tc++) {
 		u64 kbps = maxrate->tc_maxrate[tc];
 		u8 units = kbps > U8_MAX * KBPS_PER_100_MBPS ? MLX5_RATE_GBPS : MLX5_RATE_100_MBPS;
@@ -146,7 +150,7 @@ static int set_maxrate(struct net_device *netdev, struct ieee_maxrate *maxrate)
 		qos.tcs[tc].rate_units = kbps ? units : MLX5_RATE_UNLIMITED;
 		qos.tcs[tc].rate = kbps ? max(kbps / unit_kbps(units), 1) : 0;
 	}
-	return err ?: mlx5_qos_change(mlx5e_dev(netdev), MLX5_QOS_TCS, &qos);
+	return mlx5_qos_change(mlx5e_dev(netdev), MLX5_QOS_TCS, &qos);
 }
 
 static int get_pfc(struct net_device *netdev, struct ieee_pfc *pfc)

@@ -17,8 +17,7 @@ static void mlx5e_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 	const struct mlx5_info *info = &priv->dev->info;
 	char version[64];
 
-	snprintf(version, sizeof(version), "%u.%u.%04u (%s)", info->fw_major, info->fw_minor,
-		 info->fw_subminor, info->board_id);
+	snprintf(version, sizeof(version), "%s (%s)", info->fw_version, info->board_id);
 	strscpy(drvinfo->fw_version, version);
 	strscpy(drvinfo->driver, priv->vport ? "mlx5e_rep" : KBUILD_MODNAME);
 	strscpy(drvinfo->bus_info, dev_name(priv->dev->device));

@@ -49,7 +49,7 @@ static int replace_acl(struct mlx5_vport *vport, struct mlx5_fixed_tables **slot
 	struct mlx5_fixed_tables *acl = NULL;
 	int err = 0;
 
-	if (memchr_inv(&allowed->mask, 0, sizeof(allowed->mask))) {
+	if (!mem_is_zero(&allowed->mask, sizeof(allowed->mask))) {
 		acl = mlx5_fixed_alloc(vport->eswitch->dev, type, vport->number, ACL_OBJECTS);
 		err = acl ? build_acl(acl, allowed) : -ENOMEM;
 	}

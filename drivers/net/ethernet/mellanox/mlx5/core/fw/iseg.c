@@ -76,6 +76,8 @@ int mlx5_read_version(struct mlx5_core_dev *dev)
 	dev->info.fw_major = lower_16_bits(revision);
 	dev->info.fw_minor = upper_16_bits(revision);
 	dev->info.fw_subminor = lower_16_bits(ioread32be(dev->regs + MLX5_REG_CMD_REV));
+	snprintf(dev->info.fw_version, sizeof(dev->info.fw_version), "%u.%u.%04u",
+		 dev->info.fw_major, dev->info.fw_minor, dev->info.fw_subminor);
 	return err;
 }
 
