@@ -34,12 +34,6 @@ struct transit {
 	bool left;
 };
 
-static bool is_tagged(const u8 *frame, size_t len)
-{
-	return len >= ETH_HLEN + VLAN_TAG_SIZE &&
-	       load_be(frame + ETHERTYPE_OFFSET, ETH_TLEN) == ETH_P_8021Q;
-}
-
 static void output_to_function(const struct transit *transit, struct vport_dest to)
 {
 	struct local_target target = { to.pf, to.vport, transit->source };
@@ -48,10 +42,8 @@ static void output_to_function(const struct transit *transit, struct vport_dest 
 	size_t len = transit->len;
 	u8 stripped[PORT_MAX_MTU];
 
-	if (fn && fn->pf_settings->strips_vlan && is_tagged(frame, len)) {
-		len -= VLAN_TAG_SIZE;
-		memcpy(mempcpy(stripped, frame, ETHERTYPE_OFFSET),
-		       frame + ETHERTYPE_OFFSET + VLAN_TAG_SIZE, len - ETHERTYPE_OFFSET);
+	if (fn && fn->pf_settings->strips_vlan && frame_is_tagged(frame, len)) {
+		len = frame_copy_without_tag(stripped, frame, len, VLAN_TAG_SIZE);
 		frame = stripped;
 	}
 	if (transit->source.vport == UPLINK_VPORT)
@@ -175,7 +167,7 @@ bool eswitch_send(struct function *fn, struct port *port, struct port_waiter *se
 		if (!admit(&transit))
 			return false;
 	}
-	if (settings->inserts_vlan && !is_tagged(frame, len)) {
+	if (settings->inserts_vlan && !frame_is_tagged(frame, len)) {
 		if (!insert_vlan(&transit, settings->vlan_tci, tagged))
 			return false;
 		read_fields(&transit, sq);

@@ -3,12 +3,8 @@
 #ifndef MLX5SIM_ETH_PACKET_H
 #define MLX5SIM_ETH_PACKET_H
 
-#include <linux/if_ether.h>
+#include "../fabric/frame.h"
 
-#include "../base/util.h"
-
-#define VLAN_TAG_SIZE 4
-#define ETHERTYPE_OFFSET (2UL * ETH_ALEN)
 #define MAX_VLAN_TAGS 2
 
 /* Byte offsets in the headers. */

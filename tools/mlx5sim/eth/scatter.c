@@ -187,11 +187,8 @@ static void describe(u8 cqe[CQE_SIZE], const struct arrival *arrival)
 static size_t build_payload(const struct rq *rq, const struct packet *packet, u8 *bytes, u8 *cqe)
 {
 	size_t tag = rq->strip_vlan && packet->tags[0].type == ETH_P_8021Q ? VLAN_TAG_SIZE : 0;
-	size_t len = packet->len - tag;
+	size_t len = frame_copy_without_tag(bytes, packet->frame, packet->len, tag);
 
-	memcpy(bytes, packet->frame, ETHERTYPE_OFFSET);
-	memcpy(bytes + ETHERTYPE_OFFSET, packet->frame + ETHERTYPE_OFFSET + tag,
-	       len - ETHERTYPE_OFFSET);
 	if (tag) {
 		cqe[CQE_HEADER_TYPES] = HEADER_VLAN_STRIPPED;
 		store_be(cqe + CQE_VLAN, 2, packet->tags[0].control);

@@ -48,6 +48,11 @@ static void refresh_pause(struct timer *timer)
 	timer_start(timer, pause_ns(port, LONGEST_PAUSE) / 2, refresh_pause);
 }
 
+static u64 time_to_take(const struct buffers *buffers, size_t len)
+{
+	return buffers->host_mbps ? len * 8 * NSEC_PER_USEC / buffers->host_mbps : 0;
+}
+
 static void drain(struct timer *timer)
 {
 	struct port *port = container_of(timer, struct port, buffers.drain);
@@ -58,12 +63,7 @@ static void drain(struct timer *timer)
 	STAILQ_REMOVE_HEAD(&buffers->frames, link);
 	buffers->bytes[buffer] -= frame->len;
 	if (!STAILQ_EMPTY(&buffers->frames))
-		timer_start_at(timer,
-			       timer->deadline + (buffers->host_mbps ?
-							  frame->len * 8 * NSEC_PER_USEC /
-								  buffers->host_mbps :
-							  0),
-			       drain);
+		timer_start_at(timer, timer->deadline + time_to_take(buffers, frame->len), drain);
 	if (buffers->pausing & BIT(buffer) &&
 	    buffers->bytes[buffer] / CELL_SIZE <= buffers->settings[buffer].xon) {
 		buffers->pausing &= ~BIT(buffer);

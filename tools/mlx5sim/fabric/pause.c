@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "frame.h"
 #include "pause.h"
 #include "port.h"
 
@@ -49,7 +50,7 @@ void pause_build(struct port *port, u8 priorities, u16 quanta, u8 frame[ETH_ZLEN
 	memset(frame, 0, ETH_ZLEN);
 	store_be(frame, ETH_ALEN, CONTROL_ADDRESS);
 	store_be(frame + ETH_ALEN, ETH_ALEN, port->ops->address(port));
-	store_be(frame + ETH_HLEN - ETH_TLEN, ETH_TLEN, ETH_P_PAUSE);
+	store_be(frame + ETHERTYPE_OFFSET, ETH_TLEN, ETH_P_PAUSE);
 	store_be(frame + AT_OPCODE, 2, global ? OPCODE_PAUSE : OPCODE_PFC);
 	store_be(frame + AT_PARAMETER, 2, global ? quanta : priorities);
 	port->counters.now.good[TX].pauses++;
@@ -66,7 +67,7 @@ bool pause_receive(struct port *port, const u8 *frame)
 {
 	u16 opcode = load_be(frame + AT_OPCODE, 2), parameter = load_be(frame + AT_PARAMETER, 2);
 
-	if (load_be(frame + ETH_HLEN - ETH_TLEN, ETH_TLEN) != ETH_P_PAUSE)
+	if (load_be(frame + ETHERTYPE_OFFSET, ETH_TLEN) != ETH_P_PAUSE)
 		return false;
 	port->counters.now.good[RX].pauses += opcode == OPCODE_PAUSE || opcode == OPCODE_PFC;
 	for (size_t priority = 0; priority < PRIORITIES; priority++) {

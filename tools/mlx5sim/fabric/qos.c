@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/if_ether.h>
 #include <sys/param.h>
 
+#include "frame.h"
 #include "port.h"
 #include "qos.h"
 
-#define VLAN_TAG_SIZE 4
 #define PCP_SHIFT 5
 #define DEFAULT_GROUP 7
 #define DEFAULT_WEIGHT 100
@@ -27,8 +26,7 @@ void qos_reset(struct qos *qos)
 
 u8 qos_priority(const struct qos *qos, const u8 *frame, size_t len)
 {
-	bool tagged = len >= ETH_HLEN + VLAN_TAG_SIZE &&
-		      load_be(frame + ETH_HLEN - ETH_TLEN, ETH_TLEN) == ETH_P_8021Q;
+	bool tagged = frame_is_tagged(frame, len);
 	size_t network = ETH_HLEN + (tagged ? VLAN_TAG_SIZE : 0);
 
 	if (qos->trusts_dscp && len >= network + 2) {

@@ -71,8 +71,7 @@ static u64 end_pauses(struct port *port, u64 now)
 			next = MIN(next, port->qos.paused_until[priority]);
 			continue;
 		}
-		STAILQ_FOREACH(frame, paused, link)
-		{
+		STAILQ_FOREACH(frame, paused, link) {
 			tx->paused_bytes -= frame->len;
 			tx->bytes += frame->len;
 		}
