@@ -201,7 +201,7 @@ static void check_pcie(struct checker *checker)
 	double lanes = pci_number(netdev, "current_link_width");
 	double rate = pci_number(netdev, "current_link_speed");
 	double most = pci_number(netdev, "max_link_width") * pci_number(netdev, "max_link_speed");
-	int64_t speed = port->speed == UNKNOWN ? port->netdev_speed : port->speed;
+	int64_t speed = port_speed(port);
 
 	if (lanes * rate > 0 && lanes * rate < most && lanes * rate * 1e9 < (double)speed)
 		found(checker, "narrow_pcie",

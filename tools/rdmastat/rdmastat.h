@@ -270,6 +270,7 @@ void require_devices(const struct sample *sample, const struct options *options)
 const char *why_counters_lack(const struct port *port);
 void add_counter(struct port *port, const char *name, uint64_t value);
 const struct counter *find_counter(const struct port *port, const char *name);
+int64_t port_speed(const struct port *port);
 double port_use(const struct port *port, enum direction direction);
 double port_peak_use(const struct port *port);
 

@@ -118,7 +118,7 @@ static bool read_details(struct device *device, unsigned int parts)
 	for_each(port, device->ports) {
 		if (parts & WITH_SPEED) {
 			read_speed(device, port);
-			for_each(member, port->members)
+			for_each_member(member, port)
 				ethtool_read_link(member);
 		}
 		if (parts & WITH_COUNTERS)
@@ -289,10 +289,12 @@ static void add_traffic(struct traffic *traffic, const struct traffic *earlier)
 static void add_rates(struct port *port, const struct port *earlier)
 {
 	add_traffic(&port->traffic, &earlier->traffic);
-	for_each(member, port->members)
-		if (find_member(earlier, member->ifindex))
-			add_traffic(&member->traffic,
-				    &find_member(earlier, member->ifindex)->traffic);
+	for_each_member(member, port) {
+		const struct netdev *before = find_member(earlier, member->ifindex);
+
+		if (before)
+			add_traffic(&member->traffic, &before->traffic);
+	}
 	for_each(counter, port->counters) {
 		const struct counter *before = find_counter(earlier, counter->name);
 
@@ -312,10 +314,16 @@ void sample_add_rates(struct sample *sample, const struct sample *earlier)
 	}
 }
 
+/* The effective speed, or else the netdev's, or UNKNOWN */
+int64_t port_speed(const struct port *port)
+{
+	return port->speed == UNKNOWN ? port->netdev_speed : port->speed;
+}
+
 /* The rate as a fraction of the speed, or UNKNOWN */
 double port_use(const struct port *port, enum direction direction)
 {
-	int64_t speed = port->speed == UNKNOWN ? port->netdev_speed : port->speed;
+	int64_t speed = port_speed(port);
 	double rate = port->traffic.rate[direction];
 
 	return speed > 0 && rate >= 0 ? rate / speed : UNKNOWN;
