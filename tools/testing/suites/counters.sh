@@ -148,12 +148,12 @@ test_node_exporter_scrapes_every_device() {
 	local rate
 
 	printf -v rate %g $(($(model_stat default_gbps) * 125000000))
-	rate=${rate/+/.}
+	rate=${rate/+/\\+}
 	start_exporter --collector.infiniband
 	output=$(scrape)
 	expect_match "$output" 'node_scrape_collector_success\{collector="infiniband"\} 1'
 	expect_equal "$(grep -c '^node_infiniband_link_downed_total' <<<"$output")" 4
-	expect_match "$output" "node_infiniband_rate_bytes_per_second.device=.mlx5_0.,port=.1.. $rate"
+	expect_match "$output" 'node_infiniband_rate_bytes_per_second\{device="mlx5_0",port="1"\} '"$rate"
 }
 
 test_a_refused_group_loses_no_scrape() {
