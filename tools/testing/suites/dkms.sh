@@ -30,7 +30,7 @@ make_furniture() {
 	local dir=$scratch/$1-$2 stock release object others=()
 
 	[[ ! -e $dir/release ]] || return 0
-	[[ $2 == hollow ]] || others=("${boot_modules[@]}" nvme_rdma rdma_rxe)
+	[[ $2 == hollow ]] || others=("${boot_modules[@]}" nvme_rdma rdma_rxe ib_srpt)
 	tools/vm/setup "$1"
 	env -u MAKEFLAGS -u MAKELEVEL flock "$build/lock" make -s -j "$(nproc)" KERNEL="$1" modules
 	release=$(ls "$cache/$1/lib/modules")
@@ -454,7 +454,6 @@ refuse_only_what_is_in_use() {
 	modprobe -a "${boot_modules[@]}" nvme_rdma rdma_rxe ib_srpt
 	mlx5-rdma enable
 
-	mount -t configfs configfs /sys/kernel/config
 	mkdir /sys/kernel/config/target/srpt
 	expect_status 1 mlx5-rdma enable
 	expect_match "$output" "because[[:space:]]+the module ib_srpt is in use, and needs the kernel's ib_core[[:space:]]+--force"
@@ -481,6 +480,8 @@ switch_running_kernel() {
 
 switch_in_guest() {
 	mount -t sysfs sys "$scratch/machine/sys"
+	modprobe configfs
+	mount -t configfs configfs "$scratch/machine/sys/kernel/config"
 	mount --mkdir --bind /dev "$scratch/machine/guest-dev"
 	enter_machine switch_running_kernel
 	await prints 'mlx5_0.*mlx5_1' ibv_devices
