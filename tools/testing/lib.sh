@@ -193,6 +193,11 @@ model_stat() {
 	echo "${BASH_REMATCH[1]}"
 }
 
+# Firmware's objects, less the receive filters, which IPv6 adds to some time after a link comes up
+settled_objects() {
+	mlx5simctl stats | awk '$1 == "objects" { n += $2 } $1 ~ /^objects.flow_(entry|group)$/ { n -= $2 } END { print n }'
+}
+
 # model_stat_exceeds NAME VALUE: a condition for await.
 model_stat_exceeds() {
 	(($(model_stat "$1") > $2))

@@ -104,7 +104,7 @@ rebond() {
 two_ports_hash_if_the_bond_does() {
 	local iterations=128 objects refusal
 
-	objects=$(model_stat objects)
+	objects=$(settled_objects)
 	for refusal in 'CREATE_GENERAL_OBJECT 2' 'CREATE_LAG 0'; do
 		dmesg --clear
 		rebond layer3+4 "${refusal% *}" "${refusal#* }"
@@ -118,7 +118,7 @@ two_ports_hash_if_the_bond_does() {
 	qps_use eth0 eth1
 	rebond layer2
 	await is_ready mlx5_bond_0 "$RDMA_GID"
-	await prints "^$objects\$" model_stat objects
+	await prints "^$objects\$" settled_objects
 }
 
 # run_suites NAME GBPS: the selftests of speeds are written for ports of 100G.

@@ -71,7 +71,7 @@ test_bad_rule_changes_nothing() {
 
 	ethtool -N eth0 flow-type tcp6 dst-port 7 action 1 loc 1
 	at_exit 'ethtool -N eth0 delete 1'
-	objects=$(model_stat objects)
+	objects=$(settled_objects)
 	for rule in 'tcp6 dst-port 7 action 0 loc 2' 'tcp4 action 2 loc 1' 'tcp4 tos 4 action 0 loc 1' 'sctp4 action 0 loc 1'; do
 		# shellcheck disable=SC2086  # words
 		expect_match "$(ethtool -N eth0 flow-type $rule 2>&1)" 'Cannot insert'
@@ -79,7 +79,7 @@ test_bad_rule_changes_nothing() {
 	mlx5simctl fault refuse CREATE_TIR
 	expect_match "$(ethtool -N eth0 flow-type ether proto 0x88b5 action 0 loc 1 2>&1)" 'Cannot insert'
 	expect_match "$(ethtool -n eth0)" 'Total 1 rules.*TCP over IPv6'
-	expect_equal "$(model_stat objects)" "$objects"
+	expect_equal "$(settled_objects)" "$objects"
 }
 
 test_both_hash_the_chosen_fields() {

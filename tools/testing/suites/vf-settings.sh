@@ -136,12 +136,12 @@ test_vf_keeps_to_its_rate_and_is_counted() {
 test_refused_setting_changes_nothing() {
 	local objects command
 
-	objects=$(model_stat objects)
+	objects=$(settled_objects)
 	for command in 'SET_FLOW_TABLE_ENTRY 1 3' MODIFY_ESW_VPORT_CONTEXT; do
 		# shellcheck disable=SC2086  # words
 		mlx5simctl fault refuse $command
 		expect_status 2 ip link set eth0 vf 0 vlan 100
-		expect_equal "$(model_stat objects)" "$objects"
+		expect_equal "$(settled_objects)" "$objects"
 	done
 	expect_status 2 ip link set eth0 vf 0 vlan 100 proto 802.1ad
 	tenant ping -c 1 -w 30 "$RDMA_PEER_ADDR"
