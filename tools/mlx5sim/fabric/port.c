@@ -34,7 +34,7 @@ static bool has_mode(const struct port *port, const struct link_mode *mode)
 static void port_update_end(struct port *port, bool new_speed)
 {
 	bool partner = !port->peer || !port->peer->fn->card->dead;
-	bool up = port->plugged && port->admin_up && partner;
+	bool up = port->plugged && port->admin_up && partner && port->fec;
 
 	if (up == port->up && !(up && new_speed))
 		return;
@@ -44,14 +44,53 @@ static void port_update_end(struct port *port, bool new_speed)
 	port->ops->link_changed(port);
 }
 
-static void port_update(struct port *port, bool new_speed)
+static u8 forced_fec(const struct port *port, const struct link_mode *mode)
 {
-	port_update_end(port, new_speed);
+	enum fec_class class = mode->gbps == 25 ? FEC_25G : mode->gbps == 50 ? FEC_50G : FEC_100G;
+
+	if (!port || mode->lane_gbps > 25)
+		return 0;
+	return port->settings.fec[mode->lane_gbps < 25 ? FEC_10G_40G : class];
+}
+
+static u8 agree_on_fec(const struct port *port, const struct link_mode *mode)
+{
+	u8 ours = forced_fec(port, mode), theirs = forced_fec(port->peer, mode);
+
+	if (ours || theirs)
+		return ours && theirs ? ours & theirs : ours | theirs;
+	if (mode->lane_gbps < 25)
+		return FEC_NONE;
+	return mode->lane_gbps == 25 ? FEC_RS_528 : FEC_RS_544;
+}
+
+static void negotiate(struct port *port)
+{
+	u32 barred = port->settings.barred | (port->peer ? port->peer->settings.barred : 0);
+
+	port->fec = 0;
+	for (ptrdiff_t i = port->best_mode - link_modes; i >= 0; i--) {
+		if (!has_mode(port, &link_modes[i]) || link_modes[i].proto & barred)
+			continue;
+		port->mode = &link_modes[i];
+		port->fec = agree_on_fec(port, port->mode);
+		return;
+	}
+}
+
+static void port_update(struct port *port)
+{
+	const struct link_mode *old = port->mode;
+
+	negotiate(port);
+	port_update_end(port, port->mode != old);
 	if (!port->peer)
 		return;
 	port->peer->plugged = port->plugged;
+	port->peer->best_mode = port->best_mode;
 	port->peer->mode = port->mode;
-	port_update_end(port->peer, new_speed);
+	port->peer->fec = port->fec;
+	port_update_end(port->peer, port->mode != old);
 }
 
 void port_init(struct port *port, const struct port_ops *ops)
@@ -102,41 +141,54 @@ void port_reset(struct port *port)
 	qos_reset(&port->qos);
 	port->pause = (struct pause){ .global = { true, true } };
 	buffers_reset(port);
+	port->wanted = (struct link_settings){};
+	port->settings = port->wanted;
 	port_set_admin(port, true);
 }
 
 void port_plug(struct port *port, bool plugged)
 {
 	port->plugged = plugged;
-	port_update(port, false);
+	port_update(port);
 }
 
 void port_set_admin(struct port *port, bool up)
 {
+	if (up && !port->admin_up)
+		port->settings = port->wanted;
 	port->admin_up = up;
-	port_update(port, false);
+	port_update(port);
 }
 
 bool port_renegotiate(struct port *port, u64 gbps)
 {
 	for (size_t i = ARRAY_SIZE(link_modes); i--;) {
-		bool changed = port->mode != &link_modes[i];
-
 		if (link_modes[i].gbps != gbps || !has_mode(port, &link_modes[i]))
 			continue;
-		port->mode = &link_modes[i];
-		port_update(port, changed);
+		port->best_mode = &link_modes[i];
+		port_update(port);
 		return true;
 	}
 	return false;
 }
 
-u32 port_supported_protos(const struct port *port, bool extended)
+u32 port_supported_protos(const struct port *port, bool extended, u32 barred)
 {
 	u32 protos = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++)
-		if (has_mode(port, &link_modes[i]))
+		if (has_mode(port, &link_modes[i]) && !(link_modes[i].proto & barred))
 			protos |= extended ? link_modes[i].proto : link_modes[i].legacy_proto;
 	return protos;
+}
+
+bool port_advertise(struct port *port, bool extended, u32 protos)
+{
+	if (!(protos & port_supported_protos(port, extended, 0)))
+		return false;
+	port->wanted.barred = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(link_modes); i++)
+		if (!(protos & (extended ? link_modes[i].proto : link_modes[i].legacy_proto)))
+			port->wanted.barred |= link_modes[i].proto;
+	return true;
 }

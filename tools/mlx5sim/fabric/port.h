@@ -17,6 +17,29 @@ struct port;
 
 #define PORT_MAX_MTU 10000
 
+/* As PPLM has them */
+enum fec {
+	FEC_NONE = BIT(0),
+	FEC_FIRECODE = BIT(1),
+	FEC_RS_528 = BIT(2),
+	FEC_RS_544 = BIT(7),
+};
+
+/* The link modes that share a setting of FEC. Faster lanes have none, and always use RS(544). */
+enum fec_class {
+	FEC_10G_40G,
+	FEC_25G,
+	FEC_50G,
+	FEC_100G,
+	FEC_CLASSES
+};
+
+struct link_settings {
+	u32 barred; /* the link modes that the port does not advertise, as in link_mode.proto */
+	bool autoneg_off;
+	u8 fec[FEC_CLASSES]; /* 0 for any */
+};
+
 struct link_mode {
 	unsigned int gbps;
 	unsigned int lane_gbps; /* the card needs lanes as fast as this */
@@ -89,11 +112,15 @@ struct port {
 	/* The cable's state, which both of its ends share. */
 	struct port *peer;
 	struct cable *cable; /* in place of a peer */
-	const struct link_mode *mode;
+	const struct link_mode *best_mode;
+	const struct link_mode *mode; /* the best that both ends allow, or the last */
+	u8 fec; /* 0 if the ends agree on no mode or no FEC */
 	bool plugged;
 
 	/* What the driver set. */
 	bool admin_up;
+	struct link_settings wanted;
+	struct link_settings settings; /* what was wanted when the port was last enabled */
 	bool uplink_down; /* the uplink vport's admin state, which outlasts every reset */
 	u16 mtu;
 
@@ -121,6 +148,8 @@ void port_set_admin(struct port *port, bool up);
 /* Returns false if no link mode has that speed. */
 bool port_renegotiate(struct port *port, u64 gbps);
 /* In PTYS's extended masks, or in the older ones */
-u32 port_supported_protos(const struct port *port, bool extended);
+u32 port_supported_protos(const struct port *port, bool extended, u32 barred);
+/* Returns false if the port has none of @protos. */
+bool port_advertise(struct port *port, bool extended, u32 protos);
 
 #endif

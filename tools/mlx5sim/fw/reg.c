@@ -11,13 +11,12 @@
 #include "../core/sim.h"
 #include "../fabric/port.h"
 #include "command.h"
+#include "phy_reg.h"
 #include "ppcnt.h"
 #include "qos_reg.h"
 #include "reg.h"
 #include "sync_reset.h"
 
-#define PTYS_ETHERNET BIT(2)
-#define CONNECTOR_DIRECT_ATTACH 7
 #define PORT_STATUS_UP 1
 #define PORT_STATUS_DOWN 2
 #define MIN_MTU 68
@@ -30,6 +29,7 @@ enum {
 	REG_QTCT = 0x400a,
 	REG_QPDPM = 0x4013,
 	REG_QCAM = 0x4019,
+	REG_PMLP = 0x5002,
 	REG_PMTU = 0x5003,
 	REG_PTYS = 0x5004,
 	REG_PAOS = 0x5006,
@@ -37,38 +37,14 @@ enum {
 	REG_PPCNT = 0x5008,
 	REG_PPTB = 0x500b,
 	REG_PBMC = 0x500c,
+	REG_PPLM = 0x5023,
 	REG_PCAM = 0x507f,
 	REG_NODE_DESC = 0x6001,
 	REG_HOST_ENDIANNESS = 0x7004,
+	REG_MCIA = 0x9014,
 	REG_MFRL = 0x9028,
 	REG_MCAM = 0x907f,
 };
-
-/* As on some cards, the operational mode stays what it was when the link goes down. */
-static void ptys_read(struct function *fn, u8 *reg)
-{
-	bool extended = sim_has(fn->sim, HAS_EXTENDED_PTYS);
-	enum speed_report report = fn->card->speed_report;
-	u32 protos = port_supported_protos(fn->port, extended);
-
-	if (!(GET(ptys_reg, reg, proto_mask) & PTYS_ETHERNET))
-		return;
-	if (extended) {
-		SET(ptys_reg, reg, ext_eth_proto_capability, protos);
-		SET(ptys_reg, reg, ext_eth_proto_admin, protos);
-	} else {
-		SET(ptys_reg, reg, eth_proto_capability, protos);
-		SET(ptys_reg, reg, eth_proto_admin, protos);
-		report = report ?: REPORT_LEGACY_MASK;
-	}
-	if (report == REPORT_USUAL)
-		SET(ptys_reg, reg, ext_eth_proto_oper, fn->port->mode->proto);
-	if (report == REPORT_LEGACY_MASK)
-		SET(ptys_reg, reg, eth_proto_oper, fn->port->mode->legacy_proto);
-	else
-		SET(ptys_reg, reg, data_rate_oper, fn->port->mode->gbps * 10UL);
-	SET(ptys_reg, reg, connector_type, CONNECTOR_DIRECT_ATTACH);
-}
 
 static void paos_read(struct function *fn, u8 *reg)
 {
@@ -118,6 +94,7 @@ static void pcam_read(struct function *fn, u8 *reg)
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);
+	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pplm, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pptb, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pbmc, 1);
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.buffer_ownership, 1);
@@ -151,7 +128,10 @@ static int endianness_write(struct command *cmd, const u8 *reg)
 
 static const struct reg_def registers[] = {
 	REG(PMTU, pmtu_reg, FOR_UNRESTRICTED, true, pmtu_read, pmtu_write),
-	REG(PTYS, ptys_reg, FOR_ALL, true, ptys_read),
+	REG(PTYS, ptys_reg, FOR_ALL, true, ptys_read, ptys_write),
+	REG(PPLM, pplm_reg, FOR_PFS, true, pplm_read, pplm_write),
+	REG(PMLP, pmlp_reg, FOR_PFS, true, pmlp_read),
+	REG(MCIA, mcia_reg, FOR_PFS, false, .access = mcia_access),
 	REG(PAOS, paos_reg, FOR_UNRESTRICTED, true, paos_read, paos_write),
 	REG(PFCC, pfcc_reg, FOR_UNRESTRICTED, true, pfcc_read, pfcc_write),
 	REG(PPTB, pptb_reg, FOR_PFS, true, pptb_read, pptb_write),
