@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # What inventory and tuning scripts ask of ethtool, devlink and debugfs, and its effect on frames
-# guest: --cards 2 --net plain
+# guest: --cards 2 --net plain -- 1/2 ...
 # long guest: --cards 2 --net plain
 # long guest: --cards 2 --net plain --kernel latest
 # long guest: --cards 2 --net plain --drivers stock -- both_*
@@ -88,6 +88,46 @@ test_both_hash_the_chosen_fields() {
 	ethtool -N eth0 rx-flow-hash udp4 sd
 	await spreads_as '(20 0|0 20)' {1..20}
 	[[ $(ethtool -n eth0 rx-flow-hash udp4) != *L4* ]]
+}
+
+link_returns() {
+	ping -c 1 -w 60 192.0.2.2
+}
+
+test_both_choose_a_speed() {
+	at_exit 'ethtool -s eth0 autoneg on; await prints ^100000 cat /sys/class/net/eth0/speed; link_returns'
+	ethtool -s eth0 speed 25000 autoneg off
+	await prints '^25000$' on-peer cat /sys/class/net/eth2/speed
+	await prints 'Speed: 25000Mb/s.*Auto-negotiation: off' ethtool eth0
+	expect_match "$(ethtool -s eth0 speed 12345 autoneg off 2>&1)" 'Invalid argument'
+}
+
+test_both_need_the_same_fec_as_their_peer() {
+	at_exit 'ethtool --set-fec eth0 encoding auto; on-peer ethtool --set-fec eth2 encoding auto; link_returns'
+	ethtool --set-fec eth0 encoding off
+	await prints 'Active FEC encoding: Off' on-peer ethtool --show-fec eth2
+	await prints 'result is PASS.*Link Test' ethtool -t eth0 online
+	on-peer ethtool --set-fec eth2 encoding rs
+	await prints '^0$' cat /sys/class/net/eth0/carrier
+	expect_status 2 ethtool -t eth0 online
+}
+
+test_link_settings_outlast_a_reset() {
+	at_exit 'ethtool -s eth0 autoneg on; ethtool --set-fec eth0 encoding auto; link_returns'
+	ethtool -s eth0 speed 25000 autoneg off
+	ethtool --set-fec eth0 encoding baser
+	dmesg --clear
+	mlx5simctl fault aer 0.0 nonfatal
+	await prints '04.0: the function has been reset, and runs again' dmesg
+	await prints 'Active FEC encoding: BaseR' on-peer ethtool --show-fec eth2
+	await prints '^25000$' cat /sys/class/net/eth0/speed
+}
+
+test_both_read_the_module() {
+	at_exit 'mlx5simctl link 0.1 up'
+	expect_match "$(ethtool -m eth1)" 'QSFP28.*Vendor name +: mlx5sim'
+	mlx5simctl link 0.1 down
+	expect_status 1 ethtool -m eth1
 }
 
 moderation_changes() {

@@ -60,6 +60,43 @@ u32 mlx5_link_modes_from_legacy(u32 legacy)
 	return modes;
 }
 
+u32 mlx5_link_modes_to_legacy(u32 modes)
+{
+	u32 legacy = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(legacy_modes); i++)
+		if (modes & legacy_modes[i].extended)
+			legacy |= legacy_modes[i].modes;
+	return legacy;
+}
+
+u32 mlx5_link_modes_of_speed(u32 mbps)
+{
+	u32 modes = 0;
+
+	for (size_t bit = 0; mbps && bit < ARRAY_SIZE(link_modes); bit++)
+		if (link_modes[bit].mbps == mbps)
+			modes |= BIT(bit);
+	return modes;
+}
+
+/* A mode without a name cannot be asked for, so it goes with the others of its speed. */
+u32 mlx5_link_modes_from_ethtool(const unsigned long *ethtool_modes)
+{
+	u32 modes = 0, unnamed = 0, same_speed = 0;
+
+	for (size_t bit = 0; bit < ARRAY_SIZE(link_modes); bit++) {
+		if (link_modes[bit].ethtool == UNNAMED) {
+			unnamed |= BIT(bit);
+		} else if (link_modes[bit].mbps &&
+			   test_bit(link_modes[bit].ethtool, ethtool_modes)) {
+			modes |= BIT(bit);
+			same_speed |= mlx5_link_modes_of_speed(link_modes[bit].mbps);
+		}
+	}
+	return modes | (unnamed & same_speed);
+}
+
 /* PTYS can give the speed in three ways, and firmware need not use them all. */
 void mlx5_link_set_speed(struct mlx5_link *link, u32 oper_modes, u32 legacy_oper, u32 data_rate)
 {

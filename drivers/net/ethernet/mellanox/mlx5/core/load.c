@@ -73,6 +73,7 @@ static const struct mlx5_stage {
 	{ "serve page requests", NULL, mlx5_pages_stop },
 	{ "identify the function", mlx5_hca_identify },
 	{ "set up the port", mlx5_port_start },
+	{ "restore the link's settings", mlx5_phy_start },
 	{ "set up pause and priorities", mlx5_qos_start },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
 	{ "add a debugfs directory", add_debugfs, remove_debugfs, UNTIL_REMOVAL },

@@ -16,7 +16,6 @@
 #include "port.h"
 #include "workqueue.h"
 
-#define PTYS_ETHERNET BIT(2)
 #define PORT_ADMIN_UP 1
 #define PORT_ADMIN_DOWN 2
 #define MODULE_PLUGGED 1
@@ -40,6 +39,14 @@ int mlx5_port_set_admin(struct mlx5_core_dev *dev, bool up)
 	mlx5_set(paos_reg, paos, ase, 1);
 	mlx5_set(paos_reg, paos, admin_status, up ? PORT_ADMIN_UP : PORT_ADMIN_DOWN);
 	return mlx5_reg_write(dev, MLX5_ACCESS_PAOS, paos, sizeof(paos));
+}
+
+/* A port takes on new link modes, FEC and priorities as it is enabled. Needs RTNL. */
+int mlx5_port_toggle(struct mlx5_core_dev *dev)
+{
+	if (!netif_running(dev->netdev))
+		return 0;
+	return mlx5_port_set_admin(dev, false) ?: mlx5_port_set_admin(dev, true);
 }
 
 int mlx5_port_set_mtu(struct mlx5_core_dev *dev, u32 mtu)
@@ -92,7 +99,7 @@ static int query_link(struct mlx5_core_dev *dev, struct mlx5_link *link)
 		return err;
 
 	mlx5_set(ptys_reg, ptys, local_port, MLX5_LOCAL_PORT);
-	mlx5_set(ptys_reg, ptys, proto_mask, PTYS_ETHERNET);
+	mlx5_set(ptys_reg, ptys, proto_mask, MLX5_PTYS_ETHERNET);
 	err = mlx5_reg_read(dev, MLX5_ACCESS_PTYS, ptys, sizeof(ptys));
 	if (err)
 		return err;

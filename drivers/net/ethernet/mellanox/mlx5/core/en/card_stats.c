@@ -39,7 +39,7 @@ struct mlx5e_card_stats {
 	bool overdue; /* and a reader has given up waiting for it */
 	unsigned long errors_asked; /* in jiffies */
 	struct errors errors;
-	union mlx5e_counter_set answers[SOURCES];
+	union mlx5e_counter_set answers[ALL_SOURCES];
 };
 
 static const struct group {
@@ -54,17 +54,20 @@ static const struct group {
 	[FROM_PHYSICAL] = { "physical", MLX5_PPCNT_PHYSICAL },
 	[FROM_STATISTICAL] = { "physical statistics", MLX5_PPCNT_PHYSICAL_STATISTICS },
 	[FROM_PRIORITY] = { "per-priority", MLX5_PPCNT_PER_PRIORITY },
+	[FROM_FEC] = { "FEC" },
 };
 
 static const struct group *group_of(enum mlx5e_source source)
 {
-	return &groups[min(source, FROM_PRIORITY)];
+	return &groups[source == FROM_FEC ? source : min(source, FROM_PRIORITY)];
 }
 
 bool mlx5e_has_source(const struct mlx5e_priv *priv, enum mlx5e_source source)
 {
 	if (source == FROM_QUEUES)
 		return mlx5_cap(&priv->dev->info, max_qp_cnt);
+	if (source == FROM_FEC)
+		return mlx5_phy_has_fec(priv->dev);
 	return source < FROM_IEEE || mlx5_ppcnt_supported(priv->dev, group_of(source)->ppcnt);
 }
 
@@ -75,6 +78,8 @@ static int query_source(struct mlx5e_priv *priv, enum mlx5e_source source,
 		return mlx5_query_q_counters(priv->dev, priv->q_counter, answer);
 	if (source == FROM_VPORT)
 		return mlx5_query_vport_counters(priv->dev, answer);
+	if (source == FROM_FEC)
+		return mlx5_phy_query_fec(priv->dev, answer->pplm);
 	return mlx5_core_query_ppcnt(priv->dev, MLX5_LOCAL_PORT, group_of(source)->ppcnt,
 				     max(source, FROM_PRIORITY) - FROM_PRIORITY, &answer->ppcnt);
 }
@@ -149,7 +154,7 @@ static void read_wanted(struct work_struct *work)
 	unsigned long sources, source;
 
 	while ((sources = take_wanted(card)))
-		for_each_set_bit(source, &sources, SOURCES)
+		for_each_set_bit(source, &sources, ALL_SOURCES)
 			if (mlx5e_has_source(card->priv, source))
 				read_source(card, source);
 }

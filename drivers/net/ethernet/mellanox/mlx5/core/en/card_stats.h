@@ -17,11 +17,14 @@ enum mlx5e_source {
 	FROM_PHYSICAL,
 	FROM_STATISTICAL,
 	FROM_PRIORITY, /* and one more for each further priority */
-	SOURCES = FROM_PRIORITY + MLX5_PRIORITIES
+	SOURCES = FROM_PRIORITY + MLX5_PRIORITIES,
+	FROM_FEC = SOURCES, /* no counters, but any user can ask for it likewise */
+	ALL_SOURCES
 };
 
 union mlx5e_counter_set {
 	struct mlx5_ppcnt ppcnt;
+	__be32 pplm[mlx5_words(pplm_reg)];
 	__be32 vport[mlx5_words(query_vport_counter_out)];
 	__be32 queues[mlx5_words(query_q_counter_out)];
 };

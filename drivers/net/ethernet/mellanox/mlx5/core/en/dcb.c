@@ -193,10 +193,8 @@ static int set_pfc(struct net_device *netdev, struct ieee_pfc *pfc)
 		qos.tx_pause = false;
 	}
 	err = mlx5_qos_change(dev, MLX5_QOS_PAUSE, &qos);
-
-	/* A port takes on new priorities as its link comes up. */
-	if (!err && changes && netif_running(netdev))
-		err = mlx5_port_set_admin(dev, false) ?: mlx5_port_set_admin(dev, true);
+	if (!err && changes)
+		err = mlx5_port_toggle(dev);
 	return err;
 }
 

@@ -129,6 +129,14 @@ int mlx5e_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh);
 int mlx5e_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
 		   struct netlink_ext_ack *extack);
 
+/* link.c */
+int mlx5e_get_link_ksettings(struct net_device *netdev, struct ethtool_link_ksettings *ks);
+int mlx5e_set_link_ksettings(struct net_device *netdev, const struct ethtool_link_ksettings *ks);
+int mlx5e_get_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec);
+int mlx5e_set_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec);
+int mlx5e_get_module_eeprom(struct net_device *netdev, const struct ethtool_module_eeprom *page,
+			    struct netlink_ext_ack *extack);
+
 /* ntuple.c */
 int mlx5e_ntuple_open(struct mlx5e_priv *priv);
 void mlx5e_ntuple_close(struct mlx5e_priv *priv);
@@ -160,8 +168,8 @@ void mlx5e_dcb_register(struct mlx5e_priv *priv);
 
 /* stats.c */
 void mlx5e_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats);
-int mlx5e_get_sset_count(struct net_device *netdev, int set);
-void mlx5e_get_strings(struct net_device *netdev, u32 set, u8 *names);
+int mlx5e_count_stats(struct net_device *netdev);
+void mlx5e_name_stats(struct net_device *netdev, u8 *names);
 void mlx5e_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *unused, u64 *values);
 void mlx5e_get_phy_stats(struct net_device *netdev, struct ethtool_eth_phy_stats *stats);
 void mlx5e_get_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats *stats);

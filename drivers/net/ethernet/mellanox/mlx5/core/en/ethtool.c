@@ -2,12 +2,7 @@
 #include <compat/ethtool.h>
 
 #include "en/en.h"
-#include "port.h"
-
-/* By PTYS's connector type */
-static const u8 connectors[] = {
-	PORT_OTHER, PORT_NONE, PORT_TP, PORT_AUI, PORT_BNC, PORT_MII, PORT_FIBRE, PORT_DA,
-};
+#include "fw/health.h"
 
 #define MAX_MODERATION_USECS GENMASK(11, 0)
 
@@ -21,25 +16,6 @@ static void mlx5e_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo 
 	strscpy(drvinfo->fw_version, version);
 	strscpy(drvinfo->driver, priv->vport ? "mlx5e_rep" : KBUILD_MODNAME);
 	strscpy(drvinfo->bus_info, dev_name(priv->dev->device));
-}
-
-static int mlx5e_get_link_ksettings(struct net_device *netdev, struct ethtool_link_ksettings *ks)
-{
-	const struct mlx5_link *link = &mlx5e_dev(netdev)->port.link;
-	bool known = link->up && link->mbps;
-
-	mlx5_link_modes_to_ethtool(link->supported, ks->link_modes.supported);
-	mlx5_link_modes_to_ethtool(link->advertised, ks->link_modes.advertising);
-	ethtool_link_ksettings_add_link_mode(ks, supported, Autoneg);
-	if (link->autoneg)
-		ethtool_link_ksettings_add_link_mode(ks, advertising, Autoneg);
-
-	ks->base.autoneg = link->autoneg ? AUTONEG_ENABLE : AUTONEG_DISABLE;
-	ks->base.speed = known ? link->mbps : SPEED_UNKNOWN;
-	ks->base.duplex = known ? DUPLEX_FULL : DUPLEX_UNKNOWN;
-	ks->base.port = link->connector < ARRAY_SIZE(connectors) ? connectors[link->connector] :
-								   PORT_OTHER;
-	return 0;
 }
 
 static void mlx5e_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
@@ -196,12 +172,46 @@ static int mlx5e_set_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *cmd)
 	}
 }
 
+static const char test_names[][ETH_GSTRING_LEN] = { "Link Test", "Speed Test", "Health Test" };
+
+/* None of these disturbs traffic. */
+static void self_test(struct net_device *netdev, struct ethtool_test *test, u64 *failed)
+{
+	struct mlx5_core_dev *dev = mlx5e_dev(netdev);
+
+	failed[0] = !dev->port.link.up;
+	failed[1] = !dev->port.link.up || !dev->port.link.mbps;
+	failed[2] = mlx5_is_fenced(dev) || mlx5_health_is_stalled(dev);
+	if (!mem_is_zero(failed, ARRAY_SIZE(test_names) * sizeof(*failed)))
+		test->flags |= ETH_TEST_FL_FAILED;
+}
+
+static int get_sset_count(struct net_device *netdev, int set)
+{
+	if (set == ETH_SS_TEST)
+		return ARRAY_SIZE(test_names);
+	return set == ETH_SS_STATS ? mlx5e_count_stats(netdev) : -EOPNOTSUPP;
+}
+
+static void get_strings(struct net_device *netdev, u32 set, u8 *names)
+{
+	if (set == ETH_SS_TEST)
+		memcpy(names, test_names, sizeof(test_names));
+	else
+		mlx5e_name_stats(netdev, names);
+}
+
 const struct ethtool_ops mlx5e_ethtool_ops = {
 	.supported_coalesce_params = ETHTOOL_COALESCE_USECS | ETHTOOL_COALESCE_MAX_FRAMES |
 				     ETHTOOL_COALESCE_USE_ADAPTIVE,
 	.get_drvinfo = mlx5e_get_drvinfo,
 	.get_link = ethtool_op_get_link,
 	.get_link_ksettings = mlx5e_get_link_ksettings,
+	.set_link_ksettings = mlx5e_set_link_ksettings,
+	.get_fecparam = mlx5e_get_fecparam,
+	.set_fecparam = mlx5e_set_fecparam,
+	.get_module_eeprom_by_page = mlx5e_get_module_eeprom,
+	.self_test = self_test,
 	.get_channels = mlx5e_get_channels,
 	.set_channels = mlx5e_set_channels,
 	.get_ringparam = mlx5e_get_ringparam,
@@ -215,8 +225,8 @@ const struct ethtool_ops mlx5e_ethtool_ops = {
 	.get_rxfh_indir_size = mlx5e_get_rxfh_indir_size,
 	.get_rxfh = mlx5e_get_rxfh,
 	.set_rxfh = mlx5e_set_rxfh,
-	.get_sset_count = mlx5e_get_sset_count,
-	.get_strings = mlx5e_get_strings,
+	.get_sset_count = get_sset_count,
+	.get_strings = get_strings,
 	.get_ethtool_stats = mlx5e_get_ethtool_stats,
 	.get_rmon_stats = mlx5e_get_rmon_stats,
 	.get_eth_phy_stats = mlx5e_get_phy_stats,

@@ -194,12 +194,10 @@ static u32 card_counters(const struct mlx5e_priv *priv)
 }
 
 /* The order is: totals, recoveries, the card's counters, then each channel that could exist. */
-int mlx5e_get_sset_count(struct net_device *netdev, int set)
+int mlx5e_count_stats(struct net_device *netdev)
 {
 	const struct mlx5e_priv *priv = netdev_priv(netdev);
 
-	if (set != ETH_SS_STATS)
-		return -EOPNOTSUPP;
 	return (1 + priv->max_channels) * (MLX5E_RX_STATS + MLX5E_TX_STATS) + 1 +
 	       card_counters(priv);
 }
@@ -219,7 +217,7 @@ static void put_source_names(enum mlx5e_source source, u8 **names)
 	}
 }
 
-void mlx5e_get_strings(struct net_device *netdev, u32 set, u8 *names)
+void mlx5e_name_stats(struct net_device *netdev, u8 *names)
 {
 	const struct mlx5e_priv *priv = netdev_priv(netdev);
 
