@@ -49,6 +49,7 @@ static const char usage[] =
 	"  fault reorder PERCENT [SEED]           let the next frame overtake\n"
 	"  fault corrupt PERCENT [SEED]           flip a bit under a good FCS\n"
 	"  fault bad-fcs PERCENT [SEED]           damage frames as a bad cable does\n"
+	"  fault mark PERCENT [SEED]              mark frames with ECN, as a full switch does\n"
 	"  fault stall FUNCTION                   stop its firmware until it is reset\n"
 	"  fault freeze-health FUNCTION           stop its health counter, and nothing else\n"
 	"  fault crash CARD                       stop all firmware until a driver restarts it\n"

@@ -21,6 +21,7 @@
 #include "../fw/caps.h"
 #include "../fw/child.h"
 #include "../fw/command.h"
+#include "../fw/congestion.h"
 #include "../fw/cq.h"
 #include "../fw/eq.h"
 #include "../fw/firmware.h"
@@ -172,6 +173,9 @@ static const struct command_def commands[] = {
 	USER_CMD(MODIFY_SQ, modify_sq, cmd_modify_sq, LOOKS_UP, OBJ_SQ),
 	USER_CMD(QUERY_SQ, query_sq, cmd_query_sq, LOOKS_UP, OBJ_SQ),
 	USER_CMD(DESTROY_SQ, destroy_sq, cmd_destroy, LOOKS_UP, OBJ_SQ),
+	USER_CMD(QUERY_CONG_PARAMS, query_cong_params, cmd_query_cong_params),
+	CMD(MODIFY_CONG_PARAMS, modify_cong_params, cmd_modify_cong_params),
+	USER_CMD(QUERY_CONG_STATISTICS, query_cong_statistics, cmd_query_cong_statistics),
 	USER_CMD(SET_PP_RATE_LIMIT, set_pp_rate_limit, cmd_set_rate_limit),
 	USER_CMD(CREATE_RQ, create_rq, cmd_create_rq, CREATES, OBJ_RQ),
 	USER_CMD(MODIFY_RQ, modify_rq, cmd_modify_rq, LOOKS_UP, OBJ_RQ),

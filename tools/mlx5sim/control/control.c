@@ -312,6 +312,11 @@ static bool do_bad_fcs(const struct request *req)
 	return set_odds(req, FRAME_BAD_FCS);
 }
 
+static bool do_ecn_mark(const struct request *req)
+{
+	return set_odds(req, FRAME_MARK);
+}
+
 static bool do_refuse_ppcnt(const struct request *req)
 {
 	struct card *card = parse_card(req, req->args[0]);
@@ -569,6 +574,7 @@ static const struct control_def {
 	{ { "fault", "reorder" }, "fault reorder PERCENT [SEED]", 1, 2, do_reorder },
 	{ { "fault", "corrupt" }, "fault corrupt PERCENT [SEED]", 1, 2, do_corrupt },
 	{ { "fault", "bad-fcs" }, "fault bad-fcs PERCENT [SEED]", 1, 2, do_bad_fcs },
+	{ { "fault", "mark" }, "fault mark PERCENT [SEED]", 1, 2, do_ecn_mark },
 	{ { "fault", "stall" }, "fault stall FUNCTION", 1, 1, do_stall },
 	{ { "fault", "freeze-health" }, "fault freeze-health FUNCTION", 1, 1, do_freeze_health },
 	{ { "fault", "crash" }, "fault crash CARD", 1, 1, do_crashed },

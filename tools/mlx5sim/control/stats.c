@@ -11,6 +11,7 @@
 #include "../fw/child.h"
 #include "../fw/cmdq.h"
 #include "../fw/command.h"
+#include "../fw/eq.h"
 #include "../fw/firmware.h"
 #include "../fw/mkey.h"
 #include "../fw/object.h"
@@ -23,13 +24,14 @@ static void print_stat(FILE *out, const char *name, u64 value)
 
 static void print_totals(struct sim *sim, FILE *out)
 {
-	u64 objects = 0, pages = 0, in_flight = 0, held = 0, translations = 0;
+	u64 objects = 0, pages = 0, in_flight = 0, held = 0, translations = 0, eq_entries = 0;
 
 	for_each_function(fn, sim) {
 		objects += objects_alive(fn) + fn->fw->vport.in_lag + (fn->kind == SF);
 		objects += fn == fn->card->pf[0] && fn->card->lag.mode;
 		pages += fn->fw->pages.held;
 		translations += mkeys_count_translations(fn);
+		eq_entries += eqs_count_entries(fn);
 		in_flight += cmdq_in_flight(fn->cmdq);
 		held += cmdq_count(fn->cmdq, SLOT_HELD);
 	}
@@ -38,6 +40,7 @@ static void print_totals(struct sim *sim, FILE *out)
 	print_stat(out, "objects", objects);
 	print_stat(out, "pages", pages);
 	print_stat(out, "translations", translations);
+	print_stat(out, "eq_entries", eq_entries);
 	print_stat(out, "commands_in_flight", in_flight);
 	print_stat(out, "commands_held", held);
 	print_stat(out, "most_commands_in_flight", sim->stats.most_commands_in_flight);
@@ -45,6 +48,7 @@ static void print_totals(struct sim *sim, FILE *out)
 	print_stat(out, "leaked_objects", sim->stats.leaked_objects);
 	print_stat(out, "leaked_pages", sim->stats.leaked_pages);
 	print_stat(out, "leaked_lags", sim->stats.leaked_lags);
+	print_stat(out, "resets_declined", sim->stats.resets_declined);
 	print_stat(out, "firmware_restarts", sim->stats.firmware_restarts);
 	print_stat(out, "page_requests", sim->stats.page_requests);
 	print_stat(out, "page_faults", sim->stats.page_faults);

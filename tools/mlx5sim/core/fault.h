@@ -31,6 +31,7 @@ enum frame_fault {
 	FRAME_REORDER, /* let the next frame overtake it */
 	FRAME_CORRUPT, /* flip a bit, and make the FCS fit */
 	FRAME_BAD_FCS,
+	FRAME_MARK, /* as a congested switch does, if its sender has ECN */
 	FRAME_FAULTS
 };
 

@@ -3,7 +3,9 @@
 
 #include "profile.h"
 
-#define CX5 (HAS_OPTIONAL_INLINE | HAS_MERGED_ESWITCH | HAS_VF_AFFINITY | HAS_SFS | HAS_DEVX)
+#define CX5                                                                                \
+	(HAS_OPTIONAL_INLINE | HAS_MERGED_ESWITCH | HAS_VF_AFFINITY | HAS_SFS | HAS_DEVX | \
+	 HAS_ADAPTIVE_RETRANSMISSION)
 #define CX6 (CX5 | HAS_EXTENDED_PTYS | HAS_RELAXED_ORDERING | HAS_UPLINK_FOLLOW)
 #define CX6_DX                                                                                   \
 	(CX6 | HAS_MAX_NUM_SF | HAS_SHARED_FDB | HAS_PORT_SELECTION_WITH_VFS | HAS_VPORT_SPEED | \

@@ -27,6 +27,7 @@ enum feature {
 	HAS_DEVX = BIT(16), /* user contexts and device memory */
 	HAS_DC_STREAMS = BIT(17),
 	HAS_RESERVED_QPN = BIT(18),
+	HAS_ADAPTIVE_RETRANSMISSION = BIT(19),
 };
 
 struct profile {

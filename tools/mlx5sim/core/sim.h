@@ -34,6 +34,7 @@ struct stats {
 	u64 bad_doorbells;
 	u64 dma_faults;
 	u64 queue_overruns;
+	u64 resets_declined;
 	u64 firmware_restarts;
 	u64 most_commands_in_flight;
 	u64 by_opcode[OPCODE_LIMIT];

@@ -55,6 +55,8 @@ static void match_transport(struct match *match, const struct packet *packet)
 	memcpy(tcp ? OUTER_AT(tcp_sport) : OUTER_AT(udp_sport), header, 2 * sizeof(u16));
 	if (tcp)
 		OUTER(tcp_flags, load_be(header + TCP_DATA_OFFSET, 2));
+	if (packet_is_roce_v2(packet))
+		MISC(bth_opcode, packet->frame[packet->payload]);
 }
 
 struct match match_packet(const struct packet *packet, struct frame_source source, u32 sq)
@@ -104,6 +106,7 @@ bool match_is_supported(const u8 *mask)
 	MISC(source_port, UINT64_MAX);
 	MISC(source_eswitch_owner_vhca_id, UINT64_MAX);
 	MISC(source_sqn, UINT64_MAX);
+	MISC(bth_opcode, UINT64_MAX);
 	MISC(outer_second_prio, UINT64_MAX);
 	MISC(outer_second_cfi, 1);
 	MISC(outer_second_vid, UINT64_MAX);

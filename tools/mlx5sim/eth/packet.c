@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <netinet/in.h>
 
+#include "../fw/roce.h"
 #include "packet.h"
 
 #define IPV4_FRAGMENT_MASK 0x3fff /* "more fragments" and the offset */
@@ -98,4 +99,11 @@ struct packet packet_parse(const u8 *frame, size_t len)
 	else if (packet.ethertype == ETH_P_IPV6 && at + IPV6_SIZE <= len)
 		parse_ipv6(&packet, at);
 	return packet;
+}
+
+bool packet_is_roce_v2(const struct packet *packet)
+{
+	return packet->protocol == IPPROTO_UDP && packet->payload &&
+	       packet->payload < packet->len &&
+	       load_be(packet->frame + packet->transport + 2, 2) == ROCE_UDP_PORT;
 }

@@ -6,6 +6,7 @@
 #include "../fabric/frame.h"
 
 #define MAX_VLAN_TAGS 2
+#define ETH_P_ROCE_V1 0x8915
 
 /* Byte offsets in the headers. */
 enum {
@@ -67,5 +68,6 @@ struct packet {
 
 /* @len is at least ETH_HLEN. */
 struct packet packet_parse(const u8 *frame, size_t len);
+bool packet_is_roce_v2(const struct packet *packet);
 
 #endif

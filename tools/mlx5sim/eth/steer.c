@@ -61,8 +61,14 @@ enum flow_verdict rdma_steer(const struct function *fn, struct frame_source sour
 			     size_t len)
 {
 	const struct flow_table *root = fn->fw->vport.roots[TABLE_RDMA_RX];
+	struct packet packet;
 
-	return root ? filter(root, source, frame, len) : FLOW_ALLOW;
+	if (!root)
+		return FLOW_ALLOW;
+	packet = packet_parse(frame, len);
+	if (packet.ethertype != ETH_P_ROCE_V1 && !packet_is_roce_v2(&packet))
+		return FLOW_ALLOW;
+	return filter(root, source, frame, len);
 }
 
 bool flow_lets_out(const struct function *fn, enum table_kind kind, const u8 *frame, size_t len)

@@ -54,6 +54,7 @@ struct port_waiter {
 	void (*wake)(struct port_waiter *waiter);
 	struct shaper *function; /* these two are those of its last frame */
 	u8 priority;
+	u64 not_before; /* by its own rate */
 };
 
 STAILQ_HEAD(frames, frame);

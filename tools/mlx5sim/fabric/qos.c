@@ -74,7 +74,7 @@ static u64 ready_at(const struct shaper *shaper)
 
 u64 qos_ready_at(const struct qos *qos, const struct port_waiter *sender)
 {
-	return MAX(qos->paused_until[sender->priority],
+	return MAX(MAX(qos->paused_until[sender->priority], sender->not_before),
 		   MAX(ready_at(&class_of(qos, sender)->shaper), ready_at(sender->function)));
 }
 

@@ -14,6 +14,7 @@
 #include "cable.h"
 #include "capture.h"
 #include "counters.h"
+#include "ecn.h"
 #include "port.h"
 #include "wire.h"
 
@@ -80,6 +81,10 @@ static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 
 		frame = memcpy(copy, frame, len);
 		copy[ETH_HLEN + bit / 8] ^= BIT(bit % 8);
+	}
+	if (fault_hits_frame(faults, FRAME_MARK)) {
+		frame = memmove(copy, frame, len);
+		ecn_mark(copy, len);
 	}
 	if (!lane->timer.pending && fault_hits_frame(faults, FRAME_REORDER)) {
 		memcpy(lane->held, frame, len);

@@ -119,6 +119,13 @@ static void fill_queue(const struct function *fn, u16 opcode, u8 *in)
 		SET(set_pp_rate_limit_in, in, rate_limit_index, below(3));
 		SET(set_pp_rate_limit_in, in, ctx.rate_limit, any_size(29));
 		break;
+	case OP(MODIFY_CONG_PARAMS):
+		store_be(AT(modify_cong_params_in, in, field_select), 4, BIT(below(18)));
+		SET(modify_cong_params_in, in, cong_protocol, below(4));
+		break;
+	case OP(QUERY_CONG_PARAMS):
+		SET(query_cong_params_in, in, cong_protocol, below(4));
+		break;
 	case OP(QUERY_Q_COUNTER):
 		SET(query_q_counter_in, in, counter_set_id, any_object(fn, OBJ_Q_COUNTER));
 		SET(query_q_counter_in, in, clear, below(2));

@@ -190,6 +190,9 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(cq_oi, 1);
 	GENERAL(pcam_reg, 1);
 	GENERAL(vport_counters, 1);
+	GENERAL(cc_query_allowed, fn->kind == PF);
+	GENERAL(cc_modify_allowed, fn->kind == PF);
+	GENERAL(roce_accl, sim_has(fn->sim, HAS_ADAPTIVE_RETRANSMISSION));
 	GENERAL(out_of_seq_cnt, 1);
 	GENERAL(retransmission_q_counters, 1);
 	GENERAL(enhanced_error_q_counters, 1);
@@ -276,6 +279,8 @@ static void flow_table_caps(u8 *caps)
 	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_rdma));
 	SET(flow_table_nic_cap, caps,
 	    flow_table_properties_nic_receive_rdma.table_miss_action_domain, 1);
+	SET(flow_table_nic_cap, caps, ft_field_support_2_nic_receive_rdma.bth_opcode, 1);
+	SET(flow_table_nic_cap, caps, ft_field_support_2_nic_transmit_rdma.bth_opcode, 1);
 }
 
 static void eswitch_table_caps(const struct sim *sim, u8 *caps)

@@ -172,3 +172,14 @@ int cmd_create_eq(struct command *cmd)
 			subscriber[type] = eq;
 	return 0;
 }
+
+u64 eqs_count_entries(const struct function *fn)
+{
+	const struct object_table *table = &fn->fw->objects[OBJ_EQ];
+	u64 count = 0;
+
+	for (u32 slot = 0; slot < table->capacity; slot++)
+		if (table->slots[slot])
+			count += BIT(((const struct eq *)table->slots[slot])->queue.ring.log_size);
+	return count;
+}

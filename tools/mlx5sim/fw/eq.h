@@ -44,4 +44,6 @@ bool eq_doorbell(struct function *fn, u32 uar, u32 value, bool arm);
 
 int cmd_create_eq(struct command *cmd);
 
+u64 eqs_count_entries(const struct function *fn);
+
 #endif

@@ -4,6 +4,7 @@
 #define MLX5SIM_FW_FIRMWARE_H
 
 #include "../base/ifc.h"
+#include "congestion.h"
 #include "object.h"
 #include "pages.h"
 #include "roce.h"
@@ -33,6 +34,7 @@ struct firmware {
 	struct pages pages;
 	struct vport vport;
 	struct roce roce;
+	struct congestion congestion;
 	struct object_table objects[OBJECT_TYPES];
 	struct eq *subscriber[EVENT_TYPES];
 };

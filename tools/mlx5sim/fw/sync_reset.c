@@ -7,6 +7,7 @@
 #include "../base/ifc.h"
 #include "../core/card.h"
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "command.h"
 #include "eq.h"
 #include "firmware.h"
@@ -81,6 +82,7 @@ int mfrl_write(struct command *cmd, const u8 *reg)
 		return 0;
 
 	card->awaited_pfs &= ~BIT(cmd->fn->index);
+	card->sim->stats.resets_declined += answer != ANSWER_AGREED;
 	if (answer != ANSWER_AGREED)
 		announce(card, STEP_ABORT, SYNC_RESET_IDLE);
 	else if (!card->awaited_pfs)

@@ -166,7 +166,7 @@ u8 *end_modify_command(const struct end *end, u16 opcode, const struct end *peer
 	SET(qpc, qpc, min_rnr_nak, options->rnr_timer ?: 12);
 	SET(qpc, qpc, retry_count, 7 - options->fewer_retries);
 	SET(qpc, qpc, rnr_retry, 7 - options->fewer_rnr_retries);
-	SET(ads, path, ack_timeout, 14);
+	SET(ads, path, ack_timeout, options->log_timeout ?: 14);
 	SET(ads, path, src_addr_index, options->address);
 	SET(ads, path, hop_limit, 64);
 	SET(ads, path, tclass, 0x68);

@@ -43,6 +43,7 @@ struct options {
 	u8 fewer_retries;
 	u8 fewer_rnr_retries;
 	u8 rnr_timer;
+	u8 log_timeout; /* or 0 for ACK_TIMEOUT_NS */
 	u8 log_cq; /* or 0 for plenty */
 	bool kernel;
 	bool blocks_loopback;

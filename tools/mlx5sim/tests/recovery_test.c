@@ -140,6 +140,25 @@ static void silence_exhausts_the_retries(void **state)
 	assert_int_equal(END_STATE(&alice), MLX5_QPC_STATE_ERR);
 }
 
+static void long_timeout_is_not_waited_for(void **state)
+{
+	connect_pair((struct options){ .log_timeout = 17, .fewer_retries = 7 });
+	rig_control("fault drop 100");
+	POST(&alice, RDMA_WRITE, .len = 8);
+	rig_settle();
+	rig_control("fault clear");
+	rig_run(ACK_TIMEOUT_NS);
+	assert_non_null(rig_next_cqe(&alice.send_cq));
+	assert_int_equal(END_COUNT(&alice, roce_adp_retrans), 1);
+	assert_int_equal(END_COUNT(&alice, local_ack_timeout_err), 0);
+
+	rig_control("fault drop 100");
+	POST(&alice, RDMA_WRITE, .len = 8);
+	expect_send_error(&alice, TRANSPORT_RETRY_EXC);
+	assert_int_equal(END_COUNT(&alice, roce_adp_retrans), 1 + 3);
+	assert_int_equal(END_COUNT(&alice, roce_adp_retrans_to), 1);
+}
+
 static void sender_waits_for_a_buffer(void **state)
 {
 	connect_pair((struct options){});
@@ -272,6 +291,7 @@ int main(void)
 		RDMA_TEST(rc_survives_a_very_bad_cable),
 		RDMA_TEST(lost_answer_repeats_no_work),
 		RDMA_TEST(silence_exhausts_the_retries),
+		RDMA_TEST(long_timeout_is_not_waited_for),
 		RDMA_TEST(sender_waits_for_a_buffer),
 		RDMA_TEST(rnr_retries_wait_as_told_and_run_out),
 		RDMA_TEST(uc_delivers_only_whole_messages),

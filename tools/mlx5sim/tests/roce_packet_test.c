@@ -53,7 +53,7 @@ static void frame_carries_the_path(void **state)
 	/* clang-format off */
 	static const u8 expected[] = {
 		2, 0, 0, 0, 0, 3, 2, 0, 0, 0, 0, 1, 0x81, 0x00, 0x60, 0x07, 0x08, 0x00,
-		0x45, 0x68, 0, 68, 0, 0, 0x40, 0, 64, 17, 0xb6, 0x3c, 192, 0, 2, 1, 192, 0, 2, 3,
+		0x45, 0x6a, 0, 68, 0, 0, 0x40, 0, 64, 17, 0xb6, 0x3a, 192, 0, 2, 1, 192, 0, 2, 3,
 		0xc1, 0x23, 0x12, 0xb7, 0, 48, 0, 0,
 		0x0b, 0xd0, 0xff, 0xff, 0, 0, 1, 0, 0x80, 0x12, 0x34, 0x56,
 		0, 0, 0x7f, 0, 0, 0, 0x01, 0x23, 0xaa, 0xbb, 0xcc, 0xdd, 0, 0, 0, 3,
@@ -74,7 +74,7 @@ static void frame_carries_the_path(void **state)
 
 	connect_pair((struct options){ .address = OVER_IPV6 });
 	first_frame(work, frame);
-	assert_int_equal(load_be(frame + 12, 8), 0x86dd668abcde0030);
+	assert_int_equal(load_be(frame + 12, 8), 0x86dd66aabcde0030);
 	assert_int_equal(load_be(frame + 20, 2), 17 << 8 | 64);
 
 	connect_pair((struct options){ .address = OVER_V1 });

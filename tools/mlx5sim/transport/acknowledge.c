@@ -9,6 +9,8 @@
 
 #include "../base/ifc.h"
 #include "../base/timer.h"
+#include "../core/function.h"
+#include "../core/sim.h"
 #include "../fw/cq.h"
 #include "acknowledge.h"
 #include "error.h"
@@ -20,6 +22,7 @@
 
 #define TIMEOUT_UNIT_NS 4096ULL
 #define MIN_LOG_TIMEOUT 12 /* 17 ms */
+#define FIRST_LOG_EARLY 14 /* 67 ms */
 #define MAX_BACKOFF 2 /* a time-out may take up to four times the time asked for */
 #define RNR_RETRY_FOREVER 7
 
@@ -48,16 +51,36 @@ static void timed_out(struct timer *timer)
 	struct qp *qp = container_of(timer, struct qp, req.timer);
 
 	QP_COUNT(qp, local_ack_timeout_err);
+	if (qp->req.early_retries && !qp->req.retries)
+		QP_COUNT(qp, roce_adp_retrans_to);
 	retry(qp);
 }
 
+static void retry_early(struct timer *timer)
+{
+	struct qp *qp = container_of(timer, struct qp, req.timer);
+
+	QP_COUNT(qp, roce_adp_retrans);
+	qp->req.early_retries++;
+	rewind_to_oldest(qp);
+}
+
+/*
+ * Adaptive retransmission does not wait for a long time-out. It tries early, and twice as late
+ * each time, which uses up none of the QP's retries.
+ */
 static void restart_timer(struct qp *qp)
 {
 	u8 log_timeout = GET(qpc, qp->context, primary_address_path.ack_timeout);
 	struct requester *req = &qp->req;
+	u8 log_early = FIRST_LOG_EARLY + req->early_retries;
 
 	timer_stop(&req->timer);
-	if (log_timeout && psn_diff(req->awaited_psn, req->oldest_psn) > 0)
+	if (!log_timeout || psn_diff(req->awaited_psn, req->oldest_psn) <= 0)
+		return;
+	if (log_early < log_timeout && sim_has(qp->object.fn->sim, HAS_ADAPTIVE_RETRANSMISSION))
+		timer_start(&req->timer, TIMEOUT_UNIT_NS << log_early, retry_early);
+	else
 		timer_start(&req->timer,
 			    TIMEOUT_UNIT_NS << (MAX(log_timeout, MIN_LOG_TIMEOUT) +
 						MIN(req->retries, MAX_BACKOFF)),
@@ -82,6 +105,7 @@ static void advance(struct qp *qp, u32 psn)
 	if (psn_diff(psn, req->next_psn) > 0)
 		req->next_psn = psn;
 	req->retries = 0;
+	req->early_retries = 0;
 	req->rnr_retries = 0;
 	req->rewound = false;
 	req->paused = false;

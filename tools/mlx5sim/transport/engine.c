@@ -14,6 +14,7 @@
 #include "acknowledge.h"
 #include "address.h"
 #include "datagram.h"
+#include "dcqcn.h"
 #include "dct.h"
 #include "engine.h"
 #include "error.h"
@@ -37,8 +38,10 @@ void qp_transmit(struct port_waiter *waiter)
 	bool busy = true;
 
 	for (int i = 0; i < BURST && busy && port_admits(qp_port(qp), waiter); i++) {
+		qp->dcqcn.unpaid = 0;
 		busy = response_step(qp);
 		busy |= requester_step(qp);
+		dcqcn_pace(qp);
 	}
 	qp_check_overrun(qp);
 	if (busy)
@@ -68,8 +71,16 @@ static bool is_from_peer(struct qp *qp, const struct route *route)
 	       !memcmp(route->sgid, qp->route.dgid, GID_SIZE);
 }
 
-static void connection_receive(struct qp *qp, const struct roce_packet *pkt)
+static bool is_connected_to(struct qp *qp, const struct route *route)
 {
+	return qp->state >= MLX5_QPC_STATE_RTR && qp->state != MLX5_QPC_STATE_ERR &&
+	       is_from_peer(qp, route);
+}
+
+static void connection_receive(struct qp *qp, const struct route *route,
+			       const struct roce_packet *pkt)
+{
+	dcqcn_notify(qp, route);
 	if (qp->state == MLX5_QPC_STATE_RTR && !qp->resp.established) {
 		qp->resp.established = true;
 		queue_event(&qp->object, EVENT_COMM_EST);
@@ -100,13 +111,16 @@ static void unicast_deliver(struct function *fn, const struct route *route,
 {
 	struct qp *qp = find_addressee(fn, route, pkt);
 
+	if (pkt->service == SERVICE_CNP && pkt->traits == SEND)
+		dcqcn_react(fn, qp && qp->service != SERVICE_UD && is_connected_to(qp, route) ?
+					qp :
+					NULL);
 	if (!qp || qp->service != pkt->service || qp->type == QP_TYPE_UMR)
 		return;
 	if (qp->service == SERVICE_UD)
 		datagram_receive(qp, route, pkt);
-	else if (qp->state >= MLX5_QPC_STATE_RTR && qp->state != MLX5_QPC_STATE_ERR &&
-		 is_from_peer(qp, route))
-		connection_receive(qp, pkt);
+	else if (is_connected_to(qp, route))
+		connection_receive(qp, route, pkt);
 }
 
 bool roce_receive(struct function *fn, const u8 *frame, size_t len)

@@ -124,5 +124,7 @@ void qp_reset(struct qp *qp)
 	qp->overran = false;
 	qp->resp = (struct responder){};
 	qp->req = (struct requester){};
+	qp->dcqcn = (struct dcqcn){};
+	qp->waiter.not_before = 0;
 	STAILQ_INIT(&qp->req.wqes);
 }

@@ -15,7 +15,6 @@
 #include "packet.h"
 #include "route.h"
 
-#define ETH_P_ROCE_V1 0x8915
 #define BTH_SIZE 12
 #define ICRC_SIZE 4
 #define LRH_SIZE 8 /* InfiniBand's link header, which the ICRC takes as all ones */
@@ -29,6 +28,7 @@
 #define BTH_SOLICITED 0x80
 #define BTH_MIGRATED 0x40
 #define BTH_VERSION 0x0f
+#define BTH_BECN 0x40
 #define BTH_ACK_REQ 0x80
 
 static const u8 ipv4_prefix[12] = { [10] = 0xff, 0xff };
@@ -229,6 +229,7 @@ static u8 *put_transport(u8 *at, const struct roce_packet *pkt)
 	at[1] = (pkt->solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED | pad << 4;
 	store_be(at + 2, 2, DEFAULT_PKEY);
 	store_be(at + 4, 4, pkt->dest_qp);
+	at[4] = pkt->service == SERVICE_CNP ? BTH_BECN : 0;
 	store_be(at + 8, 4, pkt->psn);
 	at[8] = pkt->ack_req ? BTH_ACK_REQ : 0;
 	at += BTH_SIZE;

@@ -20,6 +20,7 @@ enum service {
 	SERVICE_RC = 0,
 	SERVICE_UC = 1,
 	SERVICE_UD = 3,
+	SERVICE_CNP = 4, /* a congestion notification packet, whose other bits are as for SEND */
 	SERVICE_XRC = 5,
 	SERVICE_DC = 6, /* the first that is left to manufacturers */
 };

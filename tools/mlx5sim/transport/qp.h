@@ -17,6 +17,7 @@
 #include "../fw/q_counter.h"
 #include "../fw/ring.h"
 #include "../fw/translate.h"
+#include "dcqcn.h"
 #include "packet.h"
 #include "page_fault.h"
 #include "route.h"
@@ -49,7 +50,8 @@ struct requester {
 	u32 sent_psn; /* the first that has never been sent */
 	u32 unused_psn;
 	u8 rd_atomics;
-	u8 retries; /* this and the next two are cleared when a PSN is acknowledged */
+	u8 retries; /* this and the next three are cleared when a PSN is acknowledged */
+	u8 early_retries; /* adaptive retransmissions */
 	u8 rnr_retries;
 	bool rewound;
 	bool paused; /* after an RNR NAK */
@@ -148,6 +150,7 @@ struct qp {
 
 	struct requester req;
 	struct responder resp;
+	struct dcqcn dcqcn;
 	struct port_waiter waiter;
 	struct port *hashed_port; /* its last packet's, if a hash chose that */
 	bool looping; /* its last packet looped back to its own function */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How a QP's packets leave: by loopback, or through the e-switch. */
+#include <netinet/ip.h>
+
 #include "../core/function.h"
 #include "../eth/eswitch.h"
 #include "../eth/port_select.h"
@@ -24,7 +26,8 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 	u8 frame[MAX_ROCE_FRAME];
 	size_t len;
 
-	pkt->service = qp->service;
+	if (pkt->service != SERVICE_CNP)
+		pkt->service = qp->service;
 	len = roce_build(frame, route, pkt);
 	if (!flow_lets_out(fn, TABLE_RDMA_TX, frame, len))
 		return;
@@ -37,6 +40,7 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 			       len);
 	if (qp->looping)
 		return;
+	qp->dcqcn.unpaid += len;
 	qp->hashed_port = port_select(fn, qp->affinity, frame, len);
 	eswitch_send(fn, qp_port(qp), &qp->waiter, 0, frame, len);
 }
@@ -47,6 +51,9 @@ void qp_send(struct qp *qp, struct roce_packet *pkt)
 	pkt->dest_qp = qp->remote_qpn;
 	pkt->source_qp = qp->object.id;
 	pkt->connection = qp->connection;
-	if (address_fill_source(qp->object.fn, qp->address_index, &qp->route))
-		qp_send_via(qp, &qp->route, pkt);
+	if (!address_fill_source(qp->object.fn, qp->address_index, &qp->route))
+		return;
+	if (qp->route.network != NETWORK_V1)
+		qp->route.traffic_class = IPTOS_DSCP(qp->route.traffic_class) | IPTOS_ECN_ECT0;
+	qp_send_via(qp, &qp->route, pkt);
 }
