@@ -37,6 +37,9 @@ struct ib_counter {
  * @read: Fill @values, which are zeros, in the order of @counters. For a bond
  *	that is the sum over its members. A failure must not be logged: the core
  *	does that, once.
+ * @enable: Only for an optional group, which is off until the user switches it on.
+ *	It is not read while it is off, or during this call. The driver switches it off
+ *	itself once the device is unregistered.
  */
 struct ib_counter_group {
 	const char *name;
@@ -44,6 +47,8 @@ struct ib_counter_group {
 	u32 num_counters;
 	int (*read)(struct ib_device *ibdev, u32 port, const struct ib_counter_group *group,
 		    u64 *values);
+	int (*enable)(struct ib_device *ibdev, u32 port, const struct ib_counter_group *group,
+		      bool on);
 };
 
 /**

@@ -149,6 +149,8 @@ struct ib_device_ops {
  * @driver_group: likewise; the driver's own sysfs files, if any, whose device has
  *	this structure as its driver data
  * @dma_device: likewise, if the device does its DMA as another than its parent
+ * @net_cookie: Likewise, of the namespace that its function is in, or 0 for the first.
+ *	In exclusive mode, a device follows a function that has moved.
  * @num_representors: Likewise. So many of the last ports only show the state of
  *	other functions: they have no addresses, queues or counters.
  * @num_ports: ports are numbered from 1 to this
@@ -170,6 +172,7 @@ struct ib_device {
 	const struct uverbs_driver *uverbs;
 	const struct attribute_group *driver_group;
 	struct device *dma_device;
+	u64 net_cookie;
 	u32 num_representors;
 	u32 num_ports;
 	u32 index;

@@ -51,6 +51,7 @@ enum mlx5_min_inline {
  * @lag_hash_bypass: in such a LAG, a queue can still have a port of its own
  * @num_vectors: completion vectors; at least 1
  * @clock_page: the page of the BAR that holds the free-running clock
+ * @net_cookie: of the namespace that devlink has put the function in; 0 for the first
  */
 struct mlx5_info {
 	struct pci_dev *pdev;
@@ -77,6 +78,7 @@ struct mlx5_info {
 	bool lag_hash_bypass;
 	u32 num_vectors;
 	phys_addr_t clock_page;
+	u64 net_cookie;
 };
 
 #define mlx5_cap(info, field) mlx5_get(cmd_hca_cap, (info)->caps, field)

@@ -41,10 +41,12 @@ enum mlx5_flow_stage {
 	MLX5_FLOW_FDB_DESTINATION,
 	MLX5_FLOW_FDB_MISS,
 
-	/* The users' rules for RDMA packets, again with a stage for each priority */
+	/* RDMA packets meet a stage for each of the users' priorities, and are then counted. */
 	MLX5_FLOW_RDMA_RX,
-	MLX5_FLOW_RDMA_TX = MLX5_FLOW_RDMA_RX + MLX5_FLOW_PRIORITIES,
-	MLX5_FLOW_STAGES = MLX5_FLOW_RDMA_TX + MLX5_FLOW_PRIORITIES
+	MLX5_FLOW_RDMA_RX_COUNTERS = MLX5_FLOW_RDMA_RX + MLX5_FLOW_PRIORITIES,
+	MLX5_FLOW_RDMA_TX,
+	MLX5_FLOW_RDMA_TX_COUNTERS = MLX5_FLOW_RDMA_TX + MLX5_FLOW_PRIORITIES,
+	MLX5_FLOW_STAGES
 };
 
 static inline bool mlx5_flow_is_tx(enum mlx5_flow_stage stage)
@@ -167,6 +169,7 @@ void mlx5_flow_del(struct mlx5_core_dev *dev, struct mlx5_flow_rule *rule);
 
 /* Whether the card has the tables that @stage needs. */
 bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
+bool mlx5_flow_matches_bth_opcode(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);
 
 /* A property of the tables that @stage has, in the layout flow_table_prop_layout */
 const void *mlx5_flow_caps(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage);

@@ -137,7 +137,10 @@ static int query_driver(struct ib_counters *state, u32 port, const struct ib_cou
 	return 0;
 }
 
-/* An error is cached for the lifespan too. -EINTR says that the caller was killed. */
+/*
+ * An error is cached for the lifespan too. -EINTR says that the caller was killed,
+ * and -ENODATA that the group is off.
+ */
 static int refresh(struct ib_counters *state, u32 port, const struct ib_counter_group *group,
 		   const struct counter_set *set, struct counter_cache *cache)
 {
@@ -146,7 +149,11 @@ static int refresh(struct ib_counters *state, u32 port, const struct ib_counter_
 
 	if (mutex_lock_killable(&cache->lock))
 		return -EINTR;
-	if (cache->queried && ktime_before(ktime_get(), ktime_add_ms(cache->queried, lifespan_ms)))
+	if (group->enable && !test_bit(cache - counter_port(state, port)->caches,
+				       &counter_port(state, port)->enabled))
+		err = -ENODATA;
+	else if (cache->queried &&
+		 ktime_before(ktime_get(), ktime_add_ms(cache->queried, lifespan_ms)))
 		err = cache->err;
 	else
 		err = query_driver(state, port, group, set, cache);
@@ -216,7 +223,7 @@ int ib_counters_read(struct ib_counters *state, u32 port, u32 index, struct coun
 
 	if (!err && has_sets)
 		err = refresh_sets(state, port, group);
-	if (err == -EINTR)
+	if (err == -EINTR || err == -ENODATA)
 		return err;
 
 	guard(mutex)(&state->lock);
@@ -225,6 +232,39 @@ int ib_counters_read(struct ib_counters *state, u32 port, u32 index, struct coun
 	if (has_sets)
 		add_sets(state, port, values);
 	saturate(values, group);
+	return err;
+}
+
+static int switch_group(struct ib_counters *state, u32 port, u32 index, bool on)
+{
+	const struct ib_counter_group *group = state->ibdev->counters->groups[index];
+	struct counter_port *owner = counter_port(state, port);
+	int err;
+
+	guard(mutex)(&owner->caches[index].lock);
+	if (test_bit(index, &owner->enabled) == on)
+		return 0;
+	err = group->enable(state->ibdev, port, group, on);
+	if (err)
+		return err;
+	assign_bit(index, &owner->enabled, on);
+	owner->caches[index].queried = 0;
+	return 0;
+}
+
+/* Of the optional groups, have those in @wanted on and the rest off. A failure loses no count. */
+int ib_counters_choose(struct ib_counters *state, u32 port, unsigned long wanted)
+{
+	const struct ib_counter_ops *ops = state->ibdev->counters;
+	unsigned long before = READ_ONCE(counter_port(state, port)->enabled);
+	int err = 0;
+
+	for (u32 i = 0; !err && i < ops->num_groups; i++)
+		if (ops->groups[i]->enable && wanted & BIT(i))
+			err = switch_group(state, port, i, true);
+	for (u32 i = 0; i < ops->num_groups; i++)
+		if (ops->groups[i]->enable && !((err ? before : wanted) & BIT(i)))
+			switch_group(state, port, i, false);
 	return err;
 }
 

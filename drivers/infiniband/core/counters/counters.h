@@ -74,6 +74,7 @@ struct counter_set {
  * @auto_mask: what QPs must share to be bound to one set automatically; 0 for manual mode
  * @num_sets: how many of its sets have members
  * @refused: a mask of the groups that the card refused when it was last queried
+ * @enabled: a mask of the optional groups that are on; each bit is under its cache's lock
  * @caches: one for each group
  * @retired: the sum of the last values of the sets that are gone
  */
@@ -82,6 +83,7 @@ struct counter_port {
 	u32 auto_mask;
 	u32 num_sets;
 	u32 refused;
+	unsigned long enabled;
 	struct counter_cache *caches;
 	struct counter_values retired;
 };
@@ -117,6 +119,7 @@ void ib_counters_stop(struct ib_device *ibdev);
 void ib_counters_free(struct ib_device *ibdev);
 struct ib_counters *ib_counters_get(struct ib_device *ibdev);
 int ib_counters_read(struct ib_counters *state, u32 port, u32 group, struct counter_values *values);
+int ib_counters_choose(struct ib_counters *state, u32 port, unsigned long wanted);
 int ib_counters_read_set(struct ib_counters *state, struct counter_set *set,
 			 struct counter_values *values);
 struct counter_set *ib_counters_next_set(struct ib_counters *state, u32 port, unsigned long *id);

@@ -103,7 +103,7 @@ static u32 list_files(const struct ib_counter_ops *ops, bool standard, struct co
 		for (u32 i = 0; i < ops->groups[group]->num_counters; i++) {
 			const struct ib_counter *counter = &ops->groups[group]->counters[i];
 
-			if (counter->standard != standard)
+			if (counter->standard != standard || ops->groups[group]->enable)
 				continue;
 			if (files) {
 				files[count] = (struct counter_file){

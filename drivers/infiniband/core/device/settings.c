@@ -8,6 +8,7 @@
 #include <linux/cleanup.h>
 #include <linux/idr.h>
 #include <linux/noio.h>
+#include <linux/rtnetlink.h>
 #include <linux/slab.h>
 
 #include "counters/counters.h"
@@ -180,6 +181,21 @@ static void list_cgroups(struct ib_device *ibdev)
 	add_cgroup(ibdev, ibdev->functions[0]->bond);
 }
 
+/* A namespace that is still listed has yet to give its devices back, so this needs no reference. */
+static void follow_function(struct ib_settings *settings, u64 net_cookie)
+{
+	struct net *net;
+
+	if (settings->net_cookie == net_cookie)
+		return;
+	settings->net_cookie = net_cookie;
+	settings->net = NULL;
+	guard(rwsem_read)(&net_rwsem);
+	for_each_net(net)
+		if (net->net_cookie == net_cookie && !ib_devices_are_shared())
+			settings->net = net;
+}
+
 /* A bond that nobody has moved belongs to the tenant who has all of its members, if any. */
 static struct net *find_net(const struct ib_device *ibdev)
 {
@@ -211,6 +227,7 @@ int ib_settings_attach(struct ib_device *ibdev, const char *prefix)
 	settings->ibdev = ibdev;
 	ibdev->settings = settings;
 	ibdev->number = ibdev->functions[0]->number;
+	follow_function(settings, ibdev->net_cookie);
 	ibdev->net = find_net(ibdev);
 	strscpy(ibdev->name, settings->name);
 	strscpy(ibdev->node_desc, settings->node_desc);
@@ -264,6 +281,8 @@ int ib_settings_restore_ports(struct ib_device *ibdev)
 		if (ibdev->counters && saved->has_counters) {
 			counter_port(ibdev->counter_state, port)->lifespan_ms = saved->lifespan_ms;
 			counter_port(ibdev->counter_state, port)->auto_mask = saved->auto_mask;
+			if (ib_counters_choose(ibdev->counter_state, port, saved->enabled))
+				ib_warn(ibdev, "cannot switch the optional counters on again\n");
 		}
 	}
 	return 0;
@@ -279,6 +298,7 @@ void ib_settings_save_ports(struct ib_device *ibdev)
 			continue;
 		saved->has_counters = true;
 		saved->lifespan_ms = counter_port(ibdev->counter_state, port)->lifespan_ms;
+		saved->enabled = counter_port(ibdev->counter_state, port)->enabled;
 		saved->auto_mask = counter_port(ibdev->counter_state, port)->auto_mask;
 	}
 }

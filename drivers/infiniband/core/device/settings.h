@@ -9,15 +9,17 @@
 
 /**
  * struct ib_saved_port - a port, as it was when its device was last unregistered
- * @has_counters: @lifespan_ms and @auto_mask have been saved
+ * @has_counters: the next three have been saved
  * @lifespan_ms: of its counters
  * @auto_mask: its mode of binding QPs to counter sets
+ * @enabled: its optional groups of counters that were on
  * @gids: its GID table, of which only the rows' addresses still mean anything; or NULL
  */
 struct ib_saved_port {
 	bool has_counters;
 	u32 lifespan_ms;
 	u32 auto_mask;
+	unsigned long enabled;
 	struct ib_gid_table *gids;
 };
 
@@ -30,6 +32,7 @@ struct ib_saved_port {
  * @number: see &struct ib_device; a bond has none of its own
  * @name: empty until there has been a device, and reserved from then on
  * @net: where an operator has put the device, or NULL; no reference
+ * @net_cookie: that of the last device
  * @cgroup: what the rdma controller knows by @name, or NULL while that is empty
  * @node_desc: as it was when the last device was unregistered
  * @has_fixed_cqs: likewise, adaptive moderation was off
@@ -45,6 +48,7 @@ struct ib_settings {
 	int number;
 	char name[IB_DEVICE_NAME_MAX];
 	struct net *net;
+	u64 net_cookie;
 	struct ib_cgroup *cgroup;
 	char node_desc[IB_NODE_DESC_MAX + 1];
 	bool has_fixed_cqs;

@@ -38,20 +38,26 @@ static int put_port(struct sk_buff *msg, const struct nldev_request *req)
 		       nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port);
 }
 
-/* With @values, an entry has its value. Without, it has its number, from *@index on. */
-static int put_group(struct sk_buff *msg, const struct ib_counter_group *group, const u64 *values,
+static int put_values(struct sk_buff *msg, const struct ib_counter_group *group, const u64 *values)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < group->num_counters && !err; i++)
+		if (!group->counters[i].standard)
+			err = nldev_put_counter(msg, group->counters[i].name, values[i]);
+	return err;
+}
+
+/* The counters are numbered from *@index on. */
+static int put_names(struct sk_buff *msg, const struct ib_counter_group *group, bool enabled,
 		     u32 *index)
 {
 	int err = 0;
 
-	for (u32 i = 0; i < group->num_counters && !err; i++) {
-		if (group->counters[i].standard)
-			continue;
-		if (values)
-			err = nldev_put_counter(msg, group->counters[i].name, values[i]);
-		else
-			err = nldev_put_counter_index(msg, group->counters[i].name, (*index)++);
-	}
+	for (u32 i = 0; i < group->num_counters && !err; i++)
+		if (!group->counters[i].standard)
+			err = nldev_put_counter_index(msg, group->counters[i].name, (*index)++,
+						      group->enable ? &enabled : NULL);
 	return err;
 }
 
@@ -63,7 +69,7 @@ static bool has_only_standard(const struct ib_counter_group *group)
 	return true;
 }
 
-/* A group that the card refuses is left out. */
+/* A group that is off, or that the card refuses, is left out. */
 static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *req, bool read)
 {
 	struct ib_counters *state __free(counters_put) = get_counters(req);
@@ -84,7 +90,9 @@ static int fill_port_counters(struct sk_buff *msg, const struct nldev_request *r
 		if (has_only_standard(group) ||
 		    (read && ib_counters_read(state, req->port, i, &values)))
 			continue;
-		if (put_group(msg, group, read ? values.value : NULL, &index))
+		if (read ? put_values(msg, group, values.value) :
+			   put_names(msg, group,
+				     test_bit(i, &counter_port(state, req->port)->enabled), &index))
 			return -EMSGSIZE;
 	}
 	nla_nest_end(msg, table);
@@ -114,7 +122,7 @@ static int put_set_values(struct sk_buff *msg, struct ib_counters *state, struct
 	struct counter_values values;
 
 	if (!table || (!ib_counters_read_set(state, set, &values) &&
-		       put_group(msg, state->ibdev->counters->qp_group, values.value, NULL)))
+		       put_values(msg, state->ibdev->counters->qp_group, values.value)))
 		return -EMSGSIZE;
 	nla_nest_end(msg, table);
 	return 0;
@@ -356,16 +364,49 @@ static int set_auto_mask(const struct nldev_request *req)
 						 req->extack);
 }
 
+/* The group of the counter that put_names() gave @index, or -EINVAL */
+static int group_at(const struct ib_counter_ops *ops, u32 index)
+{
+	for (u32 group = 0; group < ops->num_groups; group++)
+		for (u32 i = 0; i < ops->groups[group]->num_counters; i++)
+			if (!ops->groups[group]->counters[i].standard && !index--)
+				return group;
+	return -EINVAL;
+}
+
+static int choose_optional(const struct nldev_request *req, const struct nlattr *list)
+{
+	struct ib_counters *state __free(counters_put) = get_counters(req);
+	const struct ib_counter_ops *ops = req->ibdev->counters;
+	unsigned long wanted = 0;
+	const struct nlattr *entry;
+	int left;
+
+	if (IS_ERR(state))
+		return PTR_ERR(state);
+	nla_for_each_nested(entry, list, left) {
+		int group = nla_len(entry) == sizeof(u32) ? group_at(ops, nla_get_u32(entry)) :
+							    -EINVAL;
+
+		if (group < 0 || !ops->groups[group]->enable ||
+		    !ib_port_has_queues(req->ibdev, req->port)) {
+			NL_SET_ERR_MSG_ATTR(req->extack, entry,
+					    "The port has no such optional counter");
+			return -EINVAL;
+		}
+		wanted |= BIT(group);
+	}
+	return ib_counters_choose(state, req->port, wanted);
+}
+
 int nldev_set_counters(struct sk_buff *msg, struct nldev_request *req)
 {
 	const struct nlattr *optional = find(req, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	const struct nlattr *mode = find(req, RDMA_NLDEV_ATTR_STAT_MODE);
 	int err = put_port(msg, req);
 
-	if (optional && nla_len(optional)) {
-		NL_SET_ERR_MSG_ATTR(req->extack, optional, "No counter is optional; all are on");
-		return -EINVAL;
-	}
+	if (!err && optional)
+		err = choose_optional(req, optional);
 	if (err || (optional && !mode))
 		return err;
 	if (!nldev_require(req, RDMA_NLDEV_ATTR_STAT_MODE) || require_about_qps(req))

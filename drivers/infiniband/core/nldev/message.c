@@ -99,11 +99,13 @@ int nldev_put_counter(struct sk_buff *msg, const char *name, u64 value)
 	return 0;
 }
 
-int nldev_put_counter_index(struct sk_buff *msg, const char *name, u32 index)
+/* @enabled is NULL unless the counter is optional. */
+int nldev_put_counter_index(struct sk_buff *msg, const char *name, u32 index, const bool *enabled)
 {
 	struct nlattr *entry = start_counter(msg, name);
 
-	if (!entry || nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, index))
+	if (!entry || nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, index) ||
+	    (enabled && nla_put_u8(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC, *enabled)))
 		return -EMSGSIZE;
 	nla_nest_end(msg, entry);
 	return 0;

@@ -49,7 +49,7 @@ const struct nlattr *nldev_require(const struct nldev_request *req, int type);
 int nldev_put_device(struct sk_buff *msg, const struct ib_device *ibdev);
 int nldev_put_netdev(struct sk_buff *msg, const struct net_device *netdev);
 int nldev_put_counter(struct sk_buff *msg, const char *name, u64 value);
-int nldev_put_counter_index(struct sk_buff *msg, const char *name, u32 index);
+int nldev_put_counter_index(struct sk_buff *msg, const char *name, u32 index, const bool *enabled);
 int nldev_add_reply(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 int nldev_add_one_part(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);
 int nldev_add_each_device(struct sk_buff *msg, struct nldev_request *req, nldev_fill_fn *fill);

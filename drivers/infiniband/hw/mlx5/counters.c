@@ -63,6 +63,18 @@ static const struct ib_counter icrc[] = {
 	{ "rx_icrc_encapsulated" },
 };
 
+#define CONGESTION(field)                                                                          \
+	{                                                                                          \
+		__stringify(field), false, 64, __mlx5_bit(query_cong_statistics_out, field##_high) \
+	}
+
+static const struct ib_counter congestion[] = {
+	CONGESTION(rp_cnp_ignored),
+	CONGESTION(rp_cnp_handled),
+	CONGESTION(np_ecn_marked_roce_packets),
+	CONGESTION(np_cnp_sent),
+};
+
 #define QUEUE(field, capability)                                                           \
 	{                                                                                  \
 		{ __stringify(field), false, 64, __mlx5_bit(query_q_counter_out, field) }, \
@@ -192,6 +204,25 @@ static int read_icrc(struct ib_device *ibdev, u32 port, const struct ib_counter_
 	return add_members(ibdev, add_icrc, values);
 }
 
+static int add_congestion(struct mlx5_core_dev *member, u64 *values)
+{
+	__be32 in[mlx5_words(query_cong_statistics_in)] = {};
+	__be32 out[mlx5_words(query_cong_statistics_out)];
+	int err = mlx5_cmd_execute_quietly(member, MLX5_CMD_OP_QUERY_CONG_STATISTICS, in,
+					   sizeof(in), out, sizeof(out));
+
+	for (size_t i = 0; !err && i < ARRAY_SIZE(congestion); i++)
+		values[i] +=
+			get_unaligned_be64((u8 *)out + congestion[i].driver_data / BITS_PER_BYTE);
+	return err;
+}
+
+static int read_congestion(struct ib_device *ibdev, u32 port, const struct ib_counter_group *group,
+			   u64 *values)
+{
+	return add_members(ibdev, add_congestion, values);
+}
+
 static int query_set(struct mlx5_ib_dev *dev, u8 set, u64 *values)
 {
 	const struct ib_counter_group *group = &dev->counters.queue_group;
@@ -235,6 +266,8 @@ static const struct ib_counter_group error_group = { "port error", errors, ARRAY
 static const struct ib_counter_group traffic_group = { "traffic", traffic, ARRAY_SIZE(traffic),
 						       read_traffic };
 static const struct ib_counter_group icrc_group = { "ICRC", icrc, ARRAY_SIZE(icrc), read_icrc };
+static const struct ib_counter_group congestion_group = { "congestion", congestion,
+							  ARRAY_SIZE(congestion), read_congestion };
 
 int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 {
@@ -255,6 +288,9 @@ int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 		counters->groups[groups++] = &traffic_group;
 	if (mlx5_ppcnt_supported(dev->core, MLX5_PPCNT_ETHERNET_EXTENDED))
 		counters->groups[groups++] = &icrc_group;
+	if (mlx5_cap(dev->info, cc_query_allowed))
+		counters->groups[groups++] = &congestion_group;
+	groups += mlx5_ib_list_optional_counters(dev, &counters->groups[groups]);
 
 	counters->ops = (struct ib_counter_ops){
 		.groups = counters->groups,
@@ -271,5 +307,6 @@ int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 
 void mlx5_ib_counters_exit(struct mlx5_ib_dev *dev)
 {
+	mlx5_ib_stop_optional_counters(dev);
 	mlx5_q_counters_free(dev->core, dev->q_counters);
 }

@@ -44,6 +44,7 @@ enum mlx5_flow_stage mlx5_ib_flow_stage(u32 priority, const void *mask, const vo
 /* flow_counters.c */
 extern const struct ib_object_ops mlx5_ib_flow_counters_ops;
 int mlx5_ib_create_flow_counters(struct ib_flow_counters *base);
+int mlx5_ib_query_flow_counter(struct mlx5_ib_dev *dev, u32 number, u64 *packets, u64 *bytes);
 int mlx5_ib_read_flow_counters(struct ib_flow_counters *base, u64 *values, u32 count);
 int mlx5_ib_use_flow_counters(struct ib_flow_counters *base, const struct uverbs_udata *udata,
 			      struct mlx5_flow_action *action);

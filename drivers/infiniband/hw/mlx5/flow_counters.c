@@ -41,29 +41,41 @@ int mlx5_ib_use_flow_counters(struct ib_flow_counters *base, const struct uverbs
 	return 0;
 }
 
-int mlx5_ib_read_flow_counters(struct ib_flow_counters *base, u64 *values, u32 count)
+int mlx5_ib_query_flow_counter(struct mlx5_ib_dev *dev, u32 number, u64 *packets, u64 *bytes)
 {
-	struct mlx5_ib_flow_counters *counters = to_mlx5_counters(base);
 	__be32 out[mlx5_words(query_flow_counter_out) + mlx5_words(traffic_counter)];
 	const void *traffic = mlx5_addr(query_flow_counter_out, out, flow_statistics);
 	__be32 in[mlx5_words(query_flow_counter_in)] = {};
+	int err;
+
+	mlx5_set(query_flow_counter_in, in, flow_counter_id, number);
+	err = mlx5_cmd_execute(dev->core, MLX5_CMD_OP_QUERY_FLOW_COUNTER, in, sizeof(in), out,
+			       sizeof(out));
+	if (err)
+		return err;
+	*packets = mlx5_get64(traffic_counter, traffic, packets);
+	*bytes = mlx5_get64(traffic_counter, traffic, octets);
+	return 0;
+}
+
+int mlx5_ib_read_flow_counters(struct ib_flow_counters *base, u64 *values, u32 count)
+{
+	struct mlx5_ib_flow_counters *counters = to_mlx5_counters(base);
 	struct mlx5_ib_counter_places places;
+	u64 packets, bytes;
 	int err;
 
 	scoped_guard(spinlock, &counters->lock)
 		places = counters->places;
 	if (!places.count)
 		return ib_refuse(base->object.ibdev, -EINVAL, "no flow has had the counters yet");
-	mlx5_set(query_flow_counter_in, in, flow_counter_id, counters->fw.number);
-	err = mlx5_cmd_execute(mlx5_ib_dev_of(&base->object)->core, MLX5_CMD_OP_QUERY_FLOW_COUNTER,
-			       in, sizeof(in), out, sizeof(out));
+	err = mlx5_ib_query_flow_counter(mlx5_ib_dev_of(&base->object), counters->fw.number,
+					 &packets, &bytes);
 
 	for (u32 i = 0; i < places.count && !err; i++) {
 		if (places.at[i].index >= count)
 			return ib_refuse(base->object.ibdev, -EINVAL, "a value has no room");
-		values[places.at[i].index] += places.at[i].is_bytes ?
-						      mlx5_get64(traffic_counter, traffic, octets) :
-						      mlx5_get64(traffic_counter, traffic, packets);
+		values[places.at[i].index] += places.at[i].is_bytes ? bytes : packets;
 	}
 	return err;
 }

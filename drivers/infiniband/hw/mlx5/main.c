@@ -96,6 +96,7 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	mlx5_ib_describe(dev);
 	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
 	ibdev->dma_device = &rdma->info->pdev->dev;
+	ibdev->net_cookie = rdma->info->net_cookie;
 	ibdev->num_representors = rdma->num_ports - 1;
 	ibdev->ops = &mlx5_ib_ops;
 	ibdev->verbs = &mlx5_ib_verbs;

@@ -173,19 +173,44 @@ static bool concerns(const struct mlx5_core_dev *dev, const struct net_device *n
 	       netdev == netdev_master_upper_dev_get(dev->netdev);
 }
 
-static int netdev_event(struct notifier_block *nb, unsigned long event, void *info)
+static bool must_sync(const struct mlx5_core_dev *dev, unsigned long event, void *info)
 {
-	const struct mlx5_core_dev *dev = container_of(nb, struct mlx5_card_member, netdev_nb)->dev;
 	const struct netdev_notifier_changeupper_info *upper = info;
 
 	/* During a reload there is no netdev. */
 	if (!dev || !dev->netdev)
-		return NOTIFY_DONE;
+		return false;
 	/* Another card's netdev that joins or leaves our bond changes it too. */
-	if (concerns(dev, netdev_notifier_info_to_dev(info)) ||
-	    (event == NETDEV_CHANGEUPPER && concerns(dev, upper->upper_dev)))
-		mlx5_card_schedule(dev->card);
+	return concerns(dev, netdev_notifier_info_to_dev(info)) ||
+	       (event == NETDEV_CHANGEUPPER && concerns(dev, upper->upper_dev));
+}
+
+static int netdev_event(struct notifier_block *nb, unsigned long event, void *info)
+{
+	struct mlx5_card *card;
+
+	guard(mutex)(&cards_lock);
+	list_for_each_entry(card, &cards, link)
+		for (u32 i = 0; i < card->num_ports; i++)
+			if (must_sync(card->members[i].dev, event, info))
+				mlx5_card_schedule(card);
 	return NOTIFY_DONE;
+}
+
+/*
+ * All cards share this. Adding or removing a notifier waits for namespaces that are ending, and
+ * one of those may be waiting for a function's devlink lock, to send it home.
+ */
+static struct notifier_block netdev_nb = { .notifier_call = netdev_event };
+
+int mlx5_cards_watch_netdevs(void)
+{
+	return register_netdevice_notifier(&netdev_nb);
+}
+
+void mlx5_cards_unwatch_netdevs(void)
+{
+	unregister_netdevice_notifier(&netdev_nb);
 }
 
 /* Between these two, change an e-switch. The second acts on the change before it returns. */
@@ -221,7 +246,7 @@ static struct mlx5_card *claim_place(const struct mlx5_core_dev *dev)
 	u64 guid = can_aggregate(dev) ? dev->info.sys_image_guid : 0;
 	struct mlx5_card *card;
 
-	guard(mutex)(&cards_lock);
+	guard(mutex_noio)(&cards_lock);
 	list_for_each_entry(card, &cards, link)
 		if (guid && card->guid == guid && card->num_ports == count_lag_ports(dev) &&
 		    !__test_and_set_bit(dev->member, &card->claimed))
@@ -256,26 +281,17 @@ static void release_place(struct mlx5_card *card, const struct mlx5_core_dev *de
 
 int mlx5_card_join(struct mlx5_core_dev *dev)
 {
-	struct mlx5_card_member *member;
 	struct mlx5_card *card;
-	int err;
 
 	dev->member = mlx5_pf_index(dev) % count_lag_ports(dev);
 	card = claim_place(dev);
 	if (!card)
 		return -ENOMEM;
-	member = &card->members[dev->member];
-	member->netdev_nb.notifier_call = netdev_event;
-	err = register_netdevice_notifier(&member->netdev_nb);
-	if (err) {
-		release_place(card, dev);
-		return err;
-	}
 
 	guard(mutex)(&card->lock);
 	rtnl_lock();
 	dev->card = card;
-	member->dev = dev;
+	card->members[dev->member].dev = dev;
 	rtnl_unlock();
 	return 0;
 }
@@ -324,14 +340,12 @@ void mlx5_card_await_partner(struct mlx5_core_dev *dev)
 void mlx5_card_leave(struct mlx5_core_dev *dev)
 {
 	struct mlx5_card *card = dev->card;
-	struct mlx5_card_member *member = &card->members[dev->member];
 
 	scoped_guard(mutex, &card->lock) {
 		rtnl_lock();
 		dev->card = NULL;
-		member->dev = NULL;
+		card->members[dev->member].dev = NULL;
 		rtnl_unlock();
 	}
-	unregister_netdevice_notifier(&member->netdev_nb);
 	release_place(card, dev);
 }

@@ -13,7 +13,6 @@
 
 struct mlx5_card_member {
 	struct mlx5_core_dev *dev; /* written under both mlx5_card.lock and RTNL */
-	struct notifier_block netdev_nb;
 	bool present; /* its function runs, and is not about to stop */
 };
 
@@ -66,6 +65,8 @@ static inline void mlx5_card_schedule_fdb(struct mlx5_card *card)
 	queue_work(mlx5_sync_wq, &card->fdb_work);
 }
 
+int mlx5_cards_watch_netdevs(void);
+void mlx5_cards_unwatch_netdevs(void);
 int mlx5_card_join(struct mlx5_core_dev *dev);
 void mlx5_card_leave(struct mlx5_core_dev *dev);
 int mlx5_card_function_up(struct mlx5_core_dev *dev);

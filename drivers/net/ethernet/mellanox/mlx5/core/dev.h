@@ -11,6 +11,8 @@
 #include <linux/xarray.h>
 #include <net/devlink.h>
 
+#include "congestion.h"
+#include "en/reporter.h"
 #include "fw/cmd/cmd.h"
 #include "fw/delay_drop.h"
 #include "fw/events.h"
@@ -20,6 +22,7 @@
 #include "fw/pages.h"
 #include "fw/sync_reset.h"
 #include "fw/vector.h"
+#include "params.h"
 #include "port.h"
 #include "qos.h"
 #include "reporter.h"
@@ -47,8 +50,8 @@ struct mlx5_core_dev {
 	unsigned long started; /* a bit for each stage in load.c */
 	struct mutex fence_lock; /* an SF's comes before its PF's */
 	bool offers_roce; /* firmware does, whatever the devlink parameter says */
-	bool roce_disabled; /* by that parameter, as of the last reload */
 	bool fenced; /* see mlx5_fence() */
+	struct mlx5_params params;
 	struct mlx5_cmd cmd;
 	struct mlx5_pages pages;
 	struct xarray function_pages; /* a PF's struct mlx5_pages for each VF and SF, by number */
@@ -59,9 +62,11 @@ struct mlx5_core_dev {
 	struct mlx5_vectors vectors;
 	struct mlx5_health health;
 	struct mlx5_reporter reporter;
+	struct mlx5e_reporters queue_reporters;
 	struct mlx5_sync_reset sync_reset;
 	struct mlx5_port port;
 	struct mlx5_qos qos;
+	struct mlx5_congestion congestion;
 	struct mlx5_l2_table l2_table;
 	struct mlx5_delay_drop delay_drop;
 	struct mlx5_steering *steering;

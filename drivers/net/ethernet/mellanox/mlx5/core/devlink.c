@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each function's devlink instance, with the port of its own netdev. */
-#include <compat/devlink.h>
+#include <net/devlink.h>
 
 #include "devlink.h"
 #include "eswitch/eswitch.h"
-#include "lag/lag.h"
-
-#define PARAM_MULTIPORT (DEVLINK_PARAM_GENERIC_ID_MAX + 1)
-#define PARAM_ROCE DEVLINK_PARAM_GENERIC_ID_ENABLE_ROCE
 
 static int reload_down(struct devlink *devlink, bool netns_change,
 		       enum devlink_reload_action action, enum devlink_reload_limit limit,
 		       struct netlink_ext_ack *extack)
 {
-	if (netns_change) {
-		NL_SET_ERR_MSG_MOD(extack, "A reload cannot move the function to a namespace");
-		return -EOPNOTSUPP;
-	}
 	return mlx5_reload_down(devlink_priv(devlink), extack);
 }
 
@@ -25,10 +17,10 @@ static int reload_up(struct devlink *devlink, enum devlink_reload_action action,
 		     struct netlink_ext_ack *extack)
 {
 	struct mlx5_core_dev *dev = devlink_priv(devlink);
-	union devlink_param_value roce;
+	struct net *net = devlink_net(devlink);
 
-	if (!devl_param_driverinit_value_get(devlink, PARAM_ROCE, &roce))
-		dev->roce_disabled = !roce.vbool;
+	dev->info.net_cookie = net_eq(net, &init_net) ? 0 : net->net_cookie;
+	mlx5_params_apply(dev);
 	mlx5_reload_up(dev);
 	*performed = BIT(action);
 	return 0;
@@ -64,40 +56,6 @@ const struct devlink_ops mlx5_devlink_ops = {
 	.port_new = mlx5_sf_add,
 };
 
-static int COMPAT_PARAM_GET(get_multiport, struct devlink *devlink, u32 id,
-			    struct devlink_param_gset_ctx *ctx)
-{
-	ctx->val.vbool = mlx5_lag_wants_multiport(devlink_priv(devlink));
-	return 0;
-}
-
-static int set_multiport(struct devlink *devlink, u32 id, struct devlink_param_gset_ctx *ctx,
-			 struct netlink_ext_ack *extack)
-{
-	return mlx5_lag_set_multiport(devlink_priv(devlink), ctx->val.vbool, extack);
-}
-
-static const struct devlink_param eswitch_params[] = {
-	DEVLINK_PARAM_DRIVER(PARAM_MULTIPORT, "esw_multiport", DEVLINK_PARAM_TYPE_BOOL,
-			     BIT(DEVLINK_PARAM_CMODE_RUNTIME), get_multiport, set_multiport, NULL),
-};
-
-static int validate_roce(struct devlink *devlink, u32 id, COMPAT_PARAM_VALUE(value),
-			 struct netlink_ext_ack *extack)
-{
-	const struct mlx5_core_dev *dev = devlink_priv(devlink);
-
-	if (!compat_param_value(value).vbool || dev->offers_roce)
-		return 0;
-	NL_SET_ERR_MSG_MOD(extack, "Firmware does not offer RoCE to this function");
-	return -EOPNOTSUPP;
-}
-
-static const struct devlink_param params[] = {
-	DEVLINK_PARAM_GENERIC(ENABLE_ROCE, BIT(DEVLINK_PARAM_CMODE_DRIVERINIT), NULL, NULL,
-			      validate_roce),
-};
-
 /* All the ports of a card are on one switch. */
 void mlx5_devlink_set_switch_id(const struct mlx5_core_dev *dev, struct devlink_port_attrs *attrs)
 {
@@ -128,35 +86,13 @@ void mlx5_devlink_port_del(struct mlx5_core_dev *dev)
 	memset(&dev->devlink_port, 0, sizeof(dev->devlink_port));
 }
 
-static void unregister_params(struct mlx5_core_dev *dev, bool of_eswitch)
-{
-	struct devlink *devlink = priv_to_devlink(dev);
-
-	if (of_eswitch)
-		devl_params_unregister(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
-	devl_params_unregister(devlink, params, ARRAY_SIZE(params));
-}
-
 int mlx5_devlink_register(struct mlx5_core_dev *dev)
 {
-	union devlink_param_value roce = { .vbool = dev->offers_roce };
-	struct devlink *devlink = priv_to_devlink(dev);
-	int err = devl_params_register(devlink, params, ARRAY_SIZE(params));
-
-	if (err)
-		return err;
-	compat_param_driverinit_set(devlink, PARAM_ROCE, roce);
-	if (dev->eswitch)
-		err = devl_params_register(devlink, eswitch_params, ARRAY_SIZE(eswitch_params));
-	if (err)
-		unregister_params(dev, false);
-	else
-		devl_register(devlink);
-	return err;
+	devl_register(priv_to_devlink(dev));
+	return 0;
 }
 
 void mlx5_devlink_unregister(struct mlx5_core_dev *dev)
 {
 	devl_unregister(priv_to_devlink(dev));
-	unregister_params(dev, dev->eswitch);
 }

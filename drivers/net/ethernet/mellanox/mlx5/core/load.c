@@ -77,6 +77,8 @@ static const struct mlx5_stage {
 	{ "set up pause and priorities", mlx5_qos_start },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
 	{ "add a debugfs directory", add_debugfs, remove_debugfs, UNTIL_REMOVAL },
+	{ "restore ECN's settings", mlx5_congestion_start, mlx5_congestion_stop },
+	{ "show ECN's settings", mlx5_congestion_show, NULL, UNTIL_REMOVAL },
 	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, UNTIL_REMOVAL },
 	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, UNTIL_REMOVAL },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
@@ -94,6 +96,8 @@ static const struct mlx5_stage {
 	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, UNTIL_REMOVAL },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
 	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, UNTIL_REMOVAL },
+	{ "add the queues' reporters", mlx5e_reporters_add, mlx5e_reporters_del, UNTIL_REMOVAL },
+	{ "add the parameters", mlx5_params_add, mlx5_params_del, UNTIL_REMOVAL },
 	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, UNTIL_REMOVAL },
 };
 
@@ -165,11 +169,14 @@ struct mlx5_core_dev *mlx5_dev_alloc(struct device *device, struct pci_dev *pdev
 	dev->device = device;
 	dev->info.pdev = pdev;
 	dev->kind = kind;
+	mlx5_params_init(dev);
 	mlx5_fence_init(dev);
 	mlx5_cmd_init(dev);
 	mlx5_port_init(dev);
 	mlx5_l2_table_init(dev);
+	mlx5_congestion_init(dev);
 	mlx5_reporter_init(dev);
+	mlx5e_reporters_init(dev);
 	mlx5_sync_reset_init(dev);
 	return dev;
 }
@@ -188,6 +195,7 @@ int mlx5_dev_start(struct mlx5_core_dev *dev)
 	}
 	dev_set_drvdata(dev->device, dev);
 	mlx5_reporter_enable(dev);
+	mlx5e_reporters_enable(dev);
 	mlx5_sync_reset_enable(dev);
 	return 0;
 }
@@ -195,6 +203,7 @@ int mlx5_dev_start(struct mlx5_core_dev *dev)
 void mlx5_dev_stop(struct mlx5_core_dev *dev)
 {
 	mlx5_sync_reset_disable(dev);
+	mlx5e_reporters_disable(dev);
 	mlx5_reporter_disable(dev);
 	devl_lock(priv_to_devlink(dev));
 	stop_stages(dev, 0);

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/stages.h>
 
+#include "card.h"
 #include "eswitch/eswitch.h"
 #include "load.h"
 #include "pci.h"
@@ -179,6 +180,7 @@ static const struct {
 } stages[] = {
 	{ mlx5_workqueues_create, mlx5_workqueues_destroy },
 	{ create_debugfs, remove_debugfs },
+	{ mlx5_cards_watch_netdevs, mlx5_cards_unwatch_netdevs },
 	{ register_sf_driver, unregister_sf_driver },
 	{ register_pci_driver, unregister_pci_driver },
 };

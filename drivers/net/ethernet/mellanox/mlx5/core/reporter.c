@@ -229,10 +229,12 @@ void mlx5_pause(struct mlx5_core_dev *dev, const char *why)
 /* devlink holds its lock from here until mlx5_reload_up() returns. */
 int mlx5_reload_down(struct mlx5_core_dev *dev, struct netlink_ext_ack *extack)
 {
-	if (dev->reporter.paused) {
+	/* A function must leave a namespace that is ending, even so. */
+	if (dev->reporter.paused && check_net(devlink_net(priv_to_devlink(dev)))) {
 		NL_SET_ERR_MSG_MOD(extack, "The function or its PF is being reset already");
 		return -EBUSY;
 	}
+	dev->reporter.stays_paused = dev->reporter.paused;
 	guard(noio)();
 	mlx5_eswitch_leave_switchdev(dev);
 	pause(dev, "devlink reloads the driver");
@@ -243,6 +245,8 @@ int mlx5_reload_down(struct mlx5_core_dev *dev, struct netlink_ext_ack *extack)
 /* If the function does not come up, it is tried again as after any reset. */
 void mlx5_reload_up(struct mlx5_core_dev *dev)
 {
+	if (dev->reporter.stays_paused)
+		return;
 	guard(noio)();
 	dev->reporter.paused = false;
 	dev->reporter.retry_delay = 0;

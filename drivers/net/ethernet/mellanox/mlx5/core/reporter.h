@@ -24,6 +24,7 @@ struct mlx5_reporter {
 	/* Under the devlink lock */
 	bool reported; /* devlink knows of a fault, from which the function is not back */
 	bool paused; /* it is stopped on purpose, and must stay so */
+	bool stays_paused; /* it was so before the reload that is under way */
 	bool needs_restart; /* it was paused, and is not back */
 	unsigned long retry_delay; /* 0 unless a recovery has failed */
 };

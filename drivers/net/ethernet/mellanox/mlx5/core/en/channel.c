@@ -316,14 +316,14 @@ void mlx5e_recover(struct mlx5e_priv *priv)
 }
 
 /* All that was posted behind a failed WQE fails too, so only the first failure is logged. */
-void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
+void mlx5e_channel_failed(struct mlx5e_channel *channel, enum mlx5e_direction direction,
 			  const struct mlx5_cqe *cqe)
 {
 	if (channel->failed)
 		return;
 	channel->failed = true;
 	netdev_err(channel->napi.dev, "%s queue %u failed: opcode %#x, syndrome %#x, index %u\n",
-		   queue, channel->index, mlx5_cqe_opcode(cqe), cqe->syndrome,
-		   be16_to_cpu(cqe->wqe_index));
-	mlx5e_recover(channel->priv);
+		   direction == MLX5E_TX ? "send" : "receive", channel->index, mlx5_cqe_opcode(cqe),
+		   cqe->syndrome, be16_to_cpu(cqe->wqe_index));
+	mlx5e_report(channel->priv, direction, "a WQE has failed");
 }

@@ -115,13 +115,17 @@ void mlx5e_channels_stop(struct mlx5e_priv *priv);
 int mlx5e_reconfigure(struct mlx5e_priv *priv, const struct mlx5e_params *params);
 void mlx5e_recovery_init(struct mlx5e_priv *priv);
 void mlx5e_recover(struct mlx5e_priv *priv);
-void mlx5e_channel_failed(struct mlx5e_channel *channel, const char *queue,
+void mlx5e_channel_failed(struct mlx5e_channel *channel, enum mlx5e_direction direction,
 			  const struct mlx5_cqe *cqe);
+
+/* reporter.c */
+void mlx5e_report(struct mlx5e_priv *priv, enum mlx5e_direction direction, const char *fault);
 
 /* rss.c */
 void mlx5e_rss_init(struct mlx5e_priv *priv);
 int mlx5e_rss_open(struct mlx5e_priv *priv);
 void mlx5e_rss_close(struct mlx5e_priv *priv);
+int mlx5e_refresh_tir(struct mlx5e_priv *priv, u32 tir);
 int mlx5e_rss_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *channels);
 u64 mlx5e_rss_get_fields(const struct mlx5e_priv *priv, u32 flow_type);
 int mlx5e_rss_set_fields(struct mlx5e_priv *priv, u32 flow_type, u64 bits);

@@ -219,7 +219,7 @@ static int mlx5e_set_features(struct net_device *netdev, netdev_features_t featu
 /* A lost interrupt is not the cause: the health check makes up for one within a second. */
 static void mlx5e_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
-	mlx5e_recover(netdev_priv(netdev));
+	mlx5e_report(netdev_priv(netdev), MLX5E_TX, "a queue has timed out");
 }
 
 static int mlx5e_set_vf_mac(struct net_device *netdev, int vf, u8 *mac)
@@ -347,6 +347,7 @@ static struct mlx5e_priv *priv_alloc(struct mlx5_core_dev *dev, u16 vport,
 	if (!netdev)
 		return NULL;
 	SET_NETDEV_DEV(netdev, dev->device);
+	dev_net_set(netdev, devlink_net(priv_to_devlink(dev)));
 	SET_NETDEV_DEVLINK_PORT(netdev, port);
 	netdev->netdev_ops = vport ? &representor_ops : &mlx5e_netdev_ops;
 	netdev->ethtool_ops = vport ? &mlx5e_representor_ethtool_ops : &mlx5e_ethtool_ops;

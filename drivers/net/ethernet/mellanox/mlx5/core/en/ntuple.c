@@ -205,10 +205,12 @@ int mlx5e_ntuple_redirect(struct mlx5e_priv *priv, const struct mlx5e_channels *
 	unsigned long location;
 	int err = 0;
 
-	xa_for_each(&priv->ntuples, location, ntuple)
-		if (ntuple->rule && !drops(ntuple))
-			err = mlx5_rqt_modify(priv->dev, ntuple->rqt, rq_of(ntuple, channels), 1) ?:
-				      err;
+	xa_for_each(&priv->ntuples, location, ntuple) {
+		if (!ntuple->rule || drops(ntuple))
+			continue;
+		err = mlx5e_refresh_tir(priv, ntuple->tir) ?: err;
+		err = mlx5_rqt_modify(priv->dev, ntuple->rqt, rq_of(ntuple, channels), 1) ?: err;
+	}
 	return err;
 }
 

@@ -79,14 +79,19 @@ static int send_table(struct mlx5e_priv *priv, const struct mlx5e_channels *chan
 }
 
 /* Without this, the netdev would hear the multicast that its new channels send. */
+int mlx5e_refresh_tir(struct mlx5e_priv *priv, u32 tir)
+{
+	if (!mlx5_eth_cap(&priv->dev->info, self_lb_en_modifiable))
+		return 0;
+	return mlx5_tir_set_self_loopback(priv->dev, MLX5_UID_KERNEL, tir, 0);
+}
+
 static int refresh_tirs(struct mlx5e_priv *priv)
 {
 	int err = 0;
 
-	if (!mlx5_eth_cap(&priv->dev->info, self_lb_en_modifiable))
-		return 0;
 	for (u32 i = first_protocol(priv); !err && i < MLX5E_PROTOCOLS; i++)
-		err = mlx5_tir_set_self_loopback(priv->dev, MLX5_UID_KERNEL, priv->rss.tirs[i], 0);
+		err = mlx5e_refresh_tir(priv, priv->rss.tirs[i]);
 	return err;
 }
 

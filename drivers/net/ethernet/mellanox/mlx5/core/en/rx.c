@@ -187,7 +187,7 @@ static void receive_error(struct mlx5e_channel *channel, const struct mlx5_cqe *
 	u64_stats_inc(&channel->rq.stats[MLX5E_RX_ERRORS]);
 	if (mlx5_cqe_opcode(cqe) != MLX5_CQE_RECV && cqe->syndrome == MLX5_SYNDROME_LOCAL_LENGTH)
 		return;
-	mlx5e_channel_failed(channel, "receive", cqe);
+	mlx5e_channel_failed(channel, MLX5E_RX, cqe);
 }
 
 /* Returns how many frames it took. */
@@ -200,7 +200,7 @@ int mlx5e_rq_poll(struct mlx5e_channel *channel, int budget)
 	for (done = 0; done < budget && (cqe = mlx5_cq_next(&rq->cq.hw)); done++) {
 		/* Entries complete in order, so the card's index is only checked. */
 		if (rq->completed == rq->posted || be16_to_cpu(cqe->wqe_index) != rq->completed) {
-			mlx5e_channel_failed(channel, "receive", cqe);
+			mlx5e_channel_failed(channel, MLX5E_RX, cqe);
 			continue;
 		}
 		if (mlx5_cqe_opcode(cqe) == MLX5_CQE_RECV)

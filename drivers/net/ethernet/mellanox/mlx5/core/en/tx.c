@@ -324,7 +324,7 @@ bool mlx5e_sq_poll(struct mlx5e_channel *channel, int budget)
 		    mlx5_cqe_opcode(cqe) == MLX5_CQE_REQUESTER)
 			continue;
 		u64_stats_inc(&sq->stats[MLX5E_TX_ERRORS]);
-		mlx5e_channel_failed(channel, "send", cqe);
+		mlx5e_channel_failed(channel, MLX5E_TX, cqe);
 	}
 	if (!done)
 		return false;

@@ -38,16 +38,10 @@ enum {
 	 BIT_ULL(MLX5_QUEUE_ACCESS_ERROR) | BIT_ULL(MLX5_QUEUE_LAST_WQE) | SRQ_EVENTS |           \
 	 BIT_ULL(MLX5_QUEUE_PORT_CHANGE))
 
-/* A lost link can fail thousands of queue pairs at once. */
-#define ASYNC_LOG_ENTRIES 12
-
-static const struct {
-	u64 events;
-	u32 log_entries;
-} control_eqs[MLX5_NUM_EQS] = {
-	[MLX5_EQ_COMMANDS] = { BIT_ULL(EVENT_COMMAND), MLX5_EQ_LOG_MIN },
-	[MLX5_EQ_PAGES] = { BIT_ULL(EVENT_PAGE_REQUEST), MLX5_EQ_LOG_MIN },
-	[MLX5_EQ_ASYNC] = { QUEUE_EVENTS, ASYNC_LOG_ENTRIES },
+static const u64 control_events[MLX5_NUM_EQS] = {
+	[MLX5_EQ_COMMANDS] = BIT_ULL(EVENT_COMMAND),
+	[MLX5_EQ_PAGES] = BIT_ULL(EVENT_PAGE_REQUEST),
+	[MLX5_EQ_ASYNC] = QUEUE_EVENTS,
 };
 
 /* Returns false unless @eqe is about a kind of queue that we know. */
@@ -144,7 +138,8 @@ void mlx5_events_poll_commands(struct mlx5_core_dev *dev)
 
 void mlx5_queue_events_flush(struct mlx5_core_dev *dev)
 {
-	unsigned int rounds = BIT(ASYNC_LOG_ENTRIES) / MLX5_EQ_BUDGET;
+	unsigned int rounds = DIV_ROUND_UP(mlx5_eq_entries(&dev->events.queues[MLX5_EQ_ASYNC]),
+					   MLX5_EQ_BUDGET);
 
 	/* One pass over the whole EQ is enough: any further event came after this call. */
 	while (poll_once(dev) && --rounds)
@@ -196,7 +191,9 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 		return err;
 
 	for (unsigned int i = 0; i < MLX5_NUM_EQS; i++) {
-		u64 wanted = control_eqs[i].events;
+		u64 wanted = control_events[i];
+		u32 log_entries = i == MLX5_EQ_ASYNC ? order_base_2(dev->params.event_eq_size) :
+						       MLX5_EQ_LOG_MIN;
 
 		if (i == MLX5_EQ_ASYNC && mlx5_cap(&dev->info, general_notification_event))
 			wanted |= BIT_ULL(EVENT_GENERAL);
@@ -206,7 +203,7 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 			wanted |= DCT_EVENTS;
 		if (i == MLX5_EQ_ASYNC && dev->eswitch)
 			wanted |= BIT_ULL(EVENT_VPORT_CHANGE);
-		err = mlx5_eq_create(dev, &events->queues[i], control_eqs[i].log_entries,
+		err = mlx5_eq_create(dev, &events->queues[i], log_entries,
 				     dev->vectors.control_msix, wanted);
 		if (err) {
 			mlx5_events_exit(dev);

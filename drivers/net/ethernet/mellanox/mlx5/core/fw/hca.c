@@ -322,7 +322,7 @@ static void settle_roce(struct mlx5_core_dev *dev)
 	struct mlx5_info *info = &dev->info;
 
 	dev->offers_roce = mlx5_cap(info, roce);
-	if (dev->offers_roce && !dev->roce_disabled)
+	if (dev->offers_roce && dev->params.roce)
 		return;
 	mlx5_set(cmd_hca_cap, info->caps, roce, 0);
 	memset(info->roce_caps, 0, sizeof(info->roce_caps));

@@ -20,6 +20,7 @@ enum {
 };
 
 #define ANSWER_AGREED 1
+#define ANSWER_DECLINED 2
 
 /* In MLX5_REG_INITIALIZING */
 #define RESET_STATE GENMASK(15, 12)
@@ -34,14 +35,15 @@ enum {
 #define STATE_POLL_US (20 * USEC_PER_MSEC)
 #define STATE_TIMEOUT_US (60 * USEC_PER_SEC)
 
-static void agree(struct mlx5_core_dev *dev)
+static void answer(struct mlx5_core_dev *dev)
 {
 	__be32 mfrl[mlx5_words(mfrl_reg)] = {};
 
 	mlx5_set(mfrl_reg, mfrl, reset_level, MLX5_MFRL_REG_RESET_LEVEL3);
-	mlx5_set(mfrl_reg, mfrl, pci_sync_for_fw_update_resp, ANSWER_AGREED);
 	/* A recovery must not take the command queue away meanwhile. */
 	devl_lock(priv_to_devlink(dev));
+	mlx5_set(mfrl_reg, mfrl, pci_sync_for_fw_update_resp,
+		 dev->params.remote_reset ? ANSWER_AGREED : ANSWER_DECLINED);
 	mlx5_reg_write(dev, MLX5_ACCESS_MFRL, mfrl, sizeof(mfrl));
 	devl_unlock(priv_to_devlink(dev));
 }
@@ -93,7 +95,7 @@ static void take_steps(struct work_struct *work)
 
 	guard(noio)();
 	if (steps & BIT(STEP_REQUEST))
-		agree(dev);
+		answer(dev);
 	if (steps & BIT(STEP_UNLOAD))
 		unload_and_await_reset(dev);
 }

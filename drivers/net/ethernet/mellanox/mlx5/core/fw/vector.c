@@ -14,7 +14,6 @@
 #include "fw/eq.h"
 #include "fw/vector.h"
 
-#define FIRST_LOG_ENTRIES 10U
 #define LAST_LOG_ENTRIES 16U
 
 /* A CQ can be armed again before we have reported that we took its last event. */
@@ -93,7 +92,8 @@ static int request_interrupt(struct mlx5_vector *vector)
 
 static int add_eq(struct mlx5_vector *vector)
 {
-	u32 log_entries = FIRST_LOG_ENTRIES + list_count_nodes(&vector->eqs);
+	u32 first_size = max_t(u32, vector->dev->params.io_eq_size, 2 * SPARE_ENTRIES);
+	u32 log_entries = order_base_2(first_size) + list_count_nodes(&vector->eqs);
 	struct completion_eq *queue;
 	int err = vector->has_irq ? 0 : request_interrupt(vector);
 

@@ -23,6 +23,8 @@ static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *const *m
 				       dev->kind != MLX5_PF &&
 					       mlx5_cap(&dev->info, lag_tx_port_affinity);
 
+	if (!dev->params.rdma)
+		return 0;
 	/* Without RoCE the device still has raw Ethernet queues, which DPDK uses. */
 	if (!mlx5_cap(&dev->info, roce) && !mlx5_cap(&dev->info, eth_net_offloads))
 		return 0;

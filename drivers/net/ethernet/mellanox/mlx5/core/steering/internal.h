@@ -46,6 +46,7 @@ struct mlx5_flow_group {
 
 struct mlx5_steering {
 	__be32 caps[MLX5_FLOW_CHAINS][mlx5_words(flow_table_prop_layout)];
+	bool matches_bth_opcode[2]; /* in packets that are received, and that are sent */
 
 	struct mutex chain_lock; /* protects the next two, and each table's miss */
 	/* Frames should meet these stages' tables, which have users or are about to. */

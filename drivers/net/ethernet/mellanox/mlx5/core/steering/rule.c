@@ -332,7 +332,8 @@ struct mlx5_flow_rule *mlx5_flow_add_param(struct mlx5_core_dev *dev, enum mlx5_
 		return ERR_PTR(-EINVAL);
 
 	rule->has_destination = action->deliver &&
-				(action->table.is_set || !mlx5_flow_is_tx(stage));
+				(action->table.is_set ||
+				 !(mlx5_flow_is_tx(stage) || stage == MLX5_FLOW_RDMA_RX_COUNTERS));
 	if (stage >= MLX5_FLOW_FDB_SEND_TO_VPORT && stage <= MLX5_FLOW_FDB_MISS)
 		encode_vport(dev, rule->destination, &action->vport);
 	else if (action->table.is_set)

@@ -67,7 +67,10 @@ static u32 log_size_of(const struct mlx5_core_dev *dev, enum mlx5_flow_stage sta
 		[MLX5_FLOW_LEFTOVERS] = 6,
 		[MLX5_FLOW_USER_TX... MLX5_FLOW_USER_TX_LAST] = 16,
 		[MLX5_FLOW_FDB_SEND_TO_VPORT... MLX5_FLOW_FDB_MISS] = 15,
-		[MLX5_FLOW_RDMA_RX... MLX5_FLOW_STAGES - 1] = 16,
+		[MLX5_FLOW_RDMA_RX... MLX5_FLOW_RDMA_RX_COUNTERS - 1] = 16,
+		[MLX5_FLOW_RDMA_RX_COUNTERS] = 6,
+		[MLX5_FLOW_RDMA_TX... MLX5_FLOW_RDMA_TX_COUNTERS - 1] = 16,
+		[MLX5_FLOW_RDMA_TX_COUNTERS] = 6,
 	};
 
 	return min_t(u32, log_sizes[stage], mlx5_flow_cap(dev, stage, log_max_ft_size));
@@ -84,6 +87,13 @@ bool mlx5_flow_supported(const struct mlx5_core_dev *dev, enum mlx5_flow_stage s
 		mlx5_flow_cap(dev, stage, identified_miss_table_mode));
 }
 EXPORT_SYMBOL_GPL(mlx5_flow_supported);
+
+/* For the stages of RDMA packets */
+bool mlx5_flow_matches_bth_opcode(const struct mlx5_core_dev *dev, enum mlx5_flow_stage stage)
+{
+	return dev->steering->matches_bth_opcode[mlx5_flow_is_tx(stage)];
+}
+EXPORT_SYMBOL_GPL(mlx5_flow_matches_bth_opcode);
 
 static int query_fdb_caps(struct mlx5_core_dev *dev, void *all)
 {
@@ -121,6 +131,10 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive_rdma), size);
 	memcpy(steering->caps[chain_of(MLX5_FLOW_RDMA_TX)],
 	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit_rdma), size);
+	steering->matches_bth_opcode[0] = mlx5_get(flow_table_nic_cap, all,
+						   ft_field_support_2_nic_receive_rdma.bth_opcode);
+	steering->matches_bth_opcode[1] = mlx5_get(flow_table_nic_cap, all,
+						   ft_field_support_2_nic_transmit_rdma.bth_opcode);
 	/* A sniffer's queue is an ordinary one, which other rules may name too. */
 	if (!mlx5_get(flow_table_nic_cap, all, allow_sniffer_and_nic_rx_shared_tir))
 		return 0;
