@@ -31,6 +31,18 @@ test_device_is_renamed_and_moved() {
 	await rdma system set netns shared
 }
 
+test_device_follows_its_function_in_exclusive_mode() {
+	rdma system set netns exclusive
+	ip netns add tenant
+	devlink dev reload pci/0000:00:04.1 netns tenant
+	await prints '^[0-9]+: mlx5_1: ' ip netns exec tenant rdma dev
+	[[ $(rdma dev) != *mlx5_1:* ]]
+	devlink -N tenant dev reload pci/0000:00:04.1 netns 1
+	await prints mlx5_1: rdma dev
+	ip netns del tenant
+	await rdma system set netns shared
+}
+
 # find_tenant PID: set $tenant to that process's child, once it has its mounts.
 find_tenant() {
 	read -r tenant _ <"/proc/$1/task/$1/children" || true

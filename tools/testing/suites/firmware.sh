@@ -2,7 +2,9 @@
 # shellcheck shell=bash
 #
 # Firmware that crashes, is configured otherwise or shares its port, and the report on a card
-# guest: --cards 2 --vfs 1 --gids 32 --net plain
+# guest: --cards 2 --vfs 1 --gids 32 --net plain -- 1/2 ...
+# long guest: --cards 2 --vfs 1 --gids 32 --net plain
+# long guest: --cards 2 --vfs 1 --gids 32 --net plain --kernel debug -- reload_*
 
 # shellcheck source=tools/testing/traffic.sh
 . "$top/tools/testing/traffic.sh"
@@ -40,9 +42,12 @@ test_report_has_results_capabilities_and_refusals() {
 	expect_match "$output" 'there is no RDMA device'
 }
 
-# set_roce true|false
-set_roce() {
-	devlink dev param set "pci/$pf" name enable_roce value "$1" cmode driverinit
+# reload_with NAME VALUE [NAME VALUE]...
+reload_with() {
+	while (($#)); do
+		devlink dev param set "pci/$pf" name "$1" value "$2" cmode driverinit
+		shift 2
+	done
 	devlink dev reload "pci/$pf"
 }
 
@@ -53,10 +58,52 @@ has_gid() {
 test_enable_roce_takes_effect_with_a_reload() {
 	expect_match "$(devlink dev param show "pci/$pf" name enable_roce)" 'driverinit value true'
 	await has_gid
-	set_roce false
+	reload_with enable_roce false
 	expect_match "$(ibv_devinfo -v -d "$(device_of "$pf")")" 'gid_tbl_len:\s+0'
-	set_roce true
+	reload_with enable_roce true enable_rdma false
+	[[ ! -e $devices/$pf/infiniband/. || -z $(device_of "$pf") ]]
+	reload_with enable_rdma true
 	await has_gid
+	await device_of "$vf"
+}
+
+test_eq_sizes_take_effect_with_a_reload() {
+	local pf=$vf before
+
+	reload_with
+	before=$(model_stat eq_entries)
+	expect_status 1 devlink dev param set "pci/$pf" name io_eq_size value 63 cmode driverinit
+	expect_match "$output" '64 to 4096 entries'
+	reload_with io_eq_size 2048 event_eq_size 256
+	expect_equal $(($(model_stat eq_entries) - before)) $((2048 - 1024 + 256 - 4096))
+	reload_with io_eq_size 1024 event_eq_size 4096
+}
+
+test_reload_moves_a_function_until_its_namespace_ends() {
+	ip netns add away
+	devlink dev reload "pci/$pf" netns away
+	[[ $(devlink dev) != *$pf* && -z $(ls "$devices/$pf/net") ]]
+	echo "$vf" >"$driver/unbind"
+	devlink -N away dev eswitch set "pci/$pf" mode switchdev
+	devlink -N away port add "pci/$pf" flavour pcisf pfnum 1 sfnum 1
+	expect_equal "$(ip -n away -o link | grep -c link/ether)" 3
+	ip netns delete away
+	await prints "$pf" devlink dev
+	await prints '^eth1$' ls "$devices/$pf/net"
+	await has_gid
+	echo "$vf" >"$driver/bind"
+	await device_of "$vf"
+}
+
+test_remote_reset_can_be_declined() {
+	local answers
+
+	devlink dev param set "pci/$pf" name enable_remote_dev_reset value false cmode runtime
+	answers=$(model_stat resets_declined)
+	inject request-reset 0
+	await model_stat_exceeds resets_declined "$answers"
+	devlink dev param set "pci/$pf" name enable_remote_dev_reset value true cmode runtime
+	[[ $(dmesg) != *'firmware resets the card'* ]]
 }
 
 test_reload_makes_a_new_netdev_and_leaves_switchdev() {

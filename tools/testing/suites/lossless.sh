@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Pause, PFC, traffic classes and receive buffers, through ethtool and dcb
-# guest: --cards 2 --net plain -- 1/2 ...
+# Pause, PFC, traffic classes, receive buffers and ECN
+# guest: --cards 2 --net plain -- 1/3 ...
 # long guest: --cards 2 --net plain
 # long guest: --cards 2 --net plain --drivers stock -- port_*
 
@@ -72,20 +72,72 @@ test_port_is_paused_whole_by_default() {
 	expect_match "$(ethtool -I -a eth0)" 'rx_pause_frames: [1-9]'
 }
 
-# A limit can only make a transfer slower, so this is no test of speed.
-test_port_keeps_a_traffic_class_to_its_rate() {
-	local iterations=100 bandwidth
+# measure: set $bandwidth, in Gb/s. A limit can only lower that, so these are no tests of speed.
+measure() {
+	local iterations=100
 
-	trust_dscp
-	at_exit 'dcb maxrate set dev eth0 tc-maxrate all:0'
-	dcb maxrate set dev eth0 tc-maxrate 3:100Mbit
-	expect_match "$(dcb maxrate show dev eth0)" '3:100Mbit'
 	describe_program ib_write_bw "$RDMA_PEER_DEV" "$RDMA_PEER_GID"
 	start_server on-peer "${command[@]}" --tclass 106 --report_gbits --output bandwidth
 	describe_program ib_write_bw "$RDMA_DEV" "$RDMA_GID"
 	bandwidth=$("${command[@]}" --tclass 106 --report_gbits --output bandwidth "$RDMA_PEER_ADDR")
 	wait_for_server
+}
+
+test_port_keeps_a_traffic_class_to_its_rate() {
+	trust_dscp
+	at_exit 'dcb maxrate set dev eth0 tc-maxrate all:0'
+	dcb maxrate set dev eth0 tc-maxrate 3:100Mbit
+	expect_match "$(dcb maxrate show dev eth0)" '3:100Mbit'
+	measure
 	expect_match "$bandwidth" '^ *0\.(0|10)'
+}
+
+# tune CARD SETTING VALUE
+tune() {
+	local file=/sys/kernel/debug/mlx5/0000:00:0$((4 + $1)).0/cc_params/$2
+
+	at_exit "echo $(<"$file") >$file"
+	echo "$3" >"$file"
+}
+
+count_optionally() {
+	at_exit "rdma statistic unset link $1/1 optional-counters"
+	rdma statistic set link "$1/1" optional-counters "$2"
+}
+
+test_port_slows_down_for_marked_packets() {
+	local cnps
+
+	trust_dscp
+	tune 0 rp_rate_to_set_on_first_cnp 150
+	tune 0 rp_min_rate 150
+	tune 0 rp_max_rate 150
+	tune 1 np_cnp_dscp 40
+	count_optionally "$RDMA_DEV" cc_rx_cnp_pkts
+	count_optionally "$RDMA_PEER_DEV" cc_rx_ce_pkts,cc_tx_cnp_pkts
+	cnps=$(counter eth0 rx_prio5_packets)
+	at_exit 'mlx5simctl fault clear'
+	mlx5simctl fault mark 100
+	measure
+	expect_match "$bandwidth" '^ *0\.[01]'
+	cnps=$(($(counter eth0 rx_prio5_packets) - cnps))
+	((cnps > 0))
+	await prints "rp_cnp_handled [1-9].* cc_rx_cnp_pkts $cnps( |$)" rdma statistic show link "$RDMA_DEV/1"
+	await prints "np_ecn_marked_roce_packets [1-9][0-9]* np_cnp_sent [1-9].* cc_rx_ce_pkts [1-9][0-9]{3} cc_tx_cnp_pkts $cnps( |$)" \
+		rdma statistic show link "$RDMA_PEER_DEV/1"
+}
+
+test_optional_counter_that_is_refused_changes_nothing() {
+	local objects
+
+	count_optionally "$RDMA_DEV" cc_tx_cnp_pkts
+	objects=$(settled_objects)
+	mlx5simctl fault refuse ALLOC_FLOW_COUNTER 1 1
+	expect_status 1 rdma statistic set link "$RDMA_DEV/1" optional-counters cc_rx_ce_pkts,cc_rx_cnp_pkts
+	expect_match "$(rdma statistic mode link "$RDMA_DEV/1")" 'optional-counters cc_tx_cnp_pkts *$'
+	expect_equal "$(settled_objects)" "$objects"
+	[[ $(rdma statistic show link "$RDMA_DEV/1") != *cc_rx* ]]
+	! tune 0 np_cnp_dscp 64 || fail 'a DSCP of 64 was taken'
 }
 
 show_settings() {
@@ -119,10 +171,14 @@ test_bad_setting_changes_nothing() {
 test_settings_outlast_a_reset() {
 	trust_dscp
 	use_pfc
+	tune 0 np_cnp_prio 5
+	count_optionally "$RDMA_DEV" cc_rx_cnp_pkts
 	dmesg --clear
 	mlx5simctl fault aer 0.0 nonfatal
 	await prints '04.0: the function has been reset, and runs again' dmesg
 	await_ports
 	overrun_peer 106
 	expect_equal "$paused $dropped" '3 0'
+	expect_equal "$(cat /sys/kernel/debug/mlx5/0000:00:04.0/cc_params/np_cnp_prio)" 5
+	expect_match "$(rdma statistic show link "$RDMA_DEV/1")" 'cc_rx_cnp_pkts 0'
 }

@@ -2,8 +2,9 @@
 # shellcheck shell=bash
 #
 # Each finding of "rdmastat check", and its remedy where that is a command
-# guest: --cards 2 --vfs 1 --gids 32 --net plain
-# long guest: --cards 2 --vfs 1 --gids 32 --net plain
+# guest: --cards 2 --vfs 1 --gids 32 --net plain -- 1/2 port_* 1/2 bond_*
+# guest: --cards 2 -- host_*
+# long guest: --cards 2 --vfs 1 --gids 32 --net plain -- port_* bond_*
 # long guest: --cards 2 --vfs 1 --gids 32 --net plain --drivers stock -- port_*
 
 # shellcheck source=tools/testing/traffic.sh
@@ -128,4 +129,18 @@ test_bond_has_vfs() {
 	make_bond balance-xor
 	ip link set eth1 master bond7
 	await finds 'bond7 is not a LAG: eth0 has VFs' bond7
+}
+
+test_host_has_firmware_that_refuses_a_lag() {
+	at_exit 'mlx5simctl fault clear; ip link delete bond7'
+	mlx5simctl fault refuse CREATE_LAG all
+	printf '%s\n' 'link add bond7 up type bond mode balance-xor miimon 100' \
+		'link set eth'{0,1}' down' 'link set eth'{0,1}' master bond7' | ip -batch -
+	await finds 'bond7 is not a LAG: the driver has not made one' bond7
+}
+
+test_host_has_no_device() {
+	at_exit 'modprobe mlx5_ib'
+	rmmod mlx5_ib
+	finds 'there is no RDMA device.*modprobe mlx5_ib'
 }

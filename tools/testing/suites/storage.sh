@@ -390,6 +390,13 @@ interrupts_are_moderated() {
 	expect_match "$(rdma resource show cq dev mlx5_0)" 'poll-ctx SOFTIRQ adaptive-moderation on'
 	before=$(modified_cqs)
 	await read_deeply_and_compare "$before"
+
+	# The switch is for new CQs, and a reset makes them all anew.
+	rdma dev set mlx5_0 adaptive-moderation off
+	replace_device 0 reset_card 0
+	await prints 'poll-ctx SOFTIRQ adaptive-moderation off' rdma resource show cq dev mlx5_0
+	[[ $(rdma resource show cq dev mlx5_0) != *'moderation on'* ]]
+	rdma dev set mlx5_0 adaptive-moderation on
 }
 
 read_deeply_and_compare() {

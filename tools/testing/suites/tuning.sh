@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # What inventory and tuning scripts ask of ethtool, devlink and debugfs, and its effect on frames
-# guest: --cards 2 --net plain -- 1/2 ...
+# guest: --cards 2 --net plain -- 1/3 ...
 # long guest: --cards 2 --net plain
 # long guest: --cards 2 --net plain --kernel latest
 # long guest: --cards 2 --net plain --drivers stock -- both_*
@@ -128,6 +128,24 @@ test_both_read_the_module() {
 	expect_match "$(ethtool -m eth1)" 'QSFP28.*Vendor name +: mlx5sim'
 	mlx5simctl link 0.1 down
 	expect_status 1 ethtool -m eth1
+}
+
+test_failed_queue_is_reported_and_recovers_when_told() {
+	local health=(devlink health show "pci/$pf" reporter tx) errors
+
+	expect_match "$(devlink health diagnose "pci/$pf" reporter rx)" 'RQs:.*channel ix: 1 rqn: [0-9]+ pc: [0-9]+'
+	[[ $("${health[@]}") =~ healthy\ error\ ([0-9]+) ]]
+	errors=${BASH_REMATCH[1]}
+	at_exit "devlink health set pci/$pf reporter tx auto_recover true"
+	devlink health set "pci/$pf" reporter tx auto_recover false
+	mlx5simctl fault fail-sq
+	ping -c 1 -W 0.01 192.0.2.2 || true
+	await prints "state error error $((errors + 1))" "${health[@]}"
+	errors=$(model_stat commands.CREATE_SQ)
+	devlink health recover "pci/$pf" reporter tx
+	await model_stat_exceeds commands.CREATE_SQ "$errors"
+	expect_match "$("${health[@]}")" 'state healthy'
+	link_returns
 }
 
 moderation_changes() {

@@ -133,6 +133,37 @@ test_vf_keeps_to_its_rate_and_is_counted() {
 	await prints '"tx":\{"tx_bytes":[0-9]{7}' ip -s -j link show eth0
 }
 
+# stream NETNS DEVICE GID PORT: writes until the case ends, with a second's worth always posted.
+stream() {
+	local options=(--run_infinitely -F -s 1048576 -p "$4")
+
+	ip netns exec "$RDMA_PEER_NETNS" ib_write_bw -d "$RDMA_PEER_DEV" -x "$RDMA_PEER_GID" "${options[@]}" >/dev/null &
+	at_exit "kill $!; wait $!"
+	await prints ":$4 " on-peer ss -ltn
+	${1:+ip netns exec "$1"} ib_write_bw -d "$2" -x "$3" "${options[@]}" "$RDMA_PEER_ADDR" >/dev/null &
+	at_exit "kill $!; wait $!"
+}
+
+# vf_gets LEAST MOST: percent of what the port sends in a while
+vf_gets() {
+	local vf pf
+
+	vf=$(rdma_sent) pf=$(counter eth0 tx_vport_rdma_unicast_packets)
+	await vf_has_sent_since $((vf + 20000))
+	vf=$(($(rdma_sent) - vf)) pf=$(($(counter eth0 tx_vport_rdma_unicast_packets) - pf))
+	((100 * vf >= $1 * (vf + pf) && 100 * vf <= $2 * (vf + pf)))
+}
+
+test_vf_with_a_minimum_rate_goes_before_its_pf() {
+	at_exit 'mlx5simctl speed 0.0 100'
+	mlx5simctl speed 0.0 1
+	stream '' "$RDMA_DEV" "$RDMA_GID" 18001
+	stream "$RDMA_VF_NETNS" "$RDMA_VF_DEV" "$RDMA_VF_GID" 18002
+	await vf_gets 40 60
+	set_vf 'min_tx_rate 900' 'min_tx_rate 0'
+	await vf_gets 90 100
+}
+
 test_refused_setting_changes_nothing() {
 	local objects command
 

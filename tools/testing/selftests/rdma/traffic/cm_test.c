@@ -169,12 +169,11 @@ CM_TEST(cm_survives_the_loss_of_each_message)
 	expect_cm_event(server_events, RDMA_CM_EVENT_DISCONNECTED, 0);
 }
 
-CM_TEST(cm_holds_no_more_reqs_than_the_backlog)
+static void expect_backlog_of_one(void)
 {
 	long dropped = mad_counter(2, "recv_dropped");
 
 	write_text(RESPONSE_TIMEOUT, "18");
-	listen_on(SERVER, 1);
 	send_req("first");
 	send_req("second");
 	wait_until(mad_counter(2, "recv_dropped") > dropped);
@@ -185,6 +184,20 @@ CM_TEST(cm_holds_no_more_reqs_than_the_backlog)
 	assert_string_equal(private_data, "first");
 	next_req();
 	assert_string_equal(private_data, "second");
+}
+
+CM_TEST(cm_holds_no_more_reqs_than_the_backlog)
+{
+	listen_on(SERVER, 1);
+	expect_backlog_of_one();
+}
+
+CM_TEST(cm_backlog_is_capped_by_its_sysctl)
+{
+	write_text("/proc/sys/net/rdma_ucm/max_backlog", "1");
+	listen_on(SERVER, 100);
+	write_text("/proc/sys/net/rdma_ucm/max_backlog", "1024");
+	expect_backlog_of_one();
 }
 
 CM_TEST(cm_id_migrates_with_its_events)
