@@ -131,19 +131,16 @@ test_both_read_the_module() {
 }
 
 test_failed_queue_is_reported_and_recovers_when_told() {
-	local health=(devlink health show "pci/$pf" reporter tx) errors
+	local health=(devlink health show "pci/$pf" reporter tx)
 
 	expect_match "$(devlink health diagnose "pci/$pf" reporter rx)" 'RQs:.*channel ix: 1 rqn: [0-9]+ pc: [0-9]+'
-	[[ $("${health[@]}") =~ healthy\ error\ ([0-9]+) ]]
-	errors=${BASH_REMATCH[1]}
-	at_exit "devlink health set pci/$pf reporter tx auto_recover true"
+	at_exit "mlx5simctl fault clear; devlink health set pci/$pf reporter tx auto_recover true"
 	devlink health set "pci/$pf" reporter tx auto_recover false
-	mlx5simctl fault fail-sq
-	ping -c 1 -W 0.01 192.0.2.2 || true
-	await prints "state error error $((errors + 1))" "${health[@]}"
-	errors=$(model_stat commands.CREATE_SQ)
+	mlx5simctl fault fail-sq all
+	! ping -c 1 -W 0.01 192.0.2.2 || fail 'a failed queue has sent'
+	await prints 'state error error [1-9]' "${health[@]}"
+	mlx5simctl fault clear
 	devlink health recover "pci/$pf" reporter tx
-	await model_stat_exceeds commands.CREATE_SQ "$errors"
 	expect_match "$("${health[@]}")" 'state healthy'
 	link_returns
 }

@@ -138,10 +138,10 @@ stream() {
 	local options=(--run_infinitely -F -s 1048576 -p "$4")
 
 	ip netns exec "$RDMA_PEER_NETNS" ib_write_bw -d "$RDMA_PEER_DEV" -x "$RDMA_PEER_GID" "${options[@]}" >/dev/null &
-	at_exit "kill $!; wait $!"
+	at_exit "kill $! && wait $!"
 	await prints ":$4 " on-peer ss -ltn
 	${1:+ip netns exec "$1"} ib_write_bw -d "$2" -x "$3" "${options[@]}" "$RDMA_PEER_ADDR" >/dev/null &
-	at_exit "kill $!; wait $!"
+	at_exit "kill $! && wait $!"
 }
 
 # vf_gets LEAST MOST: percent of what the port sends in a while
