@@ -21,6 +21,7 @@
 #include "fw/roce.h"
 #include "pci/endpoint.h"
 #include "qemu/qemu.h"
+#include "switch/switch.h"
 #include "vfio-user/server.h"
 
 #define MAX_LATENCY_US 10000000
@@ -30,6 +31,7 @@
 static const char usage[] =
 	"usage: mlx5sim [--cards N] [--card NAME] [--ports N] [--vfs N] [--fw-latency-us N]\n"
 	"               [--gids N] [--control SOCKET] [--pcap FILE] [--log-commands FILE]\n"
+	"               [--switch] [--summary FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"QEMU must have vfio-user-pci. The machine is a q35 with shared memory\n"
@@ -40,7 +42,9 @@ static const char usage[] =
 	"--card is the cards' generation: " GENERATIONS ".\n"
 	"--ports is 2, or from the cx7 on 4.\n"
 	"--vfs is the most that sriov_numvfs of each port can be set to.\n"
-	"--gids is the length of each function's GID table.\n";
+	"--gids is the length of each function's GID table.\n"
+	"--switch cables all ports to one switch, where cards are otherwise in pairs.\n"
+	"--summary writes what crossed each cable to FILE at the end.\n";
 
 struct options {
 	u64 cards;
@@ -52,6 +56,8 @@ struct options {
 	const char *command_log;
 	const char *control;
 	const char *pcap;
+	const char *summary;
+	bool has_switch;
 	const char *cables[MAX_CARDS][MAX_PORTS];
 };
 
@@ -109,6 +115,8 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		{ "control", required_argument, NULL, 'c' },
 		{ "cable", required_argument, NULL, 'e' },
 		{ "pcap", required_argument, NULL, 'p' },
+		{ "summary", required_argument, NULL, 'S' },
+		{ "switch", no_argument, NULL, 's' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
@@ -158,6 +166,12 @@ static void parse_options(int argc, char **argv, struct options *opts)
 		case 'p':
 			opts->pcap = optarg;
 			break;
+		case 'S':
+			opts->summary = optarg;
+			break;
+		case 's':
+			opts->has_switch = true;
+			break;
 		case 'h':
 		case 'V':
 			fputs(option == 'h' ? usage : "mlx5sim " VERSION "\n", stdout);
@@ -190,6 +204,18 @@ static bool close_command_log(FILE *log)
 		return false;
 	}
 	return true;
+}
+
+static bool write_summary(struct sim *sim, const char *path)
+{
+	FILE *file = fopen(path, "we");
+
+	if (file)
+		summary_print(sim, file);
+	if (file && !fclose(file))
+		return true;
+	log_line("cannot write '%s': %m", path);
+	return false;
 }
 
 /* The files come last, so that a bad cable does not cost the user earlier ones. */
@@ -271,6 +297,8 @@ int main(int argc, char **argv)
 		sim_destroy(sim);
 		return EXIT_FAILURE;
 	}
+	if (opts.has_switch)
+		switch_create(sim);
 	watch_signals();
 	if (opts.control)
 		control_listen(sim, opts.control);
@@ -282,6 +310,8 @@ int main(int argc, char **argv)
 		unlink(opts.control);
 	captured = capture_close(sim->capture);
 	if (sim->command_log && !close_command_log(sim->command_log))
+		captured = false;
+	if (opts.summary && !write_summary(sim, opts.summary))
 		captured = false;
 	faults = sim->stats.dma_faults;
 	vu_server_destroy(&qemu.server);

@@ -15,6 +15,7 @@
 #include "../pci/endpoint.h"
 #include "../pci/pci.h"
 #include "../pci/sriov.h"
+#include "../switch/switch.h"
 #include "bar.h"
 #include "create.h"
 #include "dispatch.h"
@@ -107,6 +108,7 @@ static void pf_free(struct function *pf)
 
 void sim_destroy(struct sim *sim)
 {
+	switch_destroy(sim);
 	for_each_function(fn, sim)
 		function_reset(fn);
 	for (unsigned int n = 0; n < sim_num_pfs(sim); n++)

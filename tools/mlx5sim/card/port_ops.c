@@ -5,6 +5,7 @@
 #include "../core/card.h"
 #include "../core/function.h"
 #include "../eth/eswitch.h"
+#include "../eth/packet.h"
 #include "../eth/steer.h"
 #include "../fabric/transmit.h"
 #include "../fabric/wire.h"
@@ -23,6 +24,8 @@ static void link_changed(struct port *port)
 
 static void transmitted(struct port *port, const u8 *frame, size_t len)
 {
+	if (frame_is_roce(frame, len))
+		port->rdma_bytes[TX] += len;
 	ethernet_sniff(lag_rdma_function(port->fn), TX, frame, len);
 }
 

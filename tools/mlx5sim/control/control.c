@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The control commands. Each checks all its words before it changes anything. */
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,56 +23,12 @@
 #include "../pci/aer.h"
 #include "../pci/endpoint.h"
 #include "control.h"
+#include "request.h"
 
-#define MAX_WORDS 8
+#define MAX_WORDS 12
 #define MAX_DELAY_MS 3600000
 #define MAX_BAD_EVENTS 100
 #define MAX_MODULE_ERROR 15
-
-struct request {
-	struct sim *sim;
-	char **args; /* what follows the command's name; ends with NULL */
-	FILE *reply;
-};
-
-static __printf(2, 3) bool fail(const struct request *req, const char *fmt, ...)
-{
-	va_list args;
-
-	fputs(CONTROL_ERROR, req->reply);
-	va_start(args, fmt);
-	vfprintf(req->reply, fmt, args);
-	va_end(args);
-	fputc('\n', req->reply);
-	return false;
-}
-
-static struct card *parse_card(const struct request *req, const char *word)
-{
-	u64 card;
-
-	if (parse_number(word, MAX_CARDS, &card) && card < req->sim->num_cards)
-		return req->sim->cards[card];
-	fail(req, "there is no card '%s'; the model has %u, counted from 0", word,
-	     req->sim->num_cards);
-	return NULL;
-}
-
-static struct port *parse_port(const struct request *req, char *word)
-{
-	char *dot = strchr(word, '.');
-	struct card *card;
-	u64 port;
-
-	if (!dot || !parse_number(dot + 1, req->sim->num_ports - 1, &port)) {
-		fail(req, "'%s' is not CARD.PORT, where PORT is 0 to %u", word,
-		     req->sim->num_ports - 1);
-		return NULL;
-	}
-	*dot = '\0';
-	card = parse_card(req, word);
-	return card ? card->ports[port] : NULL;
-}
 
 /* A card's name stands for all its functions. */
 static bool names_function(const char *word, const struct function *fn)
@@ -91,60 +46,6 @@ static bool check_function(const struct request *req, const char *word)
 		if (names_function(word, fn))
 			return true;
 	return fail(req, "'%s' is neither a card nor a function such as 0.1 or 0.1.vf0", word);
-}
-
-static bool do_link(const struct request *req)
-{
-	struct port *port = parse_port(req, req->args[0]);
-	bool up = !strcasecmp(req->args[1], "up");
-
-	if (!port)
-		return false;
-	if (!up && strcasecmp(req->args[1], "down") != 0)
-		return fail(req, "a link is up or down, not '%s'", req->args[1]);
-	if (up != port->plugged)
-		module_announce(port->fn, up ? MODULE_PLUGGED : MODULE_UNPLUGGED, 0);
-	port_plug(port, up);
-	return true;
-}
-
-static bool is_one_of(const char *word, const char *const *choices)
-{
-	while (*choices && strcasecmp(word, *choices) != 0)
-		choices++;
-	return *choices;
-}
-
-/* 100, 100G, 100Gb/s, or 100000Mb/s as ethtool prints it */
-static bool parse_speed(const char *word, u64 *gbps)
-{
-	char *unit;
-
-	*gbps = strtoull(word, &unit, 10);
-	if (!strchr("0123456789", *word))
-		return false;
-	if (!*unit)
-		return true;
-	if (strchr("mM", *unit) && *gbps % 1000 == 0)
-		*gbps /= 1000;
-	else if (!strchr("gG", *unit))
-		return false;
-	return is_one_of(unit + 1, (const char *[]){ "", "b", "bps", "b/s", "bit", "bit/s", NULL });
-}
-
-static bool do_speed(const struct request *req)
-{
-	struct port *port = parse_port(req, req->args[0]);
-	bool is_default = !strcasecmp(req->args[1], "default");
-	u64 gbps = req->sim->profile->gbps;
-
-	if (!port)
-		return false;
-	if ((!is_default && !parse_speed(req->args[1], &gbps)) || !port_renegotiate(port, gbps))
-		return fail(req, "the speeds are %s, not '%s'; this card has up to %u",
-			    "1, 10, 25, 40, 50, 100, 200 and 400 Gb/s", req->args[1],
-			    req->sim->profile->most_gbps);
-	return true;
 }
 
 static bool do_counter(const struct request *req)
@@ -166,6 +67,12 @@ static bool do_counter(const struct request *req)
 static bool do_stats(const struct request *req)
 {
 	stats_print(req->sim, req->reply);
+	return true;
+}
+
+static bool do_summary(const struct request *req)
+{
+	summary_print(req->sim, req->reply);
 	return true;
 }
 
@@ -269,26 +176,15 @@ static bool do_no_expiry(const struct request *req)
 	return true;
 }
 
-static bool parse_seed(const struct request *req, const char *word, u64 *seed)
-{
-	*seed = 1;
-	return !word || parse_number(word, UINT32_MAX, seed) ||
-	       fail(req, "a seed is 0 to %u, not '%s'", UINT32_MAX, word);
-}
-
 static bool set_odds(const struct request *req, enum frame_fault kind)
 {
-	const char *word = req->args[0];
-	char *end;
-	double percent = strtod(word, &end);
+	u32 per_million;
 	u64 seed;
 
-	if (end == word || end != word + strspn(word, "0123456789.") ||
-	    !is_one_of(end, (const char *[]){ "", "%", NULL }) || percent > 100)
-		return fail(req, "a percentage is 0 to 100, not '%s'", word);
-	if (!parse_seed(req, req->args[1], &seed))
+	if (!parse_percentage(req, req->args[0], &per_million) ||
+	    !parse_seed(req, req->args[1], &seed))
 		return false;
-	fault_set_odds(&req->sim->faults, kind, (u32)(percent * MILLION / 100 + 0.5), seed);
+	odds_set(&req->sim->faults.frames[kind], per_million, seed, kind);
 	return true;
 }
 
@@ -546,6 +442,15 @@ static const struct control_def {
 } controls[] = {
 	{ { "link" }, "link CARD.PORT up|down", 2, 2, do_link },
 	{ { "speed" }, "speed CARD.PORT GBPS", 2, 2, do_speed },
+	{ { "impair" },
+	  "impair CARD.PORT [loss PERCENT%] [delay TIME] [rate RATE] [seed N] | clear",
+	  2,
+	  9,
+	  do_impair },
+	{ { "switch", "ecn" }, "switch ecn on|off", 1, 1, do_switch_ecn },
+	{ { "switch", "bond" }, "switch bond CARD on|off", 2, 2, do_switch_bond },
+	{ { "switch", "vlans" }, "switch vlans CARD.PORT LIST|all|none", 2, 2, do_switch_vlans },
+	{ { "summary" }, "summary", 0, 0, do_summary },
 	{ { "counter" }, "counter CARD.PORT NAME VALUE", 3, 3, do_counter },
 	{ { "stats" }, "stats", 0, 0, do_stats },
 	{ { "mark" }, "mark WORD", 1, 1, do_mark },

@@ -24,6 +24,9 @@ void control_execute(struct sim *sim, char *request, FILE *reply);
 /* stats.c */
 void stats_print(struct sim *sim, FILE *out);
 
+/* summary.c. tools/vm/run looks at its last line. */
+void summary_print(struct sim *sim, FILE *out);
+
 /* server.c. Serve one connected stream, or all that connect to a new socket. */
 void control_serve(struct sim *sim, int fd);
 void control_listen(struct sim *sim, const char *path);

@@ -15,6 +15,7 @@
 #include "../fw/firmware.h"
 #include "../fw/mkey.h"
 #include "../fw/object.h"
+#include "../switch/switch.h"
 #include "control.h"
 
 static void print_stat(FILE *out, const char *name, u64 value)
@@ -80,6 +81,7 @@ static void print_child(const struct function *fn, FILE *out)
 static void print_port(const struct function *fn, FILE *out)
 {
 	const struct port_counts *counts = &fn->port->counters.now;
+	const struct switch_port *far_end = switch_port_of(fn->port);
 
 	print_port_stat(fn, out, "gbps", fn->port->up ? fn->port->mode->gbps : 0);
 	print_port_stat(fn, out, "mtu", fn->port->mtu);
@@ -97,6 +99,13 @@ static void print_port(const struct function *fn, FILE *out)
 	print_port_stat(fn, out, "delay_drop_us",
 			fn->fw->vport.delay_drop.timeout_ns / NSEC_PER_USEC);
 	print_port_stat(fn, out, "held_bytes", fn->fw->vport.delay_drop.held_bytes);
+	print_port_stat(fn, out, "tx_rdma_bytes", fn->port->rdma_bytes[TX]);
+	print_port_stat(fn, out, "rx_rdma_bytes", fn->port->rdma_bytes[RX]);
+	if (far_end) {
+		print_port_stat(fn, out, "switch_drops", far_end->egress.drops);
+		print_port_stat(fn, out, "switch_marks", far_end->egress.marks);
+		print_port_stat(fn, out, "switch_pauses", far_end->ingress.pauses);
+	}
 	if (fn->port->cable)
 		print_port_stat(fn, out, "undelivered", fn->port->undelivered);
 }

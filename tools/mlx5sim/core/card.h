@@ -59,6 +59,7 @@ struct card {
 	u8 awaited_pfs; /* a bit for each whose driver has yet to take that reset's next step */
 	u32 reset_semaphore; /* 0, or the ticket of the driver that may restart firmware */
 	u32 vsc_tickets;
+	u64 looped_rdma_bytes; /* that its functions have sent to themselves or each other */
 	struct port *receiving; /* the port whose frame is being received now, or NULL */
 	struct lag lag;
 	struct port *ports[MAX_PORTS];

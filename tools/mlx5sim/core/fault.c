@@ -58,14 +58,20 @@ bool fault_takes_send(struct faults *faults)
 	return use_one(&faults->sends);
 }
 
-void fault_set_odds(struct faults *faults, enum frame_fault kind, u32 per_million, u32 seed)
+void odds_set(struct frame_odds *odds, u32 per_million, u32 seed, u16 stream)
 {
-	struct frame_odds *odds = &faults->frames[kind];
-
 	odds->per_million = per_million;
-	odds->random[0] = kind;
+	odds->random[0] = stream;
 	odds->random[1] = seed;
 	odds->random[2] = seed >> 16;
+}
+
+bool odds_hit(struct frame_odds *odds)
+{
+	bool hit = odds->per_million && nrand48(odds->random) % MILLION < odds->per_million;
+
+	odds->hits += hit;
+	return hit;
 }
 
 u32 fault_random(struct faults *faults, enum frame_fault kind)
@@ -75,9 +81,5 @@ u32 fault_random(struct faults *faults, enum frame_fault kind)
 
 bool fault_hits_frame(struct faults *faults, enum frame_fault kind)
 {
-	struct frame_odds *odds = &faults->frames[kind];
-	bool hit = odds->per_million && fault_random(faults, kind) % MILLION < odds->per_million;
-
-	odds->hits += hit;
-	return hit;
+	return odds_hit(&faults->frames[kind]);
 }

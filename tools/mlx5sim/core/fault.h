@@ -62,7 +62,10 @@ struct fault fault_for_command(struct faults *faults, u16 opcode);
 bool fault_takes_interrupt(struct faults *faults);
 bool fault_takes_send(struct faults *faults);
 
-void fault_set_odds(struct faults *faults, enum frame_fault kind, u32 per_million, u32 seed);
+/* Odds with one @seed but another @stream hit other frames. */
+void odds_set(struct frame_odds *odds, u32 per_million, u32 seed, u16 stream);
+bool odds_hit(struct frame_odds *odds);
+
 bool fault_hits_frame(struct faults *faults, enum frame_fault kind);
 u32 fault_random(struct faults *faults, enum frame_fault kind);
 

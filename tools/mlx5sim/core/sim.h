@@ -12,6 +12,7 @@ struct capture;
 struct card;
 struct function;
 struct host;
+struct net_switch;
 struct pci;
 
 #define MAX_CARDS 15
@@ -44,6 +45,7 @@ struct sim {
 	struct host *host;
 	const struct profile *profile; /* of all its cards */
 	struct capture *capture;
+	struct net_switch *net_switch; /* or NULL, if the cards are cabled in pairs */
 	FILE *command_log;
 	u64 fw_latency_ns;
 	u64 start_time;

@@ -107,3 +107,16 @@ bool packet_is_roce_v2(const struct packet *packet)
 	       packet->payload < packet->len &&
 	       load_be(packet->frame + packet->transport + 2, 2) == ROCE_UDP_PORT;
 }
+
+bool frame_is_roce(const u8 *frame, size_t len)
+{
+	size_t network = ETH_HLEN + (frame_is_tagged(frame, len) ? VLAN_TAG_SIZE : 0);
+	u16 type = load_be(frame + network - ETH_TLEN, ETH_TLEN);
+	size_t udp = network + (type == ETH_P_IP ? IPV4_SIZE : IPV6_SIZE);
+
+	if (type != ETH_P_IP && type != ETH_P_IPV6)
+		return type == ETH_P_ROCE_V1;
+	return len >= udp + UDP_SIZE &&
+	       frame[network + (type == ETH_P_IP ? IPV4_PROTOCOL : IPV6_NEXT)] == IPPROTO_UDP &&
+	       load_be(frame + udp + 2, 2) == ROCE_UDP_PORT;
+}

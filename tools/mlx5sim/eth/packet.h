@@ -70,4 +70,7 @@ struct packet {
 struct packet packet_parse(const u8 *frame, size_t len);
 bool packet_is_roce_v2(const struct packet *packet);
 
+/* A quick look, for the forms that the transport knows: one tag at most, and no IP options */
+bool frame_is_roce(const u8 *frame, size_t len);
+
 #endif

@@ -61,14 +61,8 @@ enum flow_verdict rdma_steer(const struct function *fn, struct frame_source sour
 			     size_t len)
 {
 	const struct flow_table *root = fn->fw->vport.roots[TABLE_RDMA_RX];
-	struct packet packet;
 
-	if (!root)
-		return FLOW_ALLOW;
-	packet = packet_parse(frame, len);
-	if (packet.ethertype != ETH_P_ROCE_V1 && !packet_is_roce_v2(&packet))
-		return FLOW_ALLOW;
-	return filter(root, source, frame, len);
+	return root && frame_is_roce(frame, len) ? filter(root, source, frame, len) : FLOW_ALLOW;
 }
 
 bool flow_lets_out(const struct function *fn, enum table_kind kind, const u8 *frame, size_t len)

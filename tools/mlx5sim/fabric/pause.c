@@ -43,39 +43,59 @@ static void note_pause(struct port *port, enum direction dir, size_t priority, u
 	*until = now + pause_ns(port, quanta);
 }
 
-void pause_build(struct port *port, u8 priorities, u16 quanta, u8 frame[ETH_ZLEN])
+void pause_encode(const struct pause_frame *pause, u64 source, u8 frame[ETH_ZLEN])
 {
-	bool global = port->pause.global[TX];
-
 	memset(frame, 0, ETH_ZLEN);
 	store_be(frame, ETH_ALEN, CONTROL_ADDRESS);
-	store_be(frame + ETH_ALEN, ETH_ALEN, port->ops->address(port));
+	store_be(frame + ETH_ALEN, ETH_ALEN, source);
 	store_be(frame + ETHERTYPE_OFFSET, ETH_TLEN, ETH_P_PAUSE);
-	store_be(frame + AT_OPCODE, 2, global ? OPCODE_PAUSE : OPCODE_PFC);
-	store_be(frame + AT_PARAMETER, 2, global ? quanta : priorities);
-	port->counters.now.good[TX].pauses++;
-	for (size_t priority = 0; priority < PRIORITIES; priority++) {
-		if (!global && !(priorities & BIT(priority)))
-			continue;
-		if (!global)
-			store_be(frame + AT_TIMES + 2 * priority, 2, quanta);
-		note_pause(port, TX, priority, quanta);
-	}
+	store_be(frame + AT_OPCODE, 2, pause->global ? OPCODE_PAUSE : OPCODE_PFC);
+	store_be(frame + AT_PARAMETER, 2, pause->global ? pause->quanta[0] : pause->priorities);
+	for (size_t priority = 0; !pause->global && priority < PRIORITIES; priority++)
+		store_be(frame + AT_TIMES + 2 * priority, 2, pause->quanta[priority]);
 }
 
-bool pause_receive(struct port *port, const u8 *frame)
+bool pause_decode(const u8 *frame, struct pause_frame *pause)
 {
 	u16 opcode = load_be(frame + AT_OPCODE, 2), parameter = load_be(frame + AT_PARAMETER, 2);
 
 	if (load_be(frame + ETHERTYPE_OFFSET, ETH_TLEN) != ETH_P_PAUSE)
 		return false;
-	port->counters.now.good[RX].pauses += opcode == OPCODE_PAUSE || opcode == OPCODE_PFC;
+	*pause = (struct pause_frame){ .global = opcode == OPCODE_PAUSE };
+	if (pause->global || opcode == OPCODE_PFC)
+		pause->priorities = pause->global ? UINT8_MAX : parameter;
+	for (size_t priority = 0; priority < PRIORITIES; priority++)
+		pause->quanta[priority] = pause->global ?
+						  parameter :
+						  load_be(frame + AT_TIMES + 2 * priority, 2);
+	return true;
+}
+
+void pause_build(struct port *port, u8 priorities, u16 quanta, u8 frame[ETH_ZLEN])
+{
+	struct pause_frame pause = { port->pause.global[TX], priorities };
+
+	port->counters.now.good[TX].pauses++;
 	for (size_t priority = 0; priority < PRIORITIES; priority++) {
-		if (opcode == OPCODE_PAUSE && port->pause.global[RX])
-			note_pause(port, RX, priority, parameter);
-		else if (opcode == OPCODE_PFC && parameter & port->pause.pfc[RX] & BIT(priority))
-			note_pause(port, RX, priority, load_be(frame + AT_TIMES + 2 * priority, 2));
+		if (!pause.global && !(priorities & BIT(priority)))
+			continue;
+		pause.quanta[priority] = quanta;
+		note_pause(port, TX, priority, quanta);
 	}
+	pause_encode(&pause, port->ops->address(port), frame);
+}
+
+bool pause_receive(struct port *port, const u8 *frame)
+{
+	struct pause_frame pause;
+
+	if (!pause_decode(frame, &pause))
+		return false;
+	port->counters.now.good[RX].pauses += !!pause.priorities;
+	for (size_t priority = 0; priority < PRIORITIES; priority++)
+		if (pause.global ? port->pause.global[RX] :
+				   pause.priorities & port->pause.pfc[RX] & BIT(priority))
+			note_pause(port, RX, priority, pause.quanta[priority]);
 	port->qos.is_used = true;
 	port->ops->resume(port);
 	return true;

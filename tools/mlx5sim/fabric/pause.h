@@ -17,6 +17,17 @@ struct pause {
 	u64 sent_until[PRIORITIES];
 };
 
+struct pause_frame {
+	bool global;
+	u8 priorities;
+	u16 quanta[PRIORITIES]; /* 0 end a pause */
+};
+
+void pause_encode(const struct pause_frame *pause, u64 source, u8 frame[ETH_ZLEN]);
+
+/* Returns false if the frame is not one of MAC control. It has at least ETH_ZLEN bytes. */
+bool pause_decode(const u8 *frame, struct pause_frame *pause);
+
 /* Those for which the port may ask for a pause */
 u8 pause_priorities(const struct port *port);
 u64 pause_ns(const struct port *port, u16 quanta);
@@ -24,7 +35,7 @@ u64 pause_ns(const struct port *port, u16 quanta);
 /* Write the frame that asks for a pause, and count it as sent. 0 quanta end one. */
 void pause_build(struct port *port, u8 priorities, u16 quanta, u8 frame[ETH_ZLEN]);
 
-/* Returns false if the frame is not one of MAC control. It has at least ETH_ZLEN bytes. */
+/* Obey a frame of MAC control. Returns false for any other. */
 bool pause_receive(struct port *port, const u8 *frame);
 
 #endif

@@ -109,6 +109,14 @@ void port_connect(struct port *a, struct port *b)
 	b->peer = a;
 }
 
+void port_connect_far_end(struct port *port, struct far_end *end)
+{
+	if (port->peer)
+		port->peer->peer = NULL;
+	port->peer = NULL;
+	port->far_end = end;
+}
+
 bool port_attach_cable(struct port *port, const char *end)
 {
 	if (port->cable) {
@@ -118,10 +126,7 @@ bool port_attach_cable(struct port *port, const char *end)
 	port->cable = cable_open(end, port, wire_arrive);
 	if (!port->cable)
 		return false;
-
-	if (port->peer)
-		port->peer->peer = NULL;
-	port->peer = NULL;
+	port_connect_far_end(port, NULL);
 	return true;
 }
 
@@ -135,8 +140,10 @@ void port_detach_cable(struct port *port)
 void port_reset(struct port *port)
 {
 	tx_queue_flush(&port->tx);
-	timer_stop(&port->lanes[RX].timer);
-	timer_stop(&port->lanes[TX].timer);
+	for (int dir = 0; dir < DIRECTIONS; dir++) {
+		timer_stop(&port->lanes[dir].timer);
+		impair_flush(&port->lanes[dir]);
+	}
 	port->mtu = DEFAULT_MTU;
 	qos_reset(&port->qos);
 	port->pause = (struct pause){ .global = { true, true } };

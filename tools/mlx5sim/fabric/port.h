@@ -9,6 +9,7 @@
 #include "../core/function.h"
 #include "buffer.h"
 #include "counters.h"
+#include "impair.h"
 #include "pause.h"
 #include "qos.h"
 
@@ -75,6 +76,7 @@ struct tx_queue {
  */
 struct lane {
 	struct port *port;
+	struct impaired_lane impaired;
 	struct timer timer;
 	size_t held_len;
 	u8 held[PORT_MAX_MTU];
@@ -89,6 +91,11 @@ struct local_target {
 	u16 id;
 	struct frame_source source;
 	bool rdma_only;
+};
+
+/* A port of the switch */
+struct far_end {
+	void (*receive)(struct far_end *end, const u8 *frame, size_t len);
 };
 
 /* The card behind a port */
@@ -113,6 +120,7 @@ struct port {
 	/* The cable's state, which both of its ends share. */
 	struct port *peer;
 	struct cable *cable; /* in place of a peer */
+	struct far_end *far_end; /* likewise */
 	const struct link_mode *best_mode;
 	const struct link_mode *mode; /* the best that both ends allow, or the last */
 	u8 fec; /* 0 if the ends agree on no mode or no FEC */
@@ -134,11 +142,13 @@ struct port {
 	struct tx_queue tx;
 	struct lane lanes[DIRECTIONS]; /* a peer sends on its own lane */
 	struct port_counters counters;
+	u64 rdma_bytes[DIRECTIONS]; /* that have crossed the cable */
 	u64 undelivered; /* frames that the far end of @cable did not take */
 };
 
 void port_init(struct port *port, const struct port_ops *ops);
 void port_connect(struct port *a, struct port *b);
+void port_connect_far_end(struct port *port, struct far_end *end);
 /* Replace the peer with "tap:NAME" or "socket:PATH". Failure sets errno and changes nothing. */
 bool port_attach_cable(struct port *port, const char *end);
 void port_detach_cable(struct port *port);

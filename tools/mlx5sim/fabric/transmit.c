@@ -22,9 +22,6 @@
 
 #define PAUSE_NS (100 * NSEC_PER_USEC)
 
-/* The FCS, the preamble and the gap between frames. */
-#define LINE_OVERHEAD (ETH_FCS_LEN + 8 + 12)
-
 struct frame {
 	STAILQ_ENTRY(frame) link;
 	u64 due;
@@ -148,7 +145,7 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 	if (STAILQ_EMPTY(&tx->frames))
 		tx->idle_at = MAX(tx->idle_at, time_now());
 	if (!target)
-		tx->idle_at += howmany((MAX(len, ETH_ZLEN) + LINE_OVERHEAD) * 8, port->mode->gbps);
+		tx->idle_at += line_ns(port, len);
 	frame = resize_array(NULL, 1, sizeof(*frame) + len);
 	*frame = (struct frame){ .due = tx->idle_at, .loop_back = target, .len = len };
 	if (target)

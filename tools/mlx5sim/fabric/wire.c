@@ -57,6 +57,8 @@ static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_f
 	capture_frame(port->fn->sim->capture, frame, len);
 	if (receiver)
 		port_receive(receiver, frame, len, bad_fcs);
+	else if (port->far_end && !bad_fcs)
+		port->far_end->receive(port->far_end, frame, len);
 	else if (port->cable && !bad_fcs && !cable_send(port->cable, frame, len))
 		port->undelivered++;
 }
@@ -117,7 +119,7 @@ void wire_transmit(struct port *port, const u8 *frame, size_t len)
 	}
 	count_good(port, TX, padded, MAX(len, ETH_ZLEN));
 	port->ops->transmitted(port, frame, len);
-	lane_enter(&port->lanes[TX], padded, MAX(len, ETH_ZLEN));
+	impair_frame(&port->lanes[TX], padded, MAX(len, ETH_ZLEN), lane_enter);
 }
 
 /* It overtakes all that is queued, and no fault hits it. */
@@ -127,13 +129,19 @@ void wire_transmit_control(struct port *port, const u8 *frame)
 		lane_exit(&port->lanes[TX], frame, ETH_ZLEN, false);
 }
 
+void wire_arrive_control(struct port *port, const u8 *frame)
+{
+	lane_exit(&port->lanes[RX], frame, ETH_ZLEN, false);
+}
+
 void wire_arrive(struct port *port, const u8 *frame, size_t len)
 {
 	struct port_counts *counts = &port->counters.now;
 	u8 room[ETH_ZLEN];
 
 	if (len >= ETH_HLEN && len <= PORT_MAX_MTU) {
-		lane_enter(&port->lanes[RX], pad(frame, len, room), MAX(len, ETH_ZLEN));
+		impair_frame(&port->lanes[RX], pad(frame, len, room), MAX(len, ETH_ZLEN),
+			     lane_enter);
 	} else if (port->up) {
 		count_rx_frame(port, len);
 		rx_error(port, len < ETH_HLEN ? &counts->too_short : &counts->too_long);

@@ -11,5 +11,6 @@ struct port;
 void wire_transmit(struct port *port, const u8 *frame, size_t len);
 void wire_arrive(struct port *port, const u8 *frame, size_t len);
 void wire_transmit_control(struct port *port, const u8 *frame);
+void wire_arrive_control(struct port *port, const u8 *frame);
 
 #endif

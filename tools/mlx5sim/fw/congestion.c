@@ -6,7 +6,7 @@
 #include "command.h"
 #include "congestion.h"
 #include "firmware.h"
-#include "uctx.h"
+#include "queue.h"
 
 #define MOST_MBPS 1000000
 

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "../core/function.h"
+#include "../core/sim.h"
 #include "../fw/congestion.h"
 #include "dcqcn.h"
 #include "qp.h"
@@ -59,6 +60,16 @@ static u32 line_mbps(const struct qp *qp)
 	return qp_port(qp)->mode->gbps * 1000;
 }
 
+/*
+ * The settings suit the card's own speed. The model cannot fill such a link, so a slower one has
+ * to stand in for it, and there the times are longer in proportion.
+ */
+static u64 stretched_ns(const struct qp *qp, u64 us)
+{
+	return us * NSEC_PER_USEC *
+	       MAX(qp->object.fn->sim->profile->gbps / qp_port(qp)->mode->gbps, 1);
+}
+
 /* The rate goes half way to its target. After the first stages, the target rises too. */
 static void speed_up(struct qp *qp)
 {
@@ -78,7 +89,7 @@ static void speed_up(struct qp *qp)
 /* There is no timer. The stages that are due are gone through when the rate is needed. */
 static void catch_up(struct qp *qp, u64 now)
 {
-	u64 period = RP(rpg_time_reset) * NSEC_PER_USEC,
+	u64 period = stretched_ns(qp, RP(rpg_time_reset)),
 	    bytes = RP(rpg_byte_reset) * BYTE_RESET_UNIT;
 	struct dcqcn *state = &qp->dcqcn;
 
@@ -98,7 +109,7 @@ static void catch_up(struct qp *qp, u64 now)
 /* In each period alpha decays, and in one that has a CNP it gains. */
 static void update_alpha(struct qp *qp, u64 now)
 {
-	u64 period = RP(dce_tcp_rtt) * NSEC_PER_USEC, decay = RP(dce_tcp_g);
+	u64 period = stretched_ns(qp, RP(dce_tcp_rtt)), decay = RP(dce_tcp_g);
 	struct dcqcn *state = &qp->dcqcn;
 	u64 periods = (now - state->alpha_at) / period;
 
@@ -147,7 +158,8 @@ void dcqcn_react(struct function *fn, struct qp *qp)
 		state->cut_at = 0;
 	}
 	update_alpha(qp, now);
-	if (!state->cut_at || now - state->cut_at >= RP(rate_reduce_monitor_period) * NSEC_PER_USEC)
+	if (!state->cut_at ||
+	    now - state->cut_at >= stretched_ns(qp, RP(rate_reduce_monitor_period)))
 		cut(qp, now);
 }
 

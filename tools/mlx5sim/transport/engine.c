@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../base/ifc.h"
+#include "../core/card.h"
 #include "../core/function.h"
 #include "../fabric/counters.h"
 #include "../fabric/transmit.h"
@@ -144,6 +145,10 @@ bool roce_receive(struct function *fn, const u8 *frame, size_t len)
 	if (verdict != WELL_FORMED)
 		return true;
 	count_rdma(fn, RX, frame, pkt.frame_len);
+	if (fn->card->receiving)
+		fn->card->receiving->rdma_bytes[RX] += pkt.frame_len;
+	else
+		fn->card->looped_rdma_bytes += pkt.frame_len;
 	if (!multicast)
 		unicast_deliver(fn, &route, &pkt);
 	else if (pkt.service == SERVICE_UD && pkt.dest_qp == MULTICAST_QPN)

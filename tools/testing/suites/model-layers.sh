@@ -5,7 +5,7 @@
 # guest: none
 
 # Lowest first, as in Documentation/model/source.rst
-layers=(base core pci fabric fw eth transport card control vfio-user qemu)
+layers=(base core pci fabric fw eth switch transport card control vfio-user qemu)
 
 test_includes_point_down() {
 	local index above
