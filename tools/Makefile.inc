@@ -69,6 +69,9 @@ $(BIN)/mlx5decode: $(call objects,obj,$(SIM)/mlx5decode.c $(SIM)/base/layout.c $
 		$(LAYOUTS)
 	$(call link)
 
+$(BIN)/on-node: build/obj/tools/vm/on-node.o
+	$(call link)
+
 $(BIN)/harmless-selftests: $(call objects,obj,tools/testing/harmless.c \
 		$(addprefix tools/testing/selftests/rdma/lib/,endpoint.c process.c wait.c))
 	$(call link,-Xlinker --gc-sections -lcmocka -libverbs)
@@ -78,9 +81,9 @@ $(BIN)/rdmastat: $(call objects,obj,$(wildcard tools/rdmastat/*.c))
 	$(call link,-libverbs -ljson-c -lnl-3)
 
 $(BIN)/%: build/obj/samples/rdma/%.o
-	$(call link,-libverbs)
+	$(call link,-libverbs -lrdmacm)
 
-tools: $(addprefix $(BIN)/,mlx5sim mlx5simctl mlx5decode harmless-selftests rdmastat) \
+tools: $(addprefix $(BIN)/,mlx5sim mlx5simctl mlx5decode on-node harmless-selftests rdmastat) \
 	$(SAMPLES:samples/rdma/%.c=$(BIN)/%)
 
 build/bench/rdma-bench: $(call objects,obj,$(wildcard tools/bench/*.c))
@@ -115,18 +118,18 @@ build/tests/checked-io: build/obj/tools/testing/checked-io.o
 
 # The samples again, against the library that has ibv_query_port_speed().
 RDMA_CORE_65 := $(CACHE)/rdma-core-65/env
-build/tests/rdma-core-65/%: samples/rdma/%.c
+build/tests/rdma-core-65/%: samples/rdma/%.c samples/rdma/port-speed.h
 	@mkdir -p $(@D)
 	@$(CC) $(USER_FLAGS) $(CFLAGS) -I$(RDMA_CORE_65)/include -o $@ $< \
-		-L$(RDMA_CORE_65)/lib -Wl,-rpath,$(RDMA_CORE_65)/lib -libverbs
+		-L$(RDMA_CORE_65)/lib -Wl,-rpath,$(RDMA_CORE_65)/lib -libverbs -lrdmacm
 
 # The libraries that libmpi needs are there only in the guest.
 APPLICATIONS := $(CACHE)/applications/usr/lib/x86_64-linux-gnu
-build/obj/tools/testing/all-reduce.o: USER_FLAGS += -isystem $(APPLICATIONS)/openmpi/include
-build/tests/all-reduce: build/obj/tools/testing/all-reduce.o
+build/obj/tools/testing/collectives.o: USER_FLAGS += -isystem $(APPLICATIONS)/openmpi/include
+build/tests/collectives: build/obj/tools/testing/collectives.o
 	$(call link,$(APPLICATIONS)/libmpi.so.40 -Xlinker --allow-shlib-undefined -Xlinker -rpath-link=$(APPLICATIONS))
 
-test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/all-reduce \
+test-programs: $(SIM_TESTS:$(SIM)/tests/%.c=build/tests/%) build/tests/selftests build/tests/collectives \
 	build/tests/cm-load build/tests/checked-io $(SIM_FUZZERS:$(SIM)/fuzz/%.c=build/tests/%) \
 	$(if $(wildcard $(RDMA_CORE_65)),$(SAMPLES:samples/rdma/%.c=build/tests/rdma-core-65/%))
 

@@ -30,20 +30,10 @@ run_libfabric() {
 	wait_for_server
 }
 
-# The second rank finds mpirun at card 0's address.
 run_mpi() {
-	# Open MPI 5.0's mpirun crashes when it is given a command for each rank.
-	# shellcheck disable=SC2016  # for that shell to expand
-	local rank='[ "$OMPI_COMM_WORLD_RANK" = 1 ] || UCX_NET_DEVICES=$RDMA_DEV:1 exec "$0"
-		UCX_NET_DEVICES=$RDMA_PEER_DEV:1 exec on-peer "$0"'
-
-	export UCX_TLS=rc_verbs,ud_verbs,self PMIX_MCA_gds=hash PMIX_MCA_ptl_base_if_include=$RDMA_NETDEV
-	export PMIX_MCA_ptl_tcp_if_include=$RDMA_NETDEV PMIX_MCA_ptl_{base,tcp}_remote_connections=1
-	expect_status 0 mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca plm_rsh_agent false \
-		--mca pml ucx --mca btl self --mca osc ^all \
-		-n 2 sh -c "$rank" "$build/tests/all-reduce"
-	expect_match "$output" 'rank 0 of 2: 0 wrong'
-	expect_match "$output" 'rank 1 of 2: 0 wrong'
+	expect_status 0 mpirun.openmpi -N 1 "$build/tests/collectives"
+	expect_match "$output" 'rank 0 of 2 on node0: 0 wrong'
+	expect_match "$output" 'rank 1 of 2 on node1: 0 wrong'
 }
 
 test_ucx_rc_verbs() {
@@ -59,7 +49,8 @@ test_libfabric() {
 }
 
 test_open_mpi() {
-	carries $((1 << 20)) run_mpi
+	# UCX uses both ports, and this counts the first.
+	carries $((1 << 19)) run_mpi
 }
 
 run_applications() {

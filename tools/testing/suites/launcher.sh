@@ -62,6 +62,24 @@ test_time_out_stops_the_guest() {
 	expect_match "$output" 'stopped after 2 s'
 }
 
+# The command brings the time-out forward by ending the sleep that counts it.
+test_time_out_shows_what_was_left() {
+	# shellcheck disable=SC2016  # for the guest's shell
+	expect_status 124 "${bare[@]}" -- sh -c 'sleep 999 & until grep -q nanosleep /proc/$!/stack; do :; done
+		kill "$(grep -las "^/run/busybox.sleep" /proc/[0-9]*/cmdline | cut -d / -f 3)"; wait'
+	expect_match "$output" $': sleep 999\n +sleep .S.: [a-z_ ]*nanosleep.*stopped after 100 s'
+	[[ $output != *'Linux version'* ]]
+}
+
+test_run_says_what_happened() {
+	expect_status 125 "$run" --net plain --require-rdma --timeout 200 -- \
+		sh -c 'rails & until rails -m 8 192.0.2.1; do :; done; wait'
+	expect_match "$output" '0.0 +nothing +0 +0 .*Card 0 looped back [0-9]{7} bytes.*no RDMA crossed a cable'
+	expect_status 3 "$run" --gids 8 --summary --require-rdma --timeout 200 -- \
+		sh -c 'mlx5simctl fault refuse CREATE_SQ; ip link set eth0 up || exit 3'
+	expect_match "$output" "No RDMA crossed.*the model's log.*CREATE_SQ"
+}
+
 test_oops_fails_the_run() {
 	expect_status 125 "${bare[@]}" -- bash -c 'echo c >/proc/sysrq-trigger'
 	expect_match "$output" 'reported a bug: .*Kernel panic'
