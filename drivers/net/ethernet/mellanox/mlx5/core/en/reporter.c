@@ -30,8 +30,8 @@ static u32 copy_states(struct net_device *netdev, bool tx, struct queue_state *s
 		const struct mlx5e_rq *rq = &priv->channels->all[i]->rq;
 
 		states[i].number = tx ? sq->ring.number : rq->ring.number;
-		states[i].posted = data_race(tx ? sq->posted : rq->posted);
-		states[i].completed = data_race(tx ? sq->completed : rq->completed);
+		states[i].posted = tx ? READ_ONCE(sq->posted) : READ_ONCE(rq->posted);
+		states[i].completed = tx ? READ_ONCE(sq->completed) : READ_ONCE(rq->completed);
 	}
 	rtnl_unlock();
 	return i;
