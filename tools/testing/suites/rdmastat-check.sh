@@ -140,7 +140,8 @@ test_host_has_firmware_that_refuses_a_lag() {
 }
 
 test_host_has_no_device() {
-	at_exit 'modprobe mlx5_ib'
+	# Without mlx5_core's reload, the devices would be named in the order in which they last appeared.
+	at_exit 'rmmod mlx5_core; modprobe mlx5_ib'
 	rmmod mlx5_ib
 	finds 'there is no RDMA device.*modprobe mlx5_ib'
 }

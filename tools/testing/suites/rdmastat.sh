@@ -142,7 +142,7 @@ test_events_come_as_they_happen() {
 test_events_follow_devices_that_come_and_go() {
 	start_whole
 	at_exit 'ip link set eth1 master bond0'
-	exec {events}< <(on-peer rdmastat events --json mlx5_bond_0 mlx5_1 2>/dev/null)
+	exec {events}< <(ip netns exec "$RDMA_PEER_NETNS" rdmastat events --json mlx5_bond_0 mlx5_1 2>/dev/null)
 	expect_line "$events" '"event":"present","device":"mlx5_bond_0","port":1,.*"speed_bps":200000000000'
 	ip link set eth1 nomaster
 	skip_to "$events" '"event":"removed","device":"mlx5_bond_0"}'

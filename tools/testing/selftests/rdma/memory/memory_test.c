@@ -321,7 +321,7 @@ TEST(rereg_makes_a_new_mkey_without_the_umr_qp)
 	long objects;
 
 	/* The UMR QP is made on first use, so start with a new device. */
-	run("rmmod mlx5_ib && modprobe mlx5_ib");
+	run("rmmod mlx5_ib mlx5_core && modprobe mlx5_ib");
 	open_pair(&a, &b, IBV_QPT_RC);
 	mr = ibv_reg_mr(b.pd, page, PAGE, IBV_ACCESS_LOCAL_WRITE);
 	objects = model_sum("objects.cq", "objects.qp");
