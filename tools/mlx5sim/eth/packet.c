@@ -110,7 +110,7 @@ bool packet_is_roce_v2(const struct packet *packet)
 
 bool frame_is_roce(const u8 *frame, size_t len)
 {
-	size_t network = ETH_HLEN + (frame_is_tagged(frame, len) ? VLAN_TAG_SIZE : 0);
+	size_t network = frame_header_size(frame, len);
 	u16 type = load_be(frame + network - ETH_TLEN, ETH_TLEN);
 	size_t udp = network + (type == ETH_P_IP ? IPV4_SIZE : IPV6_SIZE);
 

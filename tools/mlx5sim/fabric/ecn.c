@@ -18,7 +18,7 @@ static void mark_ipv4(u8 *ip)
 
 bool ecn_mark(u8 *frame, size_t len)
 {
-	u8 *ip = frame + ETH_HLEN + (frame_is_tagged(frame, len) ? VLAN_TAG_SIZE : 0);
+	u8 *ip = frame + frame_header_size(frame, len);
 	u16 type = load_be(ip - ETH_TLEN, ETH_TLEN);
 
 	if (type == ETH_P_IP && IPTOS_ECN(ip[1]))

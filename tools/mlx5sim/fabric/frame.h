@@ -17,6 +17,12 @@ static inline bool frame_is_tagged(const u8 *frame, size_t len)
 	       load_be(frame + ETHERTYPE_OFFSET, ETH_TLEN) == ETH_P_8021Q;
 }
 
+/* Where the network header starts. The ethertype is just before it. */
+static inline size_t frame_header_size(const u8 *frame, size_t len)
+{
+	return ETH_HLEN + (frame_is_tagged(frame, len) ? VLAN_TAG_SIZE : 0);
+}
+
 /* Leave out the @tag_size bytes that follow the addresses. Returns the copy's length. */
 static inline size_t frame_copy_without_tag(u8 *to, const u8 *frame, size_t len, size_t tag_size)
 {

@@ -26,8 +26,7 @@ void qos_reset(struct qos *qos)
 
 u8 qos_priority(const struct qos *qos, const u8 *frame, size_t len)
 {
-	bool tagged = frame_is_tagged(frame, len);
-	size_t network = ETH_HLEN + (tagged ? VLAN_TAG_SIZE : 0);
+	size_t network = frame_header_size(frame, len);
 
 	if (qos->trusts_dscp && len >= network + 2) {
 		u16 type = load_be(frame + network - ETH_TLEN, ETH_TLEN);
@@ -37,7 +36,7 @@ u8 qos_priority(const struct qos *qos, const u8 *frame, size_t len)
 		if (type == ETH_P_IPV6)
 			return qos->dscp_priority[load_be(frame + network, 2) >> 6 & (DSCPS - 1)];
 	}
-	return tagged ? frame[ETH_HLEN] >> PCP_SHIFT : 0;
+	return frame_is_tagged(frame, len) ? frame[ETH_HLEN] >> PCP_SHIFT : 0;
 }
 
 static const struct traffic_class *class_of(const struct qos *qos, const struct port_waiter *sender)
