@@ -60,15 +60,16 @@ static u8 *values_of(struct congestion *congestion, u8 protocol)
 	return protocol == PROTOCOL_RP ? congestion->rp : congestion->np;
 }
 
-struct congestion *congestion_of(const struct port *port)
+void congestion_set_defaults(struct congestion *congestion)
 {
-	struct congestion *congestion = &port->fn->fw->congestion;
-
-	for (size_t i = 0; !congestion->is_set_up && i < ARRAY_SIZE(settings); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		field_set(values_of(congestion, settings[i].protocol), settings[i].field,
 			  settings[i].initial);
-	congestion->is_set_up = true;
-	return congestion;
+}
+
+struct congestion *congestion_of(const struct port *port)
+{
+	return &port->fn->fw->congestion;
 }
 
 static int check_access(struct command *cmd, u8 protocol)

@@ -10,7 +10,6 @@ struct port;
 
 /* A sender is a reaction point (RP), and a receiver a notification point (NP). */
 struct congestion {
-	bool is_set_up;
 	u8 rp[IFC_BYTES(cong_control_r_roce_ecn_rp)];
 	u8 np[IFC_BYTES(cong_control_r_roce_ecn_np)];
 	u64 cnps_ignored;
@@ -19,6 +18,7 @@ struct congestion {
 	u64 cnps_sent;
 };
 
+void congestion_set_defaults(struct congestion *congestion);
 struct congestion *congestion_of(const struct port *port);
 
 int cmd_query_cong_params(struct command *cmd);

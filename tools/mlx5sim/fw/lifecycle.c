@@ -7,6 +7,7 @@
 #include "../pci/pci.h"
 #include "child.h"
 #include "cmdq.h"
+#include "congestion.h"
 #include "firmware.h"
 #include "lag.h"
 #include "lifecycle.h"
@@ -52,6 +53,7 @@ void firmware_clear(struct function *fn)
 	objects_destroy_all(fn);
 	free(fn->fw->memic);
 	*fn->fw = (struct firmware){ .state = HCA_DISABLED, .log_max_qp = LOG_MAX_OBJECTS };
+	congestion_set_defaults(&fn->fw->congestion);
 	vport_lists_changed(fn);
 	if (fn->kind != PF) {
 		/* The commands that waited for pages are gone, and their request with them. */
