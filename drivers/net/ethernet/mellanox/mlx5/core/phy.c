@@ -9,8 +9,6 @@
 #define MCIA_HEADER_WORDS 4
 #define MODULE_NUMBER GENMASK(7, 0) /* in a lane's entry of PMLP */
 
-#define pcam(dev, field) mlx5_get(pcam_reg, (dev)->port.pcam, field)
-
 /* Reed-Solomon has one code for slow lanes and another for fast ones. */
 static const struct {
 	u32 ethtool;
@@ -72,7 +70,8 @@ int mlx5_phy_set_modes(struct mlx5_core_dev *dev, u32 modes, bool autoneg)
 
 bool mlx5_phy_has_fec(const struct mlx5_core_dev *dev)
 {
-	return dev->kind == MLX5_PF && pcam(dev, port_access_reg_cap_mask.regs_5000_to_507f.pplm);
+	return dev->kind == MLX5_PF &&
+	       mlx5_get(pcam_reg, dev->port.pcam, port_access_reg_cap_mask.regs_5000_to_507f.pplm);
 }
 
 int mlx5_phy_query_fec(struct mlx5_core_dev *dev, __be32 pplm[mlx5_words(pplm_reg)])
