@@ -8,6 +8,7 @@
 # long guest: --cards 3 --switch --net xor -- bonds_*
 # long guest: --cards 3 --switch --net active-backup -- bonds_*
 # long guest: --cards 8 --switch --net plain --mem 3G -- incast_* mpi_* vlan_*
+# long guest: --cards 3 --switch --net plain --mem 3G -- mpirun_* multicast_*
 # long guest: --cards 15 --switch --net plain --mem 2G -- ring_*
 
 # shellcheck source=tools/testing/traffic.sh
@@ -188,5 +189,34 @@ test_mpi_crosses_the_cards() {
 	for node in {0..7}; do
 		expect_match "$output" "rank $node of 8 on node$node: 0 wrong"
 		(($(model_stat "port.$node.0.tx_rdma_bytes") + $(model_stat "port.$node.1.tx_rdma_bytes") - before[node] > 1 << 20))
+	done
+}
+
+test_mpirun_places_ranks_as_the_manual_says() {
+	local rank
+
+	use_programs applications
+	expect_status 0 mpirun.openmpi "$build/tests/collectives"
+	for rank in {0..5}; do
+		expect_match "$output" "rank $rank of 6 on node$((rank / 2)): 0 wrong"
+	done
+
+	expect_status 0 mpirun.openmpi --host localhost:2 "$build/tests/collectives"
+	expect_match "$output" "rank 0 of 2 on $HOSTNAME: 0 wrong"
+	expect_match "$output" "rank 1 of 2 on $HOSTNAME: 0 wrong"
+}
+
+# A receiver ends only when it has had all of the sender's messages.
+test_multicast_reaches_every_member() {
+	local node receivers=()
+
+	for node in 1 2; do
+		on-node "$node" stdbuf -oL mckey -m 239.1.2.3 -b "node$node" >"$scratch/mckey$node" &
+		receivers[node]=$!
+		await prints 'receiving data' cat "$scratch/mckey$node"
+	done
+	expect_status 0 on-node 0 mckey -m 239.1.2.3 -b node0 -s
+	for node in 1 2; do
+		wait "${receivers[node]}"
 	done
 }
