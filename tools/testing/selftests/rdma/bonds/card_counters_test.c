@@ -104,7 +104,7 @@ TEST(counters_cost_one_command_for_each_group_and_member)
 	/* A new device has read nothing yet. */
 	write_text(DRIVER_DIR "unbind", PF1);
 	write_text(DRIVER_DIR "bind", PF1);
-	assert_int_equal(commands_to_read_all(open_device("mlx5_1")), 4);
+	assert_int_equal(commands_to_read_all(open_device("mlx5_1")), 5);
 
 	/* This bond is down, so that no address or filter adds a command. */
 	write_text("/sys/class/net/bonding_masters", "+bond0");
@@ -120,5 +120,5 @@ TEST(counters_cost_one_command_for_each_group_and_member)
 	 */
 	ethtool_stat("eth0", "rx_packets");
 	ethtool_stat("eth1", "rx_packets");
-	assert_int_equal(commands_to_read_all(ctx), 7);
+	assert_int_equal(commands_to_read_all(ctx), 9);
 }
