@@ -30,6 +30,12 @@ mend() {
 	await is_healthy "$@"
 }
 
+# The guest leaves eth1 down, and any case may be the first to run.
+start_healthy() {
+	ip link set eth1 up
+	await is_healthy eth0 eth1
+}
+
 # make_bond MODE: with eth0 alone
 make_bond() {
 	at_exit "ip link delete bond7; ip link set eth0 up; ip link set eth1 up; await is_ready $RDMA_DEV $RDMA_GID"
@@ -38,14 +44,13 @@ make_bond() {
 }
 
 test_port_that_is_healthy_gives_none() {
-	ip link set eth1 up
-	await is_healthy eth0 eth1
+	start_healthy
 	expect_equal "$(rdmastat check -j -i 0.1 eth0)" '[]'
 }
 
 test_port_is_down() {
+	start_healthy
 	at_exit 'mlx5simctl link 0.1 up; ip link set eth1 up'
-	ip link set eth1 up
 	mlx5simctl link 0.1 down
 	await finds '/1: eth1 has no link' eth1
 	finds '^\[\{"check":"port_down","device":"mlx5_1","port":1,"cause":"eth1 has no link","remedy":"ethtool eth1"\}\]$' -j eth1
@@ -58,6 +63,7 @@ test_port_is_down() {
 }
 
 test_port_has_a_tos_without_pfc() {
+	start_healthy
 	use_newest_dcb
 	at_exit 'dcb app flush dev eth1 dscp-prio; dcb pfc set dev eth1 prio-pfc all:off; ethtool -A eth1 rx on tx on'
 	ethtool -A eth1 rx off tx off
@@ -72,6 +78,7 @@ test_port_has_a_tos_without_pfc() {
 }
 
 test_port_has_a_full_gid_table() {
+	start_healthy
 	at_exit 'ip address flush dev eth1 to 203.0.113.0/24'
 	printf 'address add 203.0.113.%d/32 dev eth1\n' {1..16} | ip -batch -
 	await finds 'its 32 GIDs are taken' eth1
@@ -87,6 +94,7 @@ in_a_narrow_slot() {
 }
 
 test_port_has_a_narrow_pcie_link() {
+	start_healthy
 	wrapper=in_a_narrow_slot finds 'x4 at 16 GT/s, carries less than 100 Gb/s' eth1
 }
 
@@ -95,6 +103,7 @@ with_little_memlock() {
 }
 
 test_port_is_of_little_use_with_low_memlock() {
+	start_healthy
 	wrapper=with_little_memlock finds 'host: a program can register only 65.5 kB' eth1
 }
 
@@ -110,6 +119,7 @@ error_is_seen_to_rise() {
 }
 
 test_port_has_rising_errors() {
+	start_healthy
 	at_exit 'mlx5simctl counter 0.1 symbol_error 0'
 	await error_is_seen_to_rise
 	await is_healthy -i 0.1 eth1
