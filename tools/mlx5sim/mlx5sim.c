@@ -19,6 +19,7 @@
 #include "fabric/capture.h"
 #include "fabric/port.h"
 #include "fw/roce.h"
+#include "ib/switch.h"
 #include "pci/endpoint.h"
 #include "qemu/qemu.h"
 #include "switch/switch.h"
@@ -31,7 +32,7 @@
 static const char usage[] =
 	"usage: mlx5sim [--cards N] [--card NAME] [--ports N] [--vfs N] [--fw-latency-us N]\n"
 	"               [--gids N] [--control SOCKET] [--pcap FILE] [--log-commands FILE]\n"
-	"               [--switch] [--summary FILE]\n"
+	"               [--link ethernet|infiniband] [--switch] [--summary FILE]\n"
 	"               [--cable CARD.PORT=tap:NAME|socket:PATH]... -- QEMU ARG...\n"
 	"\n"
 	"QEMU must have vfio-user-pci. The machine is a q35 with shared memory\n"
@@ -41,6 +42,7 @@ static const char usage[] =
 	"\n"
 	"--card is the cards' generation: " GENERATIONS ".\n"
 	"--ports is 2, or from the cx7 on 4.\n"
+	"--link is the mode of all ports. The Dx and Lx cards have only Ethernet.\n"
 	"--vfs is the most that sriov_numvfs of each port can be set to.\n"
 	"--gids is the length of each function's GID table.\n"
 	"--switch cables all ports to one switch, where cards are otherwise in pairs.\n"
@@ -57,6 +59,7 @@ struct options {
 	const char *control;
 	const char *pcap;
 	const char *summary;
+	bool is_ib;
 	bool has_switch;
 	const char *cables[MAX_CARDS][MAX_PORTS];
 };
@@ -92,9 +95,15 @@ static void check_options(const struct options *opts)
 		    pci_max_vfs(opts->cards, opts->ports));
 	if (opts->ports > 2 && !(opts->profile->features & HAS_FOUR_PORTS))
 		die("--ports 4 needs a cx7 or later");
+	if (opts->is_ib && !(opts->profile->features & HAS_INFINIBAND))
+		die("a %s has only Ethernet", opts->profile->name);
+	if (opts->is_ib && opts->vfs)
+		die("--vfs needs --link ethernet");
 	for (u64 n = 0; n < (u64)MAX_CARDS * MAX_PORTS; n++) {
 		u64 card = n / MAX_PORTS, port = n % MAX_PORTS;
 
+		if (opts->cables[card][port] && opts->is_ib)
+			die("--cable needs --link ethernet");
 		if (opts->cables[card][port] && card >= opts->cards)
 			die("--cable: there is no card %lu", card);
 		if (opts->cables[card][port] && port >= opts->ports)
@@ -107,6 +116,7 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	static const struct option known[] = {
 		{ "cards", required_argument, NULL, 'n' },
 		{ "card", required_argument, NULL, 't' },
+		{ "link", required_argument, NULL, 'L' },
 		{ "ports", required_argument, NULL, 'P' },
 		{ "log-commands", required_argument, NULL, 'o' },
 		{ "vfs", required_argument, NULL, 'v' },
@@ -133,6 +143,11 @@ static void parse_options(int argc, char **argv, struct options *opts)
 			opts->profile = profile_by_name(optarg);
 			if (!opts->profile)
 				die("--card takes " GENERATIONS ", not '%s'", optarg);
+			break;
+		case 'L':
+			opts->is_ib = !strcasecmp(optarg, "infiniband");
+			if (!opts->is_ib && strcasecmp(optarg, "ethernet") != 0)
+				die("--link takes ethernet or infiniband, not '%s'", optarg);
 			break;
 		case 'P':
 			if (!parse_number(optarg, MAX_PORTS, &opts->ports) ||
@@ -182,6 +197,9 @@ static void parse_options(int argc, char **argv, struct options *opts)
 	}
 	if (optind == argc)
 		die("no QEMU command line was given; see --help");
+	if (!opts->profile)
+		opts->profile = profile_by_name(opts->is_ib ? DEFAULT_INFINIBAND_PROFILE :
+							      DEFAULT_PROFILE);
 	check_options(opts);
 }
 
@@ -233,7 +251,7 @@ static bool connect_outside(struct sim *sim, const struct options *opts)
 		return false;
 	if (!opts->pcap)
 		return true;
-	sim->capture = capture_open(opts->pcap);
+	sim->capture = capture_open(opts->pcap, opts->is_ib);
 	if (!sim->capture)
 		log_line("cannot write '%s': %m", opts->pcap);
 	return sim->capture;
@@ -277,11 +295,9 @@ static void raise_descriptor_limit(void)
 
 int main(int argc, char **argv)
 {
-	struct options opts = { .cards = 1,
-				.ports = 2,
-				.gids = ROCE_ADDRESSES,
-				.profile = profile_by_name(DEFAULT_PROFILE) };
+	struct options opts = { .cards = 1, .ports = 2, .gids = ROCE_ADDRESSES };
 	static struct qemu qemu;
+	struct profile profile;
 	struct sim *sim;
 	bool captured;
 	u64 faults;
@@ -289,7 +305,8 @@ int main(int argc, char **argv)
 	parse_options(argc, argv, &opts);
 	raise_descriptor_limit();
 	vu_server_init(&qemu.server);
-	sim = sim_create(&qemu.server.host, opts.profile, opts.cards, opts.ports,
+	profile = opts.is_ib ? profile_on_infiniband(opts.profile) : *opts.profile;
+	sim = sim_create(&qemu.server.host, &profile, opts.cards, opts.ports,
 			 opts.fw_latency_us * NSEC_PER_USEC);
 	sim->num_gids = opts.gids;
 	sim_add_vfs(sim, opts.vfs);
@@ -297,7 +314,9 @@ int main(int argc, char **argv)
 		sim_destroy(sim);
 		return EXIT_FAILURE;
 	}
-	if (opts.has_switch)
+	if (opts.has_switch && opts.is_ib && opts.cards)
+		ib_switch_create(sim);
+	else if (opts.has_switch)
 		switch_create(sim);
 	watch_signals();
 	if (opts.control)

@@ -12,6 +12,7 @@
 #include "../fw/cmdq.h"
 #include "../fw/lifecycle.h"
 #include "../fw/roce.h"
+#include "../ib/adapter.h"
 #include "../pci/endpoint.h"
 #include "../pci/pci.h"
 #include "../pci/sriov.h"
@@ -54,7 +55,8 @@ static void card_create(struct sim *sim, unsigned int index)
 
 	/* A link that comes up is announced on the whole card, so all PFs must exist by now. */
 	for (unsigned int i = 0; i < card->num_ports; i++) {
-		port_init(card->ports[i], &card_port_ops);
+		port_init(card->ports[i],
+			  sim_has(sim, ON_INFINIBAND) ? &ib_port_ops : &card_port_ops);
 		function_reset(card->pf[i]);
 	}
 }
@@ -80,6 +82,11 @@ struct sim *sim_create(struct host *host, const struct profile *profile, unsigne
 	for (unsigned int n = 1; n < num_cards; n += 2)
 		for (unsigned int i = 0; i < num_ports; i++)
 			port_connect(sim->cards[n - 1]->ports[i], sim->cards[n]->ports[i]);
+	/* InfiniBand has no link without a partner, so there the odd one is cabled to itself. */
+	for (unsigned int i = 1; num_cards % 2 && sim_has(sim, ON_INFINIBAND) && i < num_ports;
+	     i += 2)
+		port_connect(sim->cards[num_cards - 1]->ports[i - 1],
+			     sim->cards[num_cards - 1]->ports[i]);
 	return sim;
 }
 

@@ -39,6 +39,7 @@
 #include "../fw/uctx.h"
 #include "../fw/vhca.h"
 #include "../fw/vport.h"
+#include "../ib/commands.h"
 #include "../transport/address.h"
 #include "../transport/dct.h"
 #include "../transport/multicast.h"
@@ -82,21 +83,31 @@ static const struct command_def commands[] = {
 	CMD(DEALLOC_SF, dealloc_sf, cmd_dealloc_sf, .pf_only = true),
 	CMD(QUERY_VHCA_STATE, alloc_sf, cmd_query_vhca_state, .pf_only = true),
 	CMD(MODIFY_VHCA_STATE, alloc_sf, cmd_modify_vhca_state, .pf_only = true),
-	CMD(SET_L2_TABLE_ENTRY, set_l2_table_entry, cmd_set_l2_table_entry, .pf_only = true),
+	CMD(SET_L2_TABLE_ENTRY, set_l2_table_entry, cmd_set_l2_table_entry, .pf_only = true,
+	    .feature = ON_ETHERNET),
 	CMD(DELETE_L2_TABLE_ENTRY, delete_l2_table_entry, cmd_delete_l2_table_entry,
 	    .pf_only = true),
 
 	USER_CMD(QUERY_VPORT_STATE, query_vport_state, cmd_query_vport_state, .has_op_mod = true),
 	CMD(MODIFY_VPORT_STATE, modify_vport_state, cmd_modify_vport_state, .has_op_mod = true,
-	    .pf_only = true),
+	    .pf_only = true, .feature = ON_ETHERNET),
 	USER_CMD(QUERY_VPORT_COUNTER, query_vport_counter, cmd_query_vport_counter),
 	USER_CMD(QUERY_NIC_VPORT_CONTEXT, query_nic_vport_context, cmd_query_nic_vport_context),
-	CMD(MODIFY_NIC_VPORT_CONTEXT, modify_nic_vport_context, cmd_modify_nic_vport_context),
+	CMD(MODIFY_NIC_VPORT_CONTEXT, modify_nic_vport_context, cmd_modify_nic_vport_context,
+	    .feature = ON_ETHERNET),
 	CMD(QUERY_HCA_VPORT_PKEY, query_hca_vport_pkey, cmd_query_vport_pkey),
-	USER_CMD(QUERY_ROCE_ADDRESS, query_roce_address, cmd_query_roce_address),
-	CMD(SET_ROCE_ADDRESS, set_roce_address, cmd_set_roce_address),
+	CMD(QUERY_HCA_VPORT_GID, query_hca_vport_gid, cmd_query_vport_gid,
+	    .feature = ON_INFINIBAND),
+	USER_CMD(QUERY_HCA_VPORT_CONTEXT, query_hca_vport_context, cmd_query_hca_vport_context,
+		 .feature = ON_INFINIBAND),
+	CMD(MODIFY_HCA_VPORT_CONTEXT, modify_hca_vport_context, cmd_modify_hca_vport_context,
+	    .feature = ON_INFINIBAND),
+	CMD(MAD_IFC, mad_ifc, cmd_mad_ifc, .has_op_mod = true, .feature = ON_INFINIBAND),
+	USER_CMD(QUERY_ROCE_ADDRESS, query_roce_address, cmd_query_roce_address,
+		 .feature = ON_ETHERNET),
+	CMD(SET_ROCE_ADDRESS, set_roce_address, cmd_set_roce_address, .feature = ON_ETHERNET),
 
-	CMD(CREATE_LAG, create_lag, cmd_create_lag),
+	CMD(CREATE_LAG, create_lag, cmd_create_lag, .feature = ON_ETHERNET),
 	CMD(MODIFY_LAG, modify_lag, cmd_modify_lag),
 	USER_CMD(QUERY_LAG, query_lag, cmd_query_lag),
 	CMD(DESTROY_LAG, destroy_lag, cmd_destroy_lag),
@@ -165,7 +176,7 @@ static const struct command_def commands[] = {
 	USER_CMD(QUERY_XRC_SRQ, query_xrc_srq, cmd_query_xrc_srq, LOOKS_UP, OBJ_XRC_SRQ),
 	USER_CMD(DESTROY_XRC_SRQ, destroy_xrc_srq, cmd_destroy, LOOKS_UP, OBJ_XRC_SRQ),
 
-	USER_CMD(CREATE_TIS, create_tis, cmd_create_tis, CREATES, OBJ_TIS),
+	USER_CMD(CREATE_TIS, create_tis, cmd_create_tis, CREATES, OBJ_TIS, .feature = ON_ETHERNET),
 	USER_CMD(MODIFY_TIS, modify_tis, cmd_modify_tis, LOOKS_UP, OBJ_TIS),
 	USER_CMD(QUERY_TIS, query_tis, cmd_query_tis, LOOKS_UP, OBJ_TIS),
 	USER_CMD(DESTROY_TIS, destroy_tis, cmd_destroy, LOOKS_UP, OBJ_TIS),
@@ -173,24 +184,27 @@ static const struct command_def commands[] = {
 	USER_CMD(MODIFY_SQ, modify_sq, cmd_modify_sq, LOOKS_UP, OBJ_SQ),
 	USER_CMD(QUERY_SQ, query_sq, cmd_query_sq, LOOKS_UP, OBJ_SQ),
 	USER_CMD(DESTROY_SQ, destroy_sq, cmd_destroy, LOOKS_UP, OBJ_SQ),
-	USER_CMD(QUERY_CONG_PARAMS, query_cong_params, cmd_query_cong_params),
-	CMD(MODIFY_CONG_PARAMS, modify_cong_params, cmd_modify_cong_params),
-	USER_CMD(QUERY_CONG_STATISTICS, query_cong_statistics, cmd_query_cong_statistics),
-	USER_CMD(SET_PP_RATE_LIMIT, set_pp_rate_limit, cmd_set_rate_limit),
-	USER_CMD(CREATE_RQ, create_rq, cmd_create_rq, CREATES, OBJ_RQ),
+	USER_CMD(QUERY_CONG_PARAMS, query_cong_params, cmd_query_cong_params,
+		 .feature = ON_ETHERNET),
+	CMD(MODIFY_CONG_PARAMS, modify_cong_params, cmd_modify_cong_params, .feature = ON_ETHERNET),
+	USER_CMD(QUERY_CONG_STATISTICS, query_cong_statistics, cmd_query_cong_statistics,
+		 .feature = ON_ETHERNET),
+	USER_CMD(SET_PP_RATE_LIMIT, set_pp_rate_limit, cmd_set_rate_limit, .feature = ON_ETHERNET),
+	USER_CMD(CREATE_RQ, create_rq, cmd_create_rq, CREATES, OBJ_RQ, .feature = ON_ETHERNET),
 	USER_CMD(MODIFY_RQ, modify_rq, cmd_modify_rq, LOOKS_UP, OBJ_RQ),
 	USER_CMD(QUERY_RQ, query_rq, cmd_query_rq, LOOKS_UP, OBJ_RQ),
-	CMD(SET_DELAY_DROP_PARAMS, set_delay_drop_params, cmd_set_delay_drop_params),
+	CMD(SET_DELAY_DROP_PARAMS, set_delay_drop_params, cmd_set_delay_drop_params,
+	    .feature = ON_ETHERNET),
 	USER_CMD(DESTROY_RQ, destroy_rq, cmd_destroy, LOOKS_UP, OBJ_RQ),
 	USER_CMD(CREATE_RQT, create_rqt, cmd_create_rqt, CREATES, OBJ_RQT),
 	USER_CMD(MODIFY_RQT, modify_rqt, cmd_modify_rqt, LOOKS_UP, OBJ_RQT),
 	USER_CMD(DESTROY_RQT, destroy_rqt, cmd_destroy, LOOKS_UP, OBJ_RQT),
-	USER_CMD(CREATE_TIR, create_tir, cmd_create_tir, CREATES, OBJ_TIR),
+	USER_CMD(CREATE_TIR, create_tir, cmd_create_tir, CREATES, OBJ_TIR, .feature = ON_ETHERNET),
 	USER_CMD(MODIFY_TIR, modify_tir, cmd_modify_tir, LOOKS_UP, OBJ_TIR),
 	USER_CMD(DESTROY_TIR, destroy_tir, cmd_destroy, LOOKS_UP, OBJ_TIR),
 
 	USER_CMD(CREATE_FLOW_TABLE, create_flow_table, cmd_create_flow_table, CREATES,
-		 OBJ_FLOW_TABLE, .has_op_mod = true),
+		 OBJ_FLOW_TABLE, .has_op_mod = true, .feature = ON_ETHERNET),
 	USER_CMD(MODIFY_FLOW_TABLE, modify_flow_table, cmd_modify_flow_table),
 	USER_CMD(DESTROY_FLOW_TABLE, destroy_flow_table, cmd_destroy_flow_table),
 	CMD(SET_FLOW_TABLE_ROOT, set_flow_table_root, cmd_set_flow_table_root),
@@ -210,11 +224,11 @@ static const struct command_def commands[] = {
 	CMD(DEALLOC_MODIFY_HEADER_CONTEXT, dealloc_modify_header_context, cmd_destroy, LOOKS_UP,
 	    OBJ_MODIFY_HEADER),
 	USER_CMD(QUERY_ESW_VPORT_CONTEXT, query_esw_vport_context, cmd_query_esw_vport_context,
-		 .pf_only = true),
+		 .pf_only = true, .feature = ON_ETHERNET),
 	CMD(MODIFY_ESW_VPORT_CONTEXT, modify_esw_vport_context, cmd_modify_esw_vport_context,
-	    .pf_only = true),
+	    .pf_only = true, .feature = ON_ETHERNET),
 	CMD(CREATE_SCHEDULING_ELEMENT, create_scheduling_element, cmd_create_scheduling_element,
-	    .object = OBJ_SCHEDULING_ELEMENT, .pf_only = true),
+	    .object = OBJ_SCHEDULING_ELEMENT, .pf_only = true, .feature = ON_ETHERNET),
 	CMD(MODIFY_SCHEDULING_ELEMENT, modify_scheduling_element, cmd_modify_scheduling_element,
 	    .pf_only = true),
 	CMD(DESTROY_SCHEDULING_ELEMENT, destroy_scheduling_element, cmd_destroy_scheduling_element,
@@ -314,7 +328,7 @@ static int check_and_run(struct command *cmd, u16 opcode)
 			      "general objects of type %#x are not implemented", cmd->op_mod);
 	if (def->feature && !sim_has(cmd->fn->sim, def->feature))
 		return refuse(cmd, STATUS_BAD_OPCODE, 0x62d7a0,
-			      "this generation of cards lacks it");
+			      "this generation of cards, or its kind of link, lacks it");
 	if (cmd->queue == (opcode == MLX5_CMD_OP_MANAGE_PAGES ? QUEUE_FOR_OTHERS : QUEUE_FOR_PAGES))
 		return refuse(cmd, STATUS_BAD_OPCODE, 0xba39e2,
 			      "MANAGE_PAGES has the last slot, and no other command does");

@@ -18,7 +18,7 @@
 
 static void link_changed(struct port *port)
 {
-	link_announce(port->fn, port->up);
+	link_announce(port->fn, port->up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN);
 	links_update(port->fn->card);
 }
 

@@ -57,8 +57,24 @@ bool do_speed(const struct request *req)
 		return false;
 	if ((!is_default && !parse_speed(req->args[1], &gbps)) || !port_renegotiate(port, gbps))
 		return fail(req, "the speeds are %s, not '%s'; this card has up to %u",
-			    "1, 10, 25, 40, 50, 100, 200 and 400 Gb/s", req->args[1],
-			    req->sim->profile->most_gbps);
+			    port->is_ib ? "10, 20, 40, 56, 100, 200 and 400 Gb/s at 4X" :
+					  "1, 10, 25, 40, 50, 100, 200 and 400 Gb/s",
+			    req->args[1], req->sim->profile->most_gbps);
+	return true;
+}
+
+bool do_width(const struct request *req)
+{
+	static const char *const widths[] = { "1", "1x", "2", "2x", "4", "4x", "default", NULL };
+	struct port *port = parse_port(req, req->args[0]);
+
+	if (!port)
+		return false;
+	if (!port->is_ib)
+		return fail(req, "only an InfiniBand link has a width to set");
+	if (!is_one_of(req->args[1], widths))
+		return fail(req, "a width is 1X, 2X or 4X, not '%s'", req->args[1]);
+	port_limit_width(port, strtoul(req->args[1], NULL, 10) ?: FULL_WIDTH);
 	return true;
 }
 

@@ -442,6 +442,7 @@ static const struct control_def {
 } controls[] = {
 	{ { "link" }, "link CARD.PORT up|down", 2, 2, do_link },
 	{ { "speed" }, "speed CARD.PORT GBPS", 2, 2, do_speed },
+	{ { "width" }, "width CARD.PORT 1X|2X|4X", 2, 2, do_width },
 	{ { "impair" },
 	  "impair CARD.PORT [loss PERCENT%] [delay TIME] [rate RATE] [seed N] | clear",
 	  2,

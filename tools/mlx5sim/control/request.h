@@ -27,6 +27,7 @@ const char *parse_decimal(const char *word, double *number);
 /* cables.c */
 bool do_link(const struct request *req);
 bool do_speed(const struct request *req);
+bool do_width(const struct request *req);
 bool do_impair(const struct request *req);
 
 /* switch.c */

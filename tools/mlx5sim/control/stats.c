@@ -83,7 +83,8 @@ static void print_port(const struct function *fn, FILE *out)
 	const struct port_counts *counts = &fn->port->counters.now;
 	const struct switch_port *far_end = switch_port_of(fn->port);
 
-	print_port_stat(fn, out, "gbps", fn->port->up ? fn->port->mode->gbps : 0);
+	print_port_stat(fn, out, "gbps",
+			fn->port->up ? fn->port->mode->gbps * fn->port->width / FULL_WIDTH : 0);
 	print_port_stat(fn, out, "mtu", fn->port->mtu);
 	print_port_stat(fn, out, "roce", fn->fw->vport.roce_enabled);
 	print_port_stat(fn, out, "local_loopback", !fn->fw->vport.no_local_loopback[0]);

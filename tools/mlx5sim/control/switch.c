@@ -11,6 +11,8 @@
 
 static bool has_switch(const struct request *req)
 {
+	if (sim_has(req->sim, ON_INFINIBAND))
+		return fail(req, "an InfiniBand switch takes its settings from the subnet manager");
 	return req->sim->net_switch || fail(req, "there is no switch; see --switch");
 }
 

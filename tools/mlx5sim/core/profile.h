@@ -6,6 +6,7 @@
 #include "../base/util.h"
 
 #define DEFAULT_PROFILE "cx6dx"
+#define DEFAULT_INFINIBAND_PROFILE "cx6"
 
 enum feature {
 	HAS_OPTIONAL_INLINE = BIT(0), /* an Ethernet WQE need not have the L2 header inline */
@@ -28,6 +29,11 @@ enum feature {
 	HAS_DC_STREAMS = BIT(17),
 	HAS_RESERVED_QPN = BIT(18),
 	HAS_ADAPTIVE_RETRANSMISSION = BIT(19),
+	HAS_INFINIBAND = BIT(20), /* its ports can be put in that mode */
+
+	/* The mode that the ports are in */
+	ON_ETHERNET = BIT(21),
+	ON_INFINIBAND = BIT(22),
 };
 
 struct profile {
@@ -48,5 +54,8 @@ struct profile {
 
 /* NULL if there is none of that name, in either case */
 const struct profile *profile_by_name(const char *name);
+
+/* The same card with its ports in InfiniBand mode, less what that mode has no use for */
+struct profile profile_on_infiniband(const struct profile *profile);
 
 #endif

@@ -10,6 +10,8 @@ bool sim_has(const struct sim *sim, enum feature feature)
 
 	if (features & HAS_PORT_SELECTION_WITH_VFS && sim->num_vfs)
 		features |= HAS_PORT_SELECTION;
+	if (!(features & ON_INFINIBAND))
+		features |= ON_ETHERNET;
 	return features & feature;
 }
 

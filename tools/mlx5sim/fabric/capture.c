@@ -18,7 +18,7 @@ struct capture {
 	bool failed;
 };
 
-struct capture *capture_open(const char *path)
+struct capture *capture_open(const char *path, bool is_ib)
 {
 	FILE *file = fopen(path, "we");
 	struct capture *capture;
@@ -27,7 +27,8 @@ struct capture *capture_open(const char *path)
 	if (!file)
 		return NULL;
 	capture = zalloc(sizeof(*capture));
-	capture->pcap = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, PORT_MAX_MTU,
+	capture->pcap = pcap_open_dead_with_tstamp_precision(is_ib ? DLT_INFINIBAND : DLT_EN10MB,
+							     PORT_MAX_MTU,
 							     PCAP_TSTAMP_PRECISION_NANO);
 	capture->dumper = capture->pcap ? pcap_dump_fopen(capture->pcap, file) : NULL;
 	if (!capture->dumper)

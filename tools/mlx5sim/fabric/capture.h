@@ -8,7 +8,7 @@
 struct capture;
 
 /* Returns NULL and sets errno on failure. The other calls do nothing for NULL. */
-struct capture *capture_open(const char *path);
+struct capture *capture_open(const char *path, bool is_ib);
 void capture_frame(struct capture *capture, const u8 *frame, size_t len);
 
 /* Returns false if the file is incomplete. */

@@ -19,6 +19,14 @@ void count_traffic(struct traffic *traffic, size_t len)
 	traffic->octets += len + ETH_FCS_LEN;
 }
 
+void count_ib_traffic(struct traffic by_cast[CASTS], const u8 *frame, size_t len)
+{
+	enum cast cast = lid_is_multicast(field_get(frame, LRH_DLID)) ? MULTICAST : UNICAST;
+
+	by_cast[cast].packets++;
+	by_cast[cast].octets += len;
+}
+
 void count_rx_frame(struct port *port, size_t len)
 {
 	static const size_t limits[SIZE_CLASSES] = { 64,   127,	 255,  511,  1023,

@@ -60,7 +60,7 @@ struct port_counts {
 	u64 tx_waits;
 	u64 milliseconds;
 
-	/* The model has no cause for these, but a user can set them. */
+	/* Only InfiniBand's switch has a cause for some of these, but a user can set them. */
 	u64 link_recoveries;
 	u64 remote_errors;
 	u64 relay_errors;
@@ -85,6 +85,9 @@ void count_traffic(struct traffic *traffic, size_t len);
 
 void count_rx_frame(struct port *port, size_t len);
 void count_good(struct port *port, enum direction dir, const u8 *frame, size_t len);
+
+/* An InfiniBand packet counts from its LRH to its ICRC, both included. */
+void count_ib_traffic(struct traffic by_cast[CASTS], const u8 *frame, size_t len);
 
 /* The frame that roce_receive() is looking at has a bad ICRC. */
 void count_icrc_error(struct function *fn);

@@ -9,6 +9,9 @@
 /* The FCS, the preamble and the gap between frames. */
 #define LINE_OVERHEAD (ETH_FCS_LEN + 8 + 12)
 
+/* The VCRC, and the symbols that start and end a packet */
+#define IB_LINE_OVERHEAD (VCRC_SIZE + 2)
+
 /* Frames beyond so many that are under way are lost. */
 #define MOST_BYTES (64 << 20)
 
@@ -21,10 +24,11 @@ struct delayed_frame {
 
 u64 line_ns(const struct port *port, size_t len)
 {
-	u64 bits = (MAX(len, ETH_ZLEN) + LINE_OVERHEAD) * 8,
-	    kbps = port->lanes[TX].impaired.settings.kbps;
+	u64 bits = 8 * (port->is_ib ? len + IB_LINE_OVERHEAD : MAX(len, ETH_ZLEN) + LINE_OVERHEAD);
+	u64 kbps = port->lanes[TX].impaired.settings.kbps;
 
-	return MAX(howmany(bits, port->mode->gbps), kbps ? bits * NSEC_PER_MSEC / kbps : 0);
+	return MAX(howmany(bits * FULL_WIDTH, (u64)port->mode->gbps * port->width),
+		   kbps ? bits * NSEC_PER_MSEC / kbps : 0);
 }
 
 static void impair_lane(struct lane *lane, const struct impairment *settings, enum direction dir)

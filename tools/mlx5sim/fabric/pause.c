@@ -100,3 +100,13 @@ bool pause_receive(struct port *port, const u8 *frame)
 	port->ops->resume(port);
 	return true;
 }
+
+void pause_withhold_credits(struct port *port, u8 priorities, u16 quanta)
+{
+	for (size_t priority = 0; priority < PRIORITIES; priority++)
+		if (priorities & BIT(priority))
+			port->qos.paused_until[priority] = time_now() + pause_ns(port, quanta);
+	port->counters.now.tx_waits += !!quanta;
+	port->qos.is_used = true;
+	port->ops->resume(port);
+}

@@ -38,4 +38,7 @@ void pause_build(struct port *port, u8 priorities, u16 quanta, u8 frame[ETH_ZLEN
 /* Obey a frame of MAC control. Returns false for any other. */
 bool pause_receive(struct port *port, const u8 *frame);
 
+/* InfiniBand's flow control has the effect of a pause, and leaves nothing in a capture. */
+void pause_withhold_credits(struct port *port, u8 priorities, u16 quanta);
+
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An Ethernet port and the cable in it. */
+/* A port and the cable in it. */
 #ifndef MLX5SIM_FABRIC_PORT_H
 #define MLX5SIM_FABRIC_PORT_H
 
@@ -9,6 +9,7 @@
 #include "../core/function.h"
 #include "buffer.h"
 #include "counters.h"
+#include "ib_port.h"
 #include "impair.h"
 #include "pause.h"
 #include "qos.h"
@@ -17,6 +18,9 @@ struct cable;
 struct port;
 
 #define PORT_MAX_MTU 10000
+
+/* The lanes for which a link mode gives its speed. Only InfiniBand runs on fewer. */
+#define FULL_WIDTH 4
 
 /* As PPLM has them */
 enum fec {
@@ -44,7 +48,7 @@ struct link_settings {
 struct link_mode {
 	unsigned int gbps;
 	unsigned int lane_gbps; /* the card needs lanes as fast as this */
-	u32 proto; /* its bit in PTYS's extended protocol masks */
+	u32 proto; /* its bit in PTYS's extended protocol masks, or in InfiniBand's */
 	u32 legacy_proto; /* and in the older ones, if they have one for it */
 };
 
@@ -95,7 +99,11 @@ struct local_target {
 
 /* A port of the switch */
 struct far_end {
-	void (*receive)(struct far_end *end, const u8 *frame, size_t len);
+	void (*receive)(struct far_end *end, const u8 *frame, size_t len, bool bad_fcs);
+
+	/* For InfiniBand alone */
+	struct ib_port *ib;
+	void (*link_changed)(struct far_end *end);
 };
 
 /* The card behind a port */
@@ -109,6 +117,8 @@ struct port_ops {
 	u64 (*address)(const struct port *port);
 	void (*send_control)(struct port *port, const u8 *frame);
 	void (*resume)(struct port *port);
+	/* On InfiniBand, the driver has given the node another description. */
+	void (*description_changed)(struct port *port);
 	/* Hand a frame to one of the card's functions. */
 	void (*deliver)(struct port *port, struct local_target target, const u8 *frame, size_t len);
 };
@@ -116,6 +126,7 @@ struct port_ops {
 struct port {
 	const struct port_ops *ops;
 	struct function *fn; /* its PF */
+	bool is_ib;
 
 	/* The cable's state, which both of its ends share. */
 	struct port *peer;
@@ -123,6 +134,8 @@ struct port {
 	struct far_end *far_end; /* likewise */
 	const struct link_mode *best_mode;
 	const struct link_mode *mode; /* the best that both ends allow, or the last */
+	u8 best_width;
+	u8 width; /* likewise, in lanes */
 	u8 fec; /* 0 if the ends agree on no mode or no FEC */
 	bool plugged;
 
@@ -136,6 +149,8 @@ struct port {
 	/* What the driver was last told. */
 	bool up;
 
+	struct ib_port ib;
+	struct timer retraining;
 	struct qos qos;
 	struct pause pause;
 	struct buffers buffers;
@@ -145,6 +160,12 @@ struct port {
 	u64 rdma_bytes[DIRECTIONS]; /* that have crossed the cable */
 	u64 undelivered; /* frames that the far end of @cable did not take */
 };
+
+/* RoCE has the default partition alone. */
+static inline size_t port_num_pkeys(const struct port *port)
+{
+	return port->is_ib ? NUM_PKEYS : 1;
+}
 
 void port_init(struct port *port, const struct port_ops *ops);
 void port_connect(struct port *a, struct port *b);
@@ -156,8 +177,14 @@ void port_reset(struct port *port);
 void port_plug(struct port *port, bool plugged);
 void port_set_admin(struct port *port, bool up);
 
+/* An InfiniBand link goes down, and comes up again as its two ends allow now. */
+void port_retrain(struct port *port);
+/* The same, once the answer to the SM that asked for it has left */
+void port_retrain_soon(struct port *port);
+
 /* Returns false if no link mode has that speed. */
 bool port_renegotiate(struct port *port, u64 gbps);
+void port_limit_width(struct port *port, u8 lanes);
 /* In PTYS's extended masks, or in the older ones */
 u32 port_supported_protos(const struct port *port, bool extended, u32 barred);
 /* Returns false if the port has none of @protos. */

@@ -28,6 +28,8 @@ u8 qos_priority(const struct qos *qos, const u8 *frame, size_t len)
 {
 	size_t network = frame_header_size(frame, len);
 
+	if (qos->follows_vl)
+		return field_get(frame, LRH_VL) % PRIORITIES;
 	if (qos->trusts_dscp && len >= network + 2) {
 		u16 type = load_be(frame + network - ETH_TLEN, ETH_TLEN);
 

@@ -31,6 +31,7 @@ struct traffic_class {
 
 struct qos {
 	bool is_used; /* or else senders simply take turns */
+	bool follows_vl; /* an InfiniBand packet's priority is its virtual lane, with VL 15 as 7 */
 	bool trusts_dscp;
 	u8 dscp_priority[DSCPS];
 	u8 class_of[PRIORITIES];

@@ -5,7 +5,6 @@
  */
 #include <linux/if_ether.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "../base/timer.h"
 #include "../core/fault.h"
@@ -40,10 +39,18 @@ static void port_receive(struct port *port, const u8 *frame, size_t len, bool ba
 		rx_error(port, &counts->bad_fcs);
 	} else if (len + ETH_FCS_LEN > port->mtu) {
 		rx_error(port, &counts->too_long);
-	} else if (!pause_receive(port, frame)) {
+	} else if (port->is_ib || !pause_receive(port, frame)) {
 		count_good(port, RX, frame, len);
 		buffers_receive(port, frame, len);
 	}
+}
+
+static void capture_with_vcrc(struct capture *capture, const u8 *frame, size_t len, bool is_bad)
+{
+	u8 whole[PORT_MAX_MTU + VCRC_SIZE];
+
+	store_be(mempcpy(whole, frame, len), VCRC_SIZE, vcrc(frame, len) ^ is_bad);
+	capture_frame(capture, whole, len + VCRC_SIZE);
 }
 
 /* A frame has come through. A TAP device or a socket has no way to carry a bad FCS. */
@@ -54,11 +61,14 @@ static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_f
 
 	if (!port->plugged)
 		return;
-	capture_frame(port->fn->sim->capture, frame, len);
+	if (port->is_ib && port->fn->sim->capture)
+		capture_with_vcrc(port->fn->sim->capture, frame, len, bad_fcs);
+	else
+		capture_frame(port->fn->sim->capture, frame, len);
 	if (receiver)
 		port_receive(receiver, frame, len, bad_fcs);
-	else if (port->far_end && !bad_fcs)
-		port->far_end->receive(port->far_end, frame, len);
+	else if (port->far_end)
+		port->far_end->receive(port->far_end, frame, len, bad_fcs);
 	else if (port->cable && !bad_fcs && !cable_send(port->cable, frame, len))
 		port->undelivered++;
 }
@@ -84,7 +94,7 @@ static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 		frame = memcpy(copy, frame, len);
 		copy[ETH_HLEN + bit / 8] ^= BIT(bit % 8);
 	}
-	if (fault_hits_frame(faults, FRAME_MARK)) {
+	if (!lane->port->is_ib && fault_hits_frame(faults, FRAME_MARK)) {
 		frame = memmove(copy, frame, len);
 		ecn_mark(copy, len);
 	}
@@ -99,27 +109,30 @@ static void lane_enter(struct lane *lane, const u8 *frame, size_t len)
 		lane_release(&lane->timer);
 }
 
-/* Returns @frame if it is long enough, and otherwise a copy in @room. */
-static const u8 *pad(const u8 *frame, size_t len, u8 room[ETH_ZLEN])
+/* An Ethernet frame that is too short is copied to @room, and *@len grows. */
+static const u8 *pad(const struct port *port, const u8 *frame, size_t *len, u8 room[ETH_ZLEN])
 {
-	if (len >= ETH_ZLEN)
+	if (*len >= ETH_ZLEN || port->is_ib)
 		return frame;
 	memset(room, 0, ETH_ZLEN);
-	return memcpy(room, frame, len);
+	memcpy(room, frame, *len);
+	*len = ETH_ZLEN;
+	return room;
 }
 
 void wire_transmit(struct port *port, const u8 *frame, size_t len)
 {
 	u8 room[ETH_ZLEN];
-	const u8 *padded = pad(frame, len, room);
+	size_t padded_len = len;
+	const u8 *padded = pad(port, frame, &padded_len, room);
 
 	if (!port->up || len + ETH_FCS_LEN > port->mtu) {
 		port->counters.now.good[TX].discards++;
 		return;
 	}
-	count_good(port, TX, padded, MAX(len, ETH_ZLEN));
+	count_good(port, TX, padded, padded_len);
 	port->ops->transmitted(port, frame, len);
-	impair_frame(&port->lanes[TX], padded, MAX(len, ETH_ZLEN), lane_enter);
+	impair_frame(&port->lanes[TX], padded, padded_len, lane_enter);
 }
 
 /* It overtakes all that is queued, and no fault hits it. */
@@ -140,8 +153,8 @@ void wire_arrive(struct port *port, const u8 *frame, size_t len)
 	u8 room[ETH_ZLEN];
 
 	if (len >= ETH_HLEN && len <= PORT_MAX_MTU) {
-		impair_frame(&port->lanes[RX], pad(frame, len, room), MAX(len, ETH_ZLEN),
-			     lane_enter);
+		frame = pad(port, frame, &len, room);
+		impair_frame(&port->lanes[RX], frame, len, lane_enter);
 	} else if (port->up) {
 		count_rx_frame(port, len);
 		rx_error(port, len < ETH_HLEN ? &counts->too_short : &counts->too_long);

@@ -111,13 +111,15 @@ static void manager_caps(const struct function *fn, u8 *caps)
 
 	GENERAL(uar_sz, PF_BAR_LOG_MIB);
 	GENERAL(vport_group_manager, 1);
-	GENERAL(eswitch_manager, 1);
-	GENERAL(nic_vport_change_event, 1);
 	GENERAL(port_module_event, 1);
 	GENERAL(mcam_reg, 1);
+	GENERAL(device_memory, sim_has(sim, HAS_DEVX));
+	if (sim_has(sim, ON_INFINIBAND))
+		return;
+	GENERAL(eswitch_manager, 1);
+	GENERAL(nic_vport_change_event, 1);
 	GENERAL(qcam_reg, 1);
 	GENERAL(ets, 1);
-	GENERAL(device_memory, sim_has(sim, HAS_DEVX));
 	GENERAL(log_max_l2_table, LOG_MAX_L2_ENTRIES);
 	GENERAL(uplink_follow, sim_has(sim, HAS_UPLINK_FOLLOW));
 	GENERAL(lag_master, 1);
@@ -145,11 +147,37 @@ static void queue_caps(u8 *caps)
 	GENERAL(cqe_compression_max_num, MAX_SESSION);
 	GENERAL(mini_cqe_resp_stride_index, 1);
 	GENERAL(cqe_128_always, 1);
+}
+
+static void ethernet_port_caps(const struct function *fn, u8 *caps)
+{
+	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
+	GENERAL(eth_net_offloads, 1);
+	GENERAL(nic_flow_table, 1);
+	GENERAL(roce, !fn->card->no_roce);
+	GENERAL(disable_local_lb_uc, 1);
+	GENERAL(disable_local_lb_mc, 1);
+	GENERAL(cc_query_allowed, fn->kind == PF);
+	GENERAL(cc_modify_allowed, fn->kind == PF);
+	GENERAL(modify_rq_counter_set_id, 1);
+	GENERAL(rq_delay_drop, 1);
+	GENERAL(num_lag_ports, fn->card->num_ports);
 	GENERAL(striding_rq, 1);
 	GENERAL(ext_stride_num_range, 1);
 	GENERAL(log_min_stride_sz_rq, MIN_LOG_STRIDE_SIZE);
 	GENERAL(log_max_stride_sz_rq, MAX_LOG_STRIDE_SIZE);
 	GENERAL(qos, 1);
+}
+
+/* Sizes of 0 stand for the smallest tables, of 8 GIDs and 128 P_Keys. */
+static void ib_port_caps(u8 *caps)
+{
+	GENERAL(port_type, MLX5_CAP_PORT_TYPE_IB);
+	GENERAL(ib_virt, 1); /* the commands of the HCA vport */
+	GENERAL(set_deth_sqpn, 1);
+	GENERAL(compact_address_vector, 1);
+	GENERAL(pkv, 1); /* violations of P_Keys and Q_Keys are counted */
+	GENERAL(qkv, 1);
 }
 
 static void general_caps(const struct function *fn, u8 *caps)
@@ -162,7 +190,10 @@ static void general_caps(const struct function *fn, u8 *caps)
 	GENERAL(max_qp_cnt, function_is_restricted(fn) ? 0 : MAX_Q_COUNTERS);
 	GENERAL(sq_ts_format, time_stamp_formats(fn->sim));
 	GENERAL(rq_ts_format, time_stamp_formats(fn->sim));
-	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
+	if (sim_has(fn->sim, ON_INFINIBAND))
+		ib_port_caps(caps);
+	else
+		ethernet_port_caps(fn, caps);
 	GENERAL(num_ports, 1);
 	GENERAL(log_pg_sz, ADAPTER_PAGE_SHIFT);
 	GENERAL(cqe_version, 1);
@@ -179,27 +210,17 @@ static void general_caps(const struct function *fn, u8 *caps)
 	if (sim_has(fn->sim, HAS_RESERVED_QPN))
 		offer_objects(caps, BIT_ULL(OBJ_TYPE_RESERVED_QPN));
 
-	GENERAL(eth_net_offloads, 1);
-	GENERAL(nic_flow_table, 1);
-	GENERAL(roce, !fn->card->no_roce);
 	GENERAL(fast_teardown, 1);
-	GENERAL(disable_local_lb_uc, 1);
-	GENERAL(disable_local_lb_mc, 1);
 	GENERAL(cq_moderation, 1);
 	GENERAL(cq_resize, 1);
 	GENERAL(cq_oi, 1);
 	GENERAL(pcam_reg, 1);
 	GENERAL(vport_counters, 1);
-	GENERAL(cc_query_allowed, fn->kind == PF);
-	GENERAL(cc_modify_allowed, fn->kind == PF);
 	GENERAL(roce_accl, sim_has(fn->sim, HAS_ADAPTIVE_RETRANSMISSION));
 	GENERAL(out_of_seq_cnt, 1);
 	GENERAL(retransmission_q_counters, 1);
 	GENERAL(enhanced_error_q_counters, 1);
-	GENERAL(modify_rq_counter_set_id, 1);
-	GENERAL(rq_delay_drop, 1);
 	GENERAL(general_notification_event, 1);
-	GENERAL(num_lag_ports, fn->card->num_ports);
 }
 
 static void ethernet_caps(const struct card *card, u8 *caps)
@@ -351,24 +372,27 @@ static void current_caps(const struct function *fn, u8 *caps)
 
 static bool has_group(const struct function *fn, u16 group)
 {
+	bool on_ethernet = sim_has(fn->sim, ON_ETHERNET);
+
 	switch (group) {
 	case CAP_ROCE:
-		return !fn->card->no_roce;
+		return on_ethernet && !fn->card->no_roce;
 	case CAP_ESWITCH_FLOW_TABLE:
 	case CAP_ESWITCH:
-		return fn->kind == PF;
+		return on_ethernet && fn->kind == PF;
 	case CAP_PORT_SELECTION:
 		return fn->kind == PF && sim_has(fn->sim, HAS_PORT_SELECTION);
 	case CAP_DEVICE_MEMORY:
 		return fn->kind == PF && sim_has(fn->sim, HAS_DEVX);
 	case CAP_VIRTIO:
 		return fn->kind == PF && fn->card->has_vars;
-	case CAP_GENERAL:
 	case CAP_ETHERNET:
-	case CAP_ODP:
-	case CAP_ATOMIC:
 	case CAP_FLOW_TABLE:
 	case CAP_QOS:
+		return on_ethernet;
+	case CAP_GENERAL:
+	case CAP_ODP:
+	case CAP_ATOMIC:
 		return true;
 	default:
 		return false;

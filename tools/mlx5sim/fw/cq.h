@@ -15,7 +15,9 @@ struct function;
 enum {
 	CQE_WQE_ID = 0x02,
 	CQE_HASH = 0x0c,
+	CQE_PATH_BITS = 0x11,
 	CQE_CHECKSUM = 0x14,
+	CQE_SLID = 0x16,
 	CQE_SOURCE_FLAGS = 0x18,
 	CQE_SOURCE_QP = 0x19,
 	CQE_HEADER_TYPES = 0x1d,

@@ -13,6 +13,7 @@
 struct eq;
 
 #define EVENT_TYPES 64
+#define NODE_DESCRIPTION_SIZE 64
 
 /* One bit each, so that a command can name the states that allow it. */
 enum hca_state {
@@ -30,6 +31,7 @@ struct firmware {
 	u8 chosen_caps[IFC_BYTES(cmd_hca_cap)]; /* those that are off until the driver sets them */
 	bool all_page_faults; /* the driver has chosen those of SRQs, XRC and DC too */
 	bool missed_page; /* the last copy through an mkey failed for lack of a page */
+	u8 description[NODE_DESCRIPTION_SIZE];
 	u8 *memic;
 	struct pages pages;
 	struct vport vport;

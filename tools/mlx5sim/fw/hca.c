@@ -29,6 +29,8 @@
 
 void firmware_reset(struct function *fn)
 {
+	if (fn->port->is_ib)
+		port_reset(fn->port);
 	children_stop(fn);
 	firmware_clear(fn);
 	vhca_changed(fn);
@@ -91,6 +93,20 @@ int cmd_set_issi(struct command *cmd)
 	return 0;
 }
 
+/* An InfiniBand port takes part in a link from INIT_HCA to TEARDOWN_HCA. */
+static void start_ib_port(struct function *fn)
+{
+	struct ib_port *ib = &fn->port->ib;
+
+	snprintf((char *)fn->fw->description, sizeof(fn->fw->description), "MT%u mlx5sim %s",
+		 fn->sim->profile->device_id, function_name(fn));
+	store_be(ib->guids, sizeof(u64), vport_guid(fn));
+	SET_PORT_INFO(ib, CAPABILITIES,
+		      PORT_INFO(ib, CAPABILITIES) | TELLS_OF_CAPABILITIES | TELLS_OF_OTHER_CHANGES |
+			      HAS_CLIENT_REREGISTRATION);
+	port_set_admin(fn->port, true);
+}
+
 int cmd_init_hca(struct command *cmd)
 {
 	struct function *fn = cmd->fn;
@@ -104,6 +120,8 @@ int cmd_init_hca(struct command *cmd)
 	fn->fw->state = HCA_RUNNING;
 	fn->fw->roce = (struct roce){};
 	fn->fw->vport = (struct vport){ .mtu = fn->port->mtu };
+	if (fn->port->is_ib)
+		start_ib_port(fn);
 	return 0;
 }
 
@@ -125,6 +143,8 @@ int cmd_teardown_hca(struct command *cmd)
 	fn->sim->stats.leaked_objects += objects_alive(fn) + children_stop(fn);
 	fn->sim->stats.leaked_lags += lag_dissolve(fn);
 	objects_destroy_all(fn);
+	if (fn->port->is_ib)
+		port_reset(fn->port);
 	fn->fw->state = HCA_ENABLED;
 	cmdq_resume(fn->cmdq, SLOT_NEEDS_PAGES);
 	return 0;

@@ -15,8 +15,6 @@
 #include "eq.h"
 #include "link.h"
 
-#define PORT_CHANGE_DOWN 1
-#define PORT_CHANGE_ACTIVE 4
 #define UNITS_PER_GBPS 10
 
 /* In QUERY_ and MODIFY_VPORT_STATE. Linux 6.12's header has no name for it. */
@@ -57,13 +55,13 @@ struct vport_link link_of(const struct function *fn)
 	return link;
 }
 
-void link_announce(struct function *fn, bool up)
+void link_announce(struct function *fn, enum port_change change)
 {
 	u8 data[EQE_DATA_SIZE] = {
 		[8] = 1 << 4, /* each function calls its port number 1 */
 	};
 
-	eq_post_async(fn, EVENT_PORT_CHANGE, up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN, data);
+	eq_post_async(fn, EVENT_PORT_CHANGE, change, data);
 }
 
 void module_announce(struct function *pf, enum module_status status, u8 error)
@@ -82,7 +80,7 @@ void links_update(struct card *card)
 			if (!memcmp(&link, &fn->pf_settings->reported_link, sizeof(link)))
 				continue;
 			fn->pf_settings->reported_link = link;
-			link_announce(fn, link.up);
+			link_announce(fn, link.up ? PORT_CHANGE_ACTIVE : PORT_CHANGE_DOWN);
 		}
 	}
 }

@@ -9,6 +9,7 @@
 #include "command.h"
 #include "phy_reg.h"
 
+#define PTYS_INFINIBAND BIT(0)
 #define PTYS_ETHERNET BIT(2)
 #define CONNECTOR_DIRECT_ATTACH 7
 #define LANES 4
@@ -38,6 +39,22 @@ static const u8 fec_caps[FEC_CLASSES] = {
 	[FEC_100G] = FEC_NONE | FEC_RS_528,
 };
 
+/* Here each width has the bit that is its number of lanes. */
+static void read_ib_link(const struct port *port, u8 *reg)
+{
+	u8 widths = 0;
+
+	for (u8 lanes = 1; lanes <= FULL_WIDTH; lanes *= 2)
+		if (PORT_INFO(&port->ib, WIDTH_ENABLED) & ib_width_of(lanes))
+			widths |= lanes;
+	SET(ptys_reg, reg, ib_link_width_capability, 2 * FULL_WIDTH - 1);
+	SET(ptys_reg, reg, ib_link_width_admin, widths);
+	SET(ptys_reg, reg, ib_link_width_oper, port->up ? port->width : FULL_WIDTH);
+	SET(ptys_reg, reg, ib_proto_capability, port_supported_protos(port, true, 0));
+	SET(ptys_reg, reg, ib_proto_admin, ib_port_enabled_speeds(&port->ib));
+	SET(ptys_reg, reg, ib_proto_oper, port->up ? port->mode->proto : 1);
+}
+
 /* As on some cards, the operational mode stays what it was when the link goes down. */
 void ptys_read(struct function *fn, u8 *reg)
 {
@@ -46,7 +63,9 @@ void ptys_read(struct function *fn, u8 *reg)
 	u32 protos = port_supported_protos(fn->port, extended, 0);
 	u32 advertised = port_supported_protos(fn->port, extended, fn->port->wanted.barred);
 
-	if (!(GET(ptys_reg, reg, proto_mask) & PTYS_ETHERNET))
+	if (fn->port->is_ib && GET(ptys_reg, reg, proto_mask) & PTYS_INFINIBAND)
+		read_ib_link(fn->port, reg);
+	if (fn->port->is_ib || !(GET(ptys_reg, reg, proto_mask) & PTYS_ETHERNET))
 		return;
 	if (extended) {
 		SET(ptys_reg, reg, ext_eth_proto_capability, protos);
@@ -74,7 +93,7 @@ int ptys_write(struct command *cmd, const u8 *reg)
 
 	if (cmd->fn->kind != PF)
 		return 0;
-	if (GET(ptys_reg, reg, proto_mask) != PTYS_ETHERNET ||
+	if (port->is_ib || GET(ptys_reg, reg, proto_mask) != PTYS_ETHERNET ||
 	    !port_advertise(port, extended,
 			    extended ? GET(ptys_reg, reg, ext_eth_proto_admin) :
 				       GET(ptys_reg, reg, eth_proto_admin)))

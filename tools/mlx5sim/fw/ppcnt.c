@@ -17,6 +17,7 @@
 #include "ppcnt.h"
 
 #define GROUP_PER_PRIORITY 0x10
+#define GROUP_INFINIBAND 0x20
 
 struct counter {
 	struct bits bits;
@@ -133,6 +134,7 @@ static const struct counter statistical[] = {
 	WIDE(phys_layer_statistical_cntrs, phy_symbol_errors, bad_fcs),
 };
 
+/* In the order of the bits that select them in the attribute PortCounters */
 static const struct counter infiniband[] = {
 	IB(symbol_error_counter, bad_fcs, "symbol_error"),
 	IB(link_error_recovery_counter, link_recoveries, "link_error_recovery"),
@@ -157,7 +159,7 @@ static const struct group groups[PPCNT_GROUPS] = {
 	{ GROUP_PER_PRIORITY, per_priority, ARRAY_SIZE(per_priority) },
 	{ 0x12, physical, ARRAY_SIZE(physical) },
 	{ 0x16, statistical, ARRAY_SIZE(statistical) },
-	{ 0x20, infiniband, ARRAY_SIZE(infiniband) },
+	{ GROUP_INFINIBAND, infiniband, ARRAY_SIZE(infiniband) },
 };
 
 static u64 *count_at(struct port_counts *counts, size_t source)
@@ -214,6 +216,27 @@ void ppcnt_set(struct port *port, const char *name, u64 value)
 			  counter->source) = *count_at(&counters->now, counter->source) - value;
 }
 
+/* @clear has a bit for each of the group's counters. */
+static void read_group(struct port_counters *counters, const struct group *group, u8 priority,
+		       u8 *out, u32 clear)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		const struct counter *counter = &group->counters[i];
+		size_t source = counter->source + priority * sizeof(struct priority_counts);
+		u64 *origin = count_at(&counters->origin[group - groups], source);
+		u64 now = *count_at(&counters->now, source);
+
+		field_set(out, counter->bits, MIN(now - *origin, counter_limit(counter)));
+		if (clear & BIT(i))
+			*origin = now;
+	}
+}
+
+void ppcnt_read_ib(struct port_counters *counters, u8 *out, u32 clear)
+{
+	read_group(counters, group_by_number(GROUP_INFINIBAND), 0, out, clear);
+}
+
 /* With the clear bit, the answer has the values from just before. */
 int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 {
@@ -236,16 +259,7 @@ int ppcnt_access(struct command *cmd, const u8 *in, u8 *out)
 	if (cmd->fn->kind != PF)
 		return 0;
 	counters->now.milliseconds = (time_now() - cmd->fn->sim->start_time) / NSEC_PER_MSEC;
-	for (size_t i = 0; i < group->count; i++) {
-		const struct counter *counter = &group->counters[i];
-		size_t source = counter->source + priority * sizeof(struct priority_counts);
-		u64 *origin = count_at(&counters->origin[group - groups], source);
-		u64 now = *count_at(&counters->now, source);
-
-		field_set(AT(ppcnt_reg, out, counter_set), counter->bits,
-			  MIN(now - *origin, counter_limit(counter)));
-		if (GET(ppcnt_reg, in, clr))
-			*origin = now;
-	}
+	read_group(counters, group, priority, AT(ppcnt_reg, out, counter_set),
+		   GET(ppcnt_reg, in, clr) ? UINT32_MAX : 0);
 	return 0;
 }

@@ -11,6 +11,7 @@
 #include "../core/sim.h"
 #include "../fabric/port.h"
 #include "command.h"
+#include "firmware.h"
 #include "phy_reg.h"
 #include "ppcnt.h"
 #include "qos_reg.h"
@@ -21,7 +22,6 @@
 #define PORT_STATUS_DOWN 2
 #define MIN_MTU 68
 #define HOST_ENDIANNESS_SIZE 16
-#define NODE_DESCRIPTION_SIZE 64
 
 enum {
 	REG_QPTS = 0x4002,
@@ -37,6 +37,7 @@ enum {
 	REG_PPCNT = 0x5008,
 	REG_PPTB = 0x500b,
 	REG_PBMC = 0x500c,
+	REG_PVLC = 0x500f,
 	REG_PPLM = 0x5023,
 	REG_PCAM = 0x507f,
 	REG_NODE_DESC = 0x6001,
@@ -68,9 +69,21 @@ static int paos_write(struct command *cmd, const u8 *reg)
 
 static void pmtu_read(struct function *fn, u8 *reg)
 {
-	SET(pmtu_reg, reg, max_mtu, PORT_MAX_MTU);
-	SET(pmtu_reg, reg, admin_mtu, fn->port->mtu);
-	SET(pmtu_reg, reg, oper_mtu, fn->port->mtu);
+	const struct port *port = fn->port;
+	u16 mtu = port->is_ib ? 128 << PORT_INFO(&port->ib, NEIGHBOR_MTU) : port->mtu;
+
+	SET(pmtu_reg, reg, max_mtu,
+	    port->is_ib ? 128 << PORT_INFO(&port->ib, MTU_CAP) : PORT_MAX_MTU);
+	SET(pmtu_reg, reg, admin_mtu, mtu);
+	SET(pmtu_reg, reg, oper_mtu, mtu);
+}
+
+/* Here virtual lanes are counted one by one. */
+static void pvlc_read(struct function *fn, u8 *reg)
+{
+	SET(pvlc_reg, reg, vl_hw_cap, DATA_VLS);
+	SET(pvlc_reg, reg, vl_admin, DATA_VLS);
+	SET(pvlc_reg, reg, vl_operational, BIT(PORT_INFO(&fn->port->ib, OPERATIONAL_VLS) - 1));
 }
 
 static int pmtu_write(struct command *cmd, const u8 *reg)
@@ -79,7 +92,7 @@ static int pmtu_write(struct command *cmd, const u8 *reg)
 
 	if (mtu < MIN_MTU || mtu > PORT_MAX_MTU)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x35d41e, "MTU %u is out of range", mtu);
-	if (cmd->fn->kind == PF)
+	if (cmd->fn->kind == PF && !cmd->fn->port->is_ib)
 		cmd->fn->port->mtu = mtu;
 	return 0;
 }
@@ -92,8 +105,10 @@ static void pcam_read(struct function *fn, u8 *reg)
 	if (fn->kind != PF)
 		return;
 	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.ppcnt_statistical_group, 1);
-	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.ppcnt, 1);
+	if (fn->port->is_ib)
+		return;
+	SET(pcam_reg, reg, feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pplm, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pptb, 1);
 	SET(pcam_reg, reg, port_access_reg_cap_mask.regs_5000_to_507f.pbmc, 1);
@@ -109,7 +124,20 @@ static int mcam_access(struct command *cmd, const u8 *in, u8 *out)
 	return 0;
 }
 
-/* For a register whose content is all zeros, such as the description */
+static void description_read(struct function *fn, u8 *reg)
+{
+	memcpy(reg, fn->fw->description, NODE_DESCRIPTION_SIZE);
+}
+
+static int description_write(struct command *cmd, const u8 *reg)
+{
+	memcpy(cmd->fn->fw->description, reg, NODE_DESCRIPTION_SIZE);
+	if (cmd->fn->port->is_ib)
+		cmd->fn->port->ops->description_changed(cmd->fn->port);
+	return 0;
+}
+
+/* For a register whose content is all zeros */
 static void blank_read(struct function *fn, u8 *reg)
 {
 }
@@ -129,23 +157,25 @@ static int endianness_write(struct command *cmd, const u8 *reg)
 static const struct reg_def registers[] = {
 	REG(PMTU, pmtu_reg, FOR_UNRESTRICTED, true, pmtu_read, pmtu_write),
 	REG(PTYS, ptys_reg, FOR_ALL, true, ptys_read, ptys_write),
-	REG(PPLM, pplm_reg, FOR_PFS, true, pplm_read, pplm_write),
+	REG(PVLC, pvlc_reg, FOR_INFINIBAND, true, pvlc_read),
+	REG(PPLM, pplm_reg, FOR_ETHERNET_PFS, true, pplm_read, pplm_write),
 	REG(PMLP, pmlp_reg, FOR_PFS, true, pmlp_read),
 	REG(MCIA, mcia_reg, FOR_PFS, false, .access = mcia_access),
 	REG(PAOS, paos_reg, FOR_UNRESTRICTED, true, paos_read, paos_write),
 	REG(PFCC, pfcc_reg, FOR_UNRESTRICTED, true, pfcc_read, pfcc_write),
-	REG(PPTB, pptb_reg, FOR_PFS, true, pptb_read, pptb_write),
-	REG(PBMC, pbmc_reg, FOR_PFS, true, pbmc_read, pbmc_write),
-	REG(QCAM, qcam_reg, FOR_PFS, false, qcam_read),
-	REG(QETCR, qetc_reg, FOR_PFS, false, qetcr_read, qetcr_write),
-	REG(QTCT, qtct_reg, FOR_PFS, false, .access = qtct_access),
-	REG(QPTS, qpts_reg, FOR_PFS, true, qpts_read, qpts_write),
-	REG(QPDPM, qpdpm_reg, FOR_PFS, true, qpdpm_read, qpdpm_write),
+	REG(PPTB, pptb_reg, FOR_ETHERNET_PFS, true, pptb_read, pptb_write),
+	REG(PBMC, pbmc_reg, FOR_ETHERNET_PFS, true, pbmc_read, pbmc_write),
+	REG(QCAM, qcam_reg, FOR_ETHERNET_PFS, false, qcam_read),
+	REG(QETCR, qetc_reg, FOR_ETHERNET_PFS, false, qetcr_read, qetcr_write),
+	REG(QTCT, qtct_reg, FOR_ETHERNET_PFS, false, .access = qtct_access),
+	REG(QPTS, qpts_reg, FOR_ETHERNET_PFS, true, qpts_read, qpts_write),
+	REG(QPDPM, qpdpm_reg, FOR_ETHERNET_PFS, true, qpdpm_read, qpdpm_write),
 	REG(PPCNT, ppcnt_reg, FOR_UNRESTRICTED, true, .access = ppcnt_access),
 	REG(PCAM, pcam_reg, FOR_ALL, false, pcam_read),
 	REG(MCAM, mcam_reg, FOR_PFS, false, .access = mcam_access),
 	REG(MFRL, mfrl_reg, FOR_PFS, false, mfrl_read, mfrl_write),
-	{ REG_NODE_DESC, "NODE_DESC", NULL, NODE_DESCRIPTION_SIZE, FOR_ALL, false, blank_read },
+	{ REG_NODE_DESC, "NODE_DESC", NULL, NODE_DESCRIPTION_SIZE, FOR_ALL, false, description_read,
+	  description_write },
 	{ REG_HOST_ENDIANNESS, "HOST_ENDIANNESS", NULL, HOST_ENDIANNESS_SIZE, FOR_PFS, false,
 	  blank_read, endianness_write },
 };
@@ -160,6 +190,10 @@ const struct reg_def *register_by_id(u16 id)
 
 static bool may_reach(const struct function *fn, const struct reg_def *def)
 {
+	if (def->audience == FOR_INFINIBAND)
+		return fn->port->is_ib;
+	if (def->audience == FOR_ETHERNET_PFS)
+		return fn->kind == PF && !fn->port->is_ib;
 	if (def->audience == FOR_PFS)
 		return fn->kind == PF;
 	return def->audience == FOR_ALL || !function_is_restricted(fn);

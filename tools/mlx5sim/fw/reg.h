@@ -13,6 +13,8 @@ enum reg_audience {
 	FOR_ALL,
 	FOR_UNRESTRICTED,
 	FOR_PFS,
+	FOR_ETHERNET_PFS,
+	FOR_INFINIBAND,
 };
 
 /* @reg starts as a copy of the driver's. A read fills in the rest. */

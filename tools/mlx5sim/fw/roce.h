@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A function's RoCE state: its GID table, its multicast groups and its QP 1. */
+/* A function's RoCE state: its GID table, its multicast groups and its management QPs. */
 #ifndef MLX5SIM_FW_ROCE_H
 #define MLX5SIM_FW_ROCE_H
 
@@ -13,16 +13,17 @@ struct qp;
 #define ROCE_ADDRESSES 256
 
 #define GID_SIZE 16
-#define DEFAULT_PKEY 0xffff /* of the only partition */
 
 #define ROCE_UDP_PORT 4791
 #define ROCE_FIRST_SOURCE_PORT 0xc000
 
-/* Numbered as completions report them. */
+/* RoCE's are numbered as completions report them. */
 enum network {
 	NETWORK_V1,
 	NETWORK_IPV6,
 	NETWORK_IPV4,
+	NETWORK_IB_LOCAL, /* with no GRH */
+	NETWORK_IB_GLOBAL,
 };
 
 struct roce_address {
@@ -40,7 +41,8 @@ struct roce {
 	struct membership *members; /* of all multicast groups */
 	u32 num_members;
 	u32 num_groups;
-	struct qp *gsi_qp;
+	struct qp *smi_qp; /* QP 0 */
+	struct qp *gsi_qp; /* QP 1 */
 };
 
 #endif

@@ -12,7 +12,6 @@
 #include "command.h"
 #include "eq.h"
 #include "firmware.h"
-#include "roce.h"
 #include "vport.h"
 
 /* Locally administered, so that they clash with no real card's. */
@@ -33,6 +32,11 @@ static u64 address_suffix(const struct function *fn)
 u64 vport_mac(const struct function *fn)
 {
 	return fn->pf_settings->mac ?: MAC_BASE + address_suffix(fn);
+}
+
+u64 vport_guid(const struct function *fn)
+{
+	return GUID_BASE + address_suffix(fn);
 }
 
 enum inline_mode vport_inline_mode(const struct card *card)
@@ -133,11 +137,10 @@ int cmd_query_nic_vport_context(struct command *cmd)
 	if (!fn)
 		return refusal(cmd);
 	vport = &fn->fw->vport;
-	SET(nic_vport_context, context, system_image_guid,
-	    GUID_BASE + address_suffix(fn->card->pf[0]));
+	SET(nic_vport_context, context, system_image_guid, vport_guid(fn->card->pf[0]));
 	SET(nic_vport_context, context, node_guid,
-	    fn->kind == PF ? GUID_BASE + address_suffix(fn) : fn->pf_settings->node_guid);
-	SET(nic_vport_context, context, port_guid, GUID_BASE + address_suffix(fn));
+	    fn->kind == PF ? vport_guid(fn) : fn->pf_settings->node_guid);
+	SET(nic_vport_context, context, port_guid, vport_guid(fn));
 	SET(nic_vport_context, context, permanent_address, vport_mac(fn));
 	SET(nic_vport_context, context, mtu, vport->mtu);
 	SET(nic_vport_context, context, roce_en, vport->roce_enabled);
@@ -205,17 +208,6 @@ int cmd_modify_nic_vport_context(struct command *cmd)
 		vport_lists_changed(cmd->fn);
 	}
 	return 0;
-}
-
-/* RoCE has the default partition alone. */
-int cmd_query_vport_pkey(struct command *cmd)
-{
-	if (cmd->out_len < cmd->def->out_len + IFC_BYTES(pkey))
-		return refuse(cmd, STATUS_BAD_OUTPUT_LENGTH, 0x7583d9,
-			      "there is no room for the key");
-	if (!GET(query_hca_vport_pkey_in, cmd->in, pkey_index))
-		SET(query_hca_vport_pkey_out, cmd->out, pkey[0].pkey, DEFAULT_PKEY);
-	return check_own_vport(cmd);
 }
 
 void count_rdma(struct function *fn, enum direction dir, const u8 *frame, size_t len)

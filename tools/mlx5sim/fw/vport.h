@@ -84,11 +84,11 @@ void count_ethernet(struct function *fn, enum direction dir, const u8 *frame, si
 
 enum inline_mode vport_inline_mode(const struct card *card);
 u64 vport_mac(const struct function *fn);
+u64 vport_guid(const struct function *fn);
 void vport_lists_changed(struct function *fn);
 
 int cmd_query_vport_counter(struct command *cmd);
 int cmd_query_nic_vport_context(struct command *cmd);
 int cmd_modify_nic_vport_context(struct command *cmd);
-int cmd_query_vport_pkey(struct command *cmd);
 
 #endif

@@ -34,10 +34,14 @@ static void ask_for_pause(struct switch_port *port, u8 priorities, u16 quanta)
 	struct pause_frame pause = { .priorities = priorities };
 	u8 frame[ETH_ZLEN];
 
+	port->ingress.pauses += !!quanta;
+	if (port->port->is_ib) {
+		pause_withhold_credits(port->port, priorities, quanta);
+		return;
+	}
 	for (int priority = 0; priority < PRIORITIES; priority++)
 		pause.quanta[priority] = priorities & BIT(priority) ? quanta : 0;
 	pause_encode(&pause, switch_port_address(port), frame);
-	port->ingress.pauses += !!quanta;
 	wire_arrive_control(port->port, frame);
 }
 
@@ -123,7 +127,7 @@ static void drain(struct timer *timer)
 		if (frame->from)
 			uncharge(frame->from, priority, frame->len);
 		/* A mark at the queue's head reaches the sender sooner than one at its tail. */
-		if (to->owner->marks && egress->bytes[priority] > MARK_BYTES)
+		if (to->owner->marks && !to->port->is_ib && egress->bytes[priority] > MARK_BYTES)
 			egress->marks += ecn_mark(frame->bytes, frame->len);
 		transmit(to, frame->bytes, frame->len);
 		free(frame);
@@ -145,7 +149,8 @@ static void wake(struct egress *egress)
 void egress_forward(struct switch_port *to, struct switch_port *from, const u8 *bytes, size_t len)
 {
 	u8 priority = qos_priority(&from->port->qos, bytes, len);
-	bool lossless = from->port->pause.pfc[RX] & BIT(priority);
+	bool lossless = from->port->is_ib ? priority < DATA_VLS :
+					    from->port->pause.pfc[RX] & BIT(priority);
 	struct egress *egress = &to->egress;
 	struct queued_frame *frame;
 	u64 now = time_now();

@@ -74,13 +74,13 @@ static void flood(struct switch_port *from, u16 vlan, const u8 *frame, size_t le
 	}
 }
 
-static void receive(struct far_end *end, const u8 *frame, size_t len)
+static void receive(struct far_end *end, const u8 *frame, size_t len, bool bad_fcs)
 {
 	struct switch_port *to, *from = container_of(end, struct switch_port, end);
 	u16 vlan = frame_is_tagged(frame, len) ? load_be(frame + ETH_HLEN, 2) % VLANS : 0;
 	struct fdb *fdb = &from->owner->fdb;
 
-	if (egress_take_pause(from, frame) || lacp_receive(from, frame, len) ||
+	if (bad_fcs || egress_take_pause(from, frame) || lacp_receive(from, frame, len) ||
 	    (load_be(frame, ETH_ALEN) & LINK_LOCAL_MASK) == LINK_LOCAL || !carries(from, vlan))
 		return;
 	if (frame_cast(frame + ETH_ALEN) == UNICAST)
@@ -124,6 +124,8 @@ void switch_destroy(struct sim *sim)
 		timer_stop(&port->lacp.timer);
 		egress_destroy(port);
 	}
+	if (sim->net_switch)
+		free(sim->net_switch->ib);
 	free(sim->net_switch);
 	sim->net_switch = NULL;
 }

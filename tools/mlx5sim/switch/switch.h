@@ -35,6 +35,7 @@ struct net_switch {
 	unsigned int ports_per_card;
 	struct switch_port ports[MAX_CARDS][MAX_PORTS];
 	struct fdb fdb;
+	struct ib_switch *ib; /* on InfiniBand, this does the forwarding */
 };
 
 /* Take over every port that has no cable to the outside. */

@@ -217,8 +217,8 @@ static void capture_has_what_crossed(void **state)
 	const u8 *bytes;
 	pcap_t *file;
 
-	assert_null(capture_open("missing/file"));
-	rig.sim->capture = capture_open("-");
+	assert_null(capture_open("missing/file", false));
+	rig.sim->capture = capture_open("-", false);
 	port_send(port, frame.bytes, frame.len);
 	port_loop_back(port, (struct local_target){ .rdma_only = true }, frame.bytes, 70);
 	rig_settle();
@@ -236,7 +236,7 @@ static void capture_has_what_crossed(void **state)
 	pcap_close(file);
 	unlink("-");
 
-	assert_false(capture_close(capture_open("/dev/full")));
+	assert_false(capture_close(capture_open("/dev/full", false)));
 }
 
 static void tap_carries_frames_both_ways(void **state)

@@ -34,7 +34,7 @@ static size_t first_frame(struct work work, u8 *frame)
 	pcap_t *pcap;
 
 	close(mkstemp(path));
-	rig.sim->capture = capture_open(path);
+	rig.sim->capture = capture_open(path, false);
 	post_work(&alice, work);
 	rig_settle();
 	assert_true(capture_close(rig.sim->capture));

@@ -106,7 +106,7 @@ static void segments_equal_the_kernels(void **state)
 	nic_catch_all(rq.drv->fn, 0, rq.tir);
 	nic_set_mtu(sq.drv->fn, PORT_MAX_MTU);
 	nic_set_mtu(rq.drv->fn, PORT_MAX_MTU);
-	rig.sim->capture = capture_path ? capture_open(capture_path) : NULL;
+	rig.sim->capture = capture_path ? capture_open(capture_path, false) : NULL;
 
 	for (size_t i = 0; i < PACKETS; i++) {
 		u16 mss = MIN_MSS + below(largest_mss[i % ARRAY_SIZE(largest_mss)]);

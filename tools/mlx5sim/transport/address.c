@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The RoCE address table: a function's GIDs, each with its MAC, VLAN and RoCE version. */
+/*
+ * A function's addresses. Those of RoCE are in a table that the driver fills: each is a GID with
+ * its MAC, VLAN and RoCE version. Those of InfiniBand are the port's, and come from its SM.
+ */
 #include <string.h>
 #include <sys/param.h>
 
@@ -7,10 +10,12 @@
 #include "../core/card.h"
 #include "../core/function.h"
 #include "../core/sim.h"
+#include "../fabric/port.h"
 #include "../fw/command.h"
 #include "../fw/firmware.h"
 #include "../fw/roce.h"
 #include "address.h"
+#include "packet.h"
 #include "route.h"
 
 #define ROCE_V1 0
@@ -74,10 +79,29 @@ int cmd_query_roce_address(struct command *cmd)
 	return 0;
 }
 
+bool address_is_set(const struct function *fn, u8 index, bool has_grh)
+{
+	if (fn->port->is_ib)
+		return !has_grh || ib_port_guid(&fn->port->ib, index);
+	return fn->fw->roce.addresses[index].valid;
+}
+
+static bool fill_ib_source(const struct ib_port *ib, u8 index, struct route *route)
+{
+	route->slid = PORT_INFO(ib, LID) | (route->path_bits & (BIT(PORT_INFO(ib, LMC)) - 1));
+	if (route->network == NETWORK_IB_LOCAL)
+		return true;
+	store_be(route->sgid, sizeof(u64), PORT_INFO(ib, GID_PREFIX));
+	store_be(route->sgid + sizeof(u64), sizeof(u64), ib_port_guid(ib, index));
+	return ib_port_guid(ib, index);
+}
+
 bool address_fill_source(const struct function *fn, u8 index, struct route *route)
 {
 	const struct roce_address *address = &fn->fw->roce.addresses[index];
 
+	if (route_is_ib(route))
+		return fill_ib_source(&fn->port->ib, index, route);
 	route->network = address->network;
 	route->tagged = address->tagged;
 	route->vlan = address->vlan;
@@ -100,12 +124,41 @@ static bool has_address(const struct function *fn, const struct route *route, co
 	return false;
 }
 
+/* A port answers to its GUIDs under its subnet's prefix, and under the link-local one. */
+static bool has_ib_gid(const struct ib_port *ib, const u8 *gid)
+{
+	u64 prefix = load_be(gid, sizeof(u64)), guid = load_be(gid + sizeof(u64), sizeof(u64));
+
+	if (!guid || (prefix != PORT_INFO(ib, GID_PREFIX) && prefix != LINK_LOCAL_PREFIX))
+		return false;
+	for (size_t i = 0; i < NUM_GUIDS; i++)
+		if (ib_port_guid(ib, i) == guid)
+			return true;
+	return false;
+}
+
 bool address_is_own(const struct function *fn, const struct route *route)
 {
+	if (route_is_ib(route))
+		return ib_port_has_lid(&fn->port->ib, route->dlid) &&
+		       (route->network == NETWORK_IB_LOCAL ||
+			has_ib_gid(&fn->port->ib, route->dgid));
 	return has_address(fn, route, route->dmac, route->dgid);
 }
 
 bool address_is_source(const struct function *fn, const struct route *route)
 {
+	if (route_is_ib(route))
+		return ib_port_has_lid(&fn->port->ib, route->slid);
 	return has_address(fn, route, route->smac, route->sgid);
+}
+
+bool partition_admits(const struct function *fn, u16 pkey_index, const struct roce_packet *pkt)
+{
+	struct port *port = fn->port;
+
+	if (!port->is_ib || pkeys_match(ib_port_pkey(&port->ib, pkey_index), pkt->pkey))
+		return true;
+	ib_port_count(&port->ib, PI_P_KEY_VIOLATIONS);
+	return false;
 }

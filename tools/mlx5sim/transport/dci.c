@@ -24,7 +24,7 @@ bool dci_prepare(struct qp *qp, struct wqe *wqe)
 		wqe->syndrome = SYNDROME_WR_FLUSH;
 		return true;
 	}
-	if (req->connected && !memcmp(req->target, wqe->address_vector, AV_SIZE))
+	if (req->connected && !memcmp(req->target, wqe->address_vector, wqe->address_vector_size))
 		return is_oldest || STAILQ_FIRST(&req->wqes)->stream == wqe->stream;
 	if (!is_oldest)
 		return false;
@@ -34,7 +34,7 @@ bool dci_prepare(struct qp *qp, struct wqe *wqe)
 		wqe->syndrome = SYNDROME_LOCAL_QP_OP;
 		return true;
 	}
-	memcpy(req->target, wqe->address_vector, AV_SIZE);
+	memcpy(req->target, wqe->address_vector, wqe->address_vector_size);
 	req->announced = false;
 	qp->address_index = wqe_address_index(wqe);
 	qp->remote_qpn = pkt.dest_qp;

@@ -31,7 +31,7 @@ void dcqcn_notify(struct qp *qp, const struct route *route)
 	struct roce_packet cnp;
 	struct route back;
 
-	if (route->network == NETWORK_V1 || IPTOS_ECN(route->traffic_class) != IPTOS_ECN_CE)
+	if (!route_is_roce_v2(route) || IPTOS_ECN(route->traffic_class) != IPTOS_ECN_CE)
 		return;
 	congestion = congestion_of(qp_port(qp));
 	congestion->marked_packets++;

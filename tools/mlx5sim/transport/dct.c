@@ -8,6 +8,7 @@
 #include "../fw/command.h"
 #include "../fw/firmware.h"
 #include "../fw/resource.h"
+#include "address.h"
 #include "dct.h"
 #include "error.h"
 #include "notify.h"
@@ -49,6 +50,7 @@ static struct qp *find_responder(struct dct *dct, const struct route *route, u32
 
 	TAILQ_FOREACH(responder, &dct->responders, link)
 		if (responder->qp.remote_qpn == initiator &&
+		    responder->qp.route.dlid == route->slid &&
 		    !memcmp(responder->qp.route.dgid, route->sgid, GID_SIZE))
 			break;
 	if (!responder)
@@ -76,6 +78,7 @@ static struct qp *add_responder(struct dct *dct)
 		.srq = dct->srq,
 		.accessor = { dct->object.fn, DCTC(pd), dct->object.id },
 		.address_index = DCTC(my_addr_index),
+		.pkey_index = DCTC(pkey_index),
 		.affinity = DCTC(port),
 		.counter_set = DCTC(counter_set_id),
 		.mtu = 128 << DCTC(mtu),
@@ -112,6 +115,8 @@ static void connect(struct dct *dct, struct qp *qp, const struct route *route,
 	};
 	memcpy(qp->route.dmac, route->smac, ETH_ALEN);
 	memcpy(qp->route.dgid, route->sgid, GID_SIZE);
+	if (route_is_ib(route))
+		route_reverse_lids(&qp->route, route);
 	QP_COUNT(qp, rx_dct_connect);
 	if (pkt->dc_key == DCTC(dc_access_key))
 		return;
@@ -126,7 +131,8 @@ struct qp *dct_responder(struct function *fn, const struct route *route,
 	struct dct *dct = object_find(fn, OBJ_DCT, pkt->dest_qp);
 	struct qp *qp;
 
-	if (!dct || DCTC(state) != MLX5_DCTC_STATE_ACTIVE)
+	if (!dct || DCTC(state) != MLX5_DCTC_STATE_ACTIVE ||
+	    !partition_admits(fn, DCTC(pkey_index), pkt))
 		return NULL;
 	qp = find_responder(dct, route, pkt->source_qp);
 	if (!(pkt->traits & CONNECT))
@@ -155,11 +161,12 @@ int cmd_create_dct(struct command *cmd)
 	struct dct draft = {}, *dct = &draft;
 
 	memcpy(draft.context, AT(create_dct_in, cmd->in, dct_context_entry), sizeof(draft.context));
-	if (!DCTC(mtu) || DCTC(mtu) > MLX5_DCTC_MTU_4K_BYTES || DCTC(pkey_index) || DCTC(rlky) ||
+	if (!DCTC(mtu) || DCTC(mtu) > MLX5_DCTC_MTU_4K_BYTES ||
+	    DCTC(pkey_index) >= port_num_pkeys(cmd->fn->port) || DCTC(rlky) ||
 	    DCTC(port) > cmd->fn->card->num_ports)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x83d5b1,
 			      "the MTU, the partition or the port is wrong");
-	if (!cmd->fn->fw->roce.addresses[DCTC(my_addr_index)].valid)
+	if (!address_is_set(cmd->fn, DCTC(my_addr_index), true))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x2f68ac, "the DCT's address is not set");
 	draft.cq = object_hold(cmd, OBJ_CQ, DCTC(cqn));
 	draft.srq = draft.cq ? object_hold(cmd, OBJ_RMP, DCTC(srqn_xrqn)) : NULL;

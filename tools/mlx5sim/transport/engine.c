@@ -66,6 +66,8 @@ bool qp_doorbell(struct function *fn, u32 uar, u64 value, const u8 *copy)
 
 static bool is_from_peer(struct qp *qp, const struct route *route)
 {
+	if (route_is_ib(route))
+		return route->slid == qp->route.dlid;
 	return address_fill_source(qp->object.fn, qp->address_index, &qp->route) &&
 	       route->network == qp->route.network && route->vlan == qp->route.vlan &&
 	       !memcmp(route->dgid, qp->route.sgid, GID_SIZE) &&
@@ -98,6 +100,8 @@ static struct qp *find_addressee(struct function *fn, const struct route *route,
 {
 	struct qp *qp;
 
+	if (pkt->dest_qp == SMI_QPN)
+		return fn->fw->roce.smi_qp;
 	if (pkt->service != SERVICE_DC || (pkt->traits && !(pkt->traits & (REQUEST | CONNECT))))
 		return pkt->dest_qp == GSI_QPN ? fn->fw->roce.gsi_qp :
 						 object_find(fn, OBJ_QP, pkt->dest_qp);
@@ -107,12 +111,11 @@ static struct qp *find_addressee(struct function *fn, const struct route *route,
 	return qp;
 }
 
-static void unicast_deliver(struct function *fn, const struct route *route,
-			    const struct roce_packet *pkt)
+void unicast_deliver(struct function *fn, const struct route *route, const struct roce_packet *pkt)
 {
 	struct qp *qp = find_addressee(fn, route, pkt);
 
-	if (pkt->service == SERVICE_CNP && pkt->traits == SEND)
+	if (pkt->service == SERVICE_CNP && !route_is_ib(route) && pkt->traits == SEND)
 		dcqcn_react(fn, qp && qp->service != SERVICE_UD && is_connected_to(qp, route) ?
 					qp :
 					NULL);
@@ -120,7 +123,7 @@ static void unicast_deliver(struct function *fn, const struct route *route,
 		return;
 	if (qp->service == SERVICE_UD)
 		datagram_receive(qp, route, pkt);
-	else if (is_connected_to(qp, route))
+	else if (is_connected_to(qp, route) && partition_admits(fn, qp->pkey_index, pkt))
 		connection_receive(qp, route, pkt);
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The wire format. RoCE v1 puts a GRH, which is laid out like an IPv6 header,
- * straight after Ethernet. RoCE v2 uses IP and UDP. Then come the base
- * transport header (BTH), its extensions, the padded payload and the ICRC.
+ * straight after Ethernet. RoCE v2 uses IP and UDP. InfiniBand has an LRH, and
+ * perhaps a GRH. Then come the base transport header (BTH), its extensions, the
+ * padded payload and the ICRC.
  */
 #include <endian.h>
 #include <isa-l/crc.h>
@@ -11,19 +12,18 @@
 
 #include "../eth/checksum.h"
 #include "../eth/packet.h"
+#include "../fabric/ib_port.h"
 #include "../fw/roce.h"
 #include "packet.h"
 #include "route.h"
 
 #define BTH_SIZE 12
 #define ICRC_SIZE 4
-#define LRH_SIZE 8 /* InfiniBand's link header, which the ICRC takes as all ones */
 #define NEXT_HEADER_BTH 0x1b
 #define IPV4_DONT_FRAGMENT 0x4000
 #define IPV4_IS_FRAGMENT 0x3fff
 #define IPV4_DESTINATION (IPV4_SOURCE + 4)
 #define IPV6_DESTINATION (IPV6_SOURCE + GID_SIZE)
-#define PKEY_BASE 0x7fff
 
 #define BTH_SOLICITED 0x80
 #define BTH_MIGRATED 0x40
@@ -131,22 +131,36 @@ bool gid_is_multicast(const u8 gid[GID_SIZE])
 	return gid_is_ipv4(gid) ? gid[12] >> 4 == 0xe : gid[0] == 0xff;
 }
 
-static size_t network_size(enum network network)
+static size_t network_size(const struct route *route)
 {
-	return (network == NETWORK_IPV4 ? IPV4_SIZE : GRH_SIZE) +
-	       (network == NETWORK_V1 ? 0 : UDP_SIZE);
+	static const u8 sizes[] = {
+		[NETWORK_V1] = GRH_SIZE,
+		[NETWORK_IPV6] = GRH_SIZE + UDP_SIZE,
+		[NETWORK_IPV4] = IPV4_SIZE + UDP_SIZE,
+		[NETWORK_IB_LOCAL] = 0,
+		[NETWORK_IB_GLOBAL] = GRH_SIZE,
+	};
+
+	return sizes[route->network];
 }
 
-/* The fields that routers may change count as all ones. @len stops short of the ICRC. */
-static u32 icrc(enum network network, const u8 *header, size_t len)
+/*
+ * The fields that switches and routers may change count as all ones. That is all of the LRH if the
+ * packet can leave its subnet, and RoCE is summed as if it had one. @header follows the link's
+ * header, and @len stops short of the ICRC.
+ */
+static u32 icrc(const struct route *route, const u8 *header, size_t len)
 {
-	size_t bth = network_size(network), fixed = bth + BTH_SIZE;
+	size_t bth = network_size(route), fixed = bth + BTH_SIZE;
 	u8 masked[LRH_SIZE + GRH_SIZE + UDP_SIZE + BTH_SIZE];
 	u8 *copy = masked + LRH_SIZE;
 
 	memset(masked, 0xff, LRH_SIZE);
 	memcpy(copy, header, fixed);
-	if (network == NETWORK_IPV4) {
+	if (route->network == NETWORK_IB_LOCAL) {
+		memcpy(masked, header - LRH_SIZE, LRH_SIZE);
+		field_set(masked, LRH_VL, UINT8_MAX);
+	} else if (route->network == NETWORK_IPV4) {
 		copy[1] = 0xff;
 		copy[IPV4_TTL] = 0xff;
 		store_be(copy + IPV4_CHECKSUM, 2, 0xffff);
@@ -154,7 +168,7 @@ static u32 icrc(enum network network, const u8 *header, size_t len)
 		store_be(copy, 4, load_be(copy, 4) | 0x0fffffff);
 		copy[IPV6_HOP_LIMIT] = 0xff;
 	}
-	if (network != NETWORK_V1)
+	if (route_is_roce_v2(route))
 		store_be(copy + bth - 2, 2, 0xffff);
 	copy[bth + 4] = 0xff;
 
@@ -185,10 +199,22 @@ static u8 *put_ethernet(u8 *at, const struct route *route)
 	return at + 2;
 }
 
+/* @len runs to the end of the ICRC. */
+static void put_lrh(u8 *at, const struct route *route, size_t len)
+{
+	memset(at, 0, LRH_SIZE);
+	field_set(at, LRH_VL, route->vl);
+	field_set(at, LRH_SL, route->priority);
+	field_set(at, LRH_NEXT, route->network == NETWORK_IB_GLOBAL ? NEXT_IS_GRH : NEXT_IS_BTH);
+	field_set(at, LRH_DLID, route->dlid);
+	field_set(at, LRH_WORDS, len / sizeof(u32));
+	field_set(at, LRH_SLID, route->slid);
+}
+
 /* @len runs from here to the end of the ICRC. */
 static void put_network(u8 *at, const struct route *route, size_t len)
 {
-	size_t size = network_size(route->network);
+	size_t size = network_size(route);
 
 	memset(at, 0, size);
 	if (route->network == NETWORK_IPV4) {
@@ -204,12 +230,12 @@ static void put_network(u8 *at, const struct route *route, size_t len)
 	} else {
 		store_be(at, 4, 6 << 28 | route->traffic_class << 20 | route->flow_label);
 		store_be(at + IPV6_LENGTH, 2, len - GRH_SIZE);
-		at[IPV6_NEXT] = route->network == NETWORK_V1 ? NEXT_HEADER_BTH : IPPROTO_UDP;
+		at[IPV6_NEXT] = route_is_roce_v2(route) ? IPPROTO_UDP : NEXT_HEADER_BTH;
 		at[IPV6_HOP_LIMIT] = route->hop_limit;
 		memcpy(at + IPV6_SOURCE, route->sgid, GID_SIZE);
 		memcpy(at + IPV6_DESTINATION, route->dgid, GID_SIZE);
 	}
-	if (route->network != NETWORK_V1) {
+	if (route_is_roce_v2(route)) {
 		at += size - UDP_SIZE;
 		store_be(at, 2, route->source_port);
 		store_be(at + 2, 2, ROCE_UDP_PORT);
@@ -217,7 +243,7 @@ static void put_network(u8 *at, const struct route *route, size_t len)
 	}
 }
 
-static u8 *put_transport(u8 *at, const struct roce_packet *pkt)
+static u8 *put_transport(u8 *at, const struct roce_packet *pkt, u16 pkey)
 {
 	size_t pad = -pkt->payload_len % 4;
 	struct extensions ext;
@@ -227,7 +253,7 @@ static u8 *put_transport(u8 *at, const struct roce_packet *pkt)
 		operation++;
 	at[0] = pkt->service << 5 | operation;
 	at[1] = (pkt->solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED | pad << 4;
-	store_be(at + 2, 2, DEFAULT_PKEY);
+	store_be(at + BTH_PKEY, 2, pkey);
 	store_be(at + 4, 4, pkt->dest_qp);
 	at[4] = pkt->service == SERVICE_CNP ? BTH_BECN : 0;
 	store_be(at + 8, 4, pkt->psn);
@@ -247,12 +273,17 @@ static u8 *put_transport(u8 *at, const struct roce_packet *pkt)
 size_t roce_build(u8 frame[MAX_ROCE_FRAME], const struct route *route,
 		  const struct roce_packet *pkt)
 {
-	u8 *header = put_ethernet(frame, route);
-	u8 *end = put_transport(header + network_size(route->network), pkt);
+	bool is_ib = route_is_ib(route);
+	u8 *header = is_ib ? frame + LRH_SIZE : put_ethernet(frame, route);
+	u8 *end = put_transport(header + network_size(route), pkt,
+				is_ib ? pkt->pkey : DEFAULT_PKEY);
 	u32 crc;
 
-	put_network(header, route, end + ICRC_SIZE - header);
-	crc = icrc(route->network, header, end - header);
+	if (is_ib)
+		put_lrh(frame, route, end + ICRC_SIZE - frame);
+	if (route->network != NETWORK_IB_LOCAL)
+		put_network(header, route, end + ICRC_SIZE - header);
+	crc = icrc(route, header, end - header);
 	memcpy(end, &crc, ICRC_SIZE);
 	return end + ICRC_SIZE - frame;
 }
@@ -281,15 +312,15 @@ static size_t parse_ethernet(const u8 *frame, size_t len, struct route *route)
 		route->network = NETWORK_IPV6;
 	else if (type != ETH_P_ROCE_V1)
 		return 0;
-	return len >= size + network_size(route->network) ? size : 0;
+	return len >= size + network_size(route) ? size : 0;
 }
 
 /* Returns the length that the header claims for the packet, or 0 if it is not RoCE's. */
 static size_t parse_network(const u8 *at, struct route *route)
 {
-	const u8 *udp = at + network_size(route->network) - UDP_SIZE;
+	const u8 *udp = at + network_size(route) - UDP_SIZE;
 
-	if (route->network != NETWORK_V1) {
+	if (route_is_roce_v2(route)) {
 		if (load_be(udp + 2, 2) != ROCE_UDP_PORT)
 			return 0;
 		route->source_port = load_be(udp, 2);
@@ -307,7 +338,7 @@ static size_t parse_network(const u8 *at, struct route *route)
 	}
 
 	if (at[0] >> 4 != 6 ||
-	    at[IPV6_NEXT] != (route->network == NETWORK_V1 ? NEXT_HEADER_BTH : IPPROTO_UDP))
+	    at[IPV6_NEXT] != (route_is_roce_v2(route) ? IPPROTO_UDP : NEXT_HEADER_BTH))
 		return 0;
 	route->traffic_class = load_be(at, 2) >> 4;
 	route->flow_label = load_be(at, 4) & 0xfffff;
@@ -327,13 +358,13 @@ static bool parse_transport(const u8 *at, size_t len, struct roce_packet *pkt)
 	if (pkt->traits & CONNECT && pkt->service != SERVICE_DC)
 		pkt->traits = 0;
 	pkt->solicited = at[1] & BTH_SOLICITED;
-	pkt->dest_qp = load_be(at + 5, 3);
+	pkt->pkey = load_be(at + BTH_PKEY, 2);
+	pkt->dest_qp = load_be(at + BTH_DEST_QP, 3);
 	pkt->ack_req = at[8] & BTH_ACK_REQ;
 	pkt->psn = load_be(at + 9, 3);
 
 	list_extensions(pkt, &ext);
-	if (at[1] & BTH_VERSION || (load_be(at + 2, 2) & PKEY_BASE) != PKEY_BASE ||
-	    len < BTH_SIZE + ext.bytes + pad)
+	if (at[1] & BTH_VERSION || len < BTH_SIZE + ext.bytes + pad)
 		return false;
 	at += BTH_SIZE;
 	for (size_t i = 0; i < ext.count; at += ext.fields[i++].bytes)
@@ -343,27 +374,58 @@ static bool parse_transport(const u8 *at, size_t len, struct roce_packet *pkt)
 	return true;
 }
 
+/* The packet follows @link bytes of the frame, and is @size bytes long. */
+static enum verdict parse_packet(const u8 *frame, size_t link, size_t size,
+				 const struct route *route, struct roce_packet *pkt)
+{
+	size_t headers = network_size(route);
+	const u8 *at = frame + link;
+	u32 crc;
+
+	if (size < headers + BTH_SIZE + ICRC_SIZE)
+		return MALFORMED;
+	crc = icrc(route, at, size - ICRC_SIZE);
+	if (memcmp(&crc, at + size - ICRC_SIZE, ICRC_SIZE) != 0)
+		return BAD_ICRC;
+
+	*pkt = (struct roce_packet){ .network_header = at, .frame_len = link + size };
+	return parse_transport(at + headers, size - headers - ICRC_SIZE, pkt) ? WELL_FORMED :
+										MALFORMED;
+}
+
 enum verdict roce_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt)
 {
-	size_t link, claimed, headers;
-	const u8 *at;
-	u32 crc;
+	enum verdict verdict;
+	size_t link, claimed;
 
 	*route = (struct route){};
 	link = parse_ethernet(frame, len, route);
-	at = frame + link;
-	claimed = link ? parse_network(at, route) : 0;
+	claimed = link ? parse_network(frame + link, route) : 0;
 	if (!claimed)
 		return NOT_ROCE;
-
-	headers = network_size(route->network);
-	if (claimed > len - link || claimed < headers + BTH_SIZE + ICRC_SIZE)
+	if (claimed > len - link)
 		return MALFORMED;
-	crc = icrc(route->network, at, claimed - ICRC_SIZE);
-	if (memcmp(&crc, at + claimed - ICRC_SIZE, ICRC_SIZE) != 0)
-		return BAD_ICRC;
+	verdict = parse_packet(frame, link, claimed, route, pkt);
+	return verdict == WELL_FORMED && !pkeys_match(pkt->pkey, DEFAULT_PKEY) ? MALFORMED :
+										 verdict;
+}
 
-	*pkt = (struct roce_packet){ .network_header = at, .frame_len = link + claimed };
-	return parse_transport(at + headers, claimed - headers - ICRC_SIZE, pkt) ? WELL_FORMED :
-										   MALFORMED;
+enum verdict ib_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt)
+{
+	if (len < LRH_SIZE || field_get(frame, LRH_VERSION) ||
+	    field_get(frame, LRH_NEXT) < NEXT_IS_BTH ||
+	    field_get(frame, LRH_WORDS) * sizeof(u32) != len)
+		return MALFORMED;
+	*route = (struct route){
+		.network = field_get(frame, LRH_NEXT) == NEXT_IS_GRH ? NETWORK_IB_GLOBAL :
+								       NETWORK_IB_LOCAL,
+		.priority = field_get(frame, LRH_SL),
+		.dlid = field_get(frame, LRH_DLID),
+		.slid = field_get(frame, LRH_SLID),
+		.vl = field_get(frame, LRH_VL),
+	};
+	if (route->network == NETWORK_IB_GLOBAL &&
+	    (len < LRH_SIZE + GRH_SIZE || parse_network(frame + LRH_SIZE, route) != len - LRH_SIZE))
+		return MALFORMED;
+	return parse_packet(frame, LRH_SIZE, len - LRH_SIZE, route, pkt);
 }

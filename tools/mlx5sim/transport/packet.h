@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* RoCE packets, as fields and as frames. */
+/* The packets of RoCE and InfiniBand, as fields and as frames. */
 #ifndef MLX5SIM_TRANSPORT_PACKET_H
 #define MLX5SIM_TRANSPORT_PACKET_H
 
-#include "../base/util.h"
+#include "../fabric/lrh.h"
 
 struct route;
 
@@ -12,6 +12,7 @@ struct route;
 #define MAX_ROCE_FRAME (MAX_PAYLOAD + 128)
 #define ATOMIC_SIZE 8
 #define PSN_MASK 0xffffff
+#define SMI_QPN 0
 #define GSI_QPN 1
 #define MULTICAST_QPN 0xffffff
 
@@ -68,6 +69,7 @@ struct roce_packet {
 	unsigned int traits; /* 0 for a reserved opcode */
 	bool solicited;
 	bool ack_req;
+	u16 pkey; /* RoCE always sends the default one */
 	u64 dest_qp;
 	u64 psn;
 	u64 qkey;
@@ -112,11 +114,22 @@ static inline int psn_diff(u32 a, u32 b)
 	return (int)((a - b) << 8) / 256;
 }
 
+/* Byte offsets in the base transport header */
+#define BTH_PKEY 2
+#define BTH_DEST_QP 5
+
+static inline const u8 *ib_frame_bth(const u8 *frame)
+{
+	return frame + LRH_SIZE + (field_get(frame, LRH_NEXT) == NEXT_IS_GRH ? GRH_SIZE : 0);
+}
+
 /* Returns the frame's length. */
 size_t roce_build(u8 frame[MAX_ROCE_FRAME], const struct route *route,
 		  const struct roce_packet *pkt);
 
 /* @route is filled in unless the frame is NOT_ROCE. @pkt points into the frame. */
 enum verdict roce_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt);
+/* Here it is filled in only if the frame is WELL_FORMED. */
+enum verdict ib_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt);
 
 #endif

@@ -142,6 +142,7 @@ struct qp {
 	struct accessor accessor;
 	struct route route; /* less the source, which the address table gives */
 	u8 address_index;
+	u16 pkey_index;
 	u8 affinity;
 	u8 counter_set;
 	u32 remote_qpn;
@@ -163,6 +164,11 @@ struct qp {
 static inline bool qp_is_reliable(const struct qp *qp)
 {
 	return qp->service == SERVICE_RC || qp->service == SERVICE_XRC || qp->service == SERVICE_DC;
+}
+
+static inline bool qp_is_for_mads(const struct qp *qp)
+{
+	return qp->type == MLX5_QPC_ST_QP0 || qp->type == MLX5_QPC_ST_QP1;
 }
 
 /* The longest message that a context's cs_req or cs_res lets travel in its CQE */

@@ -39,7 +39,7 @@ static const struct {
 	{ MLX5_QPC_ST_RC, SERVICE_RC },	 { MLX5_QPC_ST_UC, SERVICE_UC },
 	{ MLX5_QPC_ST_UD, SERVICE_UD },	 { MLX5_QPC_ST_XRC, SERVICE_XRC },
 	{ MLX5_QPC_ST_QP1, SERVICE_UD }, { QP_TYPE_UMR, SERVICE_RC },
-	{ QP_TYPE_DCI, SERVICE_DC },
+	{ QP_TYPE_DCI, SERVICE_DC },	 { MLX5_QPC_ST_QP0, SERVICE_UD },
 };
 
 static void qp_release(struct object *object)
@@ -49,6 +49,8 @@ static void qp_release(struct object *object)
 
 	if (roce->gsi_qp == qp)
 		roce->gsi_qp = NULL;
+	if (roce->smi_qp == qp)
+		roce->smi_qp = NULL;
 	multicast_forget(qp);
 	qp_reset(qp);
 	free(qp->pages);
@@ -68,7 +70,10 @@ static int read_type(struct command *cmd, const u8 *context, struct qp *qp)
 	qp->type = types[i].type;
 	qp->service = types[i].service;
 
-	if (qp->type == MLX5_QPC_ST_QP1 && cmd->fn->fw->roce.gsi_qp)
+	if (!cmd->fn->port->is_ib && (qp->type == MLX5_QPC_ST_QP0 || QPC(deth_sqpn)))
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5b20e7, "only InfiniBand has such a QP");
+	if ((qp->type == MLX5_QPC_ST_QP0 && cmd->fn->fw->roce.smi_qp) ||
+	    (qp->type == MLX5_QPC_ST_QP1 && cmd->fn->fw->roce.gsi_qp))
 		return refuse(cmd, STATUS_BAD_RESOURCE_STATE, 0x2ba31b,
 			      "there is a management QP already");
 	if ((rq_type != RQ_REGULAR && rq_type != RQ_SRQ && rq_type != RQ_ZERO_SIZE) ||
@@ -82,8 +87,8 @@ static int read_type(struct command *cmd, const u8 *context, struct qp *qp)
 	if (MAX(QPC(log_num_dci_stream_channels), QPC(log_num_dci_errored_streams)) > streams)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xe51d7a,
 			      "it cannot have so many streams");
-	return check_privileged(cmd, QPC(fre) || QPC(rlky) || qp->type == MLX5_QPC_ST_QP1 ||
-					     qp->type == QP_TYPE_UMR);
+	return check_privileged(cmd, QPC(fre) || QPC(rlky) || QPC(deth_sqpn) ||
+					     qp_is_for_mads(qp) || qp->type == QP_TYPE_UMR);
 }
 
 /*
@@ -168,6 +173,8 @@ int cmd_create_qp(struct command *cmd)
 	qp_reset(qp);
 	if (qp->type == MLX5_QPC_ST_QP1)
 		fw->roce.gsi_qp = qp;
+	if (qp->type == MLX5_QPC_ST_QP0)
+		fw->roce.smi_qp = qp;
 	return 0;
 }
 

@@ -14,6 +14,7 @@
 #include "../fw/object.h"
 #include "../fw/queue.h"
 #include "../fw/roce.h"
+#include "address.h"
 #include "error.h"
 #include "packet.h"
 #include "qp.h"
@@ -78,8 +79,13 @@ static const struct {
 	PATH_ATTRIBUTE(SET_PORT, vhca_port_num),
 	ATTRIBUTE(SET_COUNTERS, counter_set_id),
 	ATTRIBUTE(SET_RLKY, rlky),
+	ATTRIBUTE(SET_RLKY, deth_sqpn),
 
 	PATH_ATTRIBUTE(SET_PATH, src_addr_index),
+	PATH_ATTRIBUTE(SET_PATH, grh),
+	PATH_ATTRIBUTE(SET_PATH, mlid),
+	PATH_ATTRIBUTE(SET_PATH, rlid),
+	PATH_ATTRIBUTE(SET_PATH, sl),
 	PATH_ATTRIBUTE(SET_PATH, stat_rate),
 	PATH_ATTRIBUTE(SET_PATH, hop_limit),
 	PATH_ATTRIBUTE(SET_PATH, tclass),
@@ -136,7 +142,8 @@ static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 	bool connected = qp->service != SERVICE_UD && qp->service != SERVICE_DC &&
 			 qp->type != QP_TYPE_UMR;
 
-	if (PATH(pkey_index) || QPC(lag_tx_port_affinity) > cmd->fn->card->num_ports)
+	if (PATH(pkey_index) >= port_num_pkeys(cmd->fn->port) ||
+	    QPC(lag_tx_port_affinity) > cmd->fn->card->num_ports)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x5cc5d4,
 			      "there is no such partition or port");
 	if (mask & SET_COUNTERS && QPC(counter_set_id) &&
@@ -149,9 +156,12 @@ static int check_attributes(struct command *cmd, const u8 *context, u64 mask)
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0x695b0c,
 			      "messages or reads exceed the limit");
 	if (mask & SET_PATH && connected &&
-	    !cmd->fn->fw->roce.addresses[PATH(src_addr_index)].valid)
+	    !address_is_set(cmd->fn, PATH(src_addr_index), PATH(grh)))
 		return refuse(cmd, STATUS_BAD_PARAMETER, 0xed8ea6, "the source address is not set");
-	return check_privileged(cmd, QPC(rlky));
+	if (QPC(deth_sqpn) && !cmd->fn->port->is_ib)
+		return refuse(cmd, STATUS_BAD_PARAMETER, 0x0d7c92,
+			      "a QP sends under its own number");
+	return check_privileged(cmd, QPC(rlky) || QPC(deth_sqpn));
 }
 
 static void read_route(struct qp *qp, const u8 *context)
@@ -170,11 +180,14 @@ static void read_route(struct qp *qp, const u8 *context)
 	};
 	memcpy(qp->route.dmac, AT(qpc, context, primary_address_path.rmac_47_32), ETH_ALEN);
 	memcpy(qp->route.dgid, AT(qpc, context, primary_address_path.rgid_rip), GID_SIZE);
+	if (qp->object.fn->port->is_ib)
+		route_use_lids(&qp->route, PATH(rlid), PATH(mlid), PATH(sl), PATH(grh));
 }
 
 static void apply(struct qp *qp, const u8 *context, u64 mask)
 {
 	memcpy(qp->context, context, sizeof(qp->context));
+	qp->pkey_index = PATH(pkey_index);
 	qp->affinity = QPC(lag_tx_port_affinity);
 	qp->counter_set = QPC(counter_set_id);
 	qp->accessor.rlky = QPC(rlky);

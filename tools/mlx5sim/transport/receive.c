@@ -129,9 +129,12 @@ void receive_complete(struct qp *qp, const struct roce_packet *pkt, u32 len, u8 
 		cqe[CQE_OP_OWN] |= CQE_SOLICITED;
 
 	/* For QP 1, that field holds the P_Key. */
-	store_be(cqe + CQE_IMMEDIATE, 4,
-		 qp->type == MLX5_QPC_ST_QP1 ? DEFAULT_PKEY : pkt->immediate);
+	store_be(cqe + CQE_IMMEDIATE, 4, qp->type == MLX5_QPC_ST_QP1 ? pkt->pkey : pkt->immediate);
 	store_be(cqe + CQE_BYTE_COUNT, 4, len);
+	if (qp->service != SERVICE_UD && route_is_ib(&qp->route)) {
+		cqe[CQE_SOURCE_FLAGS] = qp->route.priority;
+		store_be(cqe + CQE_SLID, 2, qp->route.dlid);
+	}
 	if (receive_fits_cqe(qp, pkt))
 		cq_put_data(qp->receive_cq, cqe, pkt->payload, len, data_limit(qp));
 	post(qp, cqe);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How a QP's packets leave: by loopback, or through the e-switch. */
+/* How a QP's packets leave: by loopback, or to the port. RoCE passes the e-switch. */
 #include <netinet/ip.h>
 
 #include "../core/function.h"
@@ -9,6 +9,8 @@
 #include "../fabric/counters.h"
 #include "../fabric/port.h"
 #include "../fabric/transmit.h"
+#include "../fw/child.h"
+#include "../fw/firmware.h"
 #include "../fw/lag.h"
 #include "../fw/vport.h"
 #include "address.h"
@@ -19,15 +21,60 @@
 #include "schedule.h"
 #include "send.h"
 
-void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *pkt)
+static void loop_back(struct function *fn, const u8 *frame, size_t len)
+{
+	port_loop_back(fn->port, (struct local_target){ fn->index, fn->id, .rdma_only = true },
+		       frame, len);
+}
+
+/* Returns -1 if the port must discard the packet. Subnet management works before it is active. */
+static int choose_vl(const struct ib_port *ib, const struct route *route,
+		     const struct roce_packet *pkt, bool is_smp)
+{
+	if (is_smp)
+		return MANAGEMENT_VL;
+	if (PORT_INFO(ib, STATE) != IB_ACTIVE ||
+	    pkt->payload_len > 128U << PORT_INFO(ib, NEIGHBOR_MTU))
+		return -1;
+	return ib_port_choose_vl(ib, 0, route->priority);
+}
+
+void ib_send(struct function *fn, struct qp *qp, struct route route, const struct roce_packet *pkt)
+{
+	bool is_smp = qp ? qp->type == MLX5_QPC_ST_QP0 : pkt->source_qp == SMI_QPN;
+	struct port *port = fn->port;
+	bool is_own = ib_port_has_lid(&port->ib, route.dlid);
+	int vl = choose_vl(&port->ib, &route, pkt, is_smp);
+	u8 frame[MAX_ROCE_FRAME];
+	size_t len;
+
+	if (vl < 0) {
+		port->counters.now.good[TX].discards++;
+		return;
+	}
+	route.vl = vl;
+	if (is_smp && route.dlid == PERMISSIVE_LID)
+		route.slid = PERMISSIVE_LID;
+	len = roce_build(frame, &route, pkt);
+	if (qp)
+		count_ib_traffic(fn->fw->vport.counters.rdma[TX], frame, len);
+
+	if (is_own || (lid_is_multicast(route.dlid) && multicast_is_joined(fn, &route)))
+		loop_back(fn, frame, len);
+	if (is_own)
+		return;
+	if (qp)
+		qos_charge(&port->qos, &qp->waiter, &fn->pf_settings->shaper, frame, len);
+	port_send(port, frame, len);
+}
+
+static void roce_send(struct qp *qp, const struct route *route, const struct roce_packet *pkt)
 {
 	bool multicast = gid_is_multicast(route->dgid);
 	struct function *fn = qp->object.fn;
 	u8 frame[MAX_ROCE_FRAME];
 	size_t len;
 
-	if (pkt->service != SERVICE_CNP)
-		pkt->service = qp->service;
 	len = roce_build(frame, route, pkt);
 	if (!flow_lets_out(fn, TABLE_RDMA_TX, frame, len))
 		return;
@@ -35,14 +82,27 @@ void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *p
 
 	qp->looping = !multicast && address_is_own(fn, route);
 	if (qp->looping || (multicast && multicast_is_joined(fn, route)))
-		port_loop_back(fn->port,
-			       (struct local_target){ fn->index, fn->id, .rdma_only = true }, frame,
-			       len);
+		loop_back(fn, frame, len);
 	if (qp->looping)
 		return;
 	qp->dcqcn.unpaid += len;
 	qp->hashed_port = port_select(fn, qp->affinity, frame, len);
 	eswitch_send(fn, qp_port(qp), &qp->waiter, 0, frame, len);
+}
+
+void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *pkt)
+{
+	struct function *fn = qp->object.fn;
+
+	if (pkt->service != SERVICE_CNP)
+		pkt->service = qp->service;
+	if (!route_is_ib(route)) {
+		roce_send(qp, route, pkt);
+		return;
+	}
+	pkt->pkey = qp->type == MLX5_QPC_ST_QP0 ? DEFAULT_PKEY :
+						  ib_port_pkey(&fn->port->ib, qp->pkey_index);
+	ib_send(fn, qp, *route, pkt);
 }
 
 /* While a connection's source address is gone, its packets are lost. */
@@ -53,7 +113,7 @@ void qp_send(struct qp *qp, struct roce_packet *pkt)
 	pkt->connection = qp->connection;
 	if (!address_fill_source(qp->object.fn, qp->address_index, &qp->route))
 		return;
-	if (qp->route.network != NETWORK_V1)
+	if (route_is_roce_v2(&qp->route))
 		qp->route.traffic_class = IPTOS_DSCP(qp->route.traffic_class) | IPTOS_ECN_ECT0;
 	qp_send_via(qp, &qp->route, pkt);
 }

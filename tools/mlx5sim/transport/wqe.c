@@ -29,15 +29,21 @@
 /* The address vector of a datagram, or of a DCI's WQE. A DC key takes the place of the Q_Key. */
 enum {
 	AV_QKEY = 0x00,
+	AV_FLAGS = 0x08,
 	AV_DEST_QP = 0x09,
 	AV_RATE_PRIORITY = 0x0c,
+	AV_PATH_BITS = 0x0d,
 	AV_SOURCE_PORT = 0x0e,
+	AV_LID = AV_SOURCE_PORT,
 	AV_MAC = 0x14,
 	AV_TRAFFIC_CLASS = 0x1a,
 	AV_HOP_LIMIT = 0x1b,
 	AV_INDEX_FLOW = 0x1c,
 	AV_GID = 0x20,
 };
+
+#define AV_IS_EXTENDED 0x80 /* of AV_FLAGS */
+#define AV_HAS_GRH BIT(30) /* of AV_INDEX_FLOW */
 
 #define Q_FIELD(name)                                  \
 	{                                              \
@@ -107,6 +113,14 @@ static enum syndrome parse_data(const struct qp *qp, struct wqe *wqe, const u8 *
 	return SYNDROME_NONE;
 }
 
+static u8 address_vector_size(const struct qp *qp, const struct wqe *wqe)
+{
+	bool is_compact = qp->object.fn->port->is_ib && wqe->size > SEGMENT_SIZE &&
+			  !(wqe->bytes[SEGMENT_SIZE + AV_FLAGS] & AV_IS_EXTENDED);
+
+	return is_compact ? SEGMENT_SIZE : AV_SIZE;
+}
+
 static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 {
 	const u8 *at = wqe->bytes + SEGMENT_SIZE;
@@ -123,12 +137,14 @@ static enum syndrome parse(const struct qp *qp, struct wqe *wqe)
 
 	wqe->traits = operations[wqe->opcode].traits;
 	remote = wqe->traits & (WRITE | RD_ATOMIC);
-	if (wqe->size < SEGMENT_SIZE * (1U + xrc + remote) + (has_av ? AV_SIZE : 0))
+	if (has_av)
+		wqe->address_vector_size = address_vector_size(qp, wqe);
+	if (wqe->size < SEGMENT_SIZE * (1U + xrc + remote) + wqe->address_vector_size)
 		return SYNDROME_LOCAL_QP_OP;
 
 	if (has_av) {
 		wqe->address_vector = at;
-		at += AV_SIZE;
+		at += wqe->address_vector_size;
 	} else if (xrc) {
 		wqe->srq = load_be(at + 1, 3);
 		at += SEGMENT_SIZE;
@@ -220,15 +236,27 @@ struct wqe *wqe_fetch(struct qp *qp)
 
 u8 wqe_address_index(const struct wqe *wqe)
 {
-	return load_be(wqe->address_vector + AV_INDEX_FLOW, 4) >> 20;
+	return wqe->address_vector_size < AV_SIZE ?
+		       0 :
+		       load_be(wqe->address_vector + AV_INDEX_FLOW, 4) >> 20;
+}
+
+/* The number that a datagram names as its source */
+static u32 source_qpn(const struct qp *qp)
+{
+	if (qp_is_for_mads(qp))
+		return qp->type == MLX5_QPC_ST_QP1 ? GSI_QPN : SMI_QPN;
+	return GET(qpc, qp->context, deth_sqpn) ?: qp->object.id;
 }
 
 bool wqe_route(const struct qp *qp, const struct wqe *wqe, struct route *route,
 	       struct roce_packet *pkt)
 {
-	const u8 *av = wqe->address_vector;
-	u32 index_flow = load_be(av + AV_INDEX_FLOW, 4);
+	u8 av[AV_SIZE] = {};
+	u32 index_flow;
 
+	memcpy(av, wqe->address_vector, wqe->address_vector_size);
+	index_flow = load_be(av + AV_INDEX_FLOW, 4);
 	*route = (struct route){
 		.priority = av[AV_RATE_PRIORITY] >> 1 & 7,
 		.traffic_class = av[AV_TRAFFIC_CLASS],
@@ -238,9 +266,12 @@ bool wqe_route(const struct qp *qp, const struct wqe *wqe, struct route *route,
 	};
 	memcpy(route->dmac, av + AV_MAC, ETH_ALEN);
 	memcpy(route->dgid, av + AV_GID, GID_SIZE);
+	if (qp->object.fn->port->is_ib)
+		route_use_lids(route, load_be(av + AV_LID, 2), av[AV_PATH_BITS],
+			       av[AV_RATE_PRIORITY] % SERVICE_LEVELS, index_flow & AV_HAS_GRH);
 
 	pkt->dest_qp = load_be(av + AV_DEST_QP, 3);
-	pkt->source_qp = qp->type == MLX5_QPC_ST_QP1 ? GSI_QPN : qp->object.id;
+	pkt->source_qp = source_qpn(qp);
 	pkt->qkey = load_be(av + AV_QKEY, 4);
 	if (pkt->qkey & USE_OWN_QKEY)
 		pkt->qkey = GET(qpc, qp->context, q_key);

@@ -30,6 +30,7 @@ struct wqe {
 	struct sge remote;
 	u64 operands[4]; /* of an atomic: swap or add, compare, and the masks of those */
 	const u8 *address_vector;
+	u8 address_vector_size; /* a compact one ends after the LID */
 	u64 len; /* of the message, which is the inline data and then @data */
 	const u8 *inline_data;
 	u32 inline_len;

@@ -5,7 +5,7 @@
 # guest: none
 
 # Lowest first, as in Documentation/model/source.rst
-layers=(base core pci fabric fw eth switch transport card control vfio-user qemu)
+layers=(base core pci fabric fw eth switch transport ib card control vfio-user qemu)
 
 test_includes_point_down() {
 	local index above
@@ -23,7 +23,7 @@ test_includes_point_down() {
 test_each_refusal_has_its_own_syndrome() {
 	local syndromes
 
-	syndromes=$(cat "$top"/tools/mlx5sim/{fw,eth,transport,card}/*.c | tr -d '\n' |
+	syndromes=$(cat "$top"/tools/mlx5sim/{fw,eth,transport,ib,card}/*.c | tr -d '\n' |
 		grep -oE 'STATUS_[A-Z_]+,\s*0x[0-9a-f]{6},' | grep -o '0x.*,' | sort)
 	(($(wc -l <<<"$syndromes") > 100))
 	expect_equal "$(uniq -d <<<"$syndromes")" ''
