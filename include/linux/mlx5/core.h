@@ -47,6 +47,7 @@ enum mlx5_min_inline {
  * @null_key: an mkey whose use by another is a page fault, with the capability null_mkey
  * @dump_fill_key: an lkey that reads as zeros and drops writes, with dump_fill_mkey
  * @min_inline: for its Ethernet send queues
+ * @has_smi: its InfiniBand port has a QP 0
  * @lag_hash: a LAG can choose each frame's port by a hash
  * @lag_hash_bypass: in such a LAG, a queue can still have a port of its own
  * @num_vectors: completion vectors; at least 1
@@ -74,6 +75,7 @@ struct mlx5_info {
 	u32 null_key;
 	u32 dump_fill_key;
 	enum mlx5_min_inline min_inline;
+	bool has_smi;
 	bool lag_hash;
 	bool lag_hash_bypass;
 	u32 num_vectors;
@@ -86,6 +88,11 @@ struct mlx5_info {
 	mlx5_get(per_protocol_networking_offload_caps, (info)->eth_caps, field)
 
 #define mlx5_qos_cap(info, field) mlx5_get(qos_cap, (info)->qos_caps, field)
+
+static inline bool mlx5_is_infiniband(const struct mlx5_info *info)
+{
+	return mlx5_cap(info, port_type) == MLX5_CAP_PORT_TYPE_IB;
+}
 
 /* The uid for an object of the kernel's that processes' objects will name */
 static inline u16 mlx5_shared_uid(const struct mlx5_info *info)

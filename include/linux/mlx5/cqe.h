@@ -38,9 +38,11 @@ enum mlx5_cqe_syndrome {
 	MLX5_SYNDROME_REMOTE_ABORTED = 0x22,
 };
 
-/* Of mlx5_cqe.source, for a RoCE datagram */
+/* Of mlx5_cqe.source, for a datagram */
 #define MLX5_CQE_SOURCE_QPN GENMASK(23, 0)
-#define MLX5_CQE_SOURCE_L3_TYPE GENMASK(25, 24)
+#define MLX5_CQE_SOURCE_L3_TYPE GENMASK(25, 24) /* on RoCE */
+#define MLX5_CQE_SOURCE_SL GENMASK(27, 24) /* on InfiniBand */
+#define MLX5_CQE_SOURCE_HAS_GRH GENMASK(29, 28)
 
 /* Of mlx5_cqe.headers */
 #define MLX5_CQE_HAS_VLAN BIT(0)
@@ -49,13 +51,15 @@ struct mlx5_cqe {
 	u8 reserved0[12];
 	__be32 hash;
 	u8 hash_type;
-	u8 reserved1[7];
+	u8 path_bits;
+	u8 reserved1[4];
+	__be16 slid;
 	__be32 source;
 	u8 checks;
 	u8 headers;
 	__be16 vlan_tci;
 	u8 reserved2[4];
-	__be32 immediate; /* or the rkey that was invalidated */
+	__be32 immediate; /* or the rkey that was invalidated, or on QP 1 the P_Key */
 	u8 reserved3[4];
 	__be32 length;
 	union {

@@ -71,6 +71,7 @@ struct mlx5_queue_event {
 	enum mlx5_queue_event_type type;
 	enum mlx5_queue_kind kind;
 	u32 number;
+	u8 subtype;
 	const void *eqe;
 };
 

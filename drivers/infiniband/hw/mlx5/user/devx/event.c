@@ -86,8 +86,10 @@ static void completed(struct mlx5_cq_listener *listener)
 	struct mlx5_ib_devx *devx = container_of(listener, struct mlx5_ib_devx, cq);
 	__be32 eqe[MLX5_EQE_SIZE / sizeof(__be32)] = { [EQE_CQ_WORD] =
 							       cpu_to_be32(listener->number) };
-	struct mlx5_queue_event event = { MLX5_QUEUE_COMPLETION, MLX5_KIND_CQ, listener->number,
-					  eqe };
+	struct mlx5_queue_event event = { .type = MLX5_QUEUE_COMPLETION,
+					  .kind = MLX5_KIND_CQ,
+					  .number = listener->number,
+					  .eqe = eqe };
 
 	mlx5_ib_devx_event(mlx5_ib_dev_of(&devx->object), &devx->object, &event);
 }

@@ -46,7 +46,7 @@ static void view_port(const struct mlx5_card_member *member, struct mlx5_lag_por
 	const struct mlx5_core_dev *dev = member->dev;
 
 	port->usable = member->present && !mlx5_is_fenced(dev);
-	if (!port->usable)
+	if (!port->usable || mlx5_is_infiniband(&dev->info))
 		return;
 
 	port->uplink = (struct mlx5_uplink){

@@ -48,6 +48,7 @@ struct mlx5_core_dev {
 	void __iomem *regs;
 	struct pci_saved_state *pci_state;
 	unsigned long started; /* a bit for each stage in load.c */
+	unsigned long skipped; /* those that count as started, since the port is InfiniBand */
 	struct mutex fence_lock; /* an SF's comes before its PF's */
 	bool offers_roce; /* firmware does, whatever the devlink parameter says */
 	bool fenced; /* see mlx5_fence() */

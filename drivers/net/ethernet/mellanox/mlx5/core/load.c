@@ -45,6 +45,10 @@ enum mlx5_lifetime {
 	UNTIL_REMOVAL,
 };
 
+#define ETHERNET_ONLY .is_for_ethernet = true
+
+static int skip_ethernet_stages(struct mlx5_core_dev *dev);
+
 /*
  * A stop() cannot fail: if firmware will not let go of memory, it calls mlx5_fence()
  * before freeing it.
@@ -57,6 +61,7 @@ static const struct mlx5_stage {
 	int (*start)(struct mlx5_core_dev *dev);
 	void (*stop)(struct mlx5_core_dev *dev);
 	enum mlx5_lifetime lifetime;
+	bool is_for_ethernet;
 } stages[] = {
 	{ "set up PCI", mlx5_pci_init, mlx5_pci_exit, UNTIL_REMOVAL },
 	{ "map the registers", mlx5_regs_map, mlx5_regs_unmap, UNTIL_REMOVAL },
@@ -72,23 +77,25 @@ static const struct mlx5_stage {
 	{ "initialise the function", mlx5_hca_init, mlx5_hca_teardown },
 	{ "serve page requests", NULL, mlx5_pages_stop },
 	{ "identify the function", mlx5_hca_identify },
+	{ "choose the stages", skip_ethernet_stages },
 	{ "set up the port", mlx5_port_start },
-	{ "restore the link's settings", mlx5_phy_start },
-	{ "set up pause and priorities", mlx5_qos_start },
+	{ "restore the link's settings", mlx5_phy_start, ETHERNET_ONLY },
+	{ "set up pause and priorities", mlx5_qos_start, ETHERNET_ONLY },
 	{ "set up flow steering", mlx5_steering_init, mlx5_steering_exit },
 	{ "add a debugfs directory", add_debugfs, remove_debugfs, UNTIL_REMOVAL },
-	{ "restore ECN's settings", mlx5_congestion_start, mlx5_congestion_stop },
-	{ "show ECN's settings", mlx5_congestion_show, NULL, UNTIL_REMOVAL },
+	{ "restore ECN's settings", mlx5_congestion_start, mlx5_congestion_stop, ETHERNET_ONLY },
+	{ "show ECN's settings", mlx5_congestion_show, NULL, UNTIL_REMOVAL, ETHERNET_ONLY },
 	{ "set up delay drop", mlx5_delay_drop_init, mlx5_delay_drop_exit, UNTIL_REMOVAL },
 	{ "set up the e-switch", mlx5_eswitch_init, mlx5_eswitch_exit, UNTIL_REMOVAL },
 	{ "map the doorbells", mlx5_doorbells_map, mlx5_doorbells_unmap },
 	{ "allocate interrupts", mlx5_vectors_init, mlx5_vectors_exit },
 	{ "start the event queues", mlx5_events_init, mlx5_events_exit },
 	{ "watch the card's health", mlx5_health_start, mlx5_health_stop },
-	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, UNTIL_RELOAD },
-	{ "make the netdev", mlx5e_create, mlx5e_destroy, UNTIL_RELOAD },
-	{ "attach the netdev", mlx5e_attach, mlx5e_detach },
-	{ "register the netdev", mlx5e_register, mlx5e_unregister, UNTIL_RELOAD },
+	{ "add the devlink port", mlx5_devlink_port_add, mlx5_devlink_port_del, UNTIL_RELOAD,
+	  ETHERNET_ONLY },
+	{ "make the netdev", mlx5e_create, mlx5e_destroy, UNTIL_RELOAD, ETHERNET_ONLY },
+	{ "attach the netdev", mlx5e_attach, mlx5e_detach, ETHERNET_ONLY },
+	{ "register the netdev", mlx5e_register, mlx5e_unregister, UNTIL_RELOAD, ETHERNET_ONLY },
 	{ "keep the RDMA device's settings", NULL, mlx5_rdma_forget, UNTIL_REMOVAL },
 	{ "join the card's other port", mlx5_card_join, mlx5_card_leave, UNTIL_REMOVAL },
 	{ "show the LAG in debugfs", mlx5_lag_debugfs_add, mlx5_lag_debugfs_del, UNTIL_REMOVAL },
@@ -96,10 +103,20 @@ static const struct mlx5_stage {
 	{ "manage VFs and SFs", NULL, mlx5_eswitch_stop, UNTIL_REMOVAL },
 	{ "restore the VFs and SFs", mlx5_eswitch_resume, mlx5_eswitch_suspend },
 	{ "add the health reporter", mlx5_reporter_add, mlx5_reporter_del, UNTIL_REMOVAL },
-	{ "add the queues' reporters", mlx5e_reporters_add, mlx5e_reporters_del, UNTIL_REMOVAL },
+	{ "add the queues' reporters", mlx5e_reporters_add, mlx5e_reporters_del, UNTIL_REMOVAL,
+	  ETHERNET_ONLY },
 	{ "add the parameters", mlx5_params_add, mlx5_params_del, UNTIL_REMOVAL },
 	{ "register with devlink", mlx5_devlink_register, mlx5_devlink_unregister, UNTIL_REMOVAL },
 };
+
+static int skip_ethernet_stages(struct mlx5_core_dev *dev)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		if (stages[i].is_for_ethernet && mlx5_is_infiniband(&dev->info))
+			dev->skipped |= BIT(i);
+	dev->started |= dev->skipped;
+	return 0;
+}
 
 static int start_stages(struct mlx5_core_dev *dev)
 {
@@ -124,7 +141,7 @@ static unsigned long stages_beyond(enum mlx5_lifetime lifetime)
 /* Stop the stages that have started, except those in @keep. */
 static void stop_stages(struct mlx5_core_dev *dev, unsigned long keep)
 {
-	unsigned long stopping = dev->started & ~keep;
+	unsigned long stopping = dev->started & ~keep & ~dev->skipped;
 
 	dev->started &= keep;
 	stages_stop_some(stages, stopping, dev);

@@ -44,9 +44,11 @@ static int validate_roce(struct devlink *devlink, u32 id, COMPAT_PARAM_VALUE(val
 static int validate_eth(struct devlink *devlink, u32 id, COMPAT_PARAM_VALUE(value),
 			struct netlink_ext_ack *extack)
 {
-	if (compat_param_value(value).vbool)
+	const struct mlx5_core_dev *dev = devlink_priv(devlink);
+
+	if (compat_param_value(value).vbool != mlx5_is_infiniband(&dev->info))
 		return 0;
-	NL_SET_ERR_MSG_MOD(extack, "A function always has a netdev, which can stay down");
+	NL_SET_ERR_MSG_MOD(extack, "An Ethernet function always has a netdev, and no other does");
 	return -EOPNOTSUPP;
 }
 
@@ -116,7 +118,7 @@ int mlx5_params_add(struct mlx5_core_dev *dev)
 
 	if (err)
 		return err;
-	PUBLISH(ENABLE_ETH, .vbool = true);
+	PUBLISH(ENABLE_ETH, .vbool = !mlx5_is_infiniband(&dev->info));
 	PUBLISH(ENABLE_RDMA, .vbool = dev->params.rdma);
 	PUBLISH(ENABLE_ROCE, .vbool = dev->offers_roce);
 	PUBLISH(IO_EQ_SIZE, .vu32 = dev->params.io_eq_size);

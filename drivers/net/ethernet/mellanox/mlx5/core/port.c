@@ -253,7 +253,7 @@ int mlx5_port_start(struct mlx5_core_dev *dev)
 	struct mlx5_link link = {};
 	int err = query_features(dev);
 
-	if (err)
+	if (err || mlx5_is_infiniband(&dev->info))
 		return err;
 	err = query_max_mtu(dev);
 	if (err)

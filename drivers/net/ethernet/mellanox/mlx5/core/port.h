@@ -60,6 +60,9 @@ void mlx5_port_changed(struct mlx5_core_dev *dev);
 
 void mlx5_port_log_module(struct mlx5_core_dev *dev, u8 number, u8 status, u8 error);
 
+/* ib_port.c */
+int mlx5_ib_port_identify(struct mlx5_core_dev *dev);
+
 /* phy.c, for a PF */
 int mlx5_phy_start(struct mlx5_core_dev *dev);
 int mlx5_phy_set_modes(struct mlx5_core_dev *dev, u32 modes, bool autoneg);

@@ -51,6 +51,7 @@ bool mlx5_decode_queue_event(const struct mlx5_eqe *eqe, struct mlx5_queue_event
 		return false;
 
 	event->type = eqe->type;
+	event->subtype = eqe->subtype;
 	event->eqe = eqe;
 	event->number = be32_to_cpu(eqe->queue.number) & MLX5_NUMBER_MASK;
 	if (eqe->type == MLX5_QUEUE_CQ_ERROR) {

@@ -197,16 +197,28 @@ static int set_endianness(struct mlx5_core_dev *dev)
 			      sizeof(little_endian));
 }
 
+/* Without ib_virt, firmware lacks the commands of the HCA vport. */
+static int check_port_type(struct mlx5_core_dev *dev)
+{
+	bool is_infiniband = mlx5_is_infiniband(&dev->info);
+
+	if (dev->card && is_infiniband != !!dev->skipped)
+		mlx5_err(dev, "the port's link type has changed; bind the driver anew\n");
+	else if (is_infiniband && dev->kind != MLX5_PF)
+		mlx5_err(dev, "on InfiniBand, only physical functions are supported\n");
+	else if (is_infiniband && !mlx5_cap(&dev->info, ib_virt))
+		mlx5_err(dev, "the firmware is too old for InfiniBand\n");
+	else
+		return 0;
+	return -EOPNOTSUPP;
+}
+
 int mlx5_hca_configure(struct mlx5_core_dev *dev)
 {
-	int err = set_endianness(dev) ?: query_all_caps(dev);
+	int err = set_endianness(dev) ?: query_all_caps(dev) ?: check_port_type(dev);
 
 	if (err)
 		return err;
-	if (mlx5_cap(&dev->info, port_type) != MLX5_CAP_PORT_TYPE_ETH) {
-		mlx5_err(dev, "the port is not in Ethernet mode\n");
-		return -EOPNOTSUPP;
-	}
 	err = set_general_caps(dev);
 	if (err)
 		return err;
@@ -328,6 +340,18 @@ static void settle_roce(struct mlx5_core_dev *dev)
 	memset(info->roce_caps, 0, sizeof(info->roce_caps));
 }
 
+/* Whatever firmware says, what these stand for is of use only on Ethernet. */
+static void hide_ethernet_caps(struct mlx5_info *info)
+{
+	mlx5_set(cmd_hca_cap, info->caps, roce, 0);
+	mlx5_set(cmd_hca_cap, info->caps, eth_net_offloads, 0);
+	mlx5_set(cmd_hca_cap, info->caps, nic_flow_table, 0);
+	mlx5_set(cmd_hca_cap, info->caps, eswitch_manager, 0);
+	mlx5_set(cmd_hca_cap, info->caps, cc_query_allowed, 0);
+	mlx5_set(cmd_hca_cap, info->caps, rq_delay_drop, 0);
+	memset(info->eth_caps, 0, sizeof(info->eth_caps));
+}
+
 /* Capabilities are final only once the function runs. */
 int mlx5_hca_identify(struct mlx5_core_dev *dev)
 {
@@ -336,11 +360,14 @@ int mlx5_hca_identify(struct mlx5_core_dev *dev)
 
 	if (err)
 		return err;
+	if (mlx5_is_infiniband(info))
+		hide_ethernet_caps(&dev->info);
 	settle_roce(dev);
 	err = query_adapter(dev);
 	if (err)
 		return err;
-	err = mlx5_vport_query_identity(dev);
+	err = mlx5_is_infiniband(info) ? mlx5_ib_port_identify(dev) :
+					 mlx5_vport_query_identity(dev);
 	if (err)
 		return err;
 	dev_info(dev->device, "firmware %u.%u.%u, board %s\n", info->fw_major, info->fw_minor,

@@ -35,7 +35,8 @@ static struct bonding *find_bond(const struct mlx5_lag_view *view)
 	for (u32 i = 0; i < view->num_ports; i++) {
 		struct net_device *own;
 
-		if (!view->ports[i].usable)
+		/* A port that is not usable has no netdev in @view, and one on InfiniBand none. */
+		if (!view->ports[i].uplink.netdev)
 			return NULL;
 		own = netdev_master_upper_dev_get(view->ports[i].uplink.netdev);
 		if (!own || !netif_is_bond_master(own) || (master && own != master))

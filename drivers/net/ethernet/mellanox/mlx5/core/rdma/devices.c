@@ -26,7 +26,8 @@ static int add_or_update(struct mlx5_rdma **rdma, struct mlx5_core_dev *const *m
 	if (!dev->params.rdma)
 		return 0;
 	/* Without RoCE the device still has raw Ethernet queues, which DPDK uses. */
-	if (!mlx5_cap(&dev->info, roce) && !mlx5_cap(&dev->info, eth_net_offloads))
+	if (!mlx5_is_infiniband(&dev->info) && !mlx5_cap(&dev->info, roce) &&
+	    !mlx5_cap(&dev->info, eth_net_offloads))
 		return 0;
 	if (*rdma && !mlx5_rdma_has_right_ports(*rdma))
 		remove_device(rdma);
