@@ -15,6 +15,7 @@
 #define IB_MAX_BOND_MEMBERS 4
 #define IB_FW_VERSION_MAX 32
 #define IB_NODE_DESC_MAX 64
+#define IB_MAX_PKEYS 128
 
 struct ib_cgroup;
 struct ib_counter_ops;
@@ -23,9 +24,12 @@ struct ib_device;
 struct ib_gid;
 struct ib_objects;
 struct ib_port;
+struct ib_port_info;
+struct ib_port_status;
 struct ib_resources;
 struct ib_settings;
 struct ib_verbs_ops;
+struct in6_addr;
 struct net;
 struct uverbs_driver;
 
@@ -59,6 +63,7 @@ struct uverbs_driver;
  * @clock_khz: the rate of the clock that stamps completions
  * @ack_delay: it acknowledges a packet within 4.096 us times 2 to this power
  * @has_atomics: it does atomic operations
+ * @has_source_qp1: it takes %IB_QP_CREATE_SOURCE_QP1
  */
 struct ib_limits {
 	u32 max_pd;
@@ -91,6 +96,7 @@ struct ib_limits {
 	u32 clock_khz;
 	u8 ack_delay;
 	bool has_atomics;
+	bool has_source_qp1;
 };
 
 /**
@@ -107,6 +113,8 @@ struct ib_limits {
  * @max_message: the longest that a QP can send, in bytes
  * @gid_table_len: entries in each port's GID table
  * @gid_types: a mask of &enum ib_uverbs_gid_type
+ * @is_infiniband: It has one port, which is InfiniBand. Otherwise its ports are Ethernet.
+ * @has_smi: that port has a QP 0
  * @limits: of the verbs
  */
 struct ib_device_attr {
@@ -122,6 +130,8 @@ struct ib_device_attr {
 	u32 max_message;
 	u32 gid_table_len;
 	u32 gid_types;
+	bool is_infiniband;
+	bool has_smi;
 	struct ib_limits limits;
 };
 
@@ -129,14 +139,34 @@ struct ib_device_attr {
  * struct ib_device_ops - what the core asks of a driver; all may sleep
  * @set_gid: Write an entry of the card's GID table.
  * @clear_gid: Empty it.
+ * @query_port_info: Read what the subnet manager has set.
+ * @query_link: Fill in the width, the speed, the MTUs and the VLs.
+ * @query_gids: Read the whole GID table.
+ * @query_pkeys: Read the whole P_Key table, of %IB_MAX_PKEYS entries.
+ * @set_port_caps: Set or clear some of &enum ib_uverbs_query_port_cap_flags.
+ * @query_node_desc: Read the %IB_NODE_DESC_MAX bytes that the card tells the subnet.
+ * @set_node_desc: Write them.
+ * @process_mad: Have one of the card's own agents turn a request into its response. Return
+ *	-EOPNOTSUPP if it is for none of them, and another error if there is no response.
+ *
+ * The first two are for RoCE, and the others for InfiniBand.
  */
 struct ib_device_ops {
 	int (*set_gid)(struct ib_device *ibdev, const struct ib_gid *gid);
 	void (*clear_gid)(struct ib_device *ibdev, const struct ib_gid *gid);
+
+	int (*query_port_info)(struct ib_device *ibdev, struct ib_port_info *info);
+	int (*query_link)(struct ib_device *ibdev, struct ib_port_status *status);
+	int (*query_gids)(struct ib_device *ibdev, struct in6_addr *gids);
+	int (*query_pkeys)(struct ib_device *ibdev, u16 *pkeys);
+	int (*set_port_caps)(struct ib_device *ibdev, u32 caps, bool on);
+	int (*query_node_desc)(struct ib_device *ibdev, char *desc);
+	int (*set_node_desc)(struct ib_device *ibdev, const char *desc);
+	int (*process_mad)(struct ib_device *ibdev, void *mad);
 };
 
 /**
- * struct ib_device - an RDMA device with Ethernet ports
+ * struct ib_device - an RDMA device
  * @parent: the hardware's device, or NULL
  * @name: it can change, but always ends within the array
  * @attr: set by the driver before it registers
@@ -190,6 +220,9 @@ struct ib_device {
 	struct net *net; /* where it is in exclusive mode; no reference */
 	struct device *sysfs; /* its place in /sys/class/infiniband */
 	struct ib_port *ports;
+	struct delayed_work
+		subnet_work; /* reads an InfiniBand port; enabled while it is registered */
+	unsigned long subnet_changes; /* bits of &enum ib_subnet_change, for that work */
 	struct ib_resources *resources;
 	struct ib_objects *objects;
 	struct ib_counters *counter_state;
@@ -199,7 +232,7 @@ struct ib_device {
 	struct mutex update_lock; /* keeps the events of two updates in order */
 	bool announced; /* monitors know of the device; under update_lock */
 	bool adapts_cqs; /* new CQs of the kernel may have adaptive moderation */
-	spinlock_t lock; /* protects the ports' status and node_desc */
+	spinlock_t lock; /* protects the ports' status and P_Keys, and node_desc */
 	char node_desc[IB_NODE_DESC_MAX + 1];
 };
 
@@ -221,6 +254,8 @@ void ib_put_device(struct ib_device *ibdev);
 
 /* Whether a process in @net may find and use the device. */
 bool ib_device_is_visible(const struct ib_device *ibdev, const struct net *net);
+/* Whether that is so for every device and namespace */
+bool ib_devices_are_shared(void);
 
 #define ib_warn(ibdev, fmt, ...) \
 	pr_warn_ratelimited("infiniband %s: " fmt, (ibdev)->name, ##__VA_ARGS__)
@@ -236,11 +271,17 @@ static inline bool ib_port_has_queues(const struct ib_device *ibdev, u64 port)
 }
 
 /* How many of its first ports have both queues and GIDs, and so can make connections */
-static inline u32 ib_count_roce_ports(const struct ib_device *ibdev)
+static inline u32 ib_count_transport_ports(const struct ib_device *ibdev)
 {
 	if (!ibdev->verbs || !ibdev->attr.gid_table_len)
 		return 0;
 	return ibdev->num_ports - ibdev->num_representors;
+}
+
+/* RoCE has the default partition alone. */
+static inline u32 ib_count_pkeys(const struct ib_device *ibdev)
+{
+	return ibdev->attr.is_infiniband ? IB_MAX_PKEYS : 1;
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A port's GID table: its RoCE addresses. The core fills it from the addresses
- * of the port's netdev and of all that is stacked on it, in any namespace.
+ * A port's GID table. For RoCE, the core fills it from the addresses of the port's
+ * netdev and of all that is stacked on it, in any namespace. For InfiniBand it is
+ * the subnet manager's, and belongs to every namespace.
  */
 #ifndef _RDMA_IB_GID_H
 #define _RDMA_IB_GID_H
@@ -18,9 +19,9 @@ struct net;
 struct net_device;
 
 /**
- * struct ib_gid - an entry of the table; it does not change while it is held
+ * struct ib_gid - an entry of the table; only a subnet manager changes it while it is held
  * @addr: the GID; an IPv4 address is mapped into it
- * @type: RoCE v1 or v2
+ * @type: InfiniBand, or RoCE v1 or v2
  * @port: the port whose table it is in
  * @index: its place there
  * @mac: the source address of frames sent from it
@@ -44,6 +45,11 @@ struct ib_next_hop {
 	u8 mac[ETH_ALEN] __aligned(2);
 	u8 hop_limit;
 };
+
+static inline bool ib_gid_is_infiniband(const struct ib_gid *gid)
+{
+	return gid->type == IB_UVERBS_GID_TYPE_IB;
+}
 
 static inline bool ib_gid_is_multicast(const struct in6_addr *gid)
 {
@@ -79,6 +85,7 @@ struct ib_gid_key {
 
 const struct ib_gid *ib_gid_find(struct ib_device *ibdev, u32 port, const struct ib_gid_key *key);
 const struct ib_gid *ib_gid_hold(const struct ib_gid *gid);
+struct ib_device *ib_gid_device(const struct ib_gid *gid);
 struct net_device *ib_gid_get_netdev(const struct ib_gid *gid);
 
 /* May sleep. @gid may be NULL. Every entry is put before its device is unregistered. */

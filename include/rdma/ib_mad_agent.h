@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Management datagrams (MADs), which a port sends and receives on QP 1. An agent gets the
- * responses to its own requests, and may serve some methods of one management class.
+ * Management datagrams (MADs), which a port sends and receives on QP 1. Those of InfiniBand's
+ * subnet management (SMPs) use QP 0. An agent gets the responses to its own requests, and may
+ * serve some methods of one management class.
  *
  * Every function here needs process context, and may be used on behalf of memory reclaim.
  * A MAD may be lost on the wire, so nothing reports that one was lost here either. Each loss is
@@ -16,11 +17,19 @@
 
 #define IB_MAD_SIZE 256
 #define IB_MAD_BASE_VERSION 1
+#define IB_MAD_CLASS_SMP 1
+#define IB_MAD_CLASS_SA 3
+#define IB_MAD_CLASS_PERFORMANCE 4
 #define IB_MAD_CLASS_CM 7
+#define IB_MAD_CLASS_DIRECTED_SMP 0x81
+#define IB_MAD_METHOD_GET 1
+#define IB_MAD_METHOD_SET 2
 #define IB_MAD_METHOD_SEND 3
 #define IB_MAD_METHOD_TRAP_REPRESS 7
 #define IB_MAD_METHOD_RESPONSE 0x80 /* a flag */
 #define IB_MAD_METHODS 128
+#define IB_MAD_STATUS_UNSUPPORTED 0x0c /* there is no such method for the attribute */
+#define IB_SMP_RETURNING 0x8000 /* in the status of an SMP with a directed route */
 
 struct ib_mad_agent;
 
@@ -44,6 +53,11 @@ static inline bool ib_mad_is_response(const struct ib_mad_header *header)
 	       header->method == IB_MAD_METHOD_TRAP_REPRESS;
 }
 
+static inline bool ib_mad_class_is_smp(u8 mgmt_class)
+{
+	return mgmt_class == IB_MAD_CLASS_SMP || mgmt_class == IB_MAD_CLASS_DIRECTED_SMP;
+}
+
 /* These classes are shared by vendors, and each MAD says whose it is. */
 static inline bool ib_mad_class_has_oui(u8 mgmt_class)
 {
@@ -55,7 +69,7 @@ static inline bool ib_mad_class_has_oui(u8 mgmt_class)
  * @mad: its %IB_MAD_SIZE bytes, which are not to be trusted
  * @av: The way back, with the packet's addresses, traffic class and priority. Its next hop is
  *	not resolved.
- * @net: the namespace that has the address to which it was sent
+ * @net: the namespace that has the address to which it was sent; on InfiniBand, the first
  * @ifindex: the netdev that has it
  */
 struct ib_mad_recv {
@@ -122,6 +136,7 @@ struct ib_mad_agent *ib_mad_agent_create(struct ib_device *ibdev,
 void ib_mad_agent_destroy(struct ib_mad_agent *agent);
 __be64 ib_mad_agent_tid(const struct ib_mad_agent *agent, u32 number);
 void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const void *mad);
+bool ib_mad_has_valid_route(const void *mad, u32 port);
 void ib_mad_agent_count_drop(struct ib_mad_agent *agent);
 void ib_mad_agent_count_duplicate(struct ib_mad_agent *agent, const void *mad);
 

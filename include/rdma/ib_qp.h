@@ -20,7 +20,8 @@ struct ib_srq;
 
 /* The numbers are those of the user ABI, to which the last two are %IB_QPT_DRIVER. */
 enum ib_qp_type {
-	IB_QPT_GSI = 1, /* QP 1, for management datagrams; only the kernel may have it */
+	IB_QPT_SMI, /* QP 0, for subnet management; only the kernel may have it */
+	IB_QPT_GSI, /* QP 1, for other management datagrams; likewise */
 	IB_QPT_RC = IB_UVERBS_QPT_RC,
 	IB_QPT_UC = IB_UVERBS_QPT_UC,
 	IB_QPT_UD = IB_UVERBS_QPT_UD,
@@ -31,6 +32,9 @@ enum ib_qp_type {
 	IB_QPT_DCI, /* dynamically connected: an initiator, each of whose requests names its peer */
 	IB_QPT_DCT, /* and a target, which receives from any in its SRQ */
 };
+
+/* A flag for a UD QP of the kernel's, whose packets name QP 1 as their source */
+#define IB_QP_CREATE_SOURCE_QP1 BIT(31)
 
 /* The sizes of a QP's queues. The kernel's QPs send no inline data. */
 struct ib_qp_cap {
@@ -130,6 +134,7 @@ struct ib_qp_attr {
  * @lock: serialises changes, and protects what follows
  * @state: the last that we saw; the card may have met an error since
  * @port: 0 until one is set
+ * @pkey_index: its partition
  * @sgid: the GID that a connected QP sends from
  */
 struct ib_qp {
@@ -149,6 +154,7 @@ struct ib_qp {
 	struct mutex lock; /* see above */
 	enum ib_qp_state state;
 	u32 port;
+	u16 pkey_index;
 	const struct ib_gid *sgid;
 
 	/* private: */
@@ -175,10 +181,17 @@ struct ib_xrcd {
 	struct hlist_node link;
 };
 
+static inline bool ib_qp_is_for_mads(const struct ib_qp *qp)
+{
+	return qp->type == IB_QPT_SMI || qp->type == IB_QPT_GSI;
+}
+
 /* The number by which peers and users know a QP */
 static inline u32 ib_qp_number(const struct ib_qp *qp)
 {
-	return qp->type == IB_QPT_GSI ? IB_QP1 : qp->number;
+	if (ib_qp_is_for_mads(qp))
+		return qp->type == IB_QPT_GSI ? IB_QP1 : 0;
+	return qp->number;
 }
 
 static inline bool ib_qp_type_is_dc(enum ib_qp_type type)
@@ -188,7 +201,7 @@ static inline bool ib_qp_type_is_dc(enum ib_qp_type type)
 
 static inline bool ib_qp_is_datagram(const struct ib_qp *qp)
 {
-	return qp->type == IB_QPT_UD || qp->type == IB_QPT_GSI;
+	return qp->type == IB_QPT_UD || ib_qp_is_for_mads(qp);
 }
 
 /**

@@ -164,8 +164,12 @@ struct ib_recv_wr {
  * @invalidated_rkey: with %IB_WC_WITH_INV, the key of ours that the peer has invalidated
  * @src_qp: for a datagram, its sender's QP
  * @vlan: its VLAN, or %IB_NO_VLAN
- * @sl: its priority
- * @network: its &enum ib_network
+ * @sl: its service level or priority
+ * @network: on RoCE, its &enum ib_network
+ * @has_grh: on InfiniBand, it came with a GRH
+ * @dlid_path_bits: which of the port's LIDs it was sent to
+ * @slid: its sender's LID
+ * @pkey: on QP 1, its P_Key
  */
 struct ib_wc {
 	ib_done_fn *done;
@@ -184,6 +188,10 @@ struct ib_wc {
 	u16 vlan;
 	u8 sl;
 	u8 network;
+	bool has_grh;
+	u8 dlid_path_bits;
+	u16 slid;
+	u16 pkey;
 
 	/* private: how the driver names the request; see ib_verbs_ops.poll_cq */
 	u32 qp_number;

@@ -166,7 +166,7 @@ int ib_counters_bind(struct ib_counters *state, u32 port, struct ib_qp *qp, cons
 	struct counter_set *set;
 
 	lockdep_assert_held(&qp->lock);
-	if (qp->type == IB_QPT_GSI || qp->type == IB_QPT_DRIVER) {
+	if (ib_qp_is_for_mads(qp) || qp->type == IB_QPT_DRIVER) {
 		NL_SET_ERR_MSG(extack, "The device's own QPs count with the port");
 		return -EINVAL;
 	}

@@ -22,6 +22,8 @@
  * @gids: its GID table; changes under update_lock, while there is no client and no sysfs file
  * @gid_sysfs: that table's files
  * @saved: what the port's successor inherits
+ * @pkeys: an InfiniBand port's P_Key table; under ib_device.lock
+ * @sa: its client of subnet administration
  * @mad_lock: protects @mad, and is held while the card makes or destroys QP 1
  * @mad: its QP 1, while it has an agent
  * @mad_counters: by &enum ib_mad_counter
@@ -36,16 +38,17 @@ struct ib_port {
 	struct ib_gid_table *gids;
 	struct ib_gid_sysfs *gid_sysfs;
 	struct ib_saved_port *saved;
+	u16 *pkeys;
+	struct ib_sa *sa;
 	struct mutex mad_lock; /* see above */
 	struct ib_mad_port *mad;
 	atomic_long_t mad_counters[IB_MAD_COUNTERS];
 };
 
-static inline u32 ib_effective_speed(const struct ib_port_status *status)
-{
-	return status->active ? status->speed_mbps / IB_SPEED_UNIT_MBPS : 0;
-}
+/* An InfiniBand device has only this one. */
+#define IB_ONLY_PORT 1
 
+u32 ib_effective_speed(const struct ib_port_status *status);
 struct net_device *ib_port_get_netdev(struct ib_device *ibdev, u32 port);
 void ib_port_set_netdev(struct ib_port *port, struct net_device *netdev);
 void ib_ports_drop_netdevs(struct ib_device *ibdev);

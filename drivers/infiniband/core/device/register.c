@@ -17,6 +17,7 @@
 #include "device/register.h"
 #include "device/registry.h"
 #include "device/settings.h"
+#include "device/subnet.h"
 #include "device/sysfs.h"
 #include "gid/gid.h"
 #include "nldev/monitor.h"
@@ -185,6 +186,7 @@ static int enter_registry(struct ib_device *ibdev, const char *prefix)
 
 static void leave_registry(struct ib_device *ibdev)
 {
+	ib_subnet_stop(ibdev);
 	ib_gid_tables_destroy(ibdev);
 	ib_counters_stop(ibdev);
 	ib_settings_save_ports(ibdev);
@@ -207,6 +209,8 @@ static int add_device(struct ib_device *ibdev, const char *prefix)
 		err = ib_settings_restore_ports(ibdev);
 	if (!err)
 		err = ib_gid_tables_create(ibdev);
+	if (!err)
+		err = ib_subnet_start(ibdev);
 	if (!err)
 		err = publish(ibdev);
 	if (err)

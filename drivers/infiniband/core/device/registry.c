@@ -27,6 +27,7 @@ bool ib_devices_are_shared(void)
 {
 	return READ_ONCE(shared);
 }
+EXPORT_SYMBOL_GPL(ib_devices_are_shared);
 
 void ib_registry_set_shared(bool wanted)
 {

@@ -22,7 +22,6 @@ void ib_registry_remove(struct ib_device *ibdev);
 void ib_registry_set_published(struct ib_device *ibdev, bool published);
 void ib_registry_set_shared(bool shared);
 
-bool ib_devices_are_shared(void);
 bool ib_device_is_registered(const struct ib_device *ibdev);
 bool ib_device_is_published(const struct ib_device *ibdev);
 

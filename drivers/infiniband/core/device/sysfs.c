@@ -75,9 +75,15 @@ static ssize_t node_desc_store(struct device *dev, struct device_attribute *attr
 {
 	struct ib_device *ibdev = to_ib_device(dev);
 	size_t len = strcspn(buf, "\n");
+	char padded[IB_NODE_DESC_MAX] = {};
+	int err;
 
 	if (len > IB_NODE_DESC_MAX || len + 1 < count)
 		return -EINVAL;
+	memcpy(padded, buf, len);
+	err = ibdev->attr.is_infiniband ? ibdev->ops->set_node_desc(ibdev, padded) : 0;
+	if (err)
+		return err;
 
 	spin_lock(&ibdev->lock);
 	strscpy(ibdev->node_desc, buf, len + 1);
@@ -152,27 +158,44 @@ struct port_dir {
 	u32 port;
 };
 
-/* A file shows the port's state, or always holds @text, or else shows @mad_counter. */
+/* A file shows the port's state, or else @mad_counter. */
 struct port_file {
 	struct attribute attr;
-	ssize_t (*show)(const struct ib_port_attr *port, char *buf);
-	const char *text;
+	ssize_t (*show)(const struct ib_device *ibdev, const struct ib_port_attr *port, char *buf);
 	enum ib_mad_counter mad_counter;
 };
 
-static ssize_t state_show(const struct ib_port_attr *port, char *buf)
+static ssize_t emit_state(char *buf, u32 state, const char *const *names, size_t count)
 {
-	return sysfs_emit(buf, "%d: %s\n", port->state,
-			  port->state == IB_PORT_ACTIVE ? "ACTIVE" : "DOWN");
+	return sysfs_emit(buf, "%u: %s\n", state,
+			  state && state < count ? names[state] : "UNKNOWN");
 }
 
-static ssize_t phys_state_show(const struct ib_port_attr *port, char *buf)
+static ssize_t state_show(const struct ib_device *ibdev, const struct ib_port_attr *port, char *buf)
 {
-	return sysfs_emit(buf, "%d: %s\n", port->phys_state,
-			  port->phys_state == IB_PORT_PHYS_LINK_UP ? "LinkUp" : "Disabled");
+	static const char *const names[] = {
+		NULL, "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"
+	};
+
+	return emit_state(buf, port->info.state, names, ARRAY_SIZE(names));
 }
 
-static ssize_t rate_show(const struct ib_port_attr *port, char *buf)
+static ssize_t phys_state_show(const struct ib_device *ibdev, const struct ib_port_attr *port,
+			       char *buf)
+{
+	static const char *const names[] = { NULL,
+					     "Sleep",
+					     "Polling",
+					     "Disabled",
+					     "PortConfigurationTraining",
+					     "LinkUp",
+					     "LinkErrorRecovery",
+					     "Phy Test" };
+
+	return emit_state(buf, port->info.phys_state, names, ARRAY_SIZE(names));
+}
+
+static ssize_t rate_show(const struct ib_device *ibdev, const struct ib_port_attr *port, char *buf)
 {
 	unsigned int rate = port->lanes * port->lane_speed;
 
@@ -180,10 +203,30 @@ static ssize_t rate_show(const struct ib_port_attr *port, char *buf)
 			  port->lanes, port->lane_name);
 }
 
-static ssize_t cap_mask_show(const struct ib_port_attr *port, char *buf)
+static ssize_t link_layer_show(const struct ib_device *ibdev, const struct ib_port_attr *port,
+			       char *buf)
 {
-	return sysfs_emit(buf, "0x%08x\n", port->cap_flags);
+	return sysfs_emit(buf, "%s\n", ibdev->attr.is_infiniband ? "InfiniBand" : "Ethernet");
 }
+
+static ssize_t has_smi_show(const struct ib_device *ibdev, const struct ib_port_attr *port,
+			    char *buf)
+{
+	return sysfs_emit(buf, "%d\n", ibdev->attr.has_smi);
+}
+
+#define INFO_SHOW(field, format)                                                \
+	static ssize_t field##_show(const struct ib_device *ibdev,              \
+				    const struct ib_port_attr *port, char *buf) \
+	{                                                                       \
+		return sysfs_emit(buf, format "\n", port->info.field);          \
+	}
+
+INFO_SHOW(cap_flags, "0x%08x")
+INFO_SHOW(lid, "0x%x")
+INFO_SHOW(lmc, "%u")
+INFO_SHOW(sm_lid, "0x%x")
+INFO_SHOW(sm_sl, "%u")
 
 #define PORT_FILE(_name, ...) \
 	(&(&(struct port_file){ .attr = { .name = _name, .mode = 0444 }, __VA_ARGS__ })->attr)
@@ -192,18 +235,16 @@ static struct attribute *port_attrs[] = {
 	PORT_FILE("state", .show = state_show),
 	PORT_FILE("phys_state", .show = phys_state_show),
 	PORT_FILE("rate", .show = rate_show),
-	PORT_FILE("cap_mask", .show = cap_mask_show),
-	PORT_FILE("link_layer", .text = "Ethernet"),
+	PORT_FILE("cap_mask", .show = cap_flags_show),
+	PORT_FILE("link_layer", .show = link_layer_show),
+	PORT_FILE("has_smi", .show = has_smi_show),
 	/* Ethernet has no subnet manager, but ibstat and its kin read these. */
-	PORT_FILE("lid", .text = "0x0"),
-	PORT_FILE("lid_mask_count", .text = "0"),
-	PORT_FILE("sm_lid", .text = "0x0"),
-	PORT_FILE("sm_sl", .text = "0"),
+	PORT_FILE("lid", .show = lid_show),
+	PORT_FILE("lid_mask_count", .show = lmc_show),
+	PORT_FILE("sm_lid", .show = sm_lid_show),
+	PORT_FILE("sm_sl", .show = sm_sl_show),
 	NULL,
 };
-
-/* RoCE has the default partition alone. */
-static struct attribute *pkey_attrs[] = { PORT_FILE("0", .text = "0xffff"), NULL };
 
 static struct attribute *mad_attrs[] = {
 	PORT_FILE("sent", .mad_counter = IB_MAD_SENT),
@@ -244,8 +285,7 @@ static const struct attribute_group *cm_groups[] = {
 
 static const struct attribute_group mad_group = { .name = "mad", .attrs = mad_attrs };
 static const struct attribute_group port_group = { .attrs = port_attrs };
-static const struct attribute_group pkey_group = { .name = "pkeys", .attrs = pkey_attrs };
-static const struct attribute_group *port_groups[] = { &port_group, &pkey_group, &mad_group, NULL };
+static const struct attribute_group *port_groups[] = { &port_group, &mad_group, NULL };
 
 static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
 {
@@ -254,12 +294,10 @@ static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char
 	atomic_long_t *counters = dir->ibdev->ports[dir->port - 1].mad_counters;
 	struct ib_port_attr port;
 
-	if (file->text)
-		return sysfs_emit(buf, "%s\n", file->text);
 	if (!file->show)
 		return sysfs_emit(buf, "%lu\n", atomic_long_read(&counters[file->mad_counter]));
-	ib_port_query(dir->ibdev, dir->port, &port);
-	return file->show(&port, buf);
+	ib_port_read(dir->ibdev, dir->port, &port);
+	return file->show(dir->ibdev, &port, buf);
 }
 
 static void port_dir_release(struct kobject *kobj)

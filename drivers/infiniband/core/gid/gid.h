@@ -10,6 +10,9 @@
  * Whatever may have changed, a worker does the same two things. Under RTNL, it
  * gives the rows to the addresses that exist now. Then, without RTNL, it makes
  * the card agree.
+ *
+ * On InfiniBand the card leads instead. A row is one entry, has no netdev, and is a copy of the
+ * card's.
  */
 #ifndef _IB_CORE_GID_H
 #define _IB_CORE_GID_H
@@ -93,7 +96,7 @@ struct ib_gid_table {
 /* Users see an entry only once the card has it. */
 static inline bool gid_row_is_visible(const struct gid_row *row)
 {
-	return row->netdev && row->ready;
+	return (row->netdev || ib_gid_is_infiniband(&row->entries->gid)) && row->ready;
 }
 
 /* gid/update.c */
@@ -104,7 +107,7 @@ void ib_gid_tables_destroy(struct ib_device *ibdev);
 extern struct workqueue_struct *ib_gid_wq;
 int ib_gid_wq_init(void);
 void ib_gid_wq_exit(void);
-struct ib_device *ib_gid_device(const struct ib_gid *gid);
+bool ib_gid_table_store(struct ib_gid_table *table, const struct in6_addr *gids);
 void ib_gid_table_schedule(struct ib_gid_table *table);
 void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_device *netdev,
 		    const struct gid_address *address);

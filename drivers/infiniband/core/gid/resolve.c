@@ -259,6 +259,9 @@ static int try_resolve(const struct ib_gid *source, const struct in6_addr *dest,
 	struct net_device *netdev;
 	int err;
 
+	/* InfiniBand's next hop is a LID, which the caller has. */
+	if (ib_gid_is_infiniband(source))
+		return 0;
 	hop->hop_limit = IPDEFTTL;
 	if (derive_mac(source, dest, hop->mac))
 		return 0;

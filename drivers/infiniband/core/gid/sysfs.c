@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A port's gids/N, gid_attrs/types/N and gid_attrs/ndevs/N.
+ * A port's gids/N, gid_attrs/types/N and gid_attrs/ndevs/N, and its pkeys/N.
  *
  * sysfs does not tell a file which mount it was opened through, so these show
  * the namespace of the task that reads them, as the verbs do.
@@ -16,10 +16,11 @@ enum gid_column {
 	COLUMN_GID,
 	COLUMN_TYPE,
 	COLUMN_NETDEV,
+	COLUMN_PKEY,
 	COLUMNS
 };
 
-static const char *const column_names[COLUMNS] = { "gids", "types", "ndevs" };
+static const char *const column_names[COLUMNS] = { "gids", "types", "ndevs", "pkeys" };
 
 struct gid_file {
 	struct attribute attr;
@@ -33,7 +34,7 @@ struct column_dir {
 	enum gid_column column;
 };
 
-/* The three directories share @files. */
+/* The directories share @files. */
 struct ib_gid_sysfs {
 	struct ib_device *ibdev;
 	u32 port;
@@ -48,13 +49,17 @@ static ssize_t gid_file_show(struct kobject *kobj, struct attribute *attr, char 
 	u32 index = container_of(attr, struct gid_file, attr) - dir->gids->files;
 	struct ib_uverbs_gid_entry entry = {};
 	char netdev[IFNAMSIZ];
-	int err = ib_gid_query_named(dir->gids->ibdev, dir->gids->port, index,
-				     current->nsproxy->net_ns, &entry, netdev);
+	int err;
 
+	if (dir->column == COLUMN_PKEY)
+		return sysfs_emit(buf, "0x%04x\n",
+				  ib_port_pkey(dir->gids->ibdev, dir->gids->port, index));
+	err = ib_gid_query_named(dir->gids->ibdev, dir->gids->port, index, current->nsproxy->net_ns,
+				 &entry, netdev);
 	/* Tools stop at the first GID that they cannot read, so an empty one is zeros. */
 	if (dir->column == COLUMN_GID)
 		return sysfs_emit(buf, "%pI6\n", entry.gid);
-	if (err)
+	if (err || (dir->column == COLUMN_NETDEV && !*netdev))
 		return -EINVAL;
 	if (dir->column == COLUMN_NETDEV)
 		return sysfs_emit(buf, "%s\n", netdev);
@@ -76,6 +81,8 @@ static const struct kobj_type column_dir_type = {
 
 static int add_column(struct ib_gid_sysfs *gids, enum gid_column column, struct kobject *parent)
 {
+	u32 len = column == COLUMN_PKEY ? ib_count_pkeys(gids->ibdev) :
+					  gids->ibdev->attr.gid_table_len;
 	struct column_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
 	int err;
 
@@ -86,7 +93,7 @@ static int add_column(struct ib_gid_sysfs *gids, enum gid_column column, struct 
 	gids->columns[column] = &dir->kobj;
 	err = kobject_init_and_add(&dir->kobj, &column_dir_type, parent, "%s",
 				   column_names[column]);
-	for (u32 i = 0; !err && i < gids->ibdev->attr.gid_table_len; i++)
+	for (u32 i = 0; !err && i < len; i++)
 		err = sysfs_create_file(&dir->kobj, &gids->files[i].attr);
 	return err;
 }
@@ -95,7 +102,7 @@ static int add_column(struct ib_gid_sysfs *gids, enum gid_column column, struct 
 int ib_gid_sysfs_add(struct ib_device *ibdev, u32 port)
 {
 	struct ib_port *owner = &ibdev->ports[port - 1];
-	u32 len = ibdev->attr.gid_table_len;
+	u32 len = max(ibdev->attr.gid_table_len, ib_count_pkeys(ibdev));
 	struct ib_gid_sysfs *gids = kvzalloc(struct_size(gids, files, len), GFP_KERNEL);
 
 	if (!gids)
@@ -116,8 +123,8 @@ int ib_gid_sysfs_add(struct ib_device *ibdev, u32 port)
 	if (!gids->attrs_dir)
 		return -ENOMEM;
 	for (int column = 0; column < COLUMNS; column++) {
-		int err = add_column(gids, column,
-				     column == COLUMN_GID ? owner->dir : gids->attrs_dir);
+		bool is_attr = column == COLUMN_TYPE || column == COLUMN_NETDEV;
+		int err = add_column(gids, column, is_attr ? gids->attrs_dir : owner->dir);
 
 		if (err)
 			return err;

@@ -42,6 +42,27 @@ void ib_gid_row_set(struct ib_gid_table *table, struct gid_row *row, struct net_
 	spin_unlock_bh(&table->lock);
 }
 
+/* Copy an InfiniBand port's GIDs, of which those of zeros are empty. Returns true if any is new. */
+bool ib_gid_table_store(struct ib_gid_table *table, const struct in6_addr *gids)
+{
+	bool changed = false;
+
+	spin_lock_bh(&table->lock);
+	gid_for_each_row(row, table) {
+		const struct in6_addr *gid = gids++;
+
+		if (ipv6_addr_equal(gid, &row->address.addr))
+			continue;
+		changed = true;
+		row->address = (struct gid_address){ .addr = *gid, .vlan = IB_NO_VLAN };
+		row->entries->gid.addr = *gid;
+		row->entries->gid.vlan = IB_NO_VLAN;
+		row->ready = !ipv6_addr_any(gid);
+	}
+	spin_unlock_bh(&table->lock);
+	return changed;
+}
+
 static struct ib_gid_table *table_of(const struct ib_gid *gid)
 {
 	return container_of(gid, struct gid_entry, gid)->table;
@@ -51,6 +72,7 @@ struct ib_device *ib_gid_device(const struct ib_gid *gid)
 {
 	return table_of(gid)->ibdev;
 }
+EXPORT_SYMBOL_GPL(ib_gid_device);
 
 static struct gid_row *row_of(const struct ib_gid *gid)
 {
@@ -76,7 +98,8 @@ static const struct ib_gid *find_entry(struct ib_device *ibdev, u32 port, u32 in
 static bool is_visible_in(const struct ib_gid *gid, const struct net *net)
 {
 	lockdep_assert_held(&table_of(gid)->lock);
-	return gid_row_is_visible(row_of(gid)) && net_eq(dev_net(row_of(gid)->netdev), net);
+	return gid_row_is_visible(row_of(gid)) &&
+	       (ib_gid_is_infiniband(gid) || net_eq(dev_net(row_of(gid)->netdev), net));
 }
 
 /* ib_gid_query(), which also fills @netdev_name with up to IFNAMSIZ bytes. */
@@ -92,14 +115,16 @@ int ib_gid_query_named(struct ib_device *ibdev, u32 port, u32 index, const struc
 	spin_lock_bh(&table_of(gid)->lock);
 	visible = is_visible_in(gid, net);
 	if (visible) {
+		const struct net_device *netdev = row_of(gid)->netdev;
+
 		*entry = (struct ib_uverbs_gid_entry){
 			.gid_index = index,
 			.port_num = port,
 			.gid_type = gid->type,
-			.netdev_ifindex = row_of(gid)->netdev->ifindex,
+			.netdev_ifindex = netdev ? netdev->ifindex : 0,
 		};
 		memcpy(entry->gid, &gid->addr, sizeof(entry->gid));
-		strscpy(netdev_name, row_of(gid)->netdev->name, IFNAMSIZ);
+		strscpy(netdev_name, netdev ? netdev->name : "", IFNAMSIZ);
 	}
 	spin_unlock_bh(&table_of(gid)->lock);
 	return visible ? 0 : -ENODATA;
@@ -165,7 +190,7 @@ void ib_gid_put(const struct ib_gid *gid)
 		return;
 	table = table_of(gid);
 	spin_lock_bh(&table->lock);
-	if (!--row_of(gid)->holders && !row_of(gid)->netdev)
+	if (!--row_of(gid)->holders && !row_of(gid)->netdev && !ib_gid_is_infiniband(gid))
 		ib_gid_table_schedule(table);
 	spin_unlock_bh(&table->lock);
 }

@@ -12,7 +12,8 @@
 #define FIRST_RETRY_DELAY HZ
 #define MAX_RETRY_DELAY (32 * HZ)
 
-static const enum ib_uverbs_gid_type roce_types[GID_MAX_TYPES] = {
+static const enum ib_uverbs_gid_type known_types[] = {
+	IB_UVERBS_GID_TYPE_IB,
 	IB_UVERBS_GID_TYPE_ROCE_V1,
 	IB_UVERBS_GID_TYPE_ROCE_V2,
 };
@@ -127,9 +128,9 @@ static struct ib_gid_table *alloc_table(struct ib_device *ibdev, u32 port)
 	struct ib_gid_table *table;
 	u32 num_types = 0, num_rows, index = 0;
 
-	for (int i = 0; i < GID_MAX_TYPES; i++)
-		if (ibdev->attr.gid_types & BIT(roce_types[i]))
-			types[num_types++] = roce_types[i];
+	for (int i = 0; i < ARRAY_SIZE(known_types) && num_types < GID_MAX_TYPES; i++)
+		if (ibdev->attr.gid_types & BIT(known_types[i]))
+			types[num_types++] = known_types[i];
 	if (!num_types || ibdev->attr.gid_table_len < num_types)
 		return ERR_PTR(-EINVAL);
 
@@ -141,6 +142,7 @@ static struct ib_gid_table *alloc_table(struct ib_device *ibdev, u32 port)
 	table->port = port;
 	table->num_types = num_types;
 	table->num_rows = num_rows;
+	INIT_LIST_HEAD(&table->link);
 	spin_lock_init(&table->lock);
 	INIT_DELAYED_WORK(&table->work, reconcile);
 
@@ -162,7 +164,7 @@ static void recall_addresses(struct ib_gid_table *table, struct ib_saved_port *s
 	saved->gids = NULL;
 }
 
-/* The tables are filled when this returns. ib_gid_tables_destroy() follows even a failure. */
+/* RoCE's tables are filled when this returns. ib_gid_tables_destroy() follows even a failure. */
 int ib_gid_tables_create(struct ib_device *ibdev)
 {
 	if (!ibdev->ops || !ibdev->attr.gid_table_len)
@@ -173,6 +175,10 @@ int ib_gid_tables_create(struct ib_device *ibdev)
 
 		if (IS_ERR(table))
 			return PTR_ERR(table);
+		if (ibdev->attr.is_infiniband) {
+			ib_port_set_gids(ibdev, port, table);
+			continue;
+		}
 		recall_addresses(table, ibdev->ports[port - 1].saved);
 		ib_port_set_gids(ibdev, port, table);
 		ib_gid_follow(table);
@@ -197,6 +203,9 @@ void ib_gid_tables_destroy(struct ib_device *ibdev)
 			if (row->written)
 				clear_entries(table, row, table->num_types);
 		}
-		ibdev->ports[port - 1].saved->gids = table;
+		if (ibdev->attr.is_infiniband)
+			kvfree(table);
+		else
+			ibdev->ports[port - 1].saved->gids = table;
 	}
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Agents, and the QP 1 that the agents of a port share. */
-#include <linux/dmapool.h>
+/* Agents, and the QPs that the agents of a port share. */
 #include <linux/noio.h>
 #include <linux/slab.h>
-#include <rdma/ib_cq.h>
 
 #include "device/port.h"
 #include "mad/agent.h"
@@ -11,102 +9,9 @@
 
 static struct workqueue_struct *mad_wq;
 
-static const struct ib_qp_cap qp_cap = {
-	.max_send_wr = MAD_SEND_BUFFERS,
-	.max_recv_wr = MAD_RECV_BUFFERS,
-	.max_send_sge = 1,
-	.max_recv_sge = 1,
-};
-
-static int alloc_buffers(struct ib_mad_port *port, struct mad_buffer *buffers, u32 count)
-{
-	for (u32 i = 0; i < count; i++) {
-		buffers[i].port = port;
-		buffers[i].data = dma_pool_alloc(port->pool, GFP_KERNEL, &buffers[i].dma);
-		if (!buffers[i].data)
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-static void free_buffers(struct ib_mad_port *port, struct mad_buffer *buffers, u32 count)
-{
-	for (u32 i = 0; i < count && buffers[i].data; i++)
-		dma_pool_free(port->pool, buffers[i].data, buffers[i].dma);
-}
-
-static int create_objects(struct ib_mad_port *port, const struct ib_caller *core)
-{
-	struct ib_cq_attr cq_attr = { .entries = ib_qp_cq_entries(&qp_cap),
-				      .poll = IB_POLL_SOFTIRQ };
-	struct ib_qp_init_attr qp_attr = { .type = IB_QPT_GSI, .cap = qp_cap };
-
-	port->pd = ib_pd_create(core);
-	if (IS_ERR(port->pd))
-		return PTR_ERR(port->pd);
-	port->cq = ib_cq_create(core, &cq_attr);
-	if (IS_ERR(port->cq))
-		return PTR_ERR(port->cq);
-	qp_attr.pd = port->pd;
-	qp_attr.send_cq = port->cq;
-	qp_attr.recv_cq = port->cq;
-	port->qp = ib_qp_create(core, &qp_attr);
-	return PTR_ERR_OR_ZERO(port->qp);
-}
-
-static int start_qp(struct ib_mad_port *port, const struct ib_caller *core)
-{
-	struct ib_qp_attr attr = { .state = IB_QPS_INIT,
-				   .qkey = IB_QP1_QKEY,
-				   .port = port->number };
-	int err;
-
-	err = ib_qp_modify(core, port->qp, &attr,
-			   IB_QP_STATE | IB_QP_QKEY | IB_QP_PKEY_INDEX | IB_QP_PORT);
-	if (!err)
-		err = ib_mad_recv_start(port);
-	if (err)
-		return err;
-	attr.state = IB_QPS_RTR;
-	err = ib_qp_modify(core, port->qp, &attr, IB_QP_STATE);
-	if (err)
-		return err;
-	attr.state = IB_QPS_RTS;
-	return ib_qp_modify(core, port->qp, &attr, IB_QP_STATE | IB_QP_SQ_PSN);
-}
-
-static int start_port(struct ib_mad_port *port)
-{
-	const struct ib_caller core = ib_kernel_caller(port->ibdev, NULL);
-	int err;
-
-	port->pool = dma_pool_create("ib_mad", port->ibdev->dma_device,
-				     sizeof(struct mad_recv_buffer), sizeof(u64), 0);
-	if (!port->pool)
-		return -ENOMEM;
-	err = alloc_buffers(port, port->recvs, MAD_RECV_BUFFERS);
-	if (!err)
-		err = alloc_buffers(port, port->sends, MAD_SEND_BUFFERS);
-	if (!err)
-		err = create_objects(port, &core);
-	return err ?: start_qp(port, &core);
-}
-
-/* This also undoes a part of start_port(). */
 static void close_port(struct ib_mad_port *port)
 {
-	if (!IS_ERR_OR_NULL(port->qp)) {
-		ib_mad_send_flush(port);
-		ib_qp_drain(port->qp);
-	}
-	ib_mad_send_stop(port);
-	ib_mad_recv_stop(port);
-	ib_object_destroy(port->qp);
-	ib_object_destroy(port->cq);
-	ib_object_destroy(port->pd);
-	free_buffers(port, port->sends, MAD_SEND_BUFFERS);
-	free_buffers(port, port->recvs, MAD_RECV_BUFFERS);
-	dma_pool_destroy(port->pool);
+	ib_mad_qps_stop(port);
 	kvfree(port);
 }
 
@@ -123,10 +28,11 @@ static struct ib_mad_port *open_port(struct ib_device *ibdev, u32 number)
 	port->wq = mad_wq;
 	mutex_init(&port->agents_lock);
 	xa_init_flags(&port->agents, XA_FLAGS_ALLOC1);
+	xa_init(&port->senders);
 	INIT_LIST_HEAD(&port->servers);
 	ib_mad_recv_init(port);
 	ib_mad_send_init(port);
-	err = start_port(port);
+	err = ib_mad_qps_start(port);
 	if (err) {
 		close_port(port);
 		return ERR_PTR(err);
@@ -231,6 +137,12 @@ __be64 ib_mad_agent_tid(const struct ib_mad_agent *agent, u32 number)
 	return cpu_to_be64((u64)agent->number << 32 | number);
 }
 EXPORT_SYMBOL_GPL(ib_mad_agent_tid);
+
+/* This needs no lock: one worker alone calls it, while the SA's agent keeps the port open. */
+void ib_mad_pkeys_changed(struct ib_device *ibdev, u32 port)
+{
+	ib_mad_qps_add_senders(ibdev->ports[port - 1].mad);
+}
 
 int ib_mad_init(void)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Receiving MADs. One belongs to the namespace that has the address to which it was sent. */
+/*
+ * Receiving MADs. On RoCE, one belongs to the namespace that has the address to which it was sent.
+ * On InfiniBand the card's own agents come first.
+ */
 #include <linux/ip.h>
 #include <linux/ipv6.h>
 #include <linux/slab.h>
@@ -12,14 +15,6 @@
 /* Where a MAD of a vendor's class has the OUI */
 #define OUI_OFFSET 37
 
-struct arrival {
-	struct llist_node link;
-	u16 vlan;
-	u8 sl;
-	u8 network;
-	struct mad_recv_buffer packet;
-};
-
 static void recv_done(const struct ib_wc *wc);
 
 static int post_buffer(struct mad_buffer *buffer)
@@ -27,26 +22,25 @@ static int post_buffer(struct mad_buffer *buffer)
 	struct ib_sge sge = mad_sge(buffer, sizeof(struct mad_recv_buffer));
 	struct ib_recv_wr wr = { .done = recv_done, .data = buffer, .sges = &sge, .num_sge = 1 };
 
-	return ib_qp_post_recv(buffer->port->qp, &wr);
+	return ib_qp_post_recv(buffer->qp, &wr);
 }
 
-static void queue_arrival(struct ib_mad_port *port, const struct ib_wc *wc, const void *packet)
+static void queue_arrival(const struct mad_buffer *buffer, const struct ib_wc *wc)
 {
-	struct arrival *arrival = NULL;
+	const struct mad_recv_buffer *packet = buffer->data;
+	const struct mad_source source = {
+		.qpn = wc->src_qp,
+		.vlan = wc->vlan,
+		.slid = wc->slid,
+		.pkey = wc->pkey,
+		.sl = wc->sl,
+		.network = wc->network,
+		.path_bits = wc->dlid_path_bits,
+		.has_grh = wc->has_grh,
+		.is_on_qp0 = buffer->qp->type == IB_QPT_SMI,
+	};
 
-	if (atomic_read(&port->num_arrivals) < MAD_MAX_QUEUED)
-		arrival = kmalloc(sizeof(*arrival), GFP_ATOMIC | __GFP_NOWARN);
-	if (!arrival) {
-		mad_count(port, IB_MAD_RECV_DROPPED);
-		return;
-	}
-	arrival->vlan = wc->vlan;
-	arrival->sl = wc->sl;
-	arrival->network = wc->network;
-	memcpy(&arrival->packet, packet, sizeof(arrival->packet));
-	atomic_inc(&port->num_arrivals);
-	if (llist_add(&arrival->link, &port->arrivals))
-		queue_work(port->wq, &port->recv_work);
+	mad_queue_arrival(buffer->port, &source, packet->grh, packet->mad);
 }
 
 static void recv_done(const struct ib_wc *wc)
@@ -58,7 +52,7 @@ static void recv_done(const struct ib_wc *wc)
 		return;
 	mad_count(port, IB_MAD_RECEIVED);
 	if (wc->status == IB_WC_SUCCESS && wc->byte_len == sizeof(struct mad_recv_buffer))
-		queue_arrival(port, wc, buffer->data);
+		queue_arrival(buffer, wc);
 	else
 		mad_count(port, IB_MAD_RECV_IGNORED);
 	/* This fails only if a drain has taken the place that the request has left. */
@@ -66,17 +60,17 @@ static void recv_done(const struct ib_wc *wc)
 }
 
 /* An IPv4 header fills the second half of the room for a GRH. */
-static void read_grh(const struct arrival *arrival, struct ib_gid_key *own, struct ib_av *back)
+static void read_grh(const struct mad_arrival *arrival, struct ib_gid_key *own, struct ib_av *back)
 {
 	const u8 *grh = arrival->packet.grh;
 	const struct iphdr *ipv4 = (const void *)(grh + IB_GRH_SIZE - sizeof(*ipv4));
 	const struct ipv6hdr *ipv6 = (const void *)grh;
 
-	own->vlan = arrival->vlan;
-	own->type = arrival->network == IB_NETWORK_ROCE_V1 ? IB_UVERBS_GID_TYPE_ROCE_V1 :
-							     IB_UVERBS_GID_TYPE_ROCE_V2;
-	back->sl = arrival->sl;
-	if (arrival->network == IB_NETWORK_IPV4) {
+	own->vlan = arrival->source.vlan;
+	own->type = arrival->source.network == IB_NETWORK_ROCE_V1 ? IB_UVERBS_GID_TYPE_ROCE_V1 :
+								    IB_UVERBS_GID_TYPE_ROCE_V2;
+	back->sl = arrival->source.sl;
+	if (arrival->source.network == IB_NETWORK_IPV4) {
 		ipv6_addr_set_v4mapped(ipv4->daddr, &own->addr);
 		ipv6_addr_set_v4mapped(ipv4->saddr, &back->dgid);
 		back->traffic_class = ipv4->tos;
@@ -130,8 +124,7 @@ static bool call_agent(struct ib_mad_port *port, const struct ib_mad_recv *recv)
 	return true;
 }
 
-/* Returns false if the MAD is for nobody. */
-static bool deliver(struct ib_mad_port *port, const struct arrival *arrival)
+static bool deliver_roce(struct ib_mad_port *port, const struct mad_arrival *arrival)
 {
 	struct ib_mad_recv recv = { .mad = arrival->packet.mad };
 	struct ib_gid_key own = {};
@@ -152,11 +145,107 @@ static bool deliver(struct ib_mad_port *port, const struct arrival *arrival)
 	return taken;
 }
 
+/* Returns false if it came to a GID or in a partition that the port does not have. */
+static bool find_way_back(struct ib_mad_port *port, const struct mad_arrival *arrival,
+			  struct ib_av *back)
+{
+	const struct mad_source *source = &arrival->source;
+	int pkey_index = source->is_on_qp0 ?
+				 0 :
+				 ib_port_find_pkey(port->ibdev, port->number, source->pkey);
+
+	if (pkey_index < 0)
+		return false;
+	*back = (struct ib_av){
+		.sl = source->sl,
+		.hop.hop_limit = U8_MAX,
+		.dlid = source->slid,
+		.src_path_bits = source->path_bits,
+		.has_no_grh = !source->has_grh,
+		.pkey_index = pkey_index,
+		.mad_qpn = source->qpn == IB_QP1 ? 0 : source->qpn,
+		.mad_qkey = IB_QP1_QKEY,
+	};
+	if (source->has_grh) {
+		const struct ipv6hdr *grh = (const void *)arrival->packet.grh;
+		const struct ib_gid_key own = { grh->daddr, IB_UVERBS_GID_TYPE_IB,
+						.vlan = IB_NO_VLAN };
+
+		back->dgid = grh->saddr;
+		back->traffic_class = ipv6_get_dsfield(grh);
+		back->flow_label = be32_to_cpu(ip6_flowlabel(grh));
+		back->sgid = ib_gid_find(port->ibdev, port->number, &own);
+	} else {
+		back->sgid = ib_gid_get(port->ibdev, port->number, 0, &init_net);
+	}
+	return !IS_ERR_OR_NULL(back->sgid);
+}
+
+/* The MAD has become its own response. */
+static void respond(struct ib_mad_port *port, const struct mad_arrival *arrival,
+		    const struct ib_mad_recv *recv, struct ib_mad_header *mad)
+{
+	if (mad->mgmt_class == IB_MAD_CLASS_DIRECTED_SMP)
+		mad->status |= cpu_to_be16(IB_SMP_RETURNING);
+	if (arrival->source.is_local)
+		call_agent(port, recv);
+	else
+		ib_mad_send(port, &recv->av, mad);
+}
+
+static bool serve(struct ib_mad_port *port, struct mad_arrival *arrival,
+		  const struct ib_mad_recv *recv)
+{
+	struct ib_mad_header *mad = (void *)arrival->packet.mad;
+	bool wants_response = mad->method == IB_MAD_METHOD_GET || mad->method == IB_MAD_METHOD_SET;
+	int err = port->ibdev->ops->process_mad(port->ibdev, mad);
+
+	if (err != -EOPNOTSUPP) {
+		if (!err && wants_response)
+			respond(port, arrival, recv, mad);
+		return !err;
+	}
+	if (call_agent(port, recv))
+		return true;
+	/* Its sender need not wait for a time-out. */
+	if (wants_response) {
+		mad->method = IB_MAD_METHOD_GET | IB_MAD_METHOD_RESPONSE;
+		mad->status = cpu_to_be16(IB_MAD_STATUS_UNSUPPORTED);
+		respond(port, arrival, recv, mad);
+	}
+	return false;
+}
+
+static bool deliver_infiniband(struct ib_mad_port *port, struct mad_arrival *arrival)
+{
+	struct ib_mad_recv recv = { .mad = arrival->packet.mad, .net = &init_net };
+	const struct ib_mad_header *header = recv.mad;
+	bool taken;
+
+	if (header->base_version != IB_MAD_BASE_VERSION ||
+	    ib_mad_class_is_smp(header->mgmt_class) != arrival->source.is_on_qp0)
+		return false;
+	if (!arrival->source.is_local && !ib_smp_arrive(arrival->packet.mad, port->number))
+		return false;
+	if (!find_way_back(port, arrival, &recv.av))
+		return false;
+	taken = serve(port, arrival, &recv);
+	ib_gid_put(recv.av.sgid);
+	return taken;
+}
+
+/* Returns false if the MAD is for nobody. */
+static bool deliver(struct ib_mad_port *port, struct mad_arrival *arrival)
+{
+	return port->ibdev->attr.is_infiniband ? deliver_infiniband(port, arrival) :
+						 deliver_roce(port, arrival);
+}
+
 static void recv_work(struct work_struct *work)
 {
 	struct ib_mad_port *port = container_of(work, struct ib_mad_port, recv_work);
 	struct llist_node *first = llist_reverse_order(llist_del_all(&port->arrivals));
-	struct arrival *arrival, *next;
+	struct mad_arrival *arrival, *next;
 
 	llist_for_each_entry_safe(arrival, next, first, link) {
 		if (!deliver(port, arrival))
@@ -193,20 +282,21 @@ void ib_mad_recv_init(struct ib_mad_port *port)
 	INIT_WORK(&port->recv_work, recv_work);
 }
 
-int ib_mad_recv_start(struct ib_mad_port *port)
+int ib_mad_recv_start(struct ib_qp *qp, struct mad_buffer *buffers, u32 count)
 {
 	int err = 0;
 
-	for (u32 i = 0; i < MAD_RECV_BUFFERS && !err; i++)
-		err = post_buffer(&port->recvs[i]);
+	for (u32 i = 0; i < count && !err; i++) {
+		buffers[i].qp = qp;
+		err = post_buffer(&buffers[i]);
+	}
 	return err;
 }
 
 void ib_mad_recv_stop(struct ib_mad_port *port)
 {
-	struct arrival *arrival, *next;
+	struct mad_arrival *arrival, *next;
 
-	disable_work_sync(&port->recv_work);
 	llist_for_each_entry_safe(arrival, next, llist_del_all(&port->arrivals), link)
 		kfree(arrival);
 }

@@ -27,14 +27,16 @@ struct copy {
 
 static void send_done(const struct ib_wc *wc)
 {
-	struct ib_mad_port *port = wc->data;
+	const struct mad_buffer *buffer = wc->data;
+	struct ib_mad_port *port = buffer->port;
 
 	if (wc->status != IB_WC_SUCCESS)
 		mad_count(port, IB_MAD_SEND_ERRORS);
 	if (wc->status != IB_WC_SUCCESS && wc->status != IB_WC_WR_FLUSH_ERR)
 		WRITE_ONCE(port->is_stalled, true);
-	/* Whoever sees the count must see is_stalled. Pairs with reap(). */
-	atomic_inc_return_release(&port->completed);
+	/* Whoever sees the bit must see is_stalled. Pairs with reap(). */
+	smp_mb__before_atomic();
+	set_bit(buffer - port->sends, port->completed);
 	queue_work(port->wq, &port->send_work);
 }
 
@@ -43,23 +45,48 @@ static bool has_room(const struct ib_mad_port *port)
 	return port->posted - port->reaped < MAD_SEND_BUFFERS && !READ_ONCE(port->is_stalled);
 }
 
+/* NULL if the port has none for the MAD */
+static struct ib_qp *choose_qp(struct ib_mad_port *port, const struct ib_av *av,
+			       const struct ib_mad_header *mad)
+{
+	if (ib_mad_class_is_smp(mad->mgmt_class))
+		return port->smi_qp;
+	if (av->pkey_index && port->ibdev->attr.limits.has_source_qp1)
+		return xa_load(&port->senders, av->pkey_index);
+	return port->qp;
+}
+
 static void post(struct ib_mad_port *port, const struct ib_av *av, const void *mad)
 {
+	static const struct mad_source self = { .slid = IB_PERMISSIVE_LID,
+						.is_on_qp0 = true,
+						.is_local = true };
+	struct ib_qp *qp = choose_qp(port, av, mad);
 	struct mad_buffer *buffer = &port->sends[port->posted % MAD_SEND_BUFFERS];
 	struct ib_sge sge = mad_sge(buffer, IB_MAD_SIZE);
 	struct ib_send_wr wr = {
 		.opcode = IB_WR_SEND,
 		.flags = IB_SEND_SIGNALED,
 		.done = send_done,
-		.data = port,
+		.data = buffer,
 		.sges = &sge,
 		.num_sge = 1,
 		.ud = { .av = av, .qpn = IB_QP1, .qkey = IB_QP1_QKEY },
 	};
+	enum smp_way way;
 
 	lockdep_assert_held(&port->send_lock);
 	memcpy(buffer->data, mad, IB_MAD_SIZE);
-	if (ib_qp_post_send(port->qp, &wr)) {
+	way = qp ? ib_smp_leave(buffer->data, port->number) : SMP_INVALID;
+	if (way == SMP_TO_SELF) {
+		mad_queue_arrival(port, &self, NULL, buffer->data);
+		return;
+	}
+	if (qp == port->smi_qp || av->mad_qpn) {
+		wr.ud.qpn = qp == port->smi_qp ? 0 : av->mad_qpn;
+		wr.ud.qkey = av->mad_qkey;
+	}
+	if (way == SMP_INVALID || ib_qp_post_send(qp, &wr)) {
 		mad_count(port, IB_MAD_SEND_ERRORS);
 		return;
 	}
@@ -129,23 +156,33 @@ static void post_waiting(struct ib_mad_port *port)
 
 static void reap(struct ib_mad_port *port)
 {
-	/* Pairs with the release in send_done(). */
-	u32 completed = atomic_read_acquire(&port->completed);
-
-	while (port->reaped != completed)
+	/* The barrier of a successful test pairs with that in send_done(). */
+	while (test_and_clear_bit(port->reaped % MAD_SEND_BUFFERS, port->completed))
 		ib_gid_put(port->sends[port->reaped++ % MAD_SEND_BUFFERS].sgid);
 }
 
 /* After a send error the card flushes the rest of the queue, and then waits in the SQE state. */
-static void restart_queue(struct ib_mad_port *port)
+static void restart_qp(struct ib_mad_port *port, struct ib_qp *qp)
 {
 	const struct ib_caller core = ib_kernel_caller(port->ibdev, NULL);
 	const struct ib_qp_attr attr = { .state = IB_QPS_RTS };
-	int err = ib_qp_modify(&core, port->qp, &attr, IB_QP_STATE);
+	int err = qp ? ib_qp_modify(&core, qp, &attr, IB_QP_STATE) : 0;
 
 	if (err)
-		ib_warn(port->ibdev, "port %u: QP 1 cannot send again: %pe\n", port->number,
-			ERR_PTR(err));
+		ib_warn(port->ibdev, "port %u: QP %u cannot send again: %pe\n", port->number,
+			ib_qp_number(qp), ERR_PTR(err));
+}
+
+/* This leaves alone those that have not failed. */
+static void restart_queues(struct ib_mad_port *port)
+{
+	unsigned long index;
+	struct ib_qp *qp;
+
+	restart_qp(port, port->qp);
+	restart_qp(port, port->smi_qp);
+	xa_for_each(&port->senders, index, qp)
+		restart_qp(port, qp);
 	WRITE_ONCE(port->is_stalled, false);
 }
 
@@ -160,7 +197,7 @@ static void send_work(struct work_struct *work)
 	}
 	/* Nothing is posted while the queue is stalled, so this needs no lock. */
 	if (can_restart)
-		restart_queue(port);
+		restart_queues(port);
 	scoped_guard(mutex, &port->send_lock)
 		post_waiting(port);
 	wake_up(&port->progress);
@@ -195,17 +232,8 @@ static void timer_work(struct work_struct *work)
 	schedule_timers(port);
 }
 
-/**
- * ib_mad_agent_send() - send a MAD once
- * @agent: the agent
- * @av: a resolved address on its port
- * @mad: %IB_MAD_SIZE bytes
- *
- * The caller needs neither @av nor @mad afterwards.
- */
-void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const void *mad)
+void ib_mad_send(struct ib_mad_port *port, const struct ib_av *av, const void *mad)
 {
-	struct ib_mad_port *port = agent->port;
 	struct copy *copy = NULL;
 
 	guard(mutex)(&port->send_lock);
@@ -225,6 +253,19 @@ void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const
 	memcpy(copy->mad, mad, IB_MAD_SIZE);
 	list_add_tail(&copy->packet.link, &port->waiting);
 	port->num_copies++;
+}
+
+/**
+ * ib_mad_agent_send() - send a MAD once
+ * @agent: the agent
+ * @av: a resolved address on its port
+ * @mad: %IB_MAD_SIZE bytes
+ *
+ * The caller needs neither @av nor @mad afterwards.
+ */
+void ib_mad_agent_send(struct ib_mad_agent *agent, const struct ib_av *av, const void *mad)
+{
+	ib_mad_send(agent->port, av, mad);
 }
 EXPORT_SYMBOL_GPL(ib_mad_agent_send);
 

@@ -24,7 +24,7 @@ int nldev_fill_device(struct sk_buff *msg, struct nldev_request *req)
 	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_SYS_IMAGE_GUID, be64_to_cpu(attr->sys_image_guid)) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_NODE_TYPE, IB_NODE_CA) ||
 	    nla_put_u8(msg, RDMA_NLDEV_ATTR_DEV_DIM, READ_ONCE(req->ibdev->adapts_cqs)) ||
-	    nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_PROTOCOL, "roce"))
+	    nla_put_string(msg, RDMA_NLDEV_ATTR_DEV_PROTOCOL, attr->is_infiniband ? "ib" : "roce"))
 		return -EMSGSIZE;
 	return 0;
 }
@@ -46,6 +46,20 @@ static int put_netdev(struct sk_buff *msg, const struct nldev_request *req)
 	return err;
 }
 
+static int put_subnet(struct sk_buff *msg, const struct ib_port_attr *attr)
+{
+	const struct ib_port_info *info = &attr->info;
+
+	if (nldev_put_u64(msg, RDMA_NLDEV_ATTR_CAP_FLAGS,
+			  (u64)info->cap_flags2 << 32 | info->cap_flags) ||
+	    nldev_put_u64(msg, RDMA_NLDEV_ATTR_SUBNET_PREFIX, attr->subnet_prefix) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_LID, info->lid) ||
+	    nla_put_u32(msg, RDMA_NLDEV_ATTR_SM_LID, info->sm_lid) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_LMC, info->lmc))
+		return -EMSGSIZE;
+	return 0;
+}
+
 int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req)
 {
 	struct ib_port_attr attr;
@@ -53,10 +67,10 @@ int nldev_fill_port(struct sk_buff *msg, struct nldev_request *req)
 	ib_port_query(req->ibdev, req->port, &attr);
 	if (nldev_put_device(msg, req->ibdev) ||
 	    nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_STATE, attr.state) ||
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE, attr.phys_state))
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_STATE, attr.info.state) ||
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE, attr.info.phys_state))
 		return -EMSGSIZE;
-	return put_netdev(msg, req);
+	return req->ibdev->attr.is_infiniband ? put_subnet(msg, &attr) : put_netdev(msg, req);
 }
 
 int nldev_dump_ports(struct sk_buff *msg, struct nldev_request *req)

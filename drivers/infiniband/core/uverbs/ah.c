@@ -6,6 +6,7 @@ static int legacy_create_ah(struct uverbs_context *ctx, const struct uverbs_lega
 {
 	const struct ib_uverbs_create_ah *in = &cmd->req.create_ah;
 	struct ib_ah_attr attr = {
+		.dlid = in->attr.dlid,
 		.port = in->attr.port_num,
 		.sgid_index = in->attr.grh.sgid_index,
 		.static_rate = in->attr.static_rate,

@@ -23,6 +23,8 @@ static struct ib_qp_attr decode_attr(const struct ib_uverbs_modify_qp *in)
 		.retry_cnt = in->retry_cnt,
 		.rnr_retry = in->rnr_retry,
 		.ah.flow_label = in->dest.flow_label,
+		.ah.dlid = in->dest.dlid,
+		.ah.src_path_bits = in->dest.src_path_bits,
 		.ah.port = in->dest.port_num,
 		.ah.sgid_index = in->dest.sgid_index,
 		.ah.hop_limit = in->dest.hop_limit,
@@ -77,6 +79,7 @@ static void encode_attr(struct ib_uverbs_query_qp_resp *resp, const struct ib_qp
 	resp->rq_psn = attr->rq_psn;
 	resp->sq_psn = attr->sq_psn;
 	resp->dest_qp_num = attr->dest_qpn;
+	resp->pkey_index = attr->pkey_index;
 	resp->port_num = attr->port;
 	resp->path_mtu = attr->path_mtu;
 	resp->max_rd_atomic = attr->max_rd_atomic;
@@ -88,6 +91,8 @@ static void encode_attr(struct ib_uverbs_query_qp_resp *resp, const struct ib_qp
 
 	memcpy(resp->dest.dgid, &attr->ah.dgid, sizeof(resp->dest.dgid));
 	resp->dest.flow_label = attr->ah.flow_label;
+	resp->dest.dlid = attr->ah.dlid;
+	resp->dest.src_path_bits = attr->ah.src_path_bits;
 	resp->dest.port_num = attr->ah.port;
 	resp->dest.sgid_index = attr->ah.sgid_index;
 	resp->dest.hop_limit = attr->ah.hop_limit;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The verbs that describe a device and its ports. None of them asks the hardware. */
+/* The verbs that describe a device and its ports. Only an InfiniBand port's state is not cached. */
 #include <compat/ib_user_ioctl_cmds.h>
 #include <linux/nospec.h>
 #include <rdma/ib_port.h>
@@ -9,12 +9,30 @@
 /* The legacy speed field has 8 bits, so it stops at NDR. */
 #define MAX_LEGACY_LANE_CODE BIT(7)
 
-static int query_port(struct uverbs_context *ctx, u64 port, struct ib_port_attr *attr)
+/* Returns 0 if there is no such port. */
+static u32 check_port(const struct uverbs_context *ctx, u64 port)
 {
 	if (!ib_port_is_valid(ctx->ibdev, port))
-		return -EINVAL;
-	ib_port_query(ctx->ibdev, array_index_nospec(port - 1, ctx->ibdev->num_ports) + 1, attr);
-	return 0;
+		return 0;
+	return array_index_nospec(port - 1, ctx->ibdev->num_ports) + 1;
+}
+
+static void encode_info(const struct ib_port_info *info, struct ib_uverbs_query_port_resp_ex *resp)
+{
+	struct ib_uverbs_query_port_resp *base = &resp->legacy_resp;
+
+	base->state = info->state;
+	base->phys_state = info->phys_state;
+	base->port_cap_flags = info->cap_flags;
+	base->lid = info->lid;
+	base->lmc = info->lmc;
+	base->sm_lid = info->sm_lid;
+	base->sm_sl = info->sm_sl;
+	base->subnet_timeout = info->subnet_timeout;
+	base->init_type_reply = info->init_type_reply;
+	base->bad_pkey_cntr = info->pkey_violations;
+	base->qkey_viol_cntr = info->qkey_violations;
+	resp->port_cap_flags2 = info->cap_flags2;
 }
 
 /* Write the first @size bytes of the extended reply, which starts with the legacy one. */
@@ -23,22 +41,23 @@ static int reply_port(struct uverbs_context *ctx, u64 port, const struct uverbs_
 {
 	struct ib_uverbs_query_port_resp_ex resp = {};
 	struct ib_uverbs_query_port_resp *base = &resp.legacy_resp;
+	bool is_infiniband = ctx->ibdev->attr.is_infiniband;
 	struct ib_port_attr attr;
-	int err = query_port(ctx, port, &attr);
 
-	if (err)
-		return err;
+	port = check_port(ctx, port);
+	if (!port)
+		return -EINVAL;
+	ib_port_read(ctx->ibdev, port, &attr);
 
-	base->state = attr.state;
-	base->phys_state = attr.phys_state;
-	base->link_layer = IB_LINK_LAYER_ETHERNET;
-	base->flags = IB_UVERBS_QPF_GRH_REQUIRED;
-	base->max_mtu = IB_MTU_4096;
+	encode_info(&attr.info, &resp);
+	base->link_layer = is_infiniband ? IB_LINK_LAYER_INFINIBAND : IB_LINK_LAYER_ETHERNET;
+	base->flags = is_infiniband ? 0 : IB_UVERBS_QPF_GRH_REQUIRED;
+	base->max_vl_num = attr.vl_code;
+	base->max_mtu = attr.max_mtu;
 	base->active_mtu = attr.active_mtu;
 	base->max_msg_sz = ctx->ibdev->attr.max_message;
-	base->port_cap_flags = attr.cap_flags;
 	base->gid_tbl_len = attr.gid_table_len;
-	base->pkey_tbl_len = 1;
+	base->pkey_tbl_len = ib_count_pkeys(ctx->ibdev);
 	base->active_width = attr.width_code;
 	base->active_speed = min_t(u16, attr.lane_code, MAX_LEGACY_LANE_CODE);
 	resp.active_speed_ex = attr.lane_code;
@@ -59,11 +78,14 @@ static int legacy_query_port(struct uverbs_context *ctx, const struct uverbs_leg
 
 static int method_query_port_speed(struct uverbs_context *ctx, struct uverbs_call *call)
 {
+	u32 port = check_port(ctx, uverbs_value(call, UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM));
 	struct ib_port_attr attr;
-	int err = query_port(ctx, uverbs_value(call, UVERBS_ATTR_QUERY_PORT_SPEED_PORT_NUM), &attr);
 
-	if (err || attr.vacant)
-		return err ?: -ENODEV;
+	if (!port)
+		return -EINVAL;
+	ib_port_query(ctx->ibdev, port, &attr);
+	if (attr.vacant)
+		return -ENODEV;
 	return uverbs_put_u64(call, UVERBS_ATTR_QUERY_PORT_SPEED_RESP, attr.speed);
 }
 
@@ -140,7 +162,7 @@ static int reply_device(struct ib_device *ibdev, const struct uverbs_arg *out, s
 	base->vendor_part_id = attr->vendor_part_id;
 	base->hw_ver = attr->hw_ver;
 	base->device_cap_flags = lower_32_bits(attr->cap_flags);
-	base->max_pkeys = 1;
+	base->max_pkeys = ib_count_pkeys(ibdev);
 	base->phys_port_cnt = min_t(u32, ibdev->num_ports, U8_MAX);
 	resp.device_cap_flags_ex = attr->cap_flags;
 	resp.response_length = min_t(size_t, size, out->len);

@@ -11,11 +11,11 @@ int ib_av_find_source(const struct ib_caller *caller, const struct ib_ah_attr *a
 	struct ib_device *ibdev = caller->ibdev;
 	const struct ib_gid *sgid;
 
-	if (!attr->is_global)
+	if (!attr->is_global && !ibdev->attr.is_infiniband)
 		return ib_refuse(ibdev, -EINVAL, "a RoCE address needs a GRH (is_global)");
 	if (attr->static_rate > IB_RATE_LAST)
 		return ib_refuse(ibdev, -EINVAL, "there is no static rate %u", attr->static_rate);
-	sgid = ib_gid_get(ibdev, attr->port, attr->sgid_index, caller->net);
+	sgid = ib_gid_get(ibdev, attr->port, attr->is_global ? attr->sgid_index : 0, caller->net);
 	if (IS_ERR(sgid))
 		return ib_refuse(ibdev, PTR_ERR(sgid), "port %u has no GID %u in this namespace",
 				 attr->port, attr->sgid_index);
@@ -27,6 +27,9 @@ int ib_av_find_source(const struct ib_caller *caller, const struct ib_ah_attr *a
 		.traffic_class = attr->traffic_class,
 		.sl = attr->sl,
 		.hop.hop_limit = attr->hop_limit,
+		.dlid = attr->dlid,
+		.src_path_bits = attr->src_path_bits,
+		.has_no_grh = !attr->is_global,
 	};
 	return 0;
 }

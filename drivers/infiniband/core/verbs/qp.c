@@ -17,8 +17,9 @@ static int check_type(const struct ib_caller *caller, enum ib_qp_type type)
 	case IB_QPT_UC:
 	case IB_QPT_UD:
 		return 0;
+	case IB_QPT_SMI:
 	case IB_QPT_GSI:
-		return is_user ? ib_refuse(ibdev, -EINVAL, "QP 1 is the kernel's") : 0;
+		return is_user ? ib_refuse(ibdev, -EINVAL, "QP %u is the kernel's", type) : 0;
 	case IB_QPT_DRIVER:
 		return is_user ? ib_refuse(ibdev, -EOPNOTSUPP, "that QP is the driver's") : 0;
 	case IB_QPT_RAW_PACKET:
@@ -43,6 +44,8 @@ static int check_request(const struct ib_caller *caller, const struct ib_qp_init
 
 	if (err)
 		return err;
+	if (caller->module && attr->type == IB_QPT_UD && ibdev->attr.limits.has_source_qp1)
+		known |= IB_QP_CREATE_SOURCE_QP1;
 	if (attr->flags & ~known)
 		return ib_refuse(ibdev, -EOPNOTSUPP, "this QP cannot have the flags %#x",
 				 attr->flags & ~known);

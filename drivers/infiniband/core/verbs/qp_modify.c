@@ -17,7 +17,8 @@ bool ib_anyone_may_use_controlled_qkeys;
 /* This takes no lock, so that netlink and the QP's owner do not wait for each other. */
 int ib_qp_peek(struct ib_qp *qp, struct ib_qp_attr *attr)
 {
-	*attr = (struct ib_qp_attr){ .port = READ_ONCE(qp->port) };
+	*attr = (struct ib_qp_attr){ .port = READ_ONCE(qp->port),
+				     .pkey_index = READ_ONCE(qp->pkey_index) };
 	return qp->object.broken ? -EIO : ib_verbs_of(&qp->object)->query_qp(qp, attr);
 }
 
@@ -148,6 +149,8 @@ static int apply_change(const struct ib_caller *caller, struct ib_qp *qp,
 	WRITE_ONCE(qp->state, change->to);
 	if (change->mask & IB_QP_PORT)
 		WRITE_ONCE(qp->port, change->attr.port);
+	if (change->mask & IB_QP_PKEY_INDEX)
+		WRITE_ONCE(qp->pkey_index, change->attr.pkey_index);
 	if (change->av.sgid || change->to == IB_QPS_RESET)
 		change->av.sgid = xchg(&qp->sgid, change->av.sgid);
 	if (qp->queues && change->to == IB_QPS_RESET)

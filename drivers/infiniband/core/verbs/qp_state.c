@@ -89,6 +89,7 @@ static u32 attrs_of(enum ib_qp_type type)
 	case IB_QPT_UC:
 		return CONNECTED;
 	case IB_QPT_UD:
+	case IB_QPT_SMI:
 	case IB_QPT_GSI:
 		return TRANSPORT | IB_QP_QKEY;
 	case IB_QPT_DCI:
@@ -151,8 +152,9 @@ int ib_qp_check_attr(const struct ib_device *ibdev, const struct ib_qp_attr *att
 
 	if (mask & IB_QP_PORT && !ib_port_has_queues(ibdev, attr->port))
 		return ib_refuse(ibdev, -EINVAL, "there is no port %u that has queues", attr->port);
-	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index)
-		return ib_refuse(ibdev, -EINVAL, "a RoCE port has only pkey_index 0");
+	if (mask & IB_QP_PKEY_INDEX && attr->pkey_index >= ib_count_pkeys(ibdev))
+		return ib_refuse(ibdev, -EINVAL, "pkey_index is at most %u",
+				 ib_count_pkeys(ibdev) - 1);
 	if (mask & IB_QP_PATH_MTU && (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IB_MTU_4096))
 		return ib_refuse(ibdev, -EINVAL, "there is no path_mtu %u", attr->path_mtu);
 	if (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED)

@@ -32,12 +32,21 @@ void mlx5_ib_encode_path(void *ads, const struct ib_qp *qp, const struct ib_qp_c
 {
 	const struct ib_av *av = &change->av;
 
-	memcpy(mlx5_addr(ads, ads, rgid_rip), &av->dgid, sizeof(av->dgid));
+	if (!av->has_no_grh) {
+		memcpy(mlx5_addr(ads, ads, rgid_rip), &av->dgid, sizeof(av->dgid));
+		mlx5_set(ads, ads, src_addr_index, av->sgid->index);
+		mlx5_set(ads, ads, hop_limit, av->hop.hop_limit);
+		mlx5_set(ads, ads, tclass, av->traffic_class);
+		mlx5_set(ads, ads, flow_label, av->flow_label);
+	}
+	if (ib_gid_is_infiniband(av->sgid)) {
+		mlx5_set(ads, ads, grh, !av->has_no_grh);
+		mlx5_set(ads, ads, rlid, av->dlid);
+		mlx5_set(ads, ads, mlid, av->src_path_bits);
+		mlx5_set(ads, ads, sl, av->sl);
+		return;
+	}
 	memcpy(mlx5_addr(ads, ads, rmac_47_32), av->hop.mac, ETH_ALEN);
-	mlx5_set(ads, ads, src_addr_index, av->sgid->index);
-	mlx5_set(ads, ads, hop_limit, av->hop.hop_limit);
-	mlx5_set(ads, ads, tclass, av->traffic_class);
-	mlx5_set(ads, ads, flow_label, av->flow_label);
 	mlx5_set(ads, ads, eth_prio, av->sl);
 	if (av->sgid->type == IB_UVERBS_GID_TYPE_ROCE_V2) {
 		mlx5_set(ads, ads, dscp, av->traffic_class >> 2);
@@ -46,16 +55,18 @@ void mlx5_ib_encode_path(void *ads, const struct ib_qp *qp, const struct ib_qp_c
 	}
 }
 
-void mlx5_ib_decode_path(const void *ads, struct ib_ah_attr *ah)
+void mlx5_ib_decode_path(const void *ads, bool is_infiniband, struct ib_ah_attr *ah)
 {
 	memcpy(&ah->dgid, mlx5_addr(ads, ads, rgid_rip), sizeof(ah->dgid));
-	ah->is_global = true;
+	ah->is_global = !is_infiniband || mlx5_get(ads, ads, grh);
+	ah->dlid = mlx5_get(ads, ads, rlid);
+	ah->src_path_bits = mlx5_get(ads, ads, mlid);
 	ah->port = mlx5_get(ads, ads, vhca_port_num);
 	ah->sgid_index = mlx5_get(ads, ads, src_addr_index);
 	ah->hop_limit = mlx5_get(ads, ads, hop_limit);
 	ah->traffic_class = mlx5_get(ads, ads, tclass);
 	ah->flow_label = mlx5_get(ads, ads, flow_label);
-	ah->sl = mlx5_get(ads, ads, eth_prio);
+	ah->sl = is_infiniband ? mlx5_get(ads, ads, sl) : mlx5_get(ads, ads, eth_prio);
 }
 
 /* Both commands have one layout. */

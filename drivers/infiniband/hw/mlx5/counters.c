@@ -85,11 +85,11 @@ static const struct {
 	struct ib_counter counter;
 	u32 capability; /* the bit that says that the card has it */
 } queues[] = {
-	QUEUE(rx_write_requests, roce),
-	QUEUE(rx_read_requests, roce),
-	QUEUE(rx_atomic_requests, roce),
-	QUEUE(rx_dct_connect, roce),
-	QUEUE(out_of_buffer, roce),
+	QUEUE(rx_write_requests, rc),
+	QUEUE(rx_read_requests, rc),
+	QUEUE(rx_atomic_requests, rc),
+	QUEUE(rx_dct_connect, rc),
+	QUEUE(out_of_buffer, rc),
 	QUEUE(out_of_sequence, out_of_seq_cnt),
 	QUEUE(duplicate_request, retransmission_q_counters),
 	QUEUE(rnr_nak_retry_err, retransmission_q_counters),

@@ -25,11 +25,13 @@ static void encode_rights(void *dctc, const struct mlx5_ib_qp *qp)
 static void encode_path(void *dctc, const struct mlx5_ib_qp *qp, const struct ib_av *av)
 {
 	mlx5_set(dctc, dctc, port, qp->lag_port ?: qp->base.port);
+	mlx5_set(dctc, dctc, pkey_index, qp->base.pkey_index);
 	mlx5_set(dctc, dctc, my_addr_index, av->sgid->index);
 	mlx5_set(dctc, dctc, hop_limit, av->hop.hop_limit ?: DEFAULT_HOP_LIMIT);
 	mlx5_set(dctc, dctc, tclass, av->traffic_class);
 	mlx5_set(dctc, dctc, flow_label, av->flow_label);
-	mlx5_set(dctc, dctc, eth_prio, av->sl);
+	if (!ib_gid_is_infiniband(av->sgid))
+		mlx5_set(dctc, dctc, eth_prio, av->sl);
 }
 
 static int create(struct mlx5_ib_qp *qp, const struct ib_qp_change *change)

@@ -177,6 +177,11 @@ extern struct workqueue_struct *mlx5_ib_wq;
 int mlx5_ib_resources_init(struct mlx5_ib_dev *dev);
 void mlx5_ib_resources_exit(struct mlx5_ib_dev *dev);
 
+/* subnet.c */
+extern const struct ib_device_ops mlx5_ib_subnet_ops;
+void mlx5_ib_describe_subnet(const struct mlx5_info *info, struct ib_device_attr *attr);
+void mlx5_ib_subnet_event(struct mlx5_ib_dev *dev, u8 subtype);
+
 /* sysfs.c */
 extern const struct attribute_group mlx5_ib_sysfs_group;
 

@@ -35,6 +35,8 @@ static int queue_event(struct notifier_block *nb, unsigned long type, void *data
 	const struct mlx5_queue_event *event = data;
 	struct ib_object *object;
 
+	if (event->kind == MLX5_KIND_PORT && dev->ibdev.attr.is_infiniband)
+		mlx5_ib_subnet_event(dev, event->subtype);
 	/* Interrupts are off. The lock keeps the object from going. */
 	xa_lock(&dev->queues);
 	object = xa_load(&dev->queues, mlx5_ib_queue_key(event->kind, event->number));

@@ -9,7 +9,7 @@
 #include "settings.h"
 #include "user/user.h"
 
-static const struct ib_device_ops mlx5_ib_ops = {
+static const struct ib_device_ops mlx5_ib_roce_ops = {
 	.set_gid = mlx5_ib_set_gid,
 	.clear_gid = mlx5_ib_clear_gid,
 };
@@ -18,6 +18,9 @@ static void ports_changed(void *data, const struct mlx5_uplink *ports)
 {
 	struct mlx5_ib_dev *dev = data;
 
+	/* The core reads an InfiniBand port by itself. */
+	if (dev->ibdev.attr.is_infiniband)
+		return;
 	for (u32 i = 0; i < dev->ibdev.num_ports; i++)
 		dev->ports[i] = (struct ib_port_status){
 			.active = ports[i].up,
@@ -94,11 +97,16 @@ static int mlx5_ib_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	mutex_init(&dev->loopback_lock);
 	ida_init(&dev->vars);
 	mlx5_ib_describe(dev);
-	mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
+	if (mlx5_is_infiniband(rdma->info)) {
+		mlx5_ib_describe_subnet(rdma->info, &ibdev->attr);
+		ibdev->ops = &mlx5_ib_subnet_ops;
+	} else {
+		mlx5_ib_describe_gids(rdma->info, &ibdev->attr);
+		ibdev->ops = &mlx5_ib_roce_ops;
+	}
 	ibdev->dma_device = &rdma->info->pdev->dev;
 	ibdev->net_cookie = rdma->info->net_cookie;
 	ibdev->num_representors = rdma->num_ports - 1;
-	ibdev->ops = &mlx5_ib_ops;
 	ibdev->verbs = &mlx5_ib_verbs;
 	ibdev->uverbs = &mlx5_ib_uverbs;
 	ibdev->driver_group = &mlx5_ib_sysfs_group;

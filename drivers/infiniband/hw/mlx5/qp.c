@@ -27,6 +27,8 @@ static u8 transport_of(const struct ib_qp *qp)
 		return MLX5_QPC_ST_UC;
 	case IB_QPT_UD:
 		return MLX5_QPC_ST_UD;
+	case IB_QPT_SMI:
+		return MLX5_QPC_ST_QP0;
 	case IB_QPT_GSI:
 		return MLX5_QPC_ST_QP1;
 	case IB_QPT_DRIVER:
@@ -115,7 +117,7 @@ static void encode_scatter(void *qpc, struct ib_qp *qp, const struct mlx5_ib_lay
 								    MLX5_QPC_CS_REQ_UP_TO_32B);
 }
 
-/* Without RoCE there is still the UMR QP, and no capability but that of send queues. */
+/* Without RoCE there is no capability but that of send queues. */
 static u32 ts_format_of(const struct mlx5_info *info)
 {
 	return mlx5_ts_format(mlx5_cap(info, roce) ?

@@ -72,7 +72,7 @@ extern const struct ib_object_ops mlx5_ib_mcast_ops;
 int mlx5_ib_create_mcast(struct ib_mcast *base);
 u16 mlx5_ib_udp_sport(const struct ib_av *av, u32 local_qp, u32 remote_qp);
 void mlx5_ib_encode_path(void *ads, const struct ib_qp *qp, const struct ib_qp_change *change);
-void mlx5_ib_decode_path(const void *ads, struct ib_ah_attr *ah);
+void mlx5_ib_decode_path(const void *ads, bool is_infiniband, struct ib_ah_attr *ah);
 
 /* dct.c */
 int mlx5_ib_modify_dct(struct mlx5_ib_qp *qp, const struct ib_qp_change *change);

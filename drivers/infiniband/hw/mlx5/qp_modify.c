@@ -84,7 +84,8 @@ static void encode_attributes(void *qpc, const struct ib_qp *qp, const struct ib
 
 	mlx5_set(qpc, qpc, log_ack_req_freq, LOG_ACK_INTERVAL);
 	mlx5_set(ads, ads, vhca_port_num, mask & IB_QP_PORT ? attr->port : qp->port);
-	if (qp->type == IB_QPT_GSI) {
+	mlx5_set(ads, ads, pkey_index, mask & IB_QP_PKEY_INDEX ? attr->pkey_index : qp->pkey_index);
+	if (ib_qp_is_for_mads(qp)) {
 		mlx5_set(qpc, qpc, mtu, MLX5_QPC_MTU_256_BYTES);
 		mlx5_set(qpc, qpc, log_msg_max, LOG_MAD_SIZE);
 	} else if (qp->type == IB_QPT_UD || qp->type == IB_QPT_DRIVER) {
@@ -131,6 +132,8 @@ static int send_context(struct mlx5_ib_qp *qp, u16 opcode, const struct ib_qp_ch
 	if (qp->base.state == IB_QPS_RESET) {
 		depth = 0;
 		mlx5_set(qpc, qpc, rlky, !qp->base.object.is_user);
+		mlx5_set(qpc, qpc, deth_sqpn,
+			 qp->base.flags & IB_QP_CREATE_SOURCE_QP1 ? IB_QP1 : 0);
 		mlx5_set(qpc, qpc, lag_tx_port_affinity, qp->lag_port);
 		mlx5_set(qpc, qpc, counter_set_id, qp->counter_set);
 		mlx5_set64(qpc, qpc, dbr_addr, qp->record);
@@ -291,6 +294,7 @@ int mlx5_ib_query_qp(struct ib_qp *base, struct ib_qp_attr *attr)
 	attr->rnr_retry = mlx5_get(qpc, qpc, rnr_retry);
 	attr->timeout = mlx5_get(qpc, qpc, primary_address_path.ack_timeout);
 	if (READ_ONCE(base->sgid))
-		mlx5_ib_decode_path(mlx5_addr(qpc, qpc, primary_address_path), &attr->ah);
+		mlx5_ib_decode_path(mlx5_addr(qpc, qpc, primary_address_path),
+				    base->object.ibdev->attr.is_infiniband, &attr->ah);
 	return 0;
 }

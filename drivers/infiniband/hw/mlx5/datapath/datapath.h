@@ -25,8 +25,11 @@ struct mlx5_av_seg {
 	u8 reserved0[4];
 	__be32 dest_qp;
 	u8 rate_priority;
-	u8 reserved1;
-	__be16 udp_sport;
+	u8 path_bits;
+	union {
+		__be16 udp_sport;
+		__be16 dlid;
+	};
 	u8 reserved2[4];
 	u8 dmac[ETH_ALEN];
 	u8 traffic_class;

@@ -41,19 +41,28 @@ static u32 qp_number_of(const struct mlx5_cqe *cqe)
 }
 
 /* What is said of the sender counts only for a datagram. */
-static void decode_message(const struct mlx5_cqe *cqe, struct ib_wc *wc)
+static void decode_message(const struct ib_cq *cq, const struct mlx5_cqe *cqe, struct ib_wc *wc)
 {
 	u16 tag = cqe->headers & MLX5_CQE_HAS_VLAN ? be16_to_cpu(cqe->vlan_tci) : 0;
 	u32 source = be32_to_cpu(cqe->source);
 
 	wc->byte_len = be32_to_cpu(cqe->length);
 	wc->src_qp = FIELD_GET(MLX5_CQE_SOURCE_QPN, source);
+	if (cq->object.ibdev->attr.is_infiniband) {
+		wc->vlan = IB_NO_VLAN;
+		wc->sl = FIELD_GET(MLX5_CQE_SOURCE_SL, source);
+		wc->has_grh = source & MLX5_CQE_SOURCE_HAS_GRH;
+		wc->dlid_path_bits = cqe->path_bits;
+		wc->slid = be16_to_cpu(cqe->slid);
+		wc->pkey = be32_to_cpu(cqe->immediate);
+		return;
+	}
 	wc->network = FIELD_GET(MLX5_CQE_SOURCE_L3_TYPE, source);
 	wc->vlan = tag & VLAN_VID_MASK ?: IB_NO_VLAN;
 	wc->sl = tag >> VLAN_PRIO_SHIFT;
 }
 
-static void decode(const struct mlx5_cqe *cqe, struct ib_wc *wc)
+static void decode(const struct ib_cq *cq, const struct mlx5_cqe *cqe, struct ib_wc *wc)
 {
 	enum mlx5_cqe_opcode opcode = mlx5_cqe_opcode(cqe);
 
@@ -84,7 +93,7 @@ static void decode(const struct mlx5_cqe *cqe, struct ib_wc *wc)
 		wc->vendor_err = cqe->vendor_syndrome;
 		return;
 	}
-	decode_message(cqe, wc);
+	decode_message(cq, cqe, wc);
 }
 
 u32 mlx5_ib_poll_cq(struct ib_cq *cq, struct ib_wc *wcs, u32 count)
@@ -94,7 +103,7 @@ u32 mlx5_ib_poll_cq(struct ib_cq *cq, struct ib_wc *wcs, u32 count)
 	u32 done = 0;
 
 	while (done < count && (cqe = mlx5_cq_next(hw)))
-		decode(cqe, &wcs[done++]);
+		decode(cq, cqe, &wcs[done++]);
 	if (done)
 		mlx5_cq_release(hw);
 	return done;

@@ -12,6 +12,8 @@
 #define AV_HAS_GRH BIT(30)
 #define AV_SGID_INDEX GENMASK(27, 20)
 #define AV_PRIORITY GENMASK(3, 1)
+#define AV_SL GENMASK(3, 0)
+#define AV_PATH_BITS GENMASK(6, 0)
 
 #define REGISTRATION                                                                          \
 	(MLX5_UMR_LENGTH | MLX5_UMR_PAGE_SIZE | MLX5_UMR_START | MLX5_UMR_REMOTE_INVALIDATE | \
@@ -75,8 +77,15 @@ static void append_av(struct wqe *wqe, const struct ib_qp *qp, const struct ib_s
 		.dgid = av->dgid,
 	};
 
-	if (av->sgid->type == IB_UVERBS_GID_TYPE_ROCE_V2)
+	if (ib_gid_is_infiniband(av->sgid)) {
+		seg.rate_priority = FIELD_PREP(AV_SL, av->sl);
+		seg.path_bits = FIELD_PREP(AV_PATH_BITS, av->src_path_bits);
+		seg.dlid = cpu_to_be16(av->dlid);
+	} else if (av->sgid->type == IB_UVERBS_GID_TYPE_ROCE_V2) {
 		seg.udp_sport = cpu_to_be16(mlx5_ib_udp_sport(av, ib_qp_number(qp), wr->ud.qpn));
+	}
+	if (av->has_no_grh)
+		seg.index_flow = 0;
 	memcpy(seg.dmac, av->hop.mac, ETH_ALEN);
 	append(wqe, &seg, sizeof(seg));
 }

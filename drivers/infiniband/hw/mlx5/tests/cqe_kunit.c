@@ -12,6 +12,7 @@ struct fake {
 	struct mlx5_ib_kernel_cq kernel;
 	struct mlx5_db_record record;
 	struct mlx5_dma_page page;
+	struct ib_device ibdev;
 	u32 produced;
 };
 
@@ -24,6 +25,7 @@ static int make_cq(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, fake->page.cpu);
 	memset(fake->page.cpu, MLX5_CQE_UNUSED, PAGE_SIZE);
 	fake->kernel.hw = (struct mlx5_cq_ring){ { &fake->page, PAGE_SIZE }, &fake->record };
+	fake->cq.base.object.ibdev = &fake->ibdev;
 	fake->cq.kernel = &fake->kernel;
 	fake->cq.base.entries = ENTRIES - 1;
 	test->priv = fake;
