@@ -1,128 +1,86 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A file's agents, their requests, and what they leave for the user to read. */
+/* A file's agents, and what they send and receive */
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <rdma/ib_qp.h>
 
 #include "umad.h"
 
-struct umad_agent {
-	struct umad_file *file;
-	u32 id;
-	struct ib_mad_agent *mad;
-	struct xarray requests; /* by the user's half of their transaction IDs */
-};
-
-static u32 number_of(const struct ib_mad_header *mad)
-{
-	return lower_32_bits(be64_to_cpu(mad->tid));
-}
-
-static void enqueue(struct umad_file *file, struct umad_packet *packet)
-{
-	guard(spinlock)(&file->queue_lock);
-	list_add_tail(&packet->link, &file->queue);
-	file->num_queued++;
-	wake_up_interruptible(&file->wait);
-}
-
-/* A request that has timed out stays in the queue, and any other is freed. */
-static void end_request(struct umad_packet *packet)
-{
-	struct umad_agent *agent = packet->requester;
-
-	lockdep_assert_held(&agent->file->lock);
-	ib_mad_request_cancel(agent->mad, &packet->request);
-	xa_erase(&agent->requests, number_of(&packet->mad));
-	agent->file->num_requests--;
-	ib_gid_put(packet->av.sgid);
-	packet->requester = NULL;
-	if (!packet->header.status)
-		kfree(packet);
-}
-
-static void request_expired(struct ib_mad_request *request)
-{
-	struct umad_packet *packet = container_of(request, struct umad_packet, request);
-
-	packet->header.status = ETIMEDOUT;
-	enqueue(packet->requester->file, packet);
-}
-
 /* Returns false if nothing waits for this response. */
 static bool take_response(struct umad_agent *agent, const struct ib_mad_header *response)
 {
-	struct umad_packet *packet = xa_load(&agent->requests, number_of(response));
+	struct umad_packet *packet = umad_request_find(agent, response);
 
-	if (!packet || packet->mad.mgmt_class != response->mgmt_class)
+	if (!packet)
 		return false;
 	/* Only now can the request no longer time out. */
 	ib_mad_request_cancel(agent->mad, &packet->request);
 	if (packet->header.status)
 		return false;
-	end_request(packet);
+	umad_request_end(packet);
 	return true;
 }
 
-static void describe_source(struct ib_user_mad_hdr *header, const struct ib_av *av)
+static void describe_source(struct umad_packet *packet, const struct ib_av *av)
 {
-	header->qpn = cpu_to_be32(IB_QP1);
+	struct ib_user_mad_hdr *header = &packet->header;
+
+	if (!ib_mad_class_is_smp(packet->mad.mgmt_class))
+		header->qpn = cpu_to_be32(av->mad_qpn ?: IB_QP1);
+	header->lid = cpu_to_be16(av->dlid);
+	header->path_bits = av->src_path_bits;
+	header->pkey_index = av->pkey_index;
 	header->sl = av->sl;
+	if (av->has_no_grh)
+		return;
 	header->grh_present = true;
 	header->gid_index = av->sgid->index;
 	header->hop_limit = U8_MAX;
 	header->traffic_class = av->traffic_class;
+	header->flow_label = cpu_to_be32(av->flow_label);
 	memcpy(header->gid, &av->dgid, sizeof(header->gid));
+}
+
+static struct umad_packet *copy_mad(struct umad_agent *agent, const void *mad)
+{
+	struct umad_packet *packet = umad_packet_alloc(GFP_NOIO | __GFP_NORETRY | __GFP_NOWARN);
+
+	if (packet)
+		memcpy(packet->bytes, mad, IB_MAD_SIZE);
+	else
+		ib_mad_agent_count_drop(agent->mad);
+	return packet;
 }
 
 static void receive(void *data, const struct ib_mad_recv *recv)
 {
-	struct umad_packet *packet __free(kfree) = NULL;
+	bool is_segment = umad_rmpp_is_active(recv->mad);
 	struct umad_agent *agent = data;
 	struct umad_file *file = agent->file;
-
-	guard(mutex)(&file->lock);
-	if (file->agents[agent->id] != agent || !net_eq(recv->net, file->net))
-		return;
-	if (READ_ONCE(file->num_queued) < UMAD_MAX_PACKETS)
-		packet = kzalloc(sizeof(*packet), GFP_NOIO | __GFP_NORETRY | __GFP_NOWARN);
-	if (!packet) {
-		ib_mad_agent_count_drop(agent->mad);
-		return;
-	}
-	if (ib_mad_is_response(recv->mad) && !take_response(agent, recv->mad))
-		return;
-	packet->header.id = agent->id;
-	packet->header.length = file->header_size + IB_MAD_SIZE;
-	describe_source(&packet->header, &recv->av);
-	memcpy(packet->bytes, recv->mad, IB_MAD_SIZE);
-	enqueue(file, no_free_ptr(packet));
-}
-
-/* The next packet to read, which is then the caller's, or NULL */
-struct umad_packet *umad_dequeue(struct umad_file *file)
-{
 	struct umad_packet *packet;
 
 	guard(mutex)(&file->lock);
-	scoped_guard(spinlock, &file->queue_lock) {
-		packet = list_first_entry_or_null(&file->queue, struct umad_packet, link);
-		if (!packet)
-			return NULL;
-		list_del(&packet->link);
-		file->num_queued--;
+	if (file->agents[agent->id] != agent ||
+	    !(ib_gid_is_infiniband(recv->av.sgid) || net_eq(recv->net, file->net)))
+		return;
+	if (READ_ONCE(file->num_queued) >= UMAD_MAX_PACKETS) {
+		ib_mad_agent_count_drop(agent->mad);
+		return;
 	}
-	if (packet->requester)
-		end_request(packet);
-	return packet;
-}
-
-void umad_put_back(struct umad_file *file, struct umad_packet *packet)
-{
-	guard(spinlock)(&file->queue_lock);
-	list_add(&packet->link, &file->queue);
-	file->num_queued++;
-	wake_up_interruptible(&file->wait);
+	packet = is_segment && agent->uses_rmpp ? umad_rmpp_receive(agent, recv) :
+						  copy_mad(agent, recv->mad);
+	if (!packet)
+		return;
+	/* A user who speaks RMPP itself gets many responses to one request. */
+	if (ib_mad_is_response(&packet->mad) && !take_response(agent, &packet->mad) &&
+	    (agent->uses_rmpp || !is_segment)) {
+		umad_packet_free(file, packet);
+		return;
+	}
+	packet->header.id = agent->id;
+	packet->header.length = file->header_size + (packet->transfer.length ?: IB_MAD_SIZE);
+	describe_source(packet, &recv->av);
+	umad_enqueue(file, packet);
 }
 
 static struct umad_agent *find_agent(struct umad_file *file, u32 id)
@@ -130,24 +88,10 @@ static struct umad_agent *find_agent(struct umad_file *file, u32 id)
 	return id < UMAD_AGENTS ? file->agents[array_index_nospec(id, UMAD_AGENTS)] : NULL;
 }
 
-static int start_request(struct umad_agent *agent, struct umad_packet *packet)
+bool umad_agent_uses_rmpp(struct umad_file *file, u32 id)
 {
-	int err;
-
-	if (agent->file->num_requests == UMAD_MAX_PACKETS)
-		return -ENOBUFS;
-	/* The port's worker takes the file's lock, and must not wait for a cgroup. */
-	err = xa_insert(&agent->requests, number_of(&packet->mad), packet, GFP_NOIO);
-	if (err)
-		return err == -EBUSY ? -EINVAL : err;
-	agent->file->num_requests++;
-	ib_gid_hold(packet->av.sgid);
-	packet->requester = agent;
-	packet->request.timeout = msecs_to_jiffies(packet->header.timeout_ms);
-	packet->request.retries = min(packet->header.retries, U8_MAX);
-	packet->request.expired = request_expired;
-	ib_mad_request_start(agent->mad, &packet->request, &packet->av, packet->bytes);
-	return 0;
+	guard(mutex)(&file->lock);
+	return find_agent(file, id) && find_agent(file, id)->uses_rmpp;
 }
 
 /* After success @packet is no longer the caller's. The reference to its source GID still is. */
@@ -160,18 +104,25 @@ int umad_send(struct umad_file *file, struct umad_packet *packet)
 	agent = find_agent(file, packet->header.id);
 	if (!agent)
 		return packet->header.id < UMAD_AGENTS ? -EIO : -EINVAL;
+	if (ib_mad_class_is_smp(packet->mad.mgmt_class) != agent->is_on_qp0 ||
+	    (packet->transfer.count && !agent->uses_rmpp) ||
+	    !ib_mad_has_valid_route(packet->bytes, UMAD_PORT))
+		return -EINVAL;
 	packet->header.status = 0;
 	if (!is_response)
-		packet->mad.tid = ib_mad_agent_tid(agent->mad, number_of(&packet->mad));
+		packet->mad.tid = ib_mad_agent_tid(agent->mad,
+						   lower_32_bits(be64_to_cpu(packet->mad.tid)));
+	if (packet->transfer.count)
+		return umad_rmpp_send(agent, packet);
 	if (!is_response && packet->header.timeout_ms)
-		return start_request(agent, packet);
+		return umad_request_start(agent, packet, packet->bytes);
 	ib_mad_agent_send(agent->mad, &packet->av, packet->bytes);
-	kfree(packet);
+	umad_packet_free(file, packet);
 	return 0;
 }
 
 /* Returns the new agent's id, or an error. */
-int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr)
+int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr, u32 qpn, bool uses_rmpp)
 {
 	struct umad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
 	u32 id = 0;
@@ -183,7 +134,10 @@ int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr)
 		return -ENOMEM;
 	agent->file = file;
 	agent->id = id;
+	agent->is_on_qp0 = qpn != IB_QP1;
+	agent->uses_rmpp = uses_rmpp;
 	xa_init(&agent->requests);
+	umad_rmpp_init(agent);
 	attr->port = UMAD_PORT;
 	attr->receive = receive;
 	attr->data = agent;
@@ -208,8 +162,10 @@ int umad_agent_remove(struct umad_file *file, u32 id)
 	scoped_guard(mutex, &file->lock) {
 		file->agents[agent->id] = NULL;
 		xa_for_each(&agent->requests, number, packet)
-			end_request(packet);
+			umad_request_end(packet);
+		umad_rmpp_end_all(agent);
 	}
+	disable_delayed_work_sync(&agent->rmpp_work);
 	ib_mad_agent_destroy(agent->mad);
 	kfree(agent);
 	return 0;

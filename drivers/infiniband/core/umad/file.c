@@ -72,7 +72,7 @@ static int umad_release(struct inode *inode, struct file *filp)
 		list_del(&file->link);
 	}
 	list_for_each_entry_safe(packet, next, &file->queue, link)
-		kfree(packet);
+		umad_packet_free(file, packet);
 	put_net(file->net);
 	kfree(file);
 	return 0;
@@ -88,16 +88,26 @@ static __poll_t umad_poll(struct file *filp, struct poll_table_struct *wait)
 	return EPOLLOUT | EPOLLWRNORM | (READ_ONCE(file->num_queued) ? EPOLLIN | EPOLLRDNORM : 0);
 }
 
-/* Of a request that has timed out, the user gets back the MAD's header. */
-static ssize_t copy_packet(char __user *buf, size_t count, const struct umad_packet *packet,
+/*
+ * Of a request that has timed out, the user gets back the MAD's header. Of a long MAD that does
+ * not fit, it gets the start, from which it learns how much room to make.
+ */
+static ssize_t copy_packet(char __user *buf, size_t count, struct umad_packet *packet,
 			   size_t header_size)
 {
-	size_t size = packet->header.status ? sizeof(packet->mad) : IB_MAD_SIZE;
+	size_t size = packet->header.status   ? sizeof(packet->mad) :
+		      packet->transfer.length ?:
+						IB_MAD_SIZE;
+	size_t first = min_t(size_t, size, IB_MAD_SIZE);
 
-	if (count < header_size + size)
+	if (count < header_size + first)
 		return -EINVAL;
 	if (copy_to_user(buf, &packet->header, min(header_size, sizeof(packet->header))) ||
-	    copy_to_user(buf + header_size, packet->bytes, size))
+	    copy_to_user(buf + header_size, packet->bytes, first))
+		return -EFAULT;
+	if (count < header_size + size)
+		return -ENOSPC;
+	if (size > first && umad_rmpp_copy_out(buf + header_size, packet))
 		return -EFAULT;
 	return header_size + size;
 }
@@ -124,7 +134,7 @@ static ssize_t umad_read(struct file *filp, char __user *buf, size_t count, loff
 	if (result < 0)
 		umad_put_back(file, packet);
 	else
-		kfree(packet);
+		umad_packet_free(file, packet);
 	return result;
 }
 
@@ -133,6 +143,8 @@ static int resolve_and_send(struct umad_file *file, struct umad_packet *packet)
 	const struct ib_user_mad_hdr *header = &packet->header;
 	struct ib_ah_attr to = {
 		.flow_label = be32_to_cpu(header->flow_label),
+		.dlid = be16_to_cpu(header->lid),
+		.src_path_bits = header->path_bits,
 		.port = UMAD_PORT,
 		.sgid_index = header->gid_index,
 		.hop_limit = header->hop_limit,
@@ -141,6 +153,7 @@ static int resolve_and_send(struct umad_file *file, struct umad_packet *packet)
 		.is_global = header->grh_present,
 	};
 	struct ib_caller caller = { .net = file->net };
+	u32 qpn = be32_to_cpu(header->qpn);
 	const struct ib_gid *sgid;
 	int err;
 
@@ -150,15 +163,31 @@ static int resolve_and_send(struct umad_file *file, struct umad_packet *packet)
 	caller.ibdev = file->port->ibdev;
 	if (!caller.ibdev)
 		return -EIO;
-	if (header->qpn != cpu_to_be32(IB_QP1))
+	if (!caller.ibdev->attr.is_infiniband && qpn != IB_QP1)
 		return ib_refuse(caller.ibdev, -EINVAL, "a MAD can go only to QP 1");
+	if (header->pkey_index >= ib_count_pkeys(caller.ibdev))
+		return ib_refuse(caller.ibdev, -EINVAL, "there is no P_Key index %u",
+				 header->pkey_index);
 	err = ib_av_resolve(&caller, &to, &packet->av);
 	if (err)
 		return err;
+	packet->av.pkey_index = header->pkey_index;
+	packet->av.mad_qpn = qpn == IB_QP1 ? 0 : qpn;
+	packet->av.mad_qkey = be32_to_cpu(header->qkey);
 	sgid = packet->av.sgid;
 	err = umad_send(file, packet);
 	ib_gid_put(sgid);
 	return err;
+}
+
+static int copy_mad(struct umad_file *file, struct umad_packet *packet, const char __user *mad,
+		    size_t length)
+{
+	if (copy_from_user(packet->bytes, mad, min_t(size_t, length, IB_MAD_SIZE)))
+		return -EFAULT;
+	if (umad_rmpp_is_active(packet->bytes) && umad_agent_uses_rmpp(file, packet->header.id))
+		return umad_rmpp_copy_in(file, packet, mad, length);
+	return length > IB_MAD_SIZE ? -EINVAL : 0;
 }
 
 static ssize_t umad_write(struct file *filp, const char __user *buf, size_t count, loff_t *pos)
@@ -168,16 +197,16 @@ static ssize_t umad_write(struct file *filp, const char __user *buf, size_t coun
 	struct umad_packet *packet;
 	int err = -EFAULT;
 
-	if (count < header_size + sizeof(packet->mad) || count - header_size > IB_MAD_SIZE)
+	if (count < header_size + sizeof(packet->mad))
 		return -EINVAL;
-	packet = kzalloc(sizeof(*packet), GFP_KERNEL_ACCOUNT);
+	packet = umad_packet_alloc(GFP_KERNEL_ACCOUNT);
 	if (!packet)
 		return -ENOMEM;
-	if (!copy_from_user(&packet->header, buf, header_size) &&
-	    !copy_from_user(packet->bytes, buf + header_size, count - header_size))
-		err = resolve_and_send(file, packet);
+	if (!copy_from_user(&packet->header, buf, header_size))
+		err = copy_mad(file, packet, buf + header_size, count - header_size) ?:
+			      resolve_and_send(file, packet);
 	if (err)
-		kfree(packet);
+		umad_packet_free(file, packet);
 	return err ?: count;
 }
 
@@ -187,13 +216,12 @@ static int add_agent(struct umad_file *file, const struct ib_user_mad_reg_req2 *
 	struct ib_mad_agent_attr attr = { .mgmt_class = req->mgmt_class,
 					  .class_version = req->mgmt_class_version,
 					  .oui = req->oui };
+	bool uses_rmpp = req->rmpp_version && !(req->flags & IB_USER_MAD_USER_RMPP);
 	int id;
 
-	if (req->qpn > IB_QP1 || req->oui >> 24)
+	if (req->qpn > IB_QP1 || req->oui >> 24 || req->rmpp_version > 1 ||
+	    (req->mgmt_class && ib_mad_class_is_smp(req->mgmt_class) == (req->qpn == IB_QP1)))
 		return -EINVAL;
-	/* RoCE has no QP 0, and nothing here cuts long MADs into segments. */
-	if (req->qpn != IB_QP1 || req->rmpp_version)
-		return -EPROTONOSUPPORT;
 	if (req->mgmt_class)
 		bitmap_from_arr64(attr.methods, req->method_mask, IB_MAD_METHODS);
 
@@ -201,9 +229,12 @@ static int add_agent(struct umad_file *file, const struct ib_user_mad_reg_req2 *
 	guard(mutex)(&file->agents_lock);
 	if (!file->port->ibdev)
 		return -EPIPE;
+	if ((req->qpn != IB_QP1 && !file->port->ibdev->attr.has_smi) ||
+	    (uses_rmpp && !file->port->ibdev->attr.is_infiniband))
+		return -EPROTONOSUPPORT;
 	if (is_newer && !file->has_had_agent)
 		WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
-	id = umad_agent_add(file, &attr);
+	id = umad_agent_add(file, &attr, req->qpn, uses_rmpp);
 	file->has_had_agent |= id >= 0;
 	return id;
 }
@@ -251,9 +282,9 @@ static int register_newer(struct umad_file *file, struct ib_user_mad_reg_req2 __
 
 	if (copy_from_user(&req, arg, sizeof(req)))
 		return -EFAULT;
-	/* The user learns which flags there are: none. */
-	if (req.flags)
-		return put_user(0, &arg->flags) ?: -EINVAL;
+	/* The user learns which flags there are. */
+	if (req.flags & ~IB_USER_MAD_USER_RMPP)
+		return put_user(IB_USER_MAD_USER_RMPP, &arg->flags) ?: -EINVAL;
 	return register_agent(file, &req, true, &arg->id);
 }
 

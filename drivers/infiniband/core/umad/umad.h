@@ -10,6 +10,7 @@
 #define _IB_UMAD_H
 
 #include <linux/cdev.h>
+#include <linux/semaphore.h>
 #include <linux/xarray.h>
 #include <rdma/ib_mad_agent.h>
 #include <uapi/rdma/ib_user_mad.h>
@@ -19,14 +20,18 @@
 /* A file has at most so many unread MADs, and as many requests that await a response. */
 #define UMAD_MAX_PACKETS 16384
 
+/* It has at most so many segments of long MADs in all, which is about 50 MB of their data. */
+#define UMAD_MAX_SEGMENTS (1 << 18)
+
 /**
- * struct umad_port - a character device
+ * struct umad_port - a character device: umadN, or on InfiniBand also issmN
  * @dev: its entry in sysfs, and its count of references
  * @cdev: the character device
  * @lock: protects @ibdev, and is held for reading by whoever uses that
  * @ibdev: NULL once the device has gone
  * @files_lock: protects @files
  * @files: those that are open
+ * @sm_slot: issmN can be open only once
  */
 struct umad_port {
 	struct device dev;
@@ -35,6 +40,7 @@ struct umad_port {
 	struct ib_device *ibdev;
 	struct mutex files_lock; /* see above */
 	struct list_head files;
+	struct semaphore sm_slot;
 };
 
 /* A device's other ports are representors. */
@@ -55,6 +61,7 @@ struct umad_port {
  * @queue: of &struct umad_packet
  * @num_queued: how many
  * @wait: woken when there is one, and when the device goes
+ * @num_segments: of all its packets
  */
 struct umad_file {
 	struct list_head link;
@@ -73,16 +80,66 @@ struct umad_file {
 	struct list_head queue;
 	u32 num_queued;
 	wait_queue_head_t wait;
+	atomic_t num_segments;
+};
+
+/**
+ * struct umad_agent - one that a user has registered; its file's lock protects the last three
+ * @file: its file
+ * @id: its place there
+ * @mad: the MAD layer's agent
+ * @is_on_qp0: it sends SMPs, and nothing else
+ * @uses_rmpp: we cut its long MADs into segments, and put those together
+ * @rmpp_work: runs while there are @transfers
+ * @requests: those that await a response, by the user's half of their transaction IDs
+ * @transfers: the long MADs that are on their way, in or out
+ * @num_transfers: how many
+ */
+struct umad_agent {
+	struct umad_file *file;
+	u32 id;
+	struct ib_mad_agent *mad;
+	bool is_on_qp0;
+	bool uses_rmpp;
+	struct delayed_work rmpp_work;
+	struct xarray requests;
+	struct list_head transfers;
+	u32 num_transfers;
+};
+
+/**
+ * struct umad_transfer - a long MAD; its segments count from 1
+ * @segments: each a whole MAD
+ * @count: how many there are, or have come so far
+ * @length: of the whole, as the user sees it
+ * @is_incoming: we receive it
+ * @acked: the last segment that the peer has acknowledged
+ * @sent: the last that has gone out since the last time-out
+ * @window_end: the last that may be sent before another acknowledgment
+ * @timeouts: since the last progress
+ * @deadline: of the next
+ */
+struct umad_transfer {
+	struct xarray segments;
+	u32 count;
+	size_t length;
+	bool is_incoming;
+	u32 acked;
+	u32 sent;
+	u32 window_end;
+	u32 timeouts;
+	unsigned long deadline;
 };
 
 /**
  * struct umad_packet - a MAD, with the header that the user sees
- * @link: in the file's queue, if it is there
+ * @link: in the file's queue or in an agent's transfers, if it is there
  * @header: its status says whether a request has timed out
  * @mad: the MAD's header
- * @bytes: all of the MAD
+ * @bytes: all of the MAD, or the first segment of a long one
+ * @transfer: has no segments unless it is long
  * @requester: while the packet is one of this agent's requests
- * @av: a request's destination
+ * @av: the destination of a request or of a long MAD
  * @request: sends it
  */
 struct umad_packet {
@@ -92,17 +149,42 @@ struct umad_packet {
 		struct ib_mad_header mad;
 		u8 bytes[IB_MAD_SIZE];
 	};
+	struct umad_transfer transfer;
 	struct umad_agent *requester;
 	struct ib_av av;
 	struct ib_mad_request request;
 };
 
 /* agent.c */
-int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr);
+int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr, u32 qpn, bool uses_rmpp);
 int umad_agent_remove(struct umad_file *file, u32 id);
 int umad_send(struct umad_file *file, struct umad_packet *packet);
+bool umad_agent_uses_rmpp(struct umad_file *file, u32 id);
+
+/* packet.c. Requests need the file's lock. */
+struct umad_packet *umad_packet_alloc(gfp_t gfp);
+void umad_packet_free(struct umad_file *file, struct umad_packet *packet);
+void umad_enqueue(struct umad_file *file, struct umad_packet *packet);
 struct umad_packet *umad_dequeue(struct umad_file *file);
 void umad_put_back(struct umad_file *file, struct umad_packet *packet);
+int umad_request_start(struct umad_agent *agent, struct umad_packet *packet, const void *mad);
+void umad_request_end(struct umad_packet *packet);
+struct umad_packet *umad_request_find(struct umad_agent *agent,
+				      const struct ib_mad_header *response);
+
+/* rmpp.c. Those that take an agent need its file's lock, except the first. */
+void umad_rmpp_init(struct umad_agent *agent);
+bool umad_rmpp_is_active(const void *mad);
+int umad_rmpp_copy_in(struct umad_file *file, struct umad_packet *packet, const char __user *from,
+		      size_t length);
+int umad_rmpp_copy_out(char __user *to, struct umad_packet *packet);
+int umad_rmpp_send(struct umad_agent *agent, struct umad_packet *packet);
+struct umad_packet *umad_rmpp_receive(struct umad_agent *agent, const struct ib_mad_recv *recv);
+void umad_rmpp_end_all(struct umad_agent *agent);
+
+/* issm.c */
+extern const struct file_operations issm_fops;
+void issm_port_disconnect(struct umad_port *port);
 
 /* file.c */
 extern const struct file_operations umad_fops;
