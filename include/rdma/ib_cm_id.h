@@ -15,6 +15,7 @@
 #define _RDMA_IB_CM_ID_H
 
 #include <rdma/ib_mad_agent.h>
+#include <rdma/ib_port.h>
 #include <rdma/ib_qp.h>
 
 /* The room for private data in each message */
@@ -27,8 +28,6 @@
 /* The protocol's times are 4.096 us times 2 to a power. This one is 4.3 s. */
 #define IB_CM_RESPONSE_TIMEOUT 20
 
-#define IB_CM_DEFAULT_PKEY 0xffff
-
 struct ib_cm_id;
 struct mem_cgroup;
 
@@ -38,6 +37,7 @@ enum ib_cm_rej_reason {
 	IB_CM_REJ_INVALID_SERVICE_ID = 8,
 	IB_CM_REJ_INVALID_TRANSPORT_TYPE = 9,
 	IB_CM_REJ_STALE_CONN = 10,
+	IB_CM_REJ_INVALID_GID = 12,
 	IB_CM_REJ_INVALID_MTU = 26,
 	IB_CM_REJ_CONSUMER_DEFINED = 28,
 	IB_CM_REJ_VENDOR_OPTION_NOT_SUPPORTED = 35,
@@ -128,11 +128,17 @@ struct ib_cm_peer {
  * @av: resolved
  * @mtu: an &enum ib_mtu; 0 for a datagram service
  * @ack_timeout: for the QPs
+ * @pkey: the partition, whose index is in @av
+ * @slid: on InfiniBand, the LID that it sends from
+ * @rate: and the SM's number for its rate
  */
 struct ib_cm_path {
 	struct ib_av av;
 	u8 mtu;
 	u8 ack_timeout;
+	u16 pkey;
+	u16 slid;
+	u8 rate;
 };
 
 /**

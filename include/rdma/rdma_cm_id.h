@@ -3,6 +3,9 @@
  * Connections by IP address and port. An id is to RDMA what a socket is to TCP: it binds, listens
  * and connects. If it is given a QP, it also moves that through its states.
  *
+ * An InfiniBand port has no IP address. There an address is of the family AF_IB, and has a GID, a
+ * P_Key and a service ID, whose last 16 bits are the port.
+ *
  * All functions need process context, and none waits for the network: what takes time ends with
  * an event. They may be called from a handler, except for those that say otherwise.
  */
@@ -10,6 +13,7 @@
 #define _RDMA_RDMA_CM_ID_H
 
 #include <rdma/ib_cm_id.h>
+#include <rdma/ib_sa_client.h>
 #include <uapi/rdma/rdma_user_cm.h>
 
 /* The Q_Key of every datagram service and multicast group */
@@ -18,12 +22,24 @@
 struct rdma_cm_id;
 struct socket;
 
+/* An address of the family AF_IB. Only the bits of @service_id that are in the mask count. */
+struct rdma_sockaddr_ib {
+	u16 family;
+	__be16 pkey;
+	__be32 flowinfo;
+	struct in6_addr gid;
+	__be64 service_id;
+	__be64 service_id_mask;
+	u64 scope_id;
+};
+
 /* The numbers are those of librdmacm. */
 enum rdma_cm_event_type {
 	RDMA_CM_EVENT_ADDR_RESOLVED,
 	RDMA_CM_EVENT_ADDR_ERROR,
 	RDMA_CM_EVENT_ROUTE_RESOLVED,
-	RDMA_CM_EVENT_CONNECT_REQUEST = 4,
+	RDMA_CM_EVENT_ROUTE_ERROR,
+	RDMA_CM_EVENT_CONNECT_REQUEST,
 	RDMA_CM_EVENT_CONNECT_RESPONSE, /* an id that has a QP gets ESTABLISHED instead */
 	RDMA_CM_EVENT_CONNECT_ERROR, /* its QP would not take the terms of the REP */
 	RDMA_CM_EVENT_UNREACHABLE,
@@ -103,36 +119,52 @@ struct rdma_cm_id {
 
 /**
  * struct rdma_cm_route - an id's addresses and path at one moment; zeros for what it lacks
- * @source: an IPv4 or IPv6 address with its port
+ * @source: an IPv4 or IPv6 address with its port; or under the family AF_IB, a GID with its port
  * @dest: the peer's
+ * @source_service_id: for AF_IB
+ * @dest_service_id: likewise
+ * @pkey: its partition
  * @node_guid: of its device
  * @ibdev_index: likewise
  * @sgid: the GID that it sends from
  * @ah: the way to the peer, with the device's port
  * @mtu: an &enum ib_mtu, once it has a route
  * @ack_timeout: likewise
+ * @slid: likewise, on InfiniBand
+ * @rate: likewise
  */
 struct rdma_cm_route {
 	struct sockaddr_in6 source;
 	struct sockaddr_in6 dest;
+	u64 source_service_id;
+	u64 dest_service_id;
+	u16 pkey;
 	__be64 node_guid;
 	u32 ibdev_index;
 	struct in6_addr sgid;
 	struct ib_ah_attr ah;
 	u8 mtu;
 	u8 ack_timeout;
+	u16 slid;
+	u8 rate;
 };
 
 /**
  * struct rdma_cm_group - an id's membership of a multicast group
- * @ah: the way to the group, whose GID the owner attaches its QP to
+ * @changed: Set by the owner. Called with 0 once the id has joined, which on RoCE is before
+ *	rdma_cm_join() returns. On InfiniBand, see &ib_sa_member.changed. It must not use the id.
+ * @ah: from then on, the way to the group, whose GID the owner attaches its QP to
+ * @qkey: and the group's key
  */
 struct rdma_cm_group {
+	void (*changed)(struct rdma_cm_group *group, int status);
 	struct ib_ah_attr ah;
+	u32 qkey;
 
 	/* private: */
 	struct list_head link;
 	struct socket *socket;
+	struct ib_sa_member member;
 };
 
 struct rdma_cm_id *rdma_cm_id_create(const struct rdma_cm_id_attr *attr);
@@ -152,7 +184,8 @@ int rdma_cm_bind(struct rdma_cm_id *id, const struct sockaddr *address, u32 righ
 int rdma_cm_listen(struct rdma_cm_id *id, struct mem_cgroup *memcg);
 int rdma_cm_resolve_addr(struct rdma_cm_id *id, const struct sockaddr *source,
 			 const struct sockaddr *dest, u32 timeout_ms, u32 rights);
-int rdma_cm_resolve_route(struct rdma_cm_id *id);
+int rdma_cm_resolve_route(struct rdma_cm_id *id, u32 timeout_ms);
+int rdma_cm_set_path(struct rdma_cm_id *id, const struct ib_path_record *record);
 
 int rdma_cm_id_set_qp(struct rdma_cm_id *id, struct ib_qp *qp);
 int rdma_cm_id_qp_attr(struct rdma_cm_id *id, struct ib_qp_attr *attr, u32 *mask);

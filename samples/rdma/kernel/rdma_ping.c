@@ -422,7 +422,7 @@ static int connect_to(struct connection *conn, const char *server)
 	if (!err)
 		err = await_event(conn, RDMA_CM_EVENT_ADDR_RESOLVED);
 	if (!err)
-		err = rdma_cm_resolve_route(conn->id);
+		err = rdma_cm_resolve_route(conn->id, RESOLVE_TIMEOUT_MS);
 	if (!err)
 		err = await_event(conn, RDMA_CM_EVENT_ROUTE_RESOLVED);
 	if (!err)

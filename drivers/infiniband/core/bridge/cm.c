@@ -31,8 +31,11 @@ static u32 rights_for(const struct sockaddr *address)
 
 int rdma_bind_addr(struct upstream_rdma_cm_id *abi, struct sockaddr *address)
 {
-	int err = rdma_cm_bind(native(abi), address, rights_for(address));
+	int err;
 
+	if (address->sa_family == AF_IB)
+		return -EAFNOSUPPORT;
+	err = rdma_cm_bind(native(abi), address, rights_for(address));
 	if (!err)
 		bridge_id_describe(to_bridge(id, abi));
 	return err;
@@ -49,6 +52,8 @@ EXPORT_SYMBOL_GPL(rdma_listen);
 int rdma_resolve_addr(struct upstream_rdma_cm_id *abi, struct sockaddr *source,
 		      const struct sockaddr *dest, unsigned long timeout_ms)
 {
+	if (dest->sa_family == AF_IB)
+		return -EAFNOSUPPORT;
 	return rdma_cm_resolve_addr(native(abi), source, dest, min_t(u64, timeout_ms, U32_MAX),
 				    rights_for(source));
 }
@@ -56,7 +61,8 @@ EXPORT_SYMBOL_GPL(rdma_resolve_addr);
 
 int rdma_resolve_route(struct upstream_rdma_cm_id *abi, unsigned long timeout_ms)
 {
-	return bridge_error(abi->device, rdma_cm_resolve_route(native(abi)));
+	return bridge_error(abi->device,
+			    rdma_cm_resolve_route(native(abi), min_t(u64, timeout_ms, U32_MAX)));
 }
 EXPORT_SYMBOL_GPL(rdma_resolve_route);
 

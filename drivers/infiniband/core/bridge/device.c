@@ -156,7 +156,8 @@ static void fill_abi(struct bridge_device *device, u32 num_ports)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 num_ports = ib_count_roce_ports(ibdev);
+	/* Its clients connect by IP address, and an InfiniBand port has none. */
+	u32 num_ports = ibdev->attr.is_infiniband ? 0 : ib_count_transport_ports(ibdev);
 	struct bridge_device *device;
 	int err;
 

@@ -36,7 +36,10 @@ struct cm_port {
 	struct work_struct address_work;
 };
 
-/* The two ends of a connection. A message counts only if its packet has the same. */
+/*
+ * The two ends of a connection. A message counts only if its packet has the same. On InfiniBand a
+ * packet may have no GIDs, so there they are our node's GUID and the peer's LID.
+ */
 struct cm_ends {
 	struct in6_addr local;
 	struct in6_addr remote;

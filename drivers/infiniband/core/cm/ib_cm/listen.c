@@ -90,7 +90,7 @@ static struct ib_cm_listener *find_listener(const struct cm_stranger *stranger)
 static int check_req(const struct ib_cm_listener *listener, const struct cm_req *req)
 {
 	u8 qp_type = cm_req_qp_type(req);
-	struct ib_cm_path path;
+	struct ib_cm_path path = {};
 
 	if (!qp_type || (listener->qp_type && listener->qp_type != qp_type))
 		return IB_CM_REJ_INVALID_TRANSPORT_TYPE;
@@ -168,6 +168,13 @@ static int hand_over(struct ib_cm_listener *listener, const struct cm_stranger *
 	};
 	struct ib_cm_id *id;
 
+	path.pkey = ib_port_pkey(request.ibdev, stranger->port->number, path.av.pkey_index);
+	if (request.ibdev->attr.is_infiniband) {
+		struct ib_port_attr port;
+
+		ib_port_query(request.ibdev, stranger->port->number, &port);
+		path.slid = port.info.lid | path.av.src_path_bits;
+	}
 	if (!is_sidr(stranger))
 		cm_read_req_path(&stranger->mad.req, &path);
 	id = cm_id_create(&path, request.net, listener->gfp);

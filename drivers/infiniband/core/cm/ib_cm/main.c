@@ -25,6 +25,21 @@ static bool has_address(const struct ib_gid *gid, const struct cm_ends *ends)
 	return same;
 }
 
+/* After a reset, the SM will most likely give the port its old LID. */
+static void follow_node(struct ib_cm_id *id, struct cm_port *port)
+{
+	const struct ib_gid *sgid;
+
+	if (id->port || id->terms.local_guid != port->ibdev->attr.node_guid ||
+	    !ib_port_can_send(port->ibdev, port->number))
+		return;
+	sgid = ib_gid_get(port->ibdev, port->number, 0, &init_net);
+	if (IS_ERR(sgid))
+		return;
+	cm_id_attach(id, port, sgid);
+	ib_gid_put(sgid);
+}
+
 /* Only an id whose DREQ is unanswered follows its address, since it has no QP to stay with. */
 static void follow_address(struct ib_cm_id *id, struct cm_port *port)
 {
@@ -35,6 +50,10 @@ static void follow_address(struct ib_cm_id *id, struct cm_port *port)
 
 	if (id->state != CM_DREQ_SENT)
 		return;
+	if (id->gid_type == IB_UVERBS_GID_TYPE_IB) {
+		follow_node(id, port);
+		return;
+	}
 	if (id->port == port && id->is_orphan && !has_address(id->path.av.sgid, &id->ends))
 		cm_id_detach(id);
 	if (id->port || !ib_port_can_send(port->ibdev, port->number))
@@ -77,7 +96,11 @@ static int open_port(struct cm_port *port, struct ib_device *ibdev, u32 number)
 	port->ibdev = ibdev;
 	port->number = number;
 	port->agent = ib_mad_agent_create(ibdev, &attr);
-	return PTR_ERR_OR_ZERO(port->agent);
+	if (IS_ERR(port->agent))
+		return PTR_ERR(port->agent);
+	/* This only informs, so the port works without it. */
+	ib_port_set_caps(ibdev, IB_UVERBS_PCF_CM_SUP, true);
+	return 0;
 }
 
 /* The peer is told while the port still works. */
@@ -91,6 +114,7 @@ static void evict(struct ib_cm_id *id, struct cm_port *port)
 
 static void close_port(struct cm_port *port)
 {
+	ib_port_set_caps(port->ibdev, IB_UVERBS_PCF_CM_SUP, false);
 	disable_work_sync(&port->address_work);
 	cm_port_unlist(port);
 	cm_visit_ids(evict, port);
@@ -106,7 +130,7 @@ static void free_device(struct cm_device *device)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 count = ib_count_roce_ports(ibdev);
+	u32 count = ib_count_transport_ports(ibdev);
 	struct cm_device *device;
 
 	if (!count)

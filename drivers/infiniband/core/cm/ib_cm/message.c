@@ -66,20 +66,23 @@ static void write_req(struct cm_mad *mad, const struct cm_terms *terms,
 						     FIELD_PREP(CM_REQ_TRANSPORT, transport) |
 						     (param->flow_control ? CM_FLOW_CONTROL : 0);
 	req->psn_local_timeout_retry_count = pack(terms->rq_psn, timeout | terms->retry_count);
-	req->pkey = cpu_to_be16(IB_CM_DEFAULT_PKEY);
+	req->pkey = cpu_to_be16(path->pkey);
 	req->mtu_rnr_retry_count = FIELD_PREP(CM_HIGH_4_BITS, path->mtu) |
 				   min_t(u8, param->rnr_retry_count, MAX_RETRY_COUNT);
 	req->max_retries_srq_extended = FIELD_PREP(CM_HIGH_4_BITS, terms->max_retries) |
 					(param->srq ? CM_REQ_SRQ : 0) |
 					(transport == CM_TRANSPORT_EXTENDED ? CM_EXTENDED_XRC : 0);
 	req->primary = (struct cm_req_path){
-		.lids = { cpu_to_be16(CM_PERMISSIVE_LID), cpu_to_be16(CM_PERMISSIVE_LID) },
+		.local_lid = cpu_to_be16(path->slid ?: IB_PERMISSIVE_LID),
+		.remote_lid = cpu_to_be16(path->av.dlid ?: IB_PERMISSIVE_LID),
 		.local_gid = path->av.sgid->addr,
 		.remote_gid = path->av.dgid,
-		.flow_label_rate = cpu_to_be32(FIELD_PREP(CM_FLOW_LABEL, path->av.flow_label)),
+		.flow_label_rate = cpu_to_be32(FIELD_PREP(CM_FLOW_LABEL, path->av.flow_label) |
+					       path->rate),
 		.traffic_class = path->av.traffic_class,
 		.hop_limit = path->av.hop.hop_limit,
-		.sl = FIELD_PREP(CM_HIGH_4_BITS, path->av.sl),
+		.sl = FIELD_PREP(CM_HIGH_4_BITS, path->av.sl) |
+		      (path->av.has_no_grh ? CM_SUBNET_LOCAL : 0),
 		.ack_timeout = FIELD_PREP(CM_TIME, path->ack_timeout),
 	};
 }
@@ -127,7 +130,7 @@ static void write_sidr_rep(struct cm_mad *mad, const struct cm_terms *terms, u8 
 	mad->sidr_rep.qkey = cpu_to_be32(param->qkey);
 }
 
-/* Only a REQ needs @path. The content's param may be NULL, and its private data must fit. */
+/* Only a REQ or SIDR_REQ needs @path. The content's param may be NULL, and its private data must fit. */
 void cm_write(struct cm_mad *mad, const struct cm_terms *terms, const struct ib_cm_path *path,
 	      const struct cm_content *content)
 {
@@ -167,7 +170,7 @@ void cm_write(struct cm_mad *mad, const struct cm_terms *terms, const struct ib_
 		mad->dreq.remote_qpn = pack(terms->remote_qpn, 0);
 		break;
 	case CM_SIDR_REQ:
-		mad->sidr_req_pkey = cpu_to_be16(IB_CM_DEFAULT_PKEY);
+		mad->sidr_req_pkey = cpu_to_be16(path->pkey);
 		mad->sidr_req.service_id = cpu_to_be64(terms->service_id);
 		break;
 	case CM_SIDR_REP:
@@ -199,12 +202,15 @@ u32 cm_rep_qpn(const struct cm_rep *rep, u8 qp_type)
 	return cm_24_bits(qp_type == IB_QPT_XRC_INI ? rep->eecn : rep->qpn);
 }
 
-/* The GIDs that count are the packet's, so these are left as they are. */
+/* The addresses that count are the packet's, so these are left as they are. */
 void cm_read_req_path(const struct cm_req *req, struct ib_cm_path *path)
 {
 	path->av.flow_label = FIELD_GET(CM_FLOW_LABEL, be32_to_cpu(req->primary.flow_label_rate));
 	path->av.traffic_class = req->primary.traffic_class;
-	path->av.sl = FIELD_GET(CM_HIGH_4_BITS, req->primary.sl) & CM_LOW_3_BITS;
+	path->av.sl = FIELD_GET(CM_HIGH_4_BITS, req->primary.sl);
+	if (!path->av.dlid)
+		path->av.sl &= CM_LOW_3_BITS;
+	path->rate = FIELD_GET(CM_RATE, be32_to_cpu(req->primary.flow_label_rate));
 	path->mtu = FIELD_GET(CM_HIGH_4_BITS, req->mtu_rnr_retry_count);
 	path->ack_timeout = FIELD_GET(CM_TIME, req->primary.ack_timeout);
 }

@@ -28,12 +28,35 @@ static void end_stale(struct ib_cm_id *id)
 	cm_id_put(id);
 }
 
+/* Only the REQ itself may name the GIDs. Returns false if ours is not the port's. */
+static bool take_gids(struct cm_stranger *stranger)
+{
+	const struct cm_req_path *path = &stranger->mad.req.primary;
+	const struct ib_gid_key key = { path->remote_gid, IB_UVERBS_GID_TYPE_IB,
+					.vlan = IB_NO_VLAN };
+	const struct ib_gid *own = ib_gid_find(stranger->port->ibdev, stranger->port->number, &key);
+	struct ib_av *av = &stranger->recv.av;
+
+	if (!own)
+		return false;
+	ib_gid_put(av->sgid);
+	av->sgid = own;
+	av->dgid = path->local_gid;
+	av->hop.hop_limit = path->hop_limit;
+	av->has_no_grh &= path->hop_limit <= 1;
+	return true;
+}
+
 static void receive_new_req(struct cm_stranger *stranger)
 {
 	struct cm_ends ends = cm_ends_of(&stranger->recv.av, stranger->recv.net);
 	const struct cm_req *req = &stranger->mad.req;
 	struct ib_cm_id *stale;
 
+	if (stranger->port->ibdev->attr.is_infiniband && !take_gids(stranger)) {
+		cm_stranger_answer(stranger, CM_REJ, IB_CM_REJ_INVALID_GID);
+		return;
+	}
 	stale = cm_find_by_remote_qp(&ends, req->ca_guid, cm_24_bits(req->qpn_responder_resources));
 	if (!stale) {
 		cm_queue_for_listener(stranger);

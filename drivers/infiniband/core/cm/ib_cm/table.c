@@ -4,6 +4,7 @@
 #include <linux/random.h>
 #include <linux/siphash.h>
 #include <linux/slab.h>
+#include <linux/unaligned.h>
 #include <linux/wait_bit.h>
 #include <net/net_namespace.h>
 
@@ -22,7 +23,14 @@ static LIST_HEAD(ports);
 
 struct cm_ends cm_ends_of(const struct ib_av *av, const struct net *net)
 {
-	return (struct cm_ends){ av->sgid->addr, av->dgid, net->net_cookie, av->sgid->vlan };
+	struct cm_ends ends = {};
+
+	if (!ib_gid_is_infiniband(av->sgid))
+		return (struct cm_ends){ av->sgid->addr, av->dgid, net->net_cookie,
+					 av->sgid->vlan };
+	put_unaligned(ib_gid_device(av->sgid)->attr.node_guid, (__be64 *)&ends.local);
+	ends.remote.s6_addr16[0] = cpu_to_be16(av->dlid);
+	return ends;
 }
 
 static bool has_ends(const struct ib_cm_id *id, const struct cm_ends *ends)

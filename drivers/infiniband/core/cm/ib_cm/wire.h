@@ -36,11 +36,12 @@ enum cm_subject {
 #define CM_HIGH_4_BITS GENMASK(7, 4)
 #define CM_FLOW_LABEL GENMASK(31, 12)
 #define CM_FLOW_CONTROL BIT(0)
-
-#define CM_PERMISSIVE_LID 0xffff
+#define CM_RATE GENMASK(5, 0)
+#define CM_SUBNET_LOCAL BIT(3) /* beside the SL */
 
 struct cm_req_path {
-	__be16 lids[2];
+	__be16 local_lid;
+	__be16 remote_lid;
 	struct in6_addr local_gid;
 	struct in6_addr remote_gid;
 	__be32 flow_label_rate;

@@ -33,6 +33,13 @@ int cma_address_copy(struct sockaddr_in6 *to, const struct sockaddr *from)
 	struct sockaddr_in6 whole = {};
 	struct in6_addr gid;
 
+	if (from->sa_family == AF_IB) {
+		const struct rdma_sockaddr_ib *ib = (const void *)from;
+
+		*to = cma_ib_address(&ib->gid,
+				     htons(be64_to_cpu(ib->service_id & ib->service_id_mask)));
+		return 0;
+	}
 	if (from->sa_family == AF_INET)
 		*(struct sockaddr_in *)&whole = *(const struct sockaddr_in *)from;
 	else if (from->sa_family == AF_INET6)
@@ -66,6 +73,8 @@ bool cma_address_covers(const struct sockaddr_in6 *own, bool afonly,
 {
 	struct sockaddr_in6 other = *address;
 
+	if (cma_address_is_ib(own) != cma_address_is_ib(address))
+		return false;
 	if (cma_address_is_wildcard(own))
 		return own->sin6_family == address->sin6_family || !afonly;
 	other.sin6_port = own->sin6_port;

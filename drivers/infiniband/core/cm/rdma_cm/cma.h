@@ -111,7 +111,10 @@ struct cma_binding {
  * @views: the same for a listener on all devices; under the lock of device.c
  * @path: holds its source GID, which it has on any device unless it is resolved to loopback
  * @resolve: finds the next hop, and then watches it
- * @resolve_status: the result, for %CMA_NEWS_ADDR
+ * @path_query: on InfiniBand, finds the route
+ * @resolve_status: the result of either, for %CMA_NEWS_ADDR or %CMA_NEWS_ROUTE
+ * @pkey: its partition
+ * @dest_service_id: what it connects to
  * @cm: once it connects, or if a request has made it
  * @wait: what its owner waits for from @cm
  * @qp: the QP that it moves, if any
@@ -144,7 +147,10 @@ struct cma_id {
 	struct list_head views;
 	struct ib_cm_path path;
 	struct ib_resolve resolve;
+	struct ib_path_query path_query;
 	int resolve_status;
+	u16 pkey;
+	u64 dest_service_id;
 	struct ib_cm_id *cm;
 	enum cma_wait wait;
 	struct ib_qp *qp;
@@ -160,6 +166,11 @@ static inline struct cma_id *to_cma(struct rdma_cm_id *id)
 static inline bool cma_is_datagram(const struct cma_id *id)
 {
 	return id->id.qp_type == IB_QPT_UD;
+}
+
+static inline bool cma_is_af_ib(const struct cma_id *id)
+{
+	return cma_address_is_ib(&id->info.source);
 }
 
 /* A kernel client may be connecting on behalf of memory reclaim. */
@@ -196,6 +207,7 @@ void cma_cm_event(void *id, enum ib_cm_event event);
 
 /* device.c */
 int cma_attach_by_address(struct cma_id *id, const struct in6_addr *addr, int ifindex);
+int cma_attach_to_subnet(struct cma_id *id, const struct in6_addr *dest);
 int cma_attach_to_any(struct cma_id *id);
 int cma_attach_to_request(struct cma_id *id, const struct ib_cm_request *request);
 void cma_attach_to_all(struct cma_id *id);
@@ -218,8 +230,9 @@ void cma_leave_all(struct cma_id *id);
 /* id.c. The handler's lock comes before the id's. */
 void cma_lock_handler(struct cma_id *id);
 
-/* news.c. The first works in any context. */
+/* news.c. The first two work in any context. */
 void cma_raise(struct cma_id *id, enum cma_news news);
+void cma_raise_result(struct cma_id *id, enum cma_news news, int status);
 void cma_release_news(struct cma_id *id);
 int cma_news_init(void);
 void cma_news_exit(void);
@@ -240,5 +253,9 @@ int cma_bind(struct cma_id *id, const struct sockaddr_in6 *address, const struct
 	     u32 rights);
 void cma_resolve_init(struct cma_id *id);
 int cma_finish_resolving(struct cma_id *id);
+
+/* route.c */
+void cma_route_init(struct cma_id *id);
+int cma_finish_route(struct cma_id *id);
 
 #endif

@@ -62,7 +62,7 @@ static struct ib_cm_id *send_request(struct cma_id *id, const struct ib_cm_param
 		.ibdev = id->id.ibdev,
 		.net = id->info.net,
 		.path = &id->path,
-		.service_id = cma_service_id(id->info.port_space, &id->info.dest),
+		.service_id = id->dest_service_id,
 		.qp_type = id->id.qp_type,
 		.response_timeout = id->response_timeout,
 		.gfp = cma_gfp(id->module),
@@ -72,6 +72,9 @@ static struct ib_cm_id *send_request(struct cma_id *id, const struct ib_cm_param
 	struct request_data data = { ip_header(id) };
 	struct ib_cm_param offer = complete_offer(id, param);
 
+	/* With AF_IB, all of the private data is the owner's. */
+	if (cma_is_af_ib(id))
+		return ib_cm_connect(&attr, &offer);
 	if (param->private_data_len > sizeof(data.owners))
 		return ERR_PTR(-EINVAL);
 	if (param->private_data_len)
@@ -84,8 +87,8 @@ static struct ib_cm_id *send_request(struct cma_id *id, const struct ib_cm_param
 /**
  * rdma_cm_connect() - ask the peer for a connection, or a datagram id's peer for its QP
  * @cm_id: an id whose route is resolved
- * @param: Our offer, with up to 56 bytes of private data, or 180 for datagrams. An id that has a
- *	QP fills in its number.
+ * @param: Our offer, with up to 56 bytes of private data, or 180 for datagrams. With AF_IB
+ *	there are 36 more. An id that has a QP fills in its number.
  *
  * Return: 0 or an error. After 0, %RDMA_CM_EVENT_ESTABLISHED or %RDMA_CM_EVENT_CONNECT_RESPONSE
  * follows, or an event that says why not.

@@ -4,6 +4,7 @@
 #include <linux/noio.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/unaligned.h>
 #include <linux/wait_bit.h>
 #include <rdma/ib_client.h>
 #include <rdma/ib_port.h>
@@ -71,6 +72,8 @@ static int attach(struct cma_id *id, struct cma_device *device, u32 port, const 
 	id->id.ibdev = device->ibdev;
 	id->port = port;
 	id->path.av.sgid = sgid;
+	id->path.av.pkey_index = max(ib_port_find_pkey(device->ibdev, port, id->pkey), 0);
+	id->path.pkey = id->pkey;
 	list_add_tail(&id->device_link, &device->ids);
 	return 0;
 }
@@ -79,6 +82,8 @@ static bool may_use(const struct cma_id *id, const struct cma_device *device, u3
 		    bool must_send)
 {
 	return ib_device_is_visible(device->ibdev, id->info.net) &&
+	       device->ibdev->attr.is_infiniband == cma_is_af_ib(id) &&
+	       ib_port_find_pkey(device->ibdev, port, id->pkey) >= 0 &&
 	       (!must_send || ib_port_can_send(device->ibdev, port));
 }
 
@@ -119,7 +124,35 @@ int cma_attach_by_address(struct cma_id *id, const struct in6_addr *addr, int if
 {
 	struct ib_gid_key key = { .addr = *addr, .net = id->info.net, .ifindex = ifindex };
 
+	if (cma_is_af_ib(id))
+		key = (struct ib_gid_key){ *addr, .vlan = IB_NO_VLAN };
 	return attach_to_best(id, &key);
+}
+
+static bool is_on_subnet(const struct cma_device *device, const struct in6_addr *gid)
+{
+	struct ib_port_attr port;
+
+	ib_port_query(device->ibdev, 1, &port);
+	return port.subnet_prefix == get_unaligned_be64(gid);
+}
+
+/* Take the first GID of the first active InfiniBand port that is on the subnet of @dest, if given. */
+int cma_attach_to_subnet(struct cma_id *id, const struct in6_addr *dest)
+{
+	struct cma_device *device;
+
+	guard(mutex)(&devices_lock);
+	list_for_each_entry(device, &devices, link) {
+		const struct ib_gid *sgid;
+
+		if (!may_use(id, device, 1, true) || (dest && !is_on_subnet(device, dest)))
+			continue;
+		sgid = ib_gid_get(device->ibdev, 1, 0, id->info.net);
+		if (!IS_ERR(sgid))
+			return attach(id, device, 1, sgid);
+	}
+	return -EADDRNOTAVAIL;
 }
 
 /* The id gets a device, but no GID. */
@@ -146,7 +179,8 @@ static void add_view(struct cma_id *id, struct cma_device *device)
 	struct mem_cgroup *memcg;
 	struct cma_view *view;
 
-	if (!ib_device_is_visible(device->ibdev, id->info.net))
+	if (!ib_device_is_visible(device->ibdev, id->info.net) ||
+	    device->ibdev->attr.is_infiniband != cma_is_af_ib(id))
 		return;
 	memcg = set_active_memcg(id->listener.memcg);
 	view = kzalloc(sizeof(*view), GFP_NOWAIT | (id->listener.gfp & __GFP_ACCOUNT));
@@ -249,12 +283,14 @@ int cma_count_ports(const char *name)
 	return device ? device->num_ports : -ENODEV;
 }
 
-/* The name may be another device's by now, with fewer ports. */
+/* The name may be another device's by now, with fewer ports. InfiniBand has nothing to set. */
 static struct cma_defaults *find_defaults(const char *name, u32 port)
 {
 	struct cma_device *device = find_by_name(name);
 
-	return device && port <= device->num_ports ? &device->defaults[port - 1] : NULL;
+	if (!device || port > device->num_ports || device->ibdev->attr.is_infiniband)
+		return NULL;
+	return &device->defaults[port - 1];
 }
 
 int cma_get_defaults(const char *name, u32 port, struct cma_defaults *result)
@@ -297,8 +333,7 @@ int cma_set_default_gid_type(const char *name, u32 port, u8 gid_type)
 
 static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 {
-	u32 num_ports = ib_count_roce_ports(ibdev);
-	bool has_v2 = ibdev->attr.gid_types & BIT(IB_UVERBS_GID_TYPE_ROCE_V2);
+	u32 num_ports = ib_count_transport_ports(ibdev);
 	struct cma_device *device;
 	struct cma_id *id;
 
@@ -311,9 +346,9 @@ static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 	device->num_ports = num_ports;
 	INIT_LIST_HEAD(&device->ids);
 	INIT_LIST_HEAD(&device->views);
+	/* The last type is the newest. */
 	for (u32 i = 0; i < num_ports; i++)
-		device->defaults[i].gid_type = has_v2 ? IB_UVERBS_GID_TYPE_ROCE_V2 :
-							IB_UVERBS_GID_TYPE_ROCE_V1;
+		device->defaults[i].gid_type = __fls(ibdev->attr.gid_types);
 
 	guard(mutex)(&devices_lock);
 	list_add_tail(&device->link, &devices);

@@ -70,7 +70,7 @@ static void take_cm_event(struct cma_id *id, enum ib_cm_event news, struct rdma_
 static bool can_reach_peer(const struct cma_id *id)
 {
 	struct net_device *netdev = ib_gid_get_netdev(id->path.av.sgid);
-	bool is_up = netdev && netif_running(netdev) && netif_carrier_ok(netdev);
+	bool is_up = netdev ? netif_running(netdev) && netif_carrier_ok(netdev) : cma_is_af_ib(id);
 
 	dev_put(netdev);
 	return is_up && ib_port_can_send(id->id.ibdev, id->port);
@@ -127,8 +127,9 @@ bool cma_take_news(struct cma_id *id, enum cma_news news, struct rdma_cm_event *
 					      RDMA_CM_EVENT_ADDR_RESOLVED;
 		return true;
 	case CMA_NEWS_ROUTE:
-		cma_set_state(id, CMA_ROUTE_RESOLVED);
-		event->type = RDMA_CM_EVENT_ROUTE_RESOLVED;
+		event->status = cma_finish_route(id);
+		event->type = event->status ? RDMA_CM_EVENT_ROUTE_ERROR :
+					      RDMA_CM_EVENT_ROUTE_RESOLVED;
 		return true;
 	case CMA_NEWS_PEER_MOVED:
 		event->type = RDMA_CM_EVENT_UNREACHABLE;

@@ -14,6 +14,7 @@ static void shut_down(struct cma_id *id)
 	if (id->binding.is_listening)
 		ib_cm_listener_stop(&id->listener);
 	ib_resolve_cancel(&id->resolve);
+	ib_path_query_cancel(&id->path_query);
 
 	guard(mutex)(&id->lock);
 	if (id->cm) {
@@ -113,6 +114,7 @@ struct rdma_cm_id *rdma_cm_id_create(const struct rdma_cm_id_attr *attr)
 	id->info.port_space = attr->port_space;
 	id->info.qp_type = attr->qp_type;
 	id->binding.afonly = -1;
+	id->pkey = IB_DEFAULT_PKEY;
 	id->tos = -1;
 	id->ack_timeout = -1;
 	id->response_timeout = IB_CM_RESPONSE_TIMEOUT;
@@ -123,6 +125,7 @@ struct rdma_cm_id *rdma_cm_id_create(const struct rdma_cm_id_attr *attr)
 	INIT_LIST_HEAD(&id->views);
 	INIT_LIST_HEAD(&id->groups);
 	cma_resolve_init(id);
+	cma_route_init(id);
 	return &id->id;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_id_create);
@@ -178,7 +181,13 @@ void rdma_cm_id_query(struct rdma_cm_id *cm_id, struct rdma_cm_route *route)
 	struct cma_id *id = to_cma(cm_id);
 
 	guard(mutex)(&id->lock);
-	*route = (struct rdma_cm_route){ .source = id->info.source, .dest = id->info.dest };
+	*route = (struct rdma_cm_route){
+		.source = id->info.source,
+		.dest = id->info.dest,
+		.source_service_id = cma_service_id(id->info.port_space, &id->info.source),
+		.dest_service_id = id->dest_service_id,
+		.pkey = id->pkey,
+	};
 	if (!id->device)
 		return;
 	route->node_guid = cm_id->ibdev->attr.node_guid;
@@ -186,6 +195,8 @@ void rdma_cm_id_query(struct rdma_cm_id *cm_id, struct rdma_cm_route *route)
 	if (id->path.av.sgid)
 		route->sgid = id->path.av.sgid->addr;
 	route->ah = cma_describe_path(id);
+	route->slid = id->path.slid;
+	route->rate = id->path.rate;
 	route->mtu = id->path.mtu;
 	route->ack_timeout = id->path.ack_timeout;
 }

@@ -12,6 +12,11 @@ static bool matches(const struct ib_cm_listener *cm_listener, const struct ib_ma
 	const struct cma_ip_header *header = private_data;
 	struct sockaddr_in6 address;
 
+	if (ib_gid_is_infiniband(recv->av.sgid)) {
+		address = cma_ib_address(&recv->av.sgid->addr, 0);
+		return ib_device_is_visible(ib_gid_device(recv->av.sgid), id->info.net) &&
+		       cma_address_covers(&id->binding.address, true, &address);
+	}
 	cma_address_set(&address, &recv->av.sgid->addr, 0, recv->ifindex);
 	return !header->version && net_eq(id->info.net, recv->net) &&
 	       cma_address_covers(&id->binding.address, id->binding.afonly, &address);
@@ -35,12 +40,25 @@ static struct cma_id *create_child(struct cma_id *listener, const struct ib_cm_r
 	return to_cma(id);
 }
 
-/* The packet's addresses count, and of the header only the port. */
-static int take_request(struct cma_id *id, const struct cma_id *listener,
-			const struct ib_cm_request *request)
+/* The packet's addresses count, and of an IP header only the port. */
+static void take_addresses(struct cma_id *id, __be16 port, const struct ib_cm_request *request)
 {
 	const struct cma_ip_header *header = ib_cm_id_peer(request->id)->param.private_data;
 	const struct ib_av *av = &request->path->av;
+
+	id->pkey = request->path->pkey;
+	if (ib_gid_is_infiniband(av->sgid)) {
+		id->info.source = cma_ib_address(&av->sgid->addr, port);
+		id->info.dest = cma_ib_address(&av->dgid, 0);
+		return;
+	}
+	cma_address_set(&id->info.source, &av->sgid->addr, port, request->ifindex);
+	cma_address_set(&id->info.dest, &av->dgid, header->source_port, request->ifindex);
+}
+
+static int take_request(struct cma_id *id, const struct cma_id *listener,
+			const struct ib_cm_request *request)
+{
 	int err;
 
 	guard(mutex)(&id->lock);
@@ -48,9 +66,7 @@ static int take_request(struct cma_id *id, const struct cma_id *listener,
 	id->id.data = listener->id.data;
 	id->ack_timeout = READ_ONCE(listener->ack_timeout);
 	id->cm = request->id;
-	cma_address_set(&id->info.source, &av->sgid->addr, listener->info.source.sin6_port,
-			request->ifindex);
-	cma_address_set(&id->info.dest, &av->dgid, header->source_port, request->ifindex);
+	take_addresses(id, listener->info.source.sin6_port, request);
 	cma_set_state(id, CMA_CONNECT);
 	err = cma_attach_to_request(id, request);
 	if (err)
@@ -66,8 +82,10 @@ static int announce(struct cma_id *id, struct cma_id *listener, const struct ib_
 				       .param = ib_cm_id_peer(request->id)->param };
 	int err;
 
-	event.param.private_data += sizeof(struct cma_ip_header);
-	event.param.private_data_len -= sizeof(struct cma_ip_header);
+	if (!request->ibdev->attr.is_infiniband) {
+		event.param.private_data += sizeof(struct cma_ip_header);
+		event.param.private_data_len -= sizeof(struct cma_ip_header);
+	}
 
 	cma_lock_handler(listener);
 	/* Nobody knows the id yet. A try tells lockdep that this never waits. */

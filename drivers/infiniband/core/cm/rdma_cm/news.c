@@ -10,6 +10,14 @@ void cma_raise(struct cma_id *id, enum cma_news news)
 	queue_work(news_wq, &id->work);
 }
 
+void cma_raise_result(struct cma_id *id, enum cma_news news, int status)
+{
+	id->resolve_status = status;
+	/* The worker must see the status with the news. Pairs with its test_and_clear_bit(). */
+	smp_mb__before_atomic();
+	cma_raise(id, news);
+}
+
 /* Undo disable_work(), and deliver what has been raised meanwhile. */
 void cma_release_news(struct cma_id *id)
 {

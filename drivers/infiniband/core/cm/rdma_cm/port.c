@@ -25,6 +25,14 @@ static bool may_share(const struct cma_binding *own, const struct cma_binding *o
 	       memcmp(&own->peer, &other->peer, sizeof(own->peer));
 }
 
+/* The service IDs of a device that all namespaces share are the same for all of them. */
+static bool share_ports(const struct cma_id *a, const struct cma_id *b)
+{
+	return a->info.port_space == b->info.port_space &&
+	       (net_eq(a->info.net, b->info.net) ||
+		(cma_address_is_ib(&a->binding.address) && ib_devices_are_shared()));
+}
+
 static bool port_is_free(const struct cma_id *id, u16 port, bool is_picked)
 {
 	const struct cma_id *other;
@@ -32,8 +40,7 @@ static bool port_is_free(const struct cma_id *id, u16 port, bool is_picked)
 	lockdep_assert_held(&ports_lock);
 	hash_for_each_possible(ports, other, binding.link, port) {
 		if (other == id || ntohs(other->binding.address.sin6_port) != port ||
-		    other->info.port_space != id->info.port_space ||
-		    !net_eq(other->info.net, id->info.net))
+		    !share_ports(id, other))
 			continue;
 		if (overlap(&id->binding, &other->binding) &&
 		    !may_share(&id->binding, &other->binding, is_picked))

@@ -9,12 +9,14 @@ struct ib_ah_attr cma_describe_path(const struct cma_id *id)
 	return (struct ib_ah_attr){
 		.dgid = av->dgid,
 		.flow_label = av->flow_label,
+		.dlid = av->dlid,
+		.src_path_bits = av->src_path_bits,
 		.port = id->port,
 		.sgid_index = av->sgid ? av->sgid->index : 0,
 		.hop_limit = av->hop.hop_limit,
 		.traffic_class = av->traffic_class,
 		.sl = av->sl,
-		.is_global = true,
+		.is_global = !av->has_no_grh,
 	};
 }
 
@@ -24,6 +26,7 @@ static u32 describe_init(const struct cma_id *id, struct ib_qp_attr *attr)
 	u32 mask = IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT;
 
 	attr->port = id->port;
+	attr->pkey_index = id->path.av.pkey_index;
 	if (cma_is_datagram(id)) {
 		attr->qkey = RDMA_CM_UDP_QKEY;
 		return mask | IB_QP_QKEY;

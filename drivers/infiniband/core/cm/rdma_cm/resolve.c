@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Binding an id to an address, and finding its way to a peer. */
+/* Binding an id to an address, and finding the device and the next hop for a peer. */
 #include <linux/netdevice.h>
-#include <rdma/ib_port.h>
 
 #include "cma.h"
 
-#define DEFAULT_ACK_TIMEOUT 18
-#define MAX_FLOW_LABEL GENMASK(19, 0)
+/* The part of a service ID that is a port space */
+#define PORT_SPACE_MASK GENMASK_ULL(63, 16)
 
 static int attach_to_source(struct cma_id *id)
 {
@@ -16,6 +15,10 @@ static int attach_to_source(struct cma_id *id)
 
 	if (cma_address_has_no_device(source))
 		return 0;
+	if (cma_address_is_ib(source)) {
+		err = cma_attach_by_address(id, &gid, 0);
+		return err == -ENODEV ? -EADDRNOTAVAIL : err;
+	}
 	if (ipv6_addr_type(&gid) & IPV6_ADDR_LINKLOCAL && !source->sin6_scope_id)
 		return -EINVAL;
 	err = cma_attach_by_address(id, &gid, source->sin6_scope_id);
@@ -41,7 +44,7 @@ int cma_bind(struct cma_id *id, const struct sockaddr_in6 *address, const struct
 	if (id->info.state != CMA_IDLE)
 		return -EINVAL;
 	id->info.source = *address;
-	if (address->sin6_family == AF_INET)
+	if (address->sin6_family != AF_INET6)
 		id->binding.afonly = true;
 	else if (wanted_afonly < 0)
 		id->binding.afonly = binds_v6_only(id->info.net);
@@ -59,10 +62,46 @@ int cma_bind(struct cma_id *id, const struct sockaddr_in6 *address, const struct
 	return 0;
 }
 
+/* An id of RDMA_PS_IB may take the ports of TCP and UDP too. */
+static int choose_port_space(const struct cma_id *id, const struct rdma_sockaddr_ib *address)
+{
+	const u16 spaces[] = { id->info.port_space, RDMA_PS_TCP, RDMA_PS_UDP };
+	u64 mask = be64_to_cpu(address->service_id_mask) & PORT_SPACE_MASK;
+
+	for (size_t i = 0; i < (id->info.port_space == RDMA_PS_IB ? ARRAY_SIZE(spaces) : 1); i++)
+		if (!((be64_to_cpu(address->service_id) ^ (u64)spaces[i] << 16) & mask))
+			return spaces[i];
+	return -EPROTONOSUPPORT;
+}
+
+/* @whole is the address as the owner gave it, and @address what cma_address_copy() made of it. */
+static int bind_any_family(struct cma_id *id, const struct sockaddr *whole,
+			   const struct sockaddr_in6 *address, const struct sockaddr_in6 *peer,
+			   u32 rights)
+{
+	const struct rdma_sockaddr_ib *ib = (const void *)whole;
+	u16 old_port_space = id->info.port_space;
+	int err;
+
+	if (whole->sa_family != AF_IB || id->info.state != CMA_IDLE)
+		return cma_bind(id, address, peer, rights);
+	err = choose_port_space(id, ib);
+	if (err < 0)
+		return err;
+	id->info.port_space = err;
+	id->pkey = be16_to_cpu(ib->pkey) ?: IB_DEFAULT_PKEY;
+	err = cma_bind(id, address, peer, rights);
+	if (err) {
+		id->info.port_space = old_port_space;
+		id->pkey = IB_DEFAULT_PKEY;
+	}
+	return err;
+}
+
 /**
  * rdma_cm_bind() - give a new id its address and port
  * @cm_id: the id
- * @address: An IPv4 or IPv6 one. Any but a wildcard or loopback address also gives the id its
+ * @address: Of IPv4, IPv6 or AF_IB. Any but a wildcard or loopback address also gives the id its
  *	device. For port 0, one is picked.
  * @rights: a mask of IB_RIGHT_*; a port below 1024 needs %IB_RIGHT_NET_BIND_SERVICE
  *
@@ -75,18 +114,13 @@ int rdma_cm_bind(struct rdma_cm_id *cm_id, const struct sockaddr *address, u32 r
 	int err = cma_address_copy(&own, address);
 
 	guard(mutex)(&id->lock);
-	return err ?: cma_bind(id, &own, NULL, rights);
+	return err ?: bind_any_family(id, address, &own, NULL, rights);
 }
 EXPORT_SYMBOL_GPL(rdma_cm_bind);
 
 static void resolve_done(struct ib_resolve *resolve, int status)
 {
-	struct cma_id *id = container_of(resolve, struct cma_id, resolve);
-
-	id->resolve_status = status;
-	/* The worker must see the status with the news. Pairs with its test_and_clear_bit(). */
-	smp_mb__before_atomic();
-	cma_raise(id, CMA_NEWS_ADDR);
+	cma_raise_result(container_of(resolve, struct cma_id, resolve), CMA_NEWS_ADDR, status);
 }
 
 static void peer_moved(struct ib_resolve *resolve)
@@ -109,6 +143,15 @@ static int attach_by_route(struct cma_id *id)
 	return ifindex < 0 ? ifindex : cma_attach_by_address(id, &source, ifindex);
 }
 
+/* A port reaches its own GID best. */
+static int attach_by_gid(struct cma_id *id, bool is_own)
+{
+	const struct in6_addr *dest = is_own ? NULL : &id->info.dest.sin6_addr;
+	int err = dest ? cma_attach_by_address(id, dest, 0) : -ENODEV;
+
+	return err == -ENODEV ? cma_attach_to_subnet(id, dest) : err;
+}
+
 /*
  * A loopback or wildcard address stands for the id's own. An id that has none gets a device, as
  * programs expect of upstream, and fails when it asks for a route.
@@ -119,7 +162,9 @@ static void start_resolving(struct cma_id *id, unsigned long timeout)
 	struct ib_av *av = &id->path.av;
 	int err = 0;
 
-	if (!id->device)
+	if (!id->device && cma_is_af_ib(id))
+		err = attach_by_gid(id, is_own);
+	else if (!id->device)
 		err = is_own ? cma_attach_to_any(id) : attach_by_route(id);
 	if (err || !av->sgid) {
 		resolve_done(&id->resolve, err);
@@ -142,7 +187,11 @@ int cma_finish_resolving(struct cma_id *id)
 		return id->resolve_status;
 	}
 	if (id->path.av.sgid) {
-		cma_address_set(source, &id->path.av.sgid->addr, source->sin6_port, id->ifindex);
+		if (cma_is_af_ib(id))
+			source->sin6_addr = id->path.av.sgid->addr;
+		else
+			cma_address_set(source, &id->path.av.sgid->addr, source->sin6_port,
+					id->ifindex);
 		cma_narrow_port(id);
 	}
 	cma_set_state(id, CMA_ADDR_RESOLVED);
@@ -164,13 +213,19 @@ int rdma_cm_resolve_addr(struct rdma_cm_id *cm_id, const struct sockaddr *source
 			 const struct sockaddr *dest, u32 timeout_ms, u32 rights)
 {
 	struct cma_id *id = to_cma(cm_id);
-	struct sockaddr_in6 peer, own = {};
+	const struct rdma_sockaddr_ib *ib_dest = (const void *)dest;
+	struct rdma_sockaddr_ib wildcard = {};
+	struct sockaddr_in6 peer, own;
 	int err = cma_address_copy(&peer, dest);
 
 	if (err)
 		return err;
-	own.sin6_family = peer.sin6_family;
-	err = source && source->sa_family ? cma_address_copy(&own, source) : 0;
+	if (!source || !source->sa_family) {
+		wildcard.family = peer.sin6_family;
+		wildcard.pkey = cma_address_is_ib(&peer) ? ib_dest->pkey : 0;
+		source = (const struct sockaddr *)&wildcard;
+	}
+	err = cma_address_copy(&own, source);
 	if (err)
 		return err;
 
@@ -179,50 +234,15 @@ int rdma_cm_resolve_addr(struct rdma_cm_id *cm_id, const struct sockaddr *source
 		own = id->info.source;
 	if (own.sin6_family != peer.sin6_family)
 		return -EINVAL;
-	err = id->info.state == CMA_ADDR_BOUND ? 0 : cma_bind(id, &own, &peer, rights);
+	err = id->info.state == CMA_ADDR_BOUND ? 0 :
+						 bind_any_family(id, source, &own, &peer, rights);
 	if (err)
 		return err;
 	id->info.dest = peer;
+	id->dest_service_id = cma_address_is_ib(&peer) ? be64_to_cpu(ib_dest->service_id) :
+							 cma_service_id(id->info.port_space, &peer);
 	cma_set_state(id, CMA_ADDR_QUERY);
 	start_resolving(id, msecs_to_jiffies(max(timeout_ms, 1U)));
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_cm_resolve_addr);
-
-/**
- * rdma_cm_resolve_route() - fill in the path to the peer; RoCE has nobody to ask for one
- * @cm_id: an id whose address is resolved
- *
- * From now on, a new MAC address of the next hop raises %RDMA_CM_EVENT_UNREACHABLE.
- *
- * Return: 0, and then %RDMA_CM_EVENT_ROUTE_RESOLVED follows; -ENODEV if the id has no address on
- * its device; or -EINVAL.
- */
-int rdma_cm_resolve_route(struct rdma_cm_id *cm_id)
-{
-	struct cma_id *id = to_cma(cm_id);
-	struct ib_cm_path *path = &id->path;
-	struct net_device *netdev;
-	int err;
-
-	guard(mutex)(&id->lock);
-	if (id->info.state != CMA_ADDR_RESOLVED)
-		return -EINVAL;
-	netdev = path->av.sgid ? ib_gid_get_netdev(path->av.sgid) : NULL;
-	if (!netdev)
-		return -ENODEV;
-	path->mtu = ib_path_mtu(READ_ONCE(netdev->mtu));
-	dev_put(netdev);
-	err = path->mtu == IB_MTU_NONE ? -EINVAL : ib_av_set_class(&path->av, cma_tos(id));
-	if (err)
-		return err;
-
-	/* Switches spread connections by this. */
-	path->av.flow_label = get_random_u32_inclusive(1, MAX_FLOW_LABEL);
-	path->ack_timeout = id->ack_timeout < 0 ? DEFAULT_ACK_TIMEOUT : id->ack_timeout;
-	cma_set_state(id, CMA_ROUTE_QUERY);
-	cma_raise(id, CMA_NEWS_ROUTE);
-	ib_resolve_watch(&id->resolve);
-	return 0;
-}
-EXPORT_SYMBOL_GPL(rdma_cm_resolve_route);

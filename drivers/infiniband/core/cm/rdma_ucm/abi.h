@@ -9,10 +9,14 @@
 
 /* Events that rdma_cm does not raise */
 #define UCM_EVENT_MULTICAST_JOIN 12
+#define UCM_EVENT_MULTICAST_ERROR 13
 #define UCM_EVENT_USER 18
 #define UCM_EVENT_INTERNAL 19
 
 #define UCM_MULTICAST_QPN 0xffffff
+
+/* It is the primary path, for MADs too, and serves both directions. */
+#define UCM_PATH_FLAGS (IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
 
 struct ucm_write_cm_event {
 	u32 id;
@@ -25,43 +29,13 @@ struct ucm_write_cm_event {
 	};
 };
 
-/* An address of the family AF_IB */
-struct ucm_sockaddr_ib {
-	u16 family;
-	__be16 pkey;
-	__be32 flowinfo;
-	struct in6_addr gid;
-	__be64 service_id;
-	__be64 service_id_mask;
-	u64 scope_id;
-};
-
-/* A path record, as the InfiniBand specification lays it out */
-struct ucm_path_record {
-	__be64 service_id;
-	struct in6_addr dgid;
-	struct in6_addr sgid;
-	__be16 dlid;
-	__be16 slid;
-	__be32 flow_label_hop_limit;
-	u8 traffic_class;
-	u8 reversible_num_paths;
-	__be16 pkey;
-	__be16 qos_class_sl;
-	u8 mtu; /* these three have a selector in their top two bits */
-	u8 rate;
-	u8 packet_life_time;
-	u8 preference;
-	u8 reserved[6];
-};
-
-/* struct rdma_ucm_query_path_resp with one path, which is all that RoCE has */
+/* struct rdma_ucm_query_path_resp with one path, which is all that an id has */
 struct ucm_query_path_resp {
 	u32 num_paths;
 	u32 reserved;
 	u32 flags;
 	u32 path_reserved;
-	struct ucm_path_record path;
+	struct ib_path_record path;
 };
 
 static_assert(sizeof(struct ucm_query_path_resp) ==

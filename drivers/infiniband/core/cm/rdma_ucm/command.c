@@ -43,6 +43,7 @@ struct call {
 		struct rdma_ucm_reject reject;
 		struct rdma_ucm_resolve_addr resolve_addr;
 		struct rdma_ucm_resolve_ip resolve_ip;
+		struct rdma_ucm_resolve_route resolve_route;
 		struct rdma_ucm_set_option set_option;
 		struct ucm_write_cm_event write_cm_event;
 	} in;
@@ -54,7 +55,10 @@ struct call {
 		struct rdma_ucm_query_route_resp route;
 		struct ucm_query_path_resp path;
 	} out;
-	u32 option; /* SET_OPTION's value */
+	union { /* SET_OPTION's value */
+		u32 option;
+		struct ib_path_record path;
+	};
 };
 
 static int qp_type_of(const struct rdma_ucm_create_id *request)
@@ -103,80 +107,81 @@ static const struct sockaddr *sized(struct __kernel_sockaddr_storage *storage, u
 		storage->ss_family = AF_UNSPEC;
 	if ((storage->ss_family == AF_INET && size != sizeof(struct sockaddr_in)) ||
 	    (storage->ss_family == AF_INET6 && size != sizeof(struct sockaddr_in6)) ||
-	    (storage->ss_family == AF_IB && size != sizeof(struct ucm_sockaddr_ib)))
+	    (storage->ss_family == AF_IB && size != sizeof(struct rdma_sockaddr_ib)))
 		return NULL;
 	return (const struct sockaddr *)storage;
 }
 
-/* Asking for a capability is audited, so this asks only if the port needs it. */
-static u32 rights_to_bind(const struct call *call, const void *address)
+/* The older commands have no room for an address of AF_IB. */
+static const struct sockaddr *ip_only(const struct sockaddr_in6 *address)
 {
-	u16 port = ntohs(((const struct sockaddr_in *)address)->sin_port);
+	return address->sin6_family == AF_IB ? NULL : (const struct sockaddr *)address;
+}
 
-	if (port && port < PROT_SOCK && ns_capable(call->cm_id->net->user_ns, CAP_NET_BIND_SERVICE))
-		return IB_RIGHT_NET_BIND_SERVICE;
-	return 0;
+/* Asking for a capability is audited, so this asks only if the port needs it. */
+static u32 rights_to_bind(const struct call *call, const struct sockaddr *address)
+{
+	const struct rdma_sockaddr_ib *ib = (const void *)address;
+	u16 port = ntohs(((const struct sockaddr_in *)address)->sin_port);
+	struct user_namespace *owner = call->cm_id->net->user_ns;
+
+	/* Namespaces may share those ports. */
+	if (address->sa_family == AF_IB) {
+		port = be64_to_cpu(ib->service_id & ib->service_id_mask);
+		owner = ib_devices_are_shared() ? &init_user_ns : owner;
+	}
+	return port && port < PROT_SOCK && ns_capable(owner, CAP_NET_BIND_SERVICE) ?
+		       IB_RIGHT_NET_BIND_SERVICE :
+		       0;
+}
+
+static int bind_to(struct call *call, const struct sockaddr *address)
+{
+	return address ? rdma_cm_bind(call->cm_id, address, rights_to_bind(call, address)) :
+			 -EINVAL;
 }
 
 static int bind_ip(struct call *call)
 {
-	const void *address = &call->in.bind_ip.addr;
-
-	return rdma_cm_bind(call->cm_id, address, rights_to_bind(call, address));
-}
-
-/*
- * The library binds an id to the wildcard of AF_IB to learn whether it may use the newer commands,
- * which alone carry a join's flags. No port of ours has an address of that family.
- */
-static int bind_af_ib(struct call *call, const struct ucm_sockaddr_ib *address)
-{
-	struct rdma_cm_route route;
-
-	if (!ipv6_addr_any(&address->gid))
-		return -EAFNOSUPPORT;
-	rdma_cm_id_query(call->cm_id, &route);
-	if (route.source.sin6_family)
-		return -EINVAL;
-	call->id->is_af_ib = true;
-	return 0;
+	return bind_to(call, ip_only(&call->in.bind_ip.addr));
 }
 
 static int bind(struct call *call)
 {
-	const struct sockaddr *address = sized(&call->in.bind.addr, call->in.bind.addr_size);
+	struct rdma_ucm_bind *in = &call->in.bind;
 
-	if (!address || call->in.bind.reserved)
+	return in->reserved ? -EINVAL : bind_to(call, sized(&in->addr, in->addr_size));
+}
+
+static int resolve(struct call *call, const struct sockaddr *source, const struct sockaddr *dest,
+		   u32 timeout_ms)
+{
+	if (!source || !dest)
 		return -EINVAL;
-	if (address->sa_family == AF_IB)
-		return bind_af_ib(call, (const struct ucm_sockaddr_ib *)address);
-	return rdma_cm_bind(call->cm_id, address, rights_to_bind(call, address));
+	return rdma_cm_resolve_addr(call->cm_id, source, dest, timeout_ms,
+				    rights_to_bind(call, source));
 }
 
 static int resolve_ip(struct call *call)
 {
 	const struct rdma_ucm_resolve_ip *in = &call->in.resolve_ip;
-	const void *source = &in->src_addr, *dest = &in->dst_addr;
 
-	return rdma_cm_resolve_addr(call->cm_id, source, dest, in->timeout_ms,
-				    rights_to_bind(call, source));
+	return resolve(call, ip_only(&in->src_addr), ip_only(&in->dst_addr), in->timeout_ms);
 }
 
 static int resolve_addr(struct call *call)
 {
 	struct rdma_ucm_resolve_addr *in = &call->in.resolve_addr;
-	const struct sockaddr *source = sized(&in->src_addr, in->src_size);
-	const struct sockaddr *dest = sized(&in->dst_addr, in->dst_size);
 
-	if (!source || !dest || in->reserved)
+	if (in->reserved)
 		return -EINVAL;
-	return rdma_cm_resolve_addr(call->cm_id, source, dest, in->timeout_ms,
-				    rights_to_bind(call, source));
+	return resolve(call, sized(&in->src_addr, in->src_size), sized(&in->dst_addr, in->dst_size),
+		       in->timeout_ms);
 }
 
 static int resolve_route(struct call *call)
 {
-	return rdma_cm_resolve_route(call->cm_id);
+	return rdma_cm_resolve_route(call->cm_id, call->in.resolve_route.timeout_ms);
 }
 
 static int query_route(struct call *call)
@@ -198,7 +203,7 @@ static int query(struct call *call)
 		return -ENOSYS;
 	if (call->out_size < offsetof(struct rdma_ucm_query_addr_resp, ibdev_index))
 		return -ENOSPC;
-	if (option == RDMA_USER_CM_QUERY_GID || call->id->is_af_ib)
+	if (option == RDMA_USER_CM_QUERY_GID)
 		ucm_query_gid(call->cm_id, &call->out.address);
 	else
 		ucm_query_addr(call->cm_id, &call->out.address);
@@ -301,12 +306,35 @@ static int get_event(struct call *call)
 	return call->filp->f_flags & O_NONBLOCK ? -EAGAIN : restart_syscall();
 }
 
+/* Of several paths, take the one that serves for everything. */
+static int fetch_path(struct call *call)
+{
+	const struct rdma_ucm_set_option *in = &call->in.set_option;
+	const struct ib_path_rec_data __user *paths = u64_to_user_ptr(in->optval);
+
+	if (in->optlen % sizeof(*paths) || in->optlen > PAGE_SIZE)
+		return -EINVAL;
+	for (size_t i = 0; i < in->optlen / sizeof(*paths); i++) {
+		u32 flags;
+
+		if (get_user(flags, &paths[i].flags))
+			return -EFAULT;
+		if (flags == UCM_PATH_FLAGS)
+			return copy_from_user(&call->path, paths[i].path_rec, sizeof(call->path)) ?
+				       -EFAULT :
+				       0;
+	}
+	return -EINVAL;
+}
+
 static int fetch_option(struct call *call)
 {
 	const struct rdma_ucm_set_option *in = &call->in.set_option;
 	bool is_byte = in->optname == RDMA_OPTION_ID_TOS ||
 		       in->optname == RDMA_OPTION_ID_ACK_TIMEOUT;
 
+	if (in->level == RDMA_OPTION_IB && in->optname == RDMA_OPTION_IB_PATH)
+		return fetch_path(call);
 	/* Upstream's answer, on which libraries fall back */
 	if (in->level != RDMA_OPTION_ID || in->optname > RDMA_OPTION_ID_ACK_TIMEOUT)
 		return -ENOSYS;
@@ -318,6 +346,8 @@ static int fetch_option(struct call *call)
 
 static int set_option(struct call *call)
 {
+	if (call->in.set_option.level == RDMA_OPTION_IB)
+		return rdma_cm_set_path(call->cm_id, &call->path);
 	switch (call->in.set_option.optname) {
 	case RDMA_OPTION_ID_TOS:
 		rdma_cm_id_set_tos(call->cm_id, call->option);
@@ -340,9 +370,9 @@ static int notify(struct call *call)
 static int join_ip_mcast(struct call *call)
 {
 	const struct rdma_ucm_join_ip_mcast *in = &call->in.join_ip_mcast;
+	const struct sockaddr *group = ip_only(&in->addr);
 
-	return ucm_group_join(call->id, (const struct sockaddr *)&in->addr, false, in->uid,
-			      &call->out.number);
+	return group ? ucm_group_join(call->id, group, false, in->uid, &call->out.number) : -EINVAL;
 }
 
 static int join_mcast(struct call *call)
@@ -459,7 +489,7 @@ static const struct command commands[] = {
 
 static int run(const struct command *command, struct call *call)
 {
-	int err = -EAFNOSUPPORT;
+	int err;
 
 	if (!command->id_at)
 		return command->run(call);
@@ -467,8 +497,7 @@ static int run(const struct command *command, struct call *call)
 	if (IS_ERR(call->id))
 		return PTR_ERR(call->id);
 	call->cm_id = call->id->cm_id;
-	if (!call->id->is_af_ib || command->run == query)
-		err = command->run(call);
+	err = command->run(call);
 	ucm_id_unlock(call->id);
 	return err;
 }

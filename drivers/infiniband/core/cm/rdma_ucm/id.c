@@ -234,7 +234,8 @@ static void free_group(struct ucm_group *group)
 {
 	scoped_guard(spinlock, &queue_lock) {
 		xa_erase(&groups, group->handle);
-		unqueue_event(&group->event);
+		unqueue_event(&group->joined);
+		unqueue_event(&group->failed);
 	}
 	list_del(&group->link);
 	kfree(group);
@@ -356,7 +357,17 @@ int ucm_id_write_event(struct ucm_id *id, u32 type, int status, u64 arg)
 	return 0;
 }
 
-/* The id is locked. The group's event names it from the start, since that is how it is found. */
+static void group_changed(struct rdma_cm_group *cm_group, int status)
+{
+	struct ucm_group *group = container_of(cm_group, struct ucm_group, group);
+
+	guard(spinlock)(&queue_lock);
+	group->failed.status = status;
+	if (group->id->file && !group->is_leaving)
+		queue_event(group->id, status ? &group->failed : &group->joined);
+}
+
+/* The id is locked. */
 int ucm_group_join(struct ucm_id *id, const struct sockaddr *address, bool send_only,
 		   u64 user_handle, u32 *handle)
 {
@@ -365,8 +376,10 @@ int ucm_group_join(struct ucm_id *id, const struct sockaddr *address, bool send_
 
 	if (!group)
 		return -ENOMEM;
-	init_event(&group->event, UCM_EVENT_MULTICAST_JOIN);
-	group->event.addressee = id;
+	init_event(&group->joined, UCM_EVENT_MULTICAST_JOIN);
+	init_event(&group->failed, UCM_EVENT_MULTICAST_ERROR);
+	group->group.changed = group_changed;
+	group->id = id;
 	group->user_handle = user_handle;
 	err = xa_alloc(&groups, &group->handle, group, xa_limit_31b, GFP_KERNEL);
 	if (err) {
@@ -379,11 +392,7 @@ int ucm_group_join(struct ucm_id *id, const struct sockaddr *address, bool send_
 		free_group(group);
 		return err;
 	}
-
 	*handle = group->handle;
-	guard(spinlock)(&queue_lock);
-	if (id->file)
-		queue_event(id, &group->event);
 	return 0;
 }
 
@@ -394,7 +403,7 @@ static long find_member(u32 handle)
 
 	guard(spinlock)(&queue_lock);
 	group = xa_load(&groups, handle);
-	return group ? (long)group->event.addressee->handle : -ENOENT;
+	return group ? (long)group->id->handle : -ENOENT;
 }
 
 int ucm_group_leave(struct ucm_file *file, u32 handle, u32 *events_reported)
@@ -408,10 +417,12 @@ int ucm_group_leave(struct ucm_file *file, u32 handle, u32 *events_reported)
 	/* Another thread may have left it before we had the lock. */
 	scoped_guard(spinlock, &queue_lock) {
 		group = xa_load(&groups, handle);
-		if (group && group->event.addressee != id)
+		if (group && group->id != id)
 			group = NULL;
 		if (group) {
-			unqueue_event(&group->event);
+			unqueue_event(&group->joined);
+			unqueue_event(&group->failed);
+			group->is_leaving = true;
 			*events_reported = group->events_reported;
 		}
 	}
@@ -423,12 +434,12 @@ int ucm_group_leave(struct ucm_file *file, u32 handle, u32 *events_reported)
 	return group ? 0 : -ENOENT;
 }
 
-static void report_join(struct ucm_group *group, struct rdma_ucm_event_resp *resp)
+static void report_group(struct ucm_group *group, struct rdma_ucm_event_resp *resp)
 {
 	resp->uid = group->user_handle;
 	resp->id = group->handle;
 	resp->param.ud.qp_num = UCM_MULTICAST_QPN;
-	resp->param.ud.qkey = RDMA_CM_UDP_QKEY;
+	resp->param.ud.qkey = group->group.qkey;
 	resp->param.ud.ah_attr = ucm_encode_ah(&group->group.ah);
 	group->events_reported++;
 }
@@ -463,7 +474,9 @@ bool ucm_file_take_event(struct ucm_file *file, struct rdma_ucm_event_resp *resp
 		memcpy(resp->param.conn.private_data, id->rej_data, sizeof(id->rej_data));
 		resp->param.conn.private_data_len = sizeof(id->rej_data);
 	} else if (event->type == UCM_EVENT_MULTICAST_JOIN) {
-		report_join(container_of(event, struct ucm_group, event), resp);
+		report_group(container_of(event, struct ucm_group, joined), resp);
+	} else if (event->type == UCM_EVENT_MULTICAST_ERROR) {
+		report_group(container_of(event, struct ucm_group, failed), resp);
 	} else if (is_written(event)) {
 		struct written_event *written = container_of(event, struct written_event, event);
 

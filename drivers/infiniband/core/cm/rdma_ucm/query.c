@@ -3,11 +3,6 @@
 #include "ucm.h"
 
 #define SELECT_EXACTLY 2
-#define SELECTOR_SHIFT 6
-#define PATH_REVERSIBLE BIT(7)
-
-/* It is the primary path, for MADs too, and serves both directions. */
-#define PATH_FLAGS (IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL)
 
 struct ib_uverbs_ah_attr ucm_encode_ah(const struct ib_ah_attr *ah)
 {
@@ -18,6 +13,8 @@ struct ib_uverbs_ah_attr ucm_encode_ah(const struct ib_ah_attr *ah)
 			.hop_limit = ah->hop_limit,
 			.traffic_class = ah->traffic_class,
 		},
+		.dlid = ah->dlid,
+		.src_path_bits = ah->src_path_bits,
 		.sl = ah->sl,
 		.is_global = ah->is_global,
 		.port_num = ah->port,
@@ -78,6 +75,7 @@ int ucm_query_qp(struct rdma_cm_id *cm_id, u32 state, struct ib_uverbs_qp_attr *
 	resp->rq_psn = attr.rq_psn;
 	resp->sq_psn = attr.sq_psn;
 	resp->dest_qp_num = attr.dest_qpn;
+	resp->pkey_index = attr.pkey_index;
 	resp->port_num = attr.port;
 	resp->path_mtu = attr.path_mtu;
 	resp->max_rd_atomic = attr.max_rd_atomic;
@@ -110,12 +108,15 @@ void ucm_query_route(struct rdma_cm_id *cm_id, struct rdma_ucm_query_route_resp 
 	resp->port_num = route.ah.port;
 	memcpy(path->sgid, &route.sgid, sizeof(path->sgid));
 	memcpy(path->dgid, &route.ah.dgid, sizeof(path->dgid));
-	path->pkey = cpu_to_be16(IB_CM_DEFAULT_PKEY);
+	path->pkey = cpu_to_be16(route.pkey);
 	if (!route.mtu)
 		return;
 
 	resp->num_paths = 1;
 	path->flow_label = cpu_to_be32(route.ah.flow_label);
+	path->dlid = cpu_to_be16(route.ah.dlid);
+	path->slid = cpu_to_be16(route.slid);
+	path->rate = route.rate;
 	path->reversible = 1;
 	path->numb_path = 1;
 	path->hop_limit = route.ah.hop_limit;
@@ -130,25 +131,27 @@ void ucm_query_route(struct rdma_cm_id *cm_id, struct rdma_ucm_query_route_resp 
 
 void ucm_query_path(struct rdma_cm_id *cm_id, struct ucm_query_path_resp *resp)
 {
-	const u8 exactly = SELECT_EXACTLY << SELECTOR_SHIFT;
 	struct rdma_cm_route route;
 
 	rdma_cm_id_query(cm_id, &route);
 	if (!route.mtu)
 		return;
 	resp->num_paths = 1;
-	resp->flags = PATH_FLAGS;
-	resp->path = (struct ucm_path_record){
+	resp->flags = UCM_PATH_FLAGS;
+	resp->path = (struct ib_path_record){
+		.service_id = cpu_to_be64(route.dest_service_id),
+		.dlid = cpu_to_be16(route.ah.dlid),
+		.slid = cpu_to_be16(route.slid),
 		.dgid = route.ah.dgid,
 		.sgid = route.sgid,
 		.flow_label_hop_limit = cpu_to_be32(route.ah.flow_label << 8 | route.ah.hop_limit),
 		.traffic_class = route.ah.traffic_class,
-		.reversible_num_paths = PATH_REVERSIBLE | 1,
-		.pkey = cpu_to_be16(IB_CM_DEFAULT_PKEY),
+		.reversible_num_paths = IB_PATH_REVERSIBLE | 1,
+		.pkey = cpu_to_be16(route.pkey),
 		.qos_class_sl = cpu_to_be16(route.ah.sl),
-		.mtu = exactly | route.mtu,
-		.rate = exactly,
-		.packet_life_time = exactly | packet_life_time(&route),
+		.mtu = IB_SA_EXACTLY | route.mtu,
+		.rate = IB_SA_EXACTLY | route.rate,
+		.packet_life_time = IB_SA_EXACTLY | packet_life_time(&route),
 	};
 }
 
@@ -157,11 +160,29 @@ static void encode_device(const struct rdma_cm_route *route, struct rdma_ucm_que
 	resp->node_guid = (__force u64)route->node_guid;
 	resp->ibdev_index = route->ibdev_index;
 	resp->port_num = route->ah.port;
-	resp->pkey = route->ah.port ? IB_CM_DEFAULT_PKEY : 0;
+	resp->pkey = route->ah.port ? (__force u16)cpu_to_be16(route->pkey) : 0;
 }
 
-static u16 encode_address(struct __kernel_sockaddr_storage *to, const struct sockaddr_in6 *from)
+static u16 encode_gid(struct __kernel_sockaddr_storage *to, const struct in6_addr *gid, u16 pkey,
+		      u64 service_id)
 {
+	const struct rdma_sockaddr_ib address = {
+		.family = AF_IB,
+		.pkey = cpu_to_be16(pkey),
+		.gid = *gid,
+		.service_id = cpu_to_be64(service_id),
+		.service_id_mask = cpu_to_be64(U64_MAX),
+	};
+
+	memcpy(to, &address, sizeof(address));
+	return sizeof(address);
+}
+
+static u16 encode_address(struct __kernel_sockaddr_storage *to, const struct sockaddr_in6 *from,
+			  u16 pkey, u64 service_id)
+{
+	if (from->sin6_family == AF_IB)
+		return encode_gid(to, &from->sin6_addr, pkey, service_id);
 	memcpy(to, from, sizeof(*from));
 	if (from->sin6_family == AF_INET)
 		return sizeof(struct sockaddr_in);
@@ -174,16 +195,10 @@ void ucm_query_addr(struct rdma_cm_id *cm_id, struct rdma_ucm_query_addr_resp *r
 
 	rdma_cm_id_query(cm_id, &route);
 	encode_device(&route, resp);
-	resp->src_size = encode_address(&resp->src_addr, &route.source);
-	resp->dst_size = encode_address(&resp->dst_addr, &route.dest);
-}
-
-static u16 encode_gid(struct __kernel_sockaddr_storage *to, const struct in6_addr *gid, u16 pkey)
-{
-	const struct ucm_sockaddr_ib address = { AF_IB, cpu_to_be16(pkey), .gid = *gid };
-
-	memcpy(to, &address, sizeof(address));
-	return sizeof(address);
+	resp->src_size = encode_address(&resp->src_addr, &route.source, route.pkey,
+					route.source_service_id);
+	resp->dst_size = encode_address(&resp->dst_addr, &route.dest, route.pkey,
+					route.dest_service_id);
 }
 
 void ucm_query_gid(struct rdma_cm_id *cm_id, struct rdma_ucm_query_addr_resp *resp)
@@ -192,6 +207,8 @@ void ucm_query_gid(struct rdma_cm_id *cm_id, struct rdma_ucm_query_addr_resp *re
 
 	rdma_cm_id_query(cm_id, &route);
 	encode_device(&route, resp);
-	resp->src_size = encode_gid(&resp->src_addr, &route.sgid, resp->pkey);
-	resp->dst_size = encode_gid(&resp->dst_addr, &route.ah.dgid, resp->pkey);
+	resp->src_size = encode_gid(&resp->src_addr, &route.sgid, route.pkey,
+				    route.source_service_id);
+	resp->dst_size = encode_gid(&resp->dst_addr, &route.ah.dgid, route.pkey,
+				    route.dest_service_id);
 }

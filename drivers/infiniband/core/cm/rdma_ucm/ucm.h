@@ -45,7 +45,6 @@ struct ucm_event {
  * @lock: held by each command; protects the next three
  * @cm_id: NULL once it is being destroyed
  * @groups: its &struct ucm_group
- * @is_af_ib: it is bound to the wildcard of AF_IB, and can do nothing more
  * @file: NULL until the user may name it, and again once it is being destroyed; this and
  *	the rest are under the spinlock
  * @file_link: in that file's list
@@ -64,7 +63,6 @@ struct ucm_id {
 	struct mutex lock; /* see above */
 	struct rdma_cm_id *cm_id;
 	struct list_head groups;
-	bool is_af_ib;
 
 	struct ucm_file *file;
 	struct list_head file_link;
@@ -82,10 +80,13 @@ struct ucm_id {
 struct ucm_group {
 	struct list_head link;
 	struct rdma_cm_group group;
-	struct ucm_event event;
+	struct ucm_id *id;
+	struct ucm_event joined;
+	struct ucm_event failed;
 	u64 user_handle;
 	u32 handle;
 	u32 events_reported;
+	bool is_leaving;
 };
 
 /* command.c. This runs one write(). */
