@@ -21,6 +21,7 @@ static const char usage[] =
 	"\n"
 	"  link CARD.PORT up|down                 plug or pull a cable\n"
 	"  speed CARD.PORT GBPS                   1, 10, 25, 40, 50, 100, 200, 400 or default\n"
+	"  width CARD.PORT 1X|2X|4X               the lanes of an InfiniBand link\n"
 	"  impair CARD.PORT [loss PERCENT%] [delay TIME] [rate RATE] [seed N] | clear\n"
 	"                                         spoil a cable, as in loss 5% delay 200us\n"
 	"  switch ecn on|off                      let the switch mark frames in long queues\n"

@@ -208,9 +208,11 @@ int cmd_create_sq(struct command *cmd)
 		return refusal(cmd);
 
 	cq = object_hold(cmd, OBJ_CQ, GET(sqc, context, cqn));
-	if (!cq || !object_hold(cmd, OBJ_PD, GET(wq, wq, pd)) ||
-	    !object_hold(cmd, OBJ_UAR, GET(wq, wq, uar_page)) ||
+	if (!cq || !object_hold(cmd, OBJ_UAR, GET(wq, wq, uar_page)) ||
 	    (num_tis && !object_hold(cmd, OBJ_TIS, GET(sqc, context, tis_num_0))))
+		return refusal(cmd);
+	/* Without a TIS it runs only NOPs. On InfiniBand, Linux gives such a queue no PD. */
+	if ((num_tis || GET(wq, wq, pd)) && !object_hold(cmd, OBJ_PD, GET(wq, wq, pd)))
 		return refusal(cmd);
 
 	sq = wq_create(cmd, sizeof(*sq), wq, BIT(MLX5_WQ_WQ_TYPE_WQ_CYCLIC));

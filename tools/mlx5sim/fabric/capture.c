@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <pcap/pcap.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "../base/timer.h"
@@ -10,11 +11,25 @@
 /* How far the file may lag, for someone who reads it while the guest runs. */
 #define FLUSH_NS (50 * NSEC_PER_MSEC)
 
+/* Wireshark reads InfiniBand only inside Endace's record format, ERF. */
+#define ERF_INFINIBAND 21
+#define ERF_VARYING_LENGTH BIT(2)
+
+struct erf_header {
+	u64 time; /* little-endian, in units of 2^-32 s */
+	u8 type;
+	u8 flags;
+	u16 record_len; /* the rest are big-endian */
+	u16 losses;
+	u16 wire_len;
+};
+
 struct capture {
 	pcap_t *pcap;
 	pcap_dumper_t *dumper;
 	struct timer flush;
 	u64 epoch; /* the date at which time_now() read 0 */
+	bool is_ib;
 	bool failed;
 };
 
@@ -27,7 +42,8 @@ struct capture *capture_open(const char *path, bool is_ib)
 	if (!file)
 		return NULL;
 	capture = zalloc(sizeof(*capture));
-	capture->pcap = pcap_open_dead_with_tstamp_precision(is_ib ? DLT_INFINIBAND : DLT_EN10MB,
+	capture->is_ib = is_ib;
+	capture->pcap = pcap_open_dead_with_tstamp_precision(is_ib ? DLT_ERF : DLT_EN10MB,
 							     PORT_MAX_MTU,
 							     PCAP_TSTAMP_PRECISION_NANO);
 	capture->dumper = capture->pcap ? pcap_dump_fopen(capture->pcap, file) : NULL;
@@ -50,6 +66,27 @@ static void flush(struct timer *timer)
 	log_line("cannot write the capture, which ends here");
 }
 
+static void dump_as_erf(struct capture *capture, struct pcap_pkthdr header, const u8 *frame)
+{
+	struct {
+		struct erf_header erf;
+		u8 packet[PORT_MAX_MTU + VCRC_SIZE];
+	} record;
+	size_t len = header.len;
+
+	header.len += sizeof(record.erf);
+	header.caplen = header.len;
+	record.erf = (struct erf_header){ htole64((u64)header.ts.tv_sec << 32 |
+						  ((u64)header.ts.tv_usec << 32) / NSEC_PER_SEC),
+					  ERF_INFINIBAND,
+					  ERF_VARYING_LENGTH,
+					  htobe16(header.len),
+					  0,
+					  htobe16(len) };
+	memcpy(record.packet, frame, len);
+	pcap_dump((u_char *)capture->dumper, &header, (const u8 *)&record);
+}
+
 void capture_frame(struct capture *capture, const u8 *frame, size_t len)
 {
 	struct pcap_pkthdr header = { .caplen = len, .len = len };
@@ -60,7 +97,10 @@ void capture_frame(struct capture *capture, const u8 *frame, size_t len)
 	date = capture->epoch + time_now();
 	header.ts.tv_sec = (time_t)(date / NSEC_PER_SEC);
 	header.ts.tv_usec = (long)(date % NSEC_PER_SEC);
-	pcap_dump((u_char *)capture->dumper, &header, frame);
+	if (capture->is_ib)
+		dump_as_erf(capture, header, frame);
+	else
+		pcap_dump((u_char *)capture->dumper, &header, frame);
 	if (!capture->flush.pending)
 		timer_start(&capture->flush, FLUSH_NS, flush);
 }

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "../base/timer.h"
+#include "../fabric/port.h"
 #include "../fw/eq.h"
 #include "../fw/mkey.h"
 #include "../fw/wqe.h"
@@ -173,6 +174,7 @@ u8 *end_modify_command(const struct end *end, u16 opcode, const struct end *peer
 	SET(ads, path, dscp, 0x68 >> 2);
 	SET(ads, path, flow_label, 0xabcde);
 	SET(ads, path, udp_sport, 0xc123);
+	SET(ads, path, rlid, PORT_INFO(&peer->drv->fn->port->ib, LID));
 	SET(ads, path, eth_prio, 3);
 	fill_address(peer->drv, options->address, AT(ads, path, rmac_47_32),
 		     AT(ads, path, rgid_rip));

@@ -44,7 +44,7 @@ void rig_enable_vfs(struct function *pf, u16 count)
 			 count ? PCI_SRIOV_CTRL_VFE | PCI_SRIOV_CTRL_MSE : 0);
 }
 
-int rig_setup_cold(void **state)
+void rig_setup_as(const struct profile *profile)
 {
 	u8 *ram = mmap(NULL, RIG_RAM_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		       0);
@@ -54,7 +54,7 @@ int rig_setup_cold(void **state)
 	rig.ram = ram;
 	rig.host.interrupt = count_interrupt;
 	time_hold_at(NSEC_PER_SEC);
-	rig.sim = sim_create(&rig.host, profile_by_name(DEFAULT_PROFILE), RIG_CARDS, RIG_PORTS, 0);
+	rig.sim = sim_create(&rig.host, profile, RIG_CARDS, RIG_PORTS, 0);
 
 	for (unsigned int n = 0; n < sim_num_pfs(rig.sim); n++) {
 		struct function *fn = sim_pf(rig.sim, n);
@@ -62,6 +62,11 @@ int rig_setup_cold(void **state)
 		rig_driver(fn->card->index, fn->index)->fn = fn;
 		rig_enable_pci(fn->pci);
 	}
+}
+
+int rig_setup_cold(void **state)
+{
+	rig_setup_as(profile_by_name(DEFAULT_PROFILE));
 	return 0;
 }
 
@@ -102,12 +107,17 @@ static void bring_up(struct driver *drv)
 			BIT_ULL(EVENT_PORT_MODULE)));
 }
 
-int rig_setup(void **state)
+void rig_bring_up(void)
 {
-	rig_setup_cold(state);
 	for (int card = 0; card < RIG_CARDS; card++)
 		for (int port = 0; port < RIG_PORTS; port++)
 			bring_up(rig_driver(card, port));
+}
+
+int rig_setup(void **state)
+{
+	rig_setup_cold(state);
+	rig_bring_up();
 	return 0;
 }
 

@@ -75,6 +75,9 @@ extern struct rig {
 int rig_setup(void **state);
 int rig_setup_cold(void **state);
 int rig_teardown(void **state);
+/* The two halves of rig_setup(), for another kind of card */
+void rig_setup_as(const struct profile *profile);
+void rig_bring_up(void);
 
 /* Give a function all of RAM, and let it use that, its BARs and its interrupts. */
 void rig_enable_pci(struct pci *pci);

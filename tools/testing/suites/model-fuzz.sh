@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# libFuzzer on the model's commands, work requests, packets and vfio-user, under ASan and UBSan
+# libFuzzer on the model's commands, work requests, packets, MADs and vfio-user, under ASan and UBSan
 # guest: none
 # timeout: 900
 
@@ -50,4 +50,8 @@ test_packet() {
 
 test_vfio_user() {
 	fuzz vfio_user 3000 85 vfio-user pci/{aer,config,dma_space,endpoint,msix,sriov}.c
+}
+
+test_mad() {
+	fuzz mad 1500 85 ib/{mad,sma,pma,switch,switch_sma}.c
 }
