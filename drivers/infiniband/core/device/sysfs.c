@@ -209,12 +209,6 @@ static ssize_t link_layer_show(const struct ib_device *ibdev, const struct ib_po
 	return sysfs_emit(buf, "%s\n", ibdev->attr.is_infiniband ? "InfiniBand" : "Ethernet");
 }
 
-static ssize_t has_smi_show(const struct ib_device *ibdev, const struct ib_port_attr *port,
-			    char *buf)
-{
-	return sysfs_emit(buf, "%d\n", ibdev->attr.has_smi);
-}
-
 #define INFO_SHOW(field, format)                                                \
 	static ssize_t field##_show(const struct ib_device *ibdev,              \
 				    const struct ib_port_attr *port, char *buf) \
@@ -237,8 +231,7 @@ static struct attribute *port_attrs[] = {
 	PORT_FILE("rate", .show = rate_show),
 	PORT_FILE("cap_mask", .show = cap_flags_show),
 	PORT_FILE("link_layer", .show = link_layer_show),
-	PORT_FILE("has_smi", .show = has_smi_show),
-	/* Ethernet has no subnet manager, but ibstat and its kin read these. */
+	/* ibstat and its kin read these on Ethernet too, which has no subnet manager. */
 	PORT_FILE("lid", .show = lid_show),
 	PORT_FILE("lid_mask_count", .show = lmc_show),
 	PORT_FILE("sm_lid", .show = sm_lid_show),

@@ -4,8 +4,6 @@
  * only ever one of the route's two ends. Before and after the directed part, an SMP may travel by
  * LID. A permissive LID in its header says that it does not.
  */
-#include <kunit/visibility.h>
-
 #include "mad/mad.h"
 
 #define MAX_HOPS 63
@@ -88,7 +86,6 @@ enum smp_way ib_smp_leave(void *mad, u32 port)
 	smp->hop_pointer += is_returning(smp) ? -1 : 1;
 	return way;
 }
-EXPORT_SYMBOL_IF_KUNIT(ib_smp_leave);
 
 /* Take the last step of any MAD from the wire. Returns false if its route does not end here. */
 bool ib_smp_arrive(void *mad, u32 port)
@@ -108,4 +105,3 @@ bool ib_smp_arrive(void *mad, u32 port)
 		smp->return_path[smp->hop_pointer++] = port;
 	return smp->hop_pointer == smp->hop_count + 1;
 }
-EXPORT_SYMBOL_IF_KUNIT(ib_smp_arrive);

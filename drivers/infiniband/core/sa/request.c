@@ -43,8 +43,11 @@ static void receive(void *data, const struct ib_mad_recv *recv)
 	guard(spinlock)(&sa->requests.xa_lock);
 	waiter = xa_load(&sa->requests, lower_32_bits(be64_to_cpu(mad->header.tid)));
 	if (!waiter || waiter->status != -ETIMEDOUT || recv->av.dlid != waiter->sm_lid ||
-	    mad->header.mgmt_class != IB_MAD_CLASS_SA || status & STATUS_BUSY ||
+	    mad->header.mgmt_class != IB_MAD_CLASS_SA ||
 	    be16_to_cpu(mad->header.attr_id) != waiter->request->attribute)
+		return;
+	/* While its SM restarts, a host says that it does not know the class. */
+	if (status & STATUS_BUSY || status == IB_MAD_STATUS_UNSUPPORTED)
 		return;
 	if (!status)
 		memcpy(waiter->request->record, mad->record, waiter->request->size);

@@ -52,10 +52,9 @@ static struct umad_packet *copy_mad(struct umad_agent *agent, const void *mad)
 	return packet;
 }
 
-static void receive(void *data, const struct ib_mad_recv *recv)
+static void take_mad(struct umad_agent *agent, const struct ib_mad_recv *recv)
 {
 	bool is_segment = umad_rmpp_is_active(recv->mad);
-	struct umad_agent *agent = data;
 	struct umad_file *file = agent->file;
 	struct umad_packet *packet;
 
@@ -81,6 +80,15 @@ static void receive(void *data, const struct ib_mad_recv *recv)
 	packet->header.length = file->header_size + (packet->transfer.length ?: IB_MAD_SIZE);
 	describe_source(packet, &recv->av);
 	umad_enqueue(file, packet);
+}
+
+static void receive(void *data, const struct ib_mad_recv *recv)
+{
+	struct umad_agent *agent = data;
+
+	kcov_remote_start_common(agent->kcov_handle);
+	take_mad(agent, recv);
+	kcov_remote_stop();
 }
 
 static struct umad_agent *find_agent(struct umad_file *file, u32 id)
@@ -136,6 +144,7 @@ int umad_agent_add(struct umad_file *file, struct ib_mad_agent_attr *attr, u32 q
 	agent->id = id;
 	agent->is_on_qp0 = qpn != IB_QP1;
 	agent->uses_rmpp = uses_rmpp;
+	agent->kcov_handle = kcov_common_handle();
 	xa_init(&agent->requests);
 	umad_rmpp_init(agent);
 	attr->port = UMAD_PORT;

@@ -10,6 +10,7 @@
 #define _IB_UMAD_H
 
 #include <linux/cdev.h>
+#include <linux/kcov.h>
 #include <linux/semaphore.h>
 #include <linux/xarray.h>
 #include <rdma/ib_mad_agent.h>
@@ -90,6 +91,7 @@ struct umad_file {
  * @mad: the MAD layer's agent
  * @is_on_qp0: it sends SMPs, and nothing else
  * @uses_rmpp: we cut its long MADs into segments, and put those together
+ * @kcov_handle: the task that registered it gets the coverage of the code that receives
  * @rmpp_work: runs while there are @transfers
  * @requests: those that await a response, by the user's half of their transaction IDs
  * @transfers: the long MADs that are on their way, in or out
@@ -101,6 +103,7 @@ struct umad_agent {
 	struct ib_mad_agent *mad;
 	bool is_on_qp0;
 	bool uses_rmpp;
+	typeof(kcov_common_handle()) kcov_handle;
 	struct delayed_work rmpp_work;
 	struct xarray requests;
 	struct list_head transfers;

@@ -50,6 +50,9 @@ static int reply_port(struct uverbs_context *ctx, u64 port, const struct uverbs_
 	ib_port_read(ctx->ibdev, port, &attr);
 
 	encode_info(&attr.info, &resp);
+	/* In PortInfo this bit has another meaning, which the ABI cannot carry. */
+	if (is_infiniband)
+		base->port_cap_flags &= ~IB_UVERBS_PCF_IP_BASED_GIDS;
 	base->link_layer = is_infiniband ? IB_LINK_LAYER_INFINIBAND : IB_LINK_LAYER_ETHERNET;
 	base->flags = is_infiniband ? 0 : IB_UVERBS_QPF_GRH_REQUIRED;
 	base->max_vl_num = attr.vl_code;
