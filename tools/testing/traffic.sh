@@ -12,6 +12,7 @@ iterations=20
 [[ -z ${RDMA_TEST_LONG-} ]] || iterations=1000
 
 # describe_program PROGRAM DEVICE GID: set $command to its command line, without a server's address.
+# On InfiniBand, GID may be empty.
 describe_program() {
 	local size=$message_size
 
@@ -19,12 +20,12 @@ describe_program() {
 	command=("$1" -d "$2" -n "$iterations")
 	[[ $1 == ib_atomic_* ]] || command+=(-s "$size")
 	case $1 in
-	ibv_xsrq_*) command+=(-g "$3" -e) ;; # It cannot check its data.
-	ibv_srq_*) command+=(-g "$3" -e -c -q 4) ;;
-	ibv_*) command+=(-g "$3" -e -c) ;;
+	ibv_xsrq_*) command+=(${3:+-g "$3"} -e) ;; # It cannot check its data.
+	ibv_srq_*) command+=(${3:+-g "$3"} -e -c -q 4) ;;
+	ibv_*) command+=(${3:+-g "$3"} -e -c) ;;
 	# Each side asks its device for as many at once as the other offers, however few it has.
-	ib_read_* | ib_atomic_*) command+=(-x "$3" -F -o 4) ;;
-	*) command+=(-x "$3" -F) ;;
+	ib_read_* | ib_atomic_*) command+=(${3:+-x "$3"} -F -o 4) ;;
+	*) command+=(${3:+-x "$3"} -F) ;;
 	esac
 }
 

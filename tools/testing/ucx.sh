@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# conda-forge's UCX between two cards, with its defaults and with on-demand paging
-# guest: --cards 2 --net plain -- dc_mlx5 1/3 ...
-# timeout: 900
+# ucx_perftest between card 0 and its peer, over each of UCX's transports.
+# shellcheck disable=SC2154  # variables are shared with lib.sh
 
 # shellcheck source=tools/testing/traffic.sh
 . "$top/tools/testing/traffic.sh"
 
-case_seconds=240
 large=(tag_bw ucp_put_bw ucp_get)
 small=(tag_lat ucp_put_lat ucp_add ucp_fadd ucp_swap ucp_cswap)
 
@@ -50,11 +48,14 @@ with_odp() {
 	model_stat_exceeds page_faults "$faults" || fail 'the card met no page fault'
 }
 
-# UCX connects RC through UD, and over UD it does all by messages.
-one_sided=(rx_{write,read,atomic}_requests)
-add_case rc_mlx5 run_ucx rc_mlx5,ud_mlx5:aux "${one_sided[@]}"
-add_case dc_mlx5 run_ucx dc_mlx5 "${one_sided[@]}" rx_dct_connect
-add_case ud_mlx5 run_ucx ud_mlx5
-add_case rc_mlx5_odp with_odp rc_mlx5,ud_mlx5:aux "${one_sided[@]}"
-add_case dc_mlx5_odp with_odp dc_mlx5 "${one_sided[@]}" rx_dct_connect
-add_case ud_mlx5_odp with_odp ud_mlx5
+# add_ucx_cases PREFIX: UCX connects RC through UD, and over UD it does all by messages.
+add_ucx_cases() {
+	local one_sided=(rx_{write,read,atomic}_requests)
+
+	add_case "${1}rc_mlx5" run_ucx rc_mlx5,ud_mlx5:aux "${one_sided[@]}"
+	add_case "${1}dc_mlx5" run_ucx dc_mlx5 "${one_sided[@]}" rx_dct_connect
+	add_case "${1}ud_mlx5" run_ucx ud_mlx5
+	add_case "${1}rc_mlx5_odp" with_odp rc_mlx5,ud_mlx5:aux "${one_sided[@]}"
+	add_case "${1}dc_mlx5_odp" with_odp dc_mlx5 "${one_sided[@]}" rx_dct_connect
+	add_case "${1}ud_mlx5_odp" with_odp ud_mlx5
+}

@@ -392,8 +392,12 @@ refusals() {
 	expect_refusal 'the RDMA device ibp0 needs'
 	mkdir -p "$device/device/driver"
 	ln -s ../module/mlx5_core "$device/device/driver/module"
-	expect_refusal 'port 1 of ibp0 is active on InfiniBand'
-	echo '1: DOWN' >"$device/ports/1/state"
+	echo 0x101c >"$device/device/device"
+	expect_refusal 'port 1 of ibp0 uses SR-IOV on InfiniBand'
+	echo 0x101b >"$device/device/device"
+	echo 2 >"$device/device/sriov_numvfs"
+	expect_refusal 'port 1 of ibp0 uses SR-IOV on InfiniBand'
+	echo 0 >"$device/device/sriov_numvfs"
 
 	mkdir -p /sys/module/ib_core/holders/ib_srp /sys/class/srp_remote_ports/port-7:1
 	install -D <(echo 0) /sys/module/ib_srp/refcnt

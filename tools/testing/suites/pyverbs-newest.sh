@@ -15,10 +15,13 @@ list_cases() {
 }
 
 run_newest() {
+	local table=${suite%/*}/pyverbs least=255
+
+	[[ -z ${RDMA_LID-} ]] || least=200
 	use_programs newest
 	echo 16 >/proc/sys/vm/nr_hugepages
-	/usr/bin/python3 -B "${runner[@]}" "${suite%/*}/pyverbs.txt" 255 "$pattern" \
-		--dev "$RDMA_DEV" --gid "$RDMA_GID"
+	/usr/bin/python3 -B "${runner[@]}" <(cat "$table.txt" ${RDMA_LID:+"$table-infiniband.txt"}) \
+		"$least" "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID"
 }
 
 main() {

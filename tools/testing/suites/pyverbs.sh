@@ -3,6 +3,7 @@
 #
 # rdma-core's own test suite; pyverbs.txt explains each skip
 # guest: --cards 2 --net plain -- 1/6 *
+# guest: --link infiniband --cards 4 --switch --net plain --mem 2G -- 1/12 *
 # timeout: 900
 
 # run_pyverbs ARG...
@@ -18,10 +19,12 @@ list_cases() {
 }
 
 main() {
-	local status=0
+	local status=0 least=197
 
+	[[ -z ${RDMA_LID-} ]] || least=159
 	echo 16 >/proc/sys/vm/nr_hugepages
-	run_pyverbs "${suite%.sh}.txt" 197 "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID" || status=$?
+	run_pyverbs <(cat "${suite%.sh}.txt" ${RDMA_LID:+"${suite%.sh}-infiniband.txt"}) \
+		"$least" "$pattern" --dev "$RDMA_DEV" --gid "$RDMA_GID" || status=$?
 	echo 0 >/proc/sys/vm/nr_hugepages
 	return "$status"
 }

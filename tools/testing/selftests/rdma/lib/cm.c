@@ -24,12 +24,17 @@ static void run_body(void *body)
 }
 
 /* librdmacm never forgets a device, so each test has a process of its own. */
+void run_with_cm_channels(void (*body)(void))
+{
+	expect_child_passes(in_child(run_body, body));
+}
+
 void run_cm_test(void (*body)(void))
 {
 	open_active(0);
 	open_active(2);
 	write_text(RESPONSE_TIMEOUT, "20");
-	expect_child_passes(in_child(run_body, body));
+	run_with_cm_channels(body);
 }
 
 struct sockaddr *address(const char *host, int port)

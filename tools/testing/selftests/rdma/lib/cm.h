@@ -17,6 +17,8 @@
 extern struct rdma_event_channel *client_events, *server_events;
 extern char private_data[256];
 
+void run_with_cm_channels(void (*body)(void));
+/* The same, once both ends of the cable have their addresses */
 void run_cm_test(void (*body)(void));
 
 #define CM_TEST(name)                     \

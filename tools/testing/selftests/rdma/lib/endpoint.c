@@ -74,6 +74,14 @@ struct ibv_qp *make_qp(const struct endpoint *ep, enum ibv_qp_type type, struct 
 static int find_path(const struct endpoint *from, const struct endpoint *to,
 		     struct ibv_ah_attr *path)
 {
+	struct ibv_port_attr port = {};
+
+	if (to->gid_index == NO_GID) {
+		int err = ibv_query_port(to->ctx, 1, &port);
+
+		*path = (struct ibv_ah_attr){ .dlid = port.lid, .port_num = 1 };
+		return err;
+	}
 	*path = (struct ibv_ah_attr){
 		.is_global = 1,
 		.port_num = 1,
@@ -107,6 +115,7 @@ int try_to_connect(const struct endpoint *from, const struct endpoint *to)
 	/* Start near the end of the 24-bit PSN space, so that the tests cover its wrap. */
 	struct ibv_qp_attr attr = {
 		.port_num = 1,
+		.pkey_index = from->pkey_index,
 		.qkey = QKEY,
 		.qp_access_flags = ALL_ACCESS & ~IBV_ACCESS_MW_BIND,
 		.path_mtu = IBV_MTU_1024,

@@ -10,6 +10,7 @@
 
 #define GID_V1 0 /* the default GID */
 #define GID_V2 3 /* of the IPv4 address */
+#define NO_GID (-1) /* on InfiniBand, the LID is enough */
 #define QKEY 0x1234
 #define GSI_QKEY 0x80010000
 #define RESPONSE_TIMEOUT "/sys/module/rdma_ucm/parameters/response_timeout"
@@ -32,6 +33,7 @@ struct endpoint {
 
 	/* connect_to() gives the QP these attributes. */
 	int gid_index;
+	int pkey_index;
 	int timeout;
 	int rnr_retry;
 };

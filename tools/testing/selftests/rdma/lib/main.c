@@ -4,7 +4,7 @@
  *        selftests --list GROUP
  *
  * NAMES are shell patterns, joined by |. Each group needs a guest with two cards: "plain" without
- * VFs, "eswitch" with --vfs 1, and "pages" with little memory as well.
+ * VFs, "eswitch" with --vfs 1, "pages" with little memory as well, and "subnet" on InfiniBand.
  */
 #include <err.h>
 #include <fnmatch.h>
