@@ -204,7 +204,7 @@ static const struct command_def commands[] = {
 	USER_CMD(DESTROY_TIR, destroy_tir, cmd_destroy, LOOKS_UP, OBJ_TIR),
 
 	USER_CMD(CREATE_FLOW_TABLE, create_flow_table, cmd_create_flow_table, CREATES,
-		 OBJ_FLOW_TABLE, .has_op_mod = true, .feature = ON_ETHERNET),
+		 OBJ_FLOW_TABLE, .has_op_mod = true),
 	USER_CMD(MODIFY_FLOW_TABLE, modify_flow_table, cmd_modify_flow_table),
 	USER_CMD(DESTROY_FLOW_TABLE, destroy_flow_table, cmd_destroy_flow_table),
 	CMD(SET_FLOW_TABLE_ROOT, set_flow_table_root, cmd_set_flow_table_root),

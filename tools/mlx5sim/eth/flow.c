@@ -40,6 +40,8 @@ static bool is_for_users(enum table_kind kind)
 
 static bool has_tables(const struct function *fn, enum table_kind kind)
 {
+	if (sim_has(fn->sim, ON_INFINIBAND))
+		return kind == TABLE_RDMA_RX || kind == TABLE_RDMA_TX;
 	if (kind < TABLE_FDB)
 		return true;
 	if (fn->kind != PF)

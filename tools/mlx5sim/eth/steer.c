@@ -38,14 +38,11 @@ const struct flow_entry *flow_walk(const struct flow_table *table, const struct 
 }
 
 /* These tables only count and drop, and what they have no entry for goes on. */
-static enum flow_verdict filter(const struct flow_table *table, struct frame_source source,
-				const u8 *frame, size_t len)
+static enum flow_verdict filter_fields(const struct flow_table *table, const struct match *fields,
+				       size_t len)
 {
-	struct packet packet = packet_parse(frame, len);
-	struct match fields = match_packet(&packet, source, 0);
-
 	for (;;) {
-		const struct flow_entry *entry = flow_look_up(table, &fields);
+		const struct flow_entry *entry = flow_look_up(table, fields);
 
 		if (entry)
 			flow_count(entry->counter, len);
@@ -55,6 +52,27 @@ static enum flow_verdict filter(const struct flow_table *table, struct frame_sou
 			return table->switches_domain ? FLOW_SWITCH_DOMAIN : FLOW_ALLOW;
 		table = entry ? entry->next : table->next;
 	}
+}
+
+static enum flow_verdict filter(const struct flow_table *table, struct frame_source source,
+				const u8 *frame, size_t len)
+{
+	struct packet packet = packet_parse(frame, len);
+	struct match fields = match_packet(&packet, source, 0);
+
+	return filter_fields(table, &fields, len);
+}
+
+bool flow_passes_ib(const struct function *fn, enum table_kind kind, const u8 *bth, size_t len)
+{
+	const struct flow_table *root = fn->fw->vport.roots[kind];
+	struct match fields;
+
+	if (!root)
+		return true;
+	fields = (struct match){};
+	SET(fte_match_set_misc, fields.misc, bth_opcode, *bth);
+	return filter_fields(root, &fields, len) == FLOW_ALLOW;
 }
 
 enum flow_verdict rdma_steer(const struct function *fn, struct frame_source source, const u8 *frame,

@@ -36,4 +36,7 @@ enum flow_verdict rdma_steer(const struct function *fn, struct frame_source sour
 /* Whether a frame that @fn sends gets through its TX tables of that kind */
 bool flow_lets_out(const struct function *fn, enum table_kind kind, const u8 *frame, size_t len);
 
+/* The same for either RDMA table on InfiniBand, where only the opcode can be matched */
+bool flow_passes_ib(const struct function *fn, enum table_kind kind, const u8 *bth, size_t len);
+
 #endif

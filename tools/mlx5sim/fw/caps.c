@@ -139,6 +139,7 @@ static void manager_caps(const struct function *fn, u8 *caps)
 
 static void queue_caps(u8 *caps)
 {
+	GENERAL(nic_flow_table, 1);
 	GENERAL(bf, 1);
 	GENERAL(log_bf_reg_size, 9);
 	GENERAL(cqe_compression, 1);
@@ -153,7 +154,6 @@ static void ethernet_port_caps(const struct function *fn, u8 *caps)
 {
 	GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
 	GENERAL(eth_net_offloads, 1);
-	GENERAL(nic_flow_table, 1);
 	GENERAL(roce, !fn->card->no_roce);
 	GENERAL(disable_local_lb_uc, 1);
 	GENERAL(disable_local_lb_mc, 1);
@@ -288,15 +288,19 @@ static void counting_table_caps(u8 *caps)
 	TABLE(flow_counter, 1);
 }
 
-static void flow_table_caps(u8 *caps)
+static void ethernet_table_caps(u8 *caps)
 {
 	SET(flow_table_nic_cap, caps, nic_rx_multi_path_tirs, 1);
 	SET(flow_table_nic_cap, caps, allow_sniffer_and_nic_rx_shared_tir, 1);
 	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive));
 	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit));
-	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_rdma));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_sniffer));
 	table_type_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_sniffer));
+}
+
+static void rdma_table_caps(u8 *caps)
+{
+	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_transmit_rdma));
 	counting_table_caps(AT(flow_table_nic_cap, caps, flow_table_properties_nic_receive_rdma));
 	SET(flow_table_nic_cap, caps,
 	    flow_table_properties_nic_receive_rdma.table_miss_action_domain, 1);
@@ -387,9 +391,9 @@ static bool has_group(const struct function *fn, u16 group)
 	case CAP_VIRTIO:
 		return fn->kind == PF && fn->card->has_vars;
 	case CAP_ETHERNET:
-	case CAP_FLOW_TABLE:
 	case CAP_QOS:
 		return on_ethernet;
+	case CAP_FLOW_TABLE:
 	case CAP_GENERAL:
 	case CAP_ODP:
 	case CAP_ATOMIC:
@@ -435,7 +439,9 @@ int cmd_query_hca_cap(struct command *cmd)
 		roce_caps(fn->sim, caps);
 		return 0;
 	case CAP_FLOW_TABLE:
-		flow_table_caps(caps);
+		rdma_table_caps(caps);
+		if (sim_has(fn->sim, ON_ETHERNET))
+			ethernet_table_caps(caps);
 		return 0;
 	case CAP_ESWITCH_FLOW_TABLE:
 		eswitch_table_caps(fn->sim, caps);

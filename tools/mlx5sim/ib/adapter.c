@@ -3,6 +3,7 @@
 
 #include "../core/card.h"
 #include "../core/sim.h"
+#include "../eth/steer.h"
 #include "../fabric/transmit.h"
 #include "../fw/firmware.h"
 #include "../fw/link.h"
@@ -172,6 +173,8 @@ static void receive(struct function *fn, const u8 *frame, size_t len, u64 *total
 		return;
 	}
 
+	if (pkt.dest_qp != SMI_QPN && !flow_passes_ib(fn, TABLE_RDMA_RX, ib_frame_bth(frame), len))
+		return;
 	count_ib_traffic(fn->fw->vport.counters.rdma[RX], frame, len);
 	if (pkt.dest_qp > GSI_QPN)
 		*total += len;

@@ -56,6 +56,8 @@ void ib_send(struct function *fn, struct qp *qp, struct route route, const struc
 	if (is_smp && route.dlid == PERMISSIVE_LID)
 		route.slid = PERMISSIVE_LID;
 	len = roce_build(frame, &route, pkt);
+	if (qp && !is_smp && !flow_passes_ib(fn, TABLE_RDMA_TX, ib_frame_bth(frame), len))
+		return;
 	if (qp)
 		count_ib_traffic(fn->fw->vport.counters.rdma[TX], frame, len);
 

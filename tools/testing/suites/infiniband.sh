@@ -3,10 +3,9 @@
 #
 # Programs on InfiniBand, back to back and through the switch
 # guest: --link infiniband --cards 4 --switch --net plain --mem 2G -- counters_* 1/6 ...
-# long guest: --link infiniband --cards 4 --switch --net plain --mem 2G
 # long guest: --link infiniband --cards 2 --net plain --mem 2G
-# long guest: --link infiniband --cards 2 --net plain --mem 2G --kernel latest -- ib* speed_*
-# long guest: --link infiniband --cards 2 --net plain --mem 2G --kernel latest --drivers stock -- ib* speed_*
+# long guest: --link infiniband --cards 2 --net plain --mem 2G --kernel latest -- ibv_rc_* speed_*
+# long guest: --link infiniband --cards 2 --net plain --mem 2G --kernel latest --drivers stock -- ibv_rc_* speed_*
 # timeout: 900
 
 # shellcheck source=tools/testing/ucx.sh

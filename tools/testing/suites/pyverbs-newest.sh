@@ -17,7 +17,7 @@ list_cases() {
 run_newest() {
 	local table=${suite%/*}/pyverbs least=255
 
-	[[ -z ${RDMA_LID-} ]] || least=200
+	[[ -z ${RDMA_LID-} ]] || least=210
 	use_programs newest
 	echo 16 >/proc/sys/vm/nr_hugepages
 	/usr/bin/python3 -B "${runner[@]}" <(cat "$table.txt" ${RDMA_LID:+"$table-infiniband.txt"}) \

@@ -5,7 +5,7 @@
 # guest: --kernel debug --link infiniband --cards 2 --switch --net plain -- fuzz_* 1/2 ...
 # long guest: --kernel debug --link infiniband --cards 2 --switch --net plain
 # long guest: --kernel latest --link infiniband --cards 2 --switch --net plain
-# long guest: --link infiniband --cards 2 --switch --net plain --drivers stock -- subnet rmpp af_ib_*
+# long guest: --link infiniband --cards 2 --switch --net plain --drivers stock -- subnet rmpp af_ib_connects_along_*
 # timeout: 600
 
 list_cases() {

@@ -102,6 +102,8 @@ u32 mlx5_ib_list_optional_counters(struct mlx5_ib_dev *dev, const struct ib_coun
 {
 	u32 count = 0;
 
+	if (dev->ibdev.attr.is_infiniband)
+		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
 		enum mlx5_flow_stage stage = counters[i].driver_data;
 

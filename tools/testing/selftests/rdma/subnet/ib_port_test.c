@@ -117,6 +117,37 @@ SUBNET_TEST(directed_route_must_start_at_the_port)
 	assert_int_equal(errno, EINVAL);
 }
 
+static void expect_rule_to_drop(enum mlx5dv_flow_table_type table, const char *device)
+{
+	struct mlx5dv_flow_match_parameters *all = calloc(1, sizeof(*all) + sizeof(uint64_t));
+	struct mlx5dv_flow_matcher_attr attr = { .match_mask = all,
+						 .comp_mask = MLX5DV_FLOW_MATCHER_MASK_FT_TYPE,
+						 .ft_type = table };
+	struct mlx5dv_flow_action_attr drop = { MLX5DV_FLOW_ACTION_DROP };
+	struct endpoint a = endpoint_by_lid("mlx5_1", IBV_QPT_RC);
+	struct endpoint b = endpoint_by_lid("mlx5_2", IBV_QPT_RC);
+	struct ibv_flow *rule;
+
+	all->match_sz = sizeof(uint64_t);
+	rule = mlx5dv_create_flow(mlx5dv_create_flow_matcher(open_device(device), &attr), all, 1,
+				  &drop);
+	assert_non_null(rule);
+	a.timeout = 8;
+	connect_both(&a, &b);
+	assert_int_equal(rdma(&a, IBV_WR_RDMA_WRITE, 8, (uintptr_t)b.buf, b.mr->rkey),
+			 IBV_WC_RETRY_EXC_ERR);
+	must(ibv_destroy_flow(rule));
+	a.timeout = b.timeout;
+	connect_both(&a, &b);
+	must(rdma(&a, IBV_WR_RDMA_WRITE, 8, (uintptr_t)b.buf, b.mr->rkey));
+}
+
+SUBNET_TEST(rdma_flow_tables_see_the_traffic)
+{
+	expect_rule_to_drop(MLX5DV_FLOW_TABLE_TYPE_RDMA_TX, "mlx5_1");
+	expect_rule_to_drop(MLX5DV_FLOW_TABLE_TYPE_RDMA_RX, "mlx5_2");
+}
+
 static void expect_card_1_to_work(void)
 {
 	struct endpoint a = endpoint_by_lid("mlx5_0", IBV_QPT_RC);

@@ -140,7 +140,8 @@ SUBNET_TEST(pulled_cable_is_reported)
 	assert_int_equal(port_of(b.ctx).state, IBV_PORT_DOWN);
 	assert_string_equal(port_file(b.ctx, "phys_state"), "2: Polling");
 	model("link 1.0 up");
-	expect_events(EVENT(PORT_ACTIVE), others);
+	/* Upstream's driver says PORT_ERR once more when the link is back in INIT. */
+	expect_events(EVENT(PORT_ACTIVE), others | EVENT(PORT_ERR));
 	wait_until(answers_at(port_of(b.ctx).lid));
 	expect_traffic();
 }

@@ -345,7 +345,6 @@ static void hide_ethernet_caps(struct mlx5_info *info)
 {
 	mlx5_set(cmd_hca_cap, info->caps, roce, 0);
 	mlx5_set(cmd_hca_cap, info->caps, eth_net_offloads, 0);
-	mlx5_set(cmd_hca_cap, info->caps, nic_flow_table, 0);
 	mlx5_set(cmd_hca_cap, info->caps, eswitch_manager, 0);
 	mlx5_set(cmd_hca_cap, info->caps, cc_query_allowed, 0);
 	mlx5_set(cmd_hca_cap, info->caps, rq_delay_drop, 0);

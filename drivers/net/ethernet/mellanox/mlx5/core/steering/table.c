@@ -123,10 +123,6 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 	if (err)
 		return err;
 
-	memcpy(steering->caps[0],
-	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive), size);
-	memcpy(steering->caps[chain_of(MLX5_FLOW_USER_TX)],
-	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit), size);
 	memcpy(steering->caps[chain_of(MLX5_FLOW_RDMA_RX)],
 	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive_rdma), size);
 	memcpy(steering->caps[chain_of(MLX5_FLOW_RDMA_TX)],
@@ -135,6 +131,14 @@ int mlx5_flow_query_caps(struct mlx5_core_dev *dev)
 						   ft_field_support_2_nic_receive_rdma.bth_opcode);
 	steering->matches_bth_opcode[1] = mlx5_get(flow_table_nic_cap, all,
 						   ft_field_support_2_nic_transmit_rdma.bth_opcode);
+	/* On InfiniBand the other tables are for IPoIB. */
+	if (mlx5_is_infiniband(&dev->info))
+		return 0;
+
+	memcpy(steering->caps[0],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_receive), size);
+	memcpy(steering->caps[chain_of(MLX5_FLOW_USER_TX)],
+	       mlx5_addr(flow_table_nic_cap, all, flow_table_properties_nic_transmit), size);
 	/* A sniffer's queue is an ordinary one, which other rules may name too. */
 	if (!mlx5_get(flow_table_nic_cap, all, allow_sniffer_and_nic_rx_shared_tir))
 		return 0;
