@@ -220,8 +220,8 @@ struct ib_device {
 	struct net *net; /* where it is in exclusive mode; no reference */
 	struct device *sysfs; /* its place in /sys/class/infiniband */
 	struct ib_port *ports;
-	struct delayed_work
-		subnet_work; /* reads an InfiniBand port; enabled while it is registered */
+	struct delayed_work subnet_work; /* reads an InfiniBand port */
+	bool has_subnet_work;
 	unsigned long subnet_changes; /* bits of &enum ib_subnet_change, for that work */
 	struct ib_resources *resources;
 	struct ib_objects *objects;

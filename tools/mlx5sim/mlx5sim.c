@@ -111,29 +111,30 @@ static void check_options(const struct options *opts)
 	}
 }
 
+static const struct option known_options[] = {
+	{ "cards", required_argument, NULL, 'n' },
+	{ "card", required_argument, NULL, 't' },
+	{ "link", required_argument, NULL, 'L' },
+	{ "ports", required_argument, NULL, 'P' },
+	{ "log-commands", required_argument, NULL, 'o' },
+	{ "vfs", required_argument, NULL, 'v' },
+	{ "fw-latency-us", required_argument, NULL, 'l' },
+	{ "gids", required_argument, NULL, 'g' },
+	{ "control", required_argument, NULL, 'c' },
+	{ "cable", required_argument, NULL, 'e' },
+	{ "pcap", required_argument, NULL, 'p' },
+	{ "summary", required_argument, NULL, 'S' },
+	{ "switch", no_argument, NULL, 's' },
+	{ "version", no_argument, NULL, 'V' },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
 static void parse_options(int argc, char **argv, struct options *opts)
 {
-	static const struct option known[] = {
-		{ "cards", required_argument, NULL, 'n' },
-		{ "card", required_argument, NULL, 't' },
-		{ "link", required_argument, NULL, 'L' },
-		{ "ports", required_argument, NULL, 'P' },
-		{ "log-commands", required_argument, NULL, 'o' },
-		{ "vfs", required_argument, NULL, 'v' },
-		{ "fw-latency-us", required_argument, NULL, 'l' },
-		{ "gids", required_argument, NULL, 'g' },
-		{ "control", required_argument, NULL, 'c' },
-		{ "cable", required_argument, NULL, 'e' },
-		{ "pcap", required_argument, NULL, 'p' },
-		{ "summary", required_argument, NULL, 'S' },
-		{ "switch", no_argument, NULL, 's' },
-		{ "version", no_argument, NULL, 'V' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "+h", known_options, NULL)) != -1) {
 		switch (option) {
 		case 'n':
 			if (!parse_number(optarg, MAX_CARDS, &opts->cards))

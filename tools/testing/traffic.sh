@@ -180,3 +180,22 @@ carries() {
 	"${@:2}"
 	(($(rdma_bytes_sent) - before >= $1)) || fail "RDMA carried $(($(rdma_bytes_sent) - before)) of $1 bytes"
 }
+
+# rdma_bytes_from NODE
+rdma_bytes_from() {
+	echo $(($(model_stat "port.$1.0.tx_rdma_bytes") + $(model_stat "port.$1.1.tx_rdma_bytes")))
+}
+
+expect_mpi_on_all_cards() {
+	local node sent=()
+
+	use_programs applications
+	for ((node = 0; node < RDMA_NODES; node++)); do
+		sent[node]=$(rdma_bytes_from "$node")
+	done
+	expect_status 0 mpirun.openmpi -N 1 "$build/tests/collectives"
+	for ((node = 0; node < RDMA_NODES; node++)); do
+		expect_match "$output" "rank $node of $RDMA_NODES on node$node: 0 wrong"
+		(($(rdma_bytes_from "$node") - sent[node] > 1 << 20))
+	done
+}

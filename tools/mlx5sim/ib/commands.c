@@ -86,7 +86,7 @@ int cmd_modify_hca_vport_context(struct command *cmd)
 	return 0;
 }
 
-/* *@first is the index that the command names. Returns how many entries it wants, or 0 to refuse. */
+/* *@first is the index that the command names. Returns how many it wants, or 0 to refuse. */
 static size_t choose_entries(struct command *cmd, size_t *first, size_t length, size_t size)
 {
 	size_t count = *first == ALL_ENTRIES ? length : 1;

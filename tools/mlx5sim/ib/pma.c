@@ -52,7 +52,7 @@ static const struct {
 	{ RX, BIT(MULTICAST) },
 };
 
-/* Clear those of the first @count counters that are in the mask, and write all in @size bytes each. */
+/* Write the first @count counters in @size bytes each, after clearing those in the mask. */
 static void access_traffic(const struct node_port *port, u8 *out, size_t count, size_t size,
 			   u32 clear)
 {

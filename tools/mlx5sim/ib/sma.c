@@ -49,7 +49,7 @@ static enum mad_status node_info(const struct mad_request *req, u8 *data)
 	return MAD_OK;
 }
 
-/* In a mask of what is enabled, 0 changes nothing, and all ones stands for all that is supported. */
+/* In a mask of what is enabled, 0 changes nothing, and all ones means all that is supported. */
 static bool set_enabled(struct ib_port *ib, const u8 *wanted, struct bits enabled,
 			struct bits supported)
 {

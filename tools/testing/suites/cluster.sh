@@ -178,18 +178,12 @@ test_incast_is_paused_on_a_lossless_priority() {
 }
 
 test_mpi_crosses_the_cards() {
-	local node before=()
+	local node
 
-	use_programs applications
 	for node in {0..7}; do
 		mlx5simctl speed "$node.0" default
-		before+=($(($(model_stat "port.$node.0.tx_rdma_bytes") + $(model_stat "port.$node.1.tx_rdma_bytes"))))
 	done
-	expect_status 0 mpirun.openmpi -N 1 "$build/tests/collectives"
-	for node in {0..7}; do
-		expect_match "$output" "rank $node of 8 on node$node: 0 wrong"
-		(($(model_stat "port.$node.0.tx_rdma_bytes") + $(model_stat "port.$node.1.tx_rdma_bytes") - before[node] > 1 << 20))
-	done
+	expect_mpi_on_all_cards
 }
 
 test_mpirun_places_ranks_as_the_manual_says() {

@@ -39,19 +39,7 @@ add_case ibv_ud_pingpong_by_gid exchange 44 ibv_ud_pingpong
 add_case ibv_rc_pingpong_on_one_card on_one_card exchange 44 ibv_rc_pingpong
 add_ucx_cases ucx_
 
-test_mpi_crosses_the_cards() {
-	local node before=()
-
-	use_programs applications
-	for ((node = 0; node < RDMA_NODES; node++)); do
-		before+=($(($(model_stat "port.$node.0.tx_rdma_bytes") + $(model_stat "port.$node.1.tx_rdma_bytes"))))
-	done
-	expect_status 0 mpirun.openmpi -N 1 "$build/tests/collectives"
-	for ((node = 0; node < RDMA_NODES; node++)); do
-		expect_match "$output" "rank $node of $RDMA_NODES on node$node: 0 wrong"
-		(($(model_stat "port.$node.0.tx_rdma_bytes") + $(model_stat "port.$node.1.tx_rdma_bytes") - before[node] > 1 << 20))
-	done
-}
+add_case mpi_crosses_the_cards expect_mpi_on_all_cards
 
 # by_gid REGEX PROGRAM OPTION...: one of librdmacm's examples, with AF_IB
 by_gid() {

@@ -4,6 +4,7 @@
 # The test suite of Debian testing's rdma-core; pyverbs.txt explains each skip
 # guest: own -- 1/12 *
 # timeout: 1200
+# shellcheck disable=SC2153  # --net exports both RDMA_GID and RDMA_LID
 
 runner=("$top/tools/testing/run-pyverbs" "$cache/newest/tests")
 

@@ -5,6 +5,7 @@
 # guest: --cards 2 --net plain -- 1/6 *
 # guest: --link infiniband --cards 4 --switch --net plain --mem 2G -- 1/12 *
 # timeout: 900
+# shellcheck disable=SC2153  # --net exports both RDMA_GID and RDMA_LID
 
 # run_pyverbs ARG...
 run_pyverbs() {

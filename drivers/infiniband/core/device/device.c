@@ -5,7 +5,6 @@
 
 #include "counters/counters.h"
 #include "device/port.h"
-#include "device/subnet.h"
 #include "verbs/objects.h"
 #include "verbs/resource.h"
 
@@ -59,7 +58,6 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 	mutex_init(&ibdev->attach_lock);
 	mutex_init(&ibdev->update_lock);
 	spin_lock_init(&ibdev->lock);
-	ib_subnet_init(ibdev);
 	kref_init(&ibdev->refs);
 	return no_free_ptr(ibdev);
 }

@@ -31,7 +31,9 @@ struct snapshot {
 void ib_subnet_changed(struct ib_device *ibdev, enum ib_subnet_change change)
 {
 	set_bit(change, &ibdev->subnet_changes);
-	mod_delayed_work(ib_gid_wq, &ibdev->subnet_work, 0);
+	/* Pairs with ib_subnet_start(). */
+	if (smp_load_acquire(&ibdev->has_subnet_work))
+		mod_delayed_work(ib_gid_wq, &ibdev->subnet_work, 0);
 }
 EXPORT_SYMBOL_GPL(ib_subnet_changed);
 
@@ -138,12 +140,6 @@ static void subnet_work(struct work_struct *work)
 		queue_delayed_work(ib_gid_wq, &ibdev->subnet_work, RETRY_DELAY);
 }
 
-void ib_subnet_init(struct ib_device *ibdev)
-{
-	INIT_DELAYED_WORK(&ibdev->subnet_work, subnet_work);
-	disable_delayed_work(&ibdev->subnet_work);
-}
-
 /* A description that the user has set outlasts a reset. Otherwise the card has its own. */
 static int share_node_desc(struct ib_device *ibdev)
 {
@@ -166,16 +162,19 @@ int ib_subnet_start(struct ib_device *ibdev)
 	if (!port->pkeys)
 		return -ENOMEM;
 	err = share_node_desc(ibdev) ?: ib_sa_start(ibdev) ?: refresh(ibdev);
-	enable_delayed_work(&ibdev->subnet_work);
-	/* An event may have come since the port was read. */
-	if (!err)
-		ib_subnet_changed(ibdev, IB_SUBNET_OTHER);
-	return err;
+	if (err)
+		return err;
+	INIT_DELAYED_WORK(&ibdev->subnet_work, subnet_work);
+	/* From here on the driver's events start the worker. One may have come already. */
+	smp_store_release(&ibdev->has_subnet_work, true);
+	ib_subnet_changed(ibdev, IB_SUBNET_OTHER);
+	return 0;
 }
 
 void ib_subnet_stop(struct ib_device *ibdev)
 {
-	disable_delayed_work_sync(&ibdev->subnet_work);
+	if (ibdev->has_subnet_work)
+		disable_delayed_work_sync(&ibdev->subnet_work);
 	ib_sa_stop(ibdev);
 	kfree(ibdev->ports->pkeys);
 	ibdev->ports->pkeys = NULL;

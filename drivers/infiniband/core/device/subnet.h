@@ -5,8 +5,6 @@
 
 #include <rdma/ib_device.h>
 
-void ib_subnet_init(struct ib_device *ibdev);
-
 /* The GID table exists between these two. ib_subnet_stop() follows even a failure. */
 int ib_subnet_start(struct ib_device *ibdev);
 void ib_subnet_stop(struct ib_device *ibdev);

@@ -57,8 +57,9 @@ static int start_qp(struct ib_mad_port *port, struct ib_qp *qp, u16 pkey_index,
 	err = ib_qp_modify(&core, qp, &attr,
 			   IB_QP_STATE | IB_QP_QKEY | IB_QP_PKEY_INDEX | IB_QP_PORT);
 	if (!err)
-		err = alloc_buffers(port, recvs, num_recvs) ?:
-							      ib_mad_recv_start(qp, recvs, num_recvs);
+		err = alloc_buffers(port, recvs, num_recvs);
+	if (!err)
+		err = ib_mad_recv_start(qp, recvs, num_recvs);
 	if (err)
 		return err;
 	attr.state = IB_QPS_RTR;

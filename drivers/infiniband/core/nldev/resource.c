@@ -206,7 +206,7 @@ static int put_address(struct sk_buff *msg, int type, const struct sockaddr_in6 
 	struct sockaddr_storage all = {};
 
 	memcpy(&all, address, sizeof(*address));
-	/* iproute2 leaves out an id with such an address, so it is shown as IPv6, which a GID is too. */
+	/* iproute2 leaves out an id with such an address, so its GID is shown as IPv6. */
 	if (all.ss_family == AF_IB)
 		all.ss_family = AF_INET6;
 	return all.ss_family ? nla_put(msg, type, sizeof(all), &all) : 0;

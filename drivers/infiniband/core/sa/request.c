@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sending a request to the SM until it answers. It may have moved, so each try looks for it anew. */
+/* Sending a request to the SM until it answers. It may move, so each try looks for it anew. */
 #include <linux/slab.h>
 #include <rdma/ib_mad_agent.h>
 

@@ -220,7 +220,7 @@ static int add_agent(struct umad_file *file, const struct ib_user_mad_reg_req2 *
 	int id;
 
 	if (req->qpn > IB_QP1 || req->oui >> 24 || req->rmpp_version > 1 ||
-	    (req->mgmt_class && ib_mad_class_is_smp(req->mgmt_class) == (req->qpn == IB_QP1)))
+	    (req->mgmt_class && ib_mad_class_is_smp(req->mgmt_class) != !req->qpn))
 		return -EINVAL;
 	if (req->mgmt_class)
 		bitmap_from_arr64(attr.methods, req->method_mask, IB_MAD_METHODS);

@@ -45,7 +45,7 @@ struct rmpp_mad {
 	u8 status;
 	__be32 number;
 	union {
-		__be32 length; /* of all payloads in the first segment, and of its own in the last */
+		__be32 length; /* in the first segment of all payloads, in the last of its own */
 		__be32 window_end; /* in an ACK */
 	};
 	u8 payload[220];
@@ -325,7 +325,7 @@ static struct umad_packet *receive_data(struct umad_agent *agent, const struct i
 	struct umad_transfer *transfer;
 	struct umad_packet *packet;
 
-	if (!number || (number == 1) != !!(data->flags & RMPP_FIRST))
+	if (data->flags & RMPP_FIRST ? number != 1 : number <= 1)
 		return NULL;
 	packet = find_transfer(agent, &data->header, data->header.method, recv->av.dlid, true);
 	if (!packet && number == 1 &&

@@ -22,7 +22,7 @@
 #define UMAD_MAX_PACKETS 16384
 
 /* It has at most so many segments of long MADs in all, which is about 50 MB of their data. */
-#define UMAD_MAX_SEGMENTS (1 << 18)
+#define UMAD_MAX_SEGMENTS 262144
 
 /**
  * struct umad_port - a character device: umadN, or on InfiniBand also issmN
@@ -86,24 +86,24 @@ struct umad_file {
 
 /**
  * struct umad_agent - one that a user has registered; its file's lock protects the last three
+ * @kcov_handle: the task that registered it gets the coverage of the code that receives
  * @file: its file
  * @id: its place there
  * @mad: the MAD layer's agent
  * @is_on_qp0: it sends SMPs, and nothing else
  * @uses_rmpp: we cut its long MADs into segments, and put those together
- * @kcov_handle: the task that registered it gets the coverage of the code that receives
  * @rmpp_work: runs while there are @transfers
  * @requests: those that await a response, by the user's half of their transaction IDs
  * @transfers: the long MADs that are on their way, in or out
  * @num_transfers: how many
  */
 struct umad_agent {
+	typeof(kcov_common_handle()) kcov_handle;
 	struct umad_file *file;
 	u32 id;
 	struct ib_mad_agent *mad;
 	bool is_on_qp0;
 	bool uses_rmpp;
-	typeof(kcov_common_handle()) kcov_handle;
 	struct delayed_work rmpp_work;
 	struct xarray requests;
 	struct list_head transfers;

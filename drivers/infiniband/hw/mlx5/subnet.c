@@ -85,8 +85,8 @@ static int query_link(struct ib_device *ibdev, struct ib_port_status *status)
 /* The commands for both tables have one layout. The result is for kfree(). */
 static void *query_table(struct ib_device *ibdev, u16 opcode, size_t size)
 {
-	__be32 in[mlx5_words(query_hca_vport_gid_in)] = {};
 	void *out __free(kfree) = NULL;
+	__be32 in[mlx5_words(query_hca_vport_gid_in)] = {};
 	int err;
 
 	size += mlx5_bytes(query_hca_vport_gid_out);
@@ -100,9 +100,10 @@ static void *query_table(struct ib_device *ibdev, u16 opcode, size_t size)
 
 static int query_gids(struct ib_device *ibdev, struct in6_addr *gids)
 {
+	void *out __free(kfree) = NULL;
 	size_t size = ibdev->attr.gid_table_len * sizeof(*gids);
-	void *out __free(kfree) = query_table(ibdev, MLX5_CMD_OP_QUERY_HCA_VPORT_GID, size);
 
+	out = query_table(ibdev, MLX5_CMD_OP_QUERY_HCA_VPORT_GID, size);
 	if (IS_ERR(out))
 		return PTR_ERR(out);
 	memcpy(gids, out + mlx5_bytes(query_hca_vport_gid_out), size);

@@ -130,7 +130,7 @@ static void write_sidr_rep(struct cm_mad *mad, const struct cm_terms *terms, u8 
 	mad->sidr_rep.qkey = cpu_to_be32(param->qkey);
 }
 
-/* Only a REQ or SIDR_REQ needs @path. The content's param may be NULL, and its private data must fit. */
+/* Only a REQ or SIDR_REQ needs @path. The param may be NULL, and the private data must fit. */
 void cm_write(struct cm_mad *mad, const struct cm_terms *terms, const struct ib_cm_path *path,
 	      const struct cm_content *content)
 {

@@ -137,7 +137,7 @@ static bool is_on_subnet(const struct cma_device *device, const struct in6_addr 
 	return port.subnet_prefix == get_unaligned_be64(gid);
 }
 
-/* Take the first GID of the first active InfiniBand port that is on the subnet of @dest, if given. */
+/* Take the first GID of the first active InfiniBand port on the subnet of @dest, if given. */
 int cma_attach_to_subnet(struct cma_id *id, const struct in6_addr *dest)
 {
 	struct cma_device *device;

@@ -103,19 +103,23 @@ struct sockaddr *port_address(struct ibv_context *ctx, int ps, int port)
 
 void add_rmpp_agent(int fd, uint64_t methods)
 {
-	must(register_agent(fd, (struct ib_user_mad_reg_req2){ .qpn = 1,
-							       .mgmt_class = VENDOR_CLASS,
-							       .mgmt_class_version = 1,
-							       .method_mask = { methods },
-							       .oui = OUI,
-							       .rmpp_version = 1 }));
+	const struct ib_user_mad_reg_req2 agent = { .qpn = 1,
+						    .mgmt_class = VENDOR_CLASS,
+						    .mgmt_class_version = 1,
+						    .method_mask = { methods },
+						    .oui = OUI,
+						    .rmpp_version = 1 };
+
+	must(register_agent(fd, agent));
 }
 
 void add_smp_agent(int fd, uint64_t methods)
 {
-	must(register_agent(fd, (struct ib_user_mad_reg_req2){ .mgmt_class = CLASS_DIRECTED_SMP,
-							       .mgmt_class_version = 1,
-							       .method_mask = { methods } }));
+	const struct ib_user_mad_reg_req2 agent = { .mgmt_class = CLASS_DIRECTED_SMP,
+						    .mgmt_class_version = 1,
+						    .method_mask = { methods } };
+
+	must(register_agent(fd, agent));
 }
 
 struct packet directed_request(int attribute, int switch_port)

@@ -120,9 +120,9 @@ static bool is_heard(struct endpoint *from, struct endpoint *to, struct rdma_ud_
 
 static bool sm_has_members(int count)
 {
-	return !system(
-		format("[ $(saquery -C mlx5_0 --smkey 1 MCMR 2>&1 | grep -c ff12:3456:) = %d ]",
-		       count));
+	const char *query = "saquery -C mlx5_0 --smkey 1 MCMR 2>&1";
+
+	return !system(format("[ $(%s | grep -c ff12:3456:) = %d ]", query, count));
 }
 
 AF_IB_TEST(multicast_group_outlasts_the_sm)
