@@ -174,6 +174,9 @@ test_bad_options_are_refused() {
 	refused 'needs --mem 1024M' --kernel debug --mem 512M
 	refused "only Debian's kernel" --kernel debug --drivers stock
 	refused 'takes no value' --iommu=on
+	refused 'has only Ethernet' --link InfiniBand --card cx6dx
+	refused 'cannot be bonded' --link infiniband --net xor
+	refused 'needs --link ethernet' --link infiniband --vfs 1
 	refused 'only with --kernel latest' --drivers stock --vfs 1 --net xor
 	refused 'needs drivers' --net plain --drivers none
 	refused 'for Soft-RoCE' --net plain --cards 0
