@@ -4,7 +4,7 @@
 # The selftests of VFs, SFs and the e-switch
 # guest: --kernel debug --cards 2 --vfs 1 --gids 32 -- 1/5 recovery *_reset_* command *_refuses_*
 # guest: --kernel debug --cards 2 --vfs 1 --gids 32 -- 1/5 eswitch_walk *_race_* pf_can_leave_* sf_is_*
-# guest: --cards 2 --vfs 1 -- 1/2 ...
+# guest: --cards 2 --vfs 1 -- 1/3 ...
 # guest: --kernel latest --cards 2 --vfs 1 -- vf_under_xor_* vf_under_multiport_* representor_* sf_is_added_*
 # long guest: --kernel debug --cards 2 --vfs 1 --gids 32
 # long guest: --cards 2 --vfs 1

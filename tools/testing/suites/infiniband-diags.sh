@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 #
 # infiniband-diags gives the same answers on our modules as on Debian's, and tshark reads the cable
-# guest: own -- 1/2 *
+# guest: own -- capture_*
+# long guest: own
 # timeout: 600
 
 # shellcheck source=tools/testing/traffic.sh

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The selftests of InfiniBand ports
-# guest: --kernel debug --link infiniband --cards 2 --switch --net plain -- fuzz_* 1/2 ...
+# guest: --kernel debug --link infiniband --cards 2 --switch --net plain -- fuzz_* 1/3 ...
 # long guest: --kernel debug --link infiniband --cards 2 --switch --net plain
 # long guest: --kernel latest --link infiniband --cards 2 --switch --net plain
 # long guest: --link infiniband --cards 2 --switch --net plain --drivers stock -- subnet rmpp af_ib_connects_along_*
