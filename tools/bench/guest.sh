@@ -43,6 +43,11 @@ is_active() {
 		grep -qs 'RoCE v2' "/sys/class/infiniband/$1/ports/1/gid_attrs/types/1"
 }
 
+# An IPv6 address cannot be resolved until the search for a duplicate is over.
+has_address() {
+	[[ $(ip -6 address show dev "$1" -tentative) ]]
+}
+
 # Debian's modules go on making memory keys for a while.
 is_quiet() {
 	local before
@@ -69,6 +74,8 @@ use() {
 	ip link set eth2 mtu 4200 up
 	await is_active mlx5_0
 	await is_active mlx5_2
+	await has_address eth0
+	await has_address eth2
 }
 
 register() {
