@@ -53,6 +53,12 @@ static inline bool ib_mad_is_response(const struct ib_mad_header *header)
 	       header->method == IB_MAD_METHOD_TRAP_REPRESS;
 }
 
+/* The agent's own half of the transaction ID, as given to ib_mad_agent_tid() */
+static inline u32 ib_mad_request_number(const struct ib_mad_header *header)
+{
+	return lower_32_bits(be64_to_cpu(header->tid));
+}
+
 static inline bool ib_mad_class_is_smp(u8 mgmt_class)
 {
 	return mgmt_class == IB_MAD_CLASS_SMP || mgmt_class == IB_MAD_CLASS_DIRECTED_SMP;

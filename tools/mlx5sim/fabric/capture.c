@@ -66,28 +66,30 @@ static void flush(struct timer *timer)
 	log_line("cannot write the capture, which ends here");
 }
 
-static void dump_as_erf(struct capture *capture, struct pcap_pkthdr header, const u8 *frame)
+static void dump_as_erf(struct capture *capture, struct pcap_pkthdr header, const u8 *frame,
+			bool bad_vcrc)
 {
+	u64 fraction = ((u64)header.ts.tv_usec << 32) / NSEC_PER_SEC;
+	size_t len = header.len;
 	struct {
 		struct erf_header erf;
 		u8 packet[PORT_MAX_MTU + VCRC_SIZE];
 	} record;
-	size_t len = header.len;
 
-	header.len += sizeof(record.erf);
+	header.len += sizeof(record.erf) + VCRC_SIZE;
 	header.caplen = header.len;
-	record.erf = (struct erf_header){ htole64((u64)header.ts.tv_sec << 32 |
-						  ((u64)header.ts.tv_usec << 32) / NSEC_PER_SEC),
-					  ERF_INFINIBAND,
-					  ERF_VARYING_LENGTH,
-					  htobe16(header.len),
-					  0,
-					  htobe16(len) };
-	memcpy(record.packet, frame, len);
+	record.erf = (struct erf_header){
+		.time = htole64((u64)header.ts.tv_sec << 32 | fraction),
+		.type = ERF_INFINIBAND,
+		.flags = ERF_VARYING_LENGTH,
+		.record_len = htobe16(header.len),
+		.wire_len = htobe16(len + VCRC_SIZE),
+	};
+	store_be(mempcpy(record.packet, frame, len), VCRC_SIZE, vcrc(frame, len) ^ bad_vcrc);
 	pcap_dump((u_char *)capture->dumper, &header, (const u8 *)&record);
 }
 
-void capture_frame(struct capture *capture, const u8 *frame, size_t len)
+void capture_frame(struct capture *capture, const u8 *frame, size_t len, bool bad_fcs)
 {
 	struct pcap_pkthdr header = { .caplen = len, .len = len };
 	u64 date;
@@ -98,7 +100,7 @@ void capture_frame(struct capture *capture, const u8 *frame, size_t len)
 	header.ts.tv_sec = (time_t)(date / NSEC_PER_SEC);
 	header.ts.tv_usec = (long)(date % NSEC_PER_SEC);
 	if (capture->is_ib)
-		dump_as_erf(capture, header, frame);
+		dump_as_erf(capture, header, frame, bad_fcs);
 	else
 		pcap_dump((u_char *)capture->dumper, &header, frame);
 	if (!capture->flush.pending)

@@ -9,7 +9,8 @@ struct capture;
 
 /* Returns NULL and sets errno on failure. The other calls do nothing for NULL. */
 struct capture *capture_open(const char *path, bool is_ib);
-void capture_frame(struct capture *capture, const u8 *frame, size_t len);
+/* Only InfiniBand's captures have the link's checksum, and so show whether it is bad. */
+void capture_frame(struct capture *capture, const u8 *frame, size_t len, bool bad_fcs);
 
 /* Returns false if the file is incomplete. */
 bool capture_close(struct capture *capture);

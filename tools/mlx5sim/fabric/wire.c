@@ -45,14 +45,6 @@ static void port_receive(struct port *port, const u8 *frame, size_t len, bool ba
 	}
 }
 
-static void capture_with_vcrc(struct capture *capture, const u8 *frame, size_t len, bool is_bad)
-{
-	u8 whole[PORT_MAX_MTU + VCRC_SIZE];
-
-	store_be(mempcpy(whole, frame, len), VCRC_SIZE, vcrc(frame, len) ^ is_bad);
-	capture_frame(capture, whole, len + VCRC_SIZE);
-}
-
 /* A frame has come through. A TAP device or a socket has no way to carry a bad FCS. */
 static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_fcs)
 {
@@ -61,10 +53,7 @@ static void lane_exit(struct lane *lane, const u8 *frame, size_t len, bool bad_f
 
 	if (!port->plugged)
 		return;
-	if (port->is_ib && port->fn->sim->capture)
-		capture_with_vcrc(port->fn->sim->capture, frame, len, bad_fcs);
-	else
-		capture_frame(port->fn->sim->capture, frame, len);
+	capture_frame(port->fn->sim->capture, frame, len, bad_fcs);
 	if (receiver)
 		port_receive(receiver, frame, len, bad_fcs);
 	else if (port->far_end)

@@ -3,10 +3,6 @@
 #include "../tests/subnet.h"
 #include "fuzz.h"
 
-#define ATTR_CLASS_PORT_INFO 0x01
-#define ATTR_PORT_COUNTERS 0x12
-#define ATTR_PORT_COUNTERS_EXTENDED 0x1d
-
 void target_setup(void)
 {
 	subnet_setup(NULL);

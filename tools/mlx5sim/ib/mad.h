@@ -74,6 +74,12 @@ enum smp_attribute {
 	ATTR_MLNX_EXTENDED_PORT_INFO = 0xff90,
 };
 
+enum performance_attribute {
+	ATTR_CLASS_PORT_INFO = 0x01,
+	ATTR_PORT_COUNTERS = 0x12,
+	ATTR_PORT_COUNTERS_EXTENDED = 0x1d,
+};
+
 enum node_type {
 	NODE_ADAPTER = 1,
 	NODE_SWITCH,

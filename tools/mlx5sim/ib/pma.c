@@ -9,12 +9,6 @@
 #include "../fw/ppcnt.h"
 #include "mad.h"
 
-enum {
-	ATTR_CLASS_PORT_INFO = 0x01,
-	ATTR_PORT_COUNTERS = 0x12,
-	ATTR_PORT_COUNTERS_EXTENDED = 0x1d,
-};
-
 #define CPI_VERSIONS ((struct bits){ 0, 16 })
 #define CPI_CAPABILITIES ((struct bits){ 16, 16 })
 #define CPI_RESPONSE_TIME ((struct bits){ 59, 5 })

@@ -41,7 +41,7 @@ static void receive(void *data, const struct ib_mad_recv *recv)
 	struct waiter *waiter;
 
 	guard(spinlock)(&sa->requests.xa_lock);
-	waiter = xa_load(&sa->requests, lower_32_bits(be64_to_cpu(mad->header.tid)));
+	waiter = xa_load(&sa->requests, ib_mad_request_number(&mad->header));
 	if (!waiter || waiter->status != -ETIMEDOUT || recv->av.dlid != waiter->sm_lid ||
 	    mad->header.mgmt_class != IB_MAD_CLASS_SA ||
 	    be16_to_cpu(mad->header.attr_id) != waiter->request->attribute)

@@ -41,17 +41,6 @@ static void describe_source(struct umad_packet *packet, const struct ib_av *av)
 	memcpy(header->gid, &av->dgid, sizeof(header->gid));
 }
 
-static struct umad_packet *copy_mad(struct umad_agent *agent, const void *mad)
-{
-	struct umad_packet *packet = umad_packet_alloc(GFP_NOIO | __GFP_NORETRY | __GFP_NOWARN);
-
-	if (packet)
-		memcpy(packet->bytes, mad, IB_MAD_SIZE);
-	else
-		ib_mad_agent_count_drop(agent->mad);
-	return packet;
-}
-
 static void take_mad(struct umad_agent *agent, const struct ib_mad_recv *recv)
 {
 	bool is_segment = umad_rmpp_is_active(recv->mad);
@@ -67,7 +56,7 @@ static void take_mad(struct umad_agent *agent, const struct ib_mad_recv *recv)
 		return;
 	}
 	packet = is_segment && agent->uses_rmpp ? umad_rmpp_receive(agent, recv) :
-						  copy_mad(agent, recv->mad);
+						  umad_packet_from_mad(agent, recv->mad);
 	if (!packet)
 		return;
 	/* A user who speaks RMPP itself gets many responses to one request. */
@@ -118,8 +107,7 @@ int umad_send(struct umad_file *file, struct umad_packet *packet)
 		return -EINVAL;
 	packet->header.status = 0;
 	if (!is_response)
-		packet->mad.tid = ib_mad_agent_tid(agent->mad,
-						   lower_32_bits(be64_to_cpu(packet->mad.tid)));
+		packet->mad.tid = ib_mad_agent_tid(agent->mad, ib_mad_request_number(&packet->mad));
 	if (packet->transfer.count)
 		return umad_rmpp_send(agent, packet);
 	if (!is_response && packet->header.timeout_ms)

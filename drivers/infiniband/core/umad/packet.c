@@ -13,6 +13,18 @@ struct umad_packet *umad_packet_alloc(gfp_t gfp)
 	return packet;
 }
 
+/* A copy of a MAD that has come for @agent, or NULL, and then it counts as dropped */
+struct umad_packet *umad_packet_from_mad(struct umad_agent *agent, const void *mad)
+{
+	struct umad_packet *packet = umad_packet_alloc(UMAD_GFP_RECEIVE);
+
+	if (packet)
+		memcpy(packet->bytes, mad, IB_MAD_SIZE);
+	else
+		ib_mad_agent_count_drop(agent->mad);
+	return packet;
+}
+
 void umad_packet_free(struct umad_file *file, struct umad_packet *packet)
 {
 	unsigned long number;
@@ -59,11 +71,6 @@ void umad_put_back(struct umad_file *file, struct umad_packet *packet)
 	wake_up_interruptible(&file->wait);
 }
 
-static u32 number_of(const struct ib_mad_header *mad)
-{
-	return lower_32_bits(be64_to_cpu(mad->tid));
-}
-
 static void request_expired(struct ib_mad_request *request)
 {
 	struct umad_packet *packet = container_of(request, struct umad_packet, request);
@@ -80,7 +87,7 @@ int umad_request_start(struct umad_agent *agent, struct umad_packet *packet, con
 	if (agent->file->num_requests == UMAD_MAX_PACKETS)
 		return -ENOBUFS;
 	/* The port's worker takes the file's lock, and must not wait for a cgroup. */
-	err = xa_insert(&agent->requests, number_of(&packet->mad), packet, GFP_NOIO);
+	err = xa_insert(&agent->requests, ib_mad_request_number(&packet->mad), packet, GFP_NOIO);
 	if (err)
 		return err == -EBUSY ? -EINVAL : err;
 	agent->file->num_requests++;
@@ -100,7 +107,7 @@ void umad_request_end(struct umad_packet *packet)
 
 	lockdep_assert_held(&agent->file->lock);
 	ib_mad_request_cancel(agent->mad, &packet->request);
-	xa_erase(&agent->requests, number_of(&packet->mad));
+	xa_erase(&agent->requests, ib_mad_request_number(&packet->mad));
 	agent->file->num_requests--;
 	ib_gid_put(packet->av.sgid);
 	packet->requester = NULL;
@@ -111,7 +118,7 @@ void umad_request_end(struct umad_packet *packet)
 struct umad_packet *umad_request_find(struct umad_agent *agent,
 				      const struct ib_mad_header *response)
 {
-	struct umad_packet *packet = xa_load(&agent->requests, number_of(response));
+	struct umad_packet *packet = xa_load(&agent->requests, ib_mad_request_number(response));
 
 	return packet && packet->mad.mgmt_class == response->mgmt_class ? packet : NULL;
 }

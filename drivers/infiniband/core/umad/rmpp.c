@@ -21,9 +21,6 @@
 #define CLASS_DEVICE_ADMINISTRATION 0x10
 #define CLASS_BOOT_INFORMATION 0x12
 
-/* The port's worker allocates under the file's lock, and must not wait for long. */
-#define GFP_RECEIVE (GFP_NOIO | __GFP_NORETRY | __GFP_NOWARN)
-
 enum {
 	RMPP_DATA = 1,
 	RMPP_ACK,
@@ -293,15 +290,15 @@ static void receive_ack(struct umad_agent *agent, struct umad_packet *packet,
 
 static struct umad_packet *start_receiving(struct umad_agent *agent, const struct ib_mad_recv *recv)
 {
-	struct umad_packet *packet = NULL;
+	struct umad_packet *packet;
 
-	if (agent->num_transfers < MAX_TRANSFERS)
-		packet = umad_packet_alloc(GFP_RECEIVE);
-	if (!packet) {
+	if (agent->num_transfers >= MAX_TRANSFERS) {
 		ib_mad_agent_count_drop(agent->mad);
 		return NULL;
 	}
-	memcpy(packet->bytes, recv->mad, IB_MAD_SIZE);
+	packet = umad_packet_from_mad(agent, recv->mad);
+	if (!packet)
+		return NULL;
 	packet->av.dlid = recv->av.dlid;
 	packet->transfer.is_incoming = true;
 	packet->transfer.window_end = 1;
@@ -342,7 +339,7 @@ static struct umad_packet *receive_data(struct umad_agent *agent, const struct i
 		send_ack(agent, recv, transfer->count, transfer->window_end);
 	if (number != transfer->count + 1)
 		return NULL;
-	if (IS_ERR(add_segment(agent->file, packet, data, GFP_RECEIVE))) {
+	if (IS_ERR(add_segment(agent->file, packet, data, UMAD_GFP_RECEIVE))) {
 		const struct rmpp_mad stop = make_reply(data, RMPP_STOP);
 
 		ib_mad_agent_count_drop(agent->mad);

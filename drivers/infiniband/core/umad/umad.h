@@ -24,6 +24,9 @@
 /* It has at most so many segments of long MADs in all, which is about 50 MB of their data. */
 #define UMAD_MAX_SEGMENTS 262144
 
+/* The port's worker allocates under the file's lock, and must not wait for long. */
+#define UMAD_GFP_RECEIVE (GFP_NOIO | __GFP_NORETRY | __GFP_NOWARN)
+
 /**
  * struct umad_port - a character device: umadN, or on InfiniBand also issmN
  * @dev: its entry in sysfs, and its count of references
@@ -166,6 +169,7 @@ bool umad_agent_uses_rmpp(struct umad_file *file, u32 id);
 
 /* packet.c. Requests need the file's lock. */
 struct umad_packet *umad_packet_alloc(gfp_t gfp);
+struct umad_packet *umad_packet_from_mad(struct umad_agent *agent, const void *mad);
 void umad_packet_free(struct umad_file *file, struct umad_packet *packet);
 void umad_enqueue(struct umad_file *file, struct umad_packet *packet);
 struct umad_packet *umad_dequeue(struct umad_file *file);
