@@ -219,8 +219,7 @@ static int add_agent(struct umad_file *file, const struct ib_user_mad_reg_req2 *
 	bool uses_rmpp = req->rmpp_version && !(req->flags & IB_USER_MAD_USER_RMPP);
 	int id;
 
-	if (req->qpn > IB_QP1 || req->oui >> 24 || req->rmpp_version > 1 ||
-	    (req->mgmt_class && ib_mad_class_is_smp(req->mgmt_class) != !req->qpn))
+	if (req->qpn > IB_QP1 || req->oui >> 24)
 		return -EINVAL;
 	if (req->mgmt_class)
 		bitmap_from_arr64(attr.methods, req->method_mask, IB_MAD_METHODS);
@@ -232,6 +231,9 @@ static int add_agent(struct umad_file *file, const struct ib_user_mad_reg_req2 *
 	if ((req->qpn != IB_QP1 && !file->port->ibdev->attr.has_smi) ||
 	    (uses_rmpp && !file->port->ibdev->attr.is_infiniband))
 		return -EPROTONOSUPPORT;
+	if (req->rmpp_version > 1 ||
+	    (req->mgmt_class && ib_mad_class_is_smp(req->mgmt_class) != !req->qpn))
+		return -EINVAL;
 	if (is_newer && !file->has_had_agent)
 		WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
 	id = umad_agent_add(file, &attr, req->qpn, uses_rmpp);
