@@ -155,6 +155,11 @@ test_a_suite_that_stops_early_fails() {
 	verdict 1 '1 passed, 1 failed, 0 skipped' <<<'main() { echo 1..2; echo ok 1; }'
 }
 
+test_a_result_in_the_middle_of_a_line_is_shown() {
+	verdict 1 '1 passed, 1 failed, 0 skipped' <<<'main() { echo 1..2; echo cause: not ok 1; echo ok 2; }'
+	expect_match "$output" 'cause: not ok 1'
+}
+
 test_a_suite_that_crashes_at_its_end_fails() {
 	verdict 1 '1 passed, 1 failed, 0 skipped' <<<'main() { echo 1..1; echo ok 1; return 3; }'
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/capability.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -41,6 +42,13 @@ long pinned_pages(void)
 	return pages;
 }
 
+/* cmocka prints a child's failure without a newline, which would hide the result that follows. */
+static void end_line(int number)
+{
+	if (write(STDERR_FILENO, "\n", 1) < 0)
+		_exit(EXIT_FAILURE);
+}
+
 pid_t in_child(void (*body)(void *arg), void *arg)
 {
 	pid_t child = fork();
@@ -48,6 +56,7 @@ pid_t in_child(void (*body)(void *arg), void *arg)
 	assert_true(child >= 0);
 	if (!child) {
 		setenv("CMOCKA_TEST_ABORT", "1", 1);
+		signal(SIGABRT, end_line);
 		body(arg);
 		_exit(0);
 	}
