@@ -59,8 +59,12 @@ $(LAYOUTS): build/obj/layouts.c
 
 .SECONDARY:
 
+# A frame passes through some thirty files, so calls between them are inlined too. Its structures
+# are small, and vector loads or "rep stos" on them would wait for the payload's copy to finish.
+$(call objects,obj,$(SIM_MODEL)): USER_FLAGS += -flto -fno-tree-vectorize -mstringop-strategy=libcall
+
 $(BIN)/mlx5sim: $(call objects,obj,$(SIM)/mlx5sim.c $(SIM_MODEL) $(wildcard $(SIM)/qemu/*.c)) $(LAYOUTS)
-	$(call link,$(SIM_LIBS))
+	$(call link,-flto=auto $(SIM_LIBS))
 
 $(BIN)/mlx5simctl: $(call objects,obj,$(SIM)/mlx5simctl.c $(SIM)/base/util.c)
 	$(call link)

@@ -40,6 +40,7 @@
 #include "../fw/vhca.h"
 #include "../fw/vport.h"
 #include "../ib/commands.h"
+#include "../pci/held_view.h"
 #include "../transport/address.h"
 #include "../transport/dct.h"
 #include "../transport/multicast.h"
@@ -360,6 +361,7 @@ bool firmware_execute(struct command *cmd, bool injected_failure)
 	u16 opcode = GET(nop_in, cmd->in, opcode);
 	int status;
 
+	views_copy_all();
 	cmd->op_mod = GET(nop_in, cmd->in, op_mod);
 	cmd->def = find_definition(opcode, cmd->op_mod);
 	cmd->uid = GET(alloc_pd_in, cmd->in, uid);

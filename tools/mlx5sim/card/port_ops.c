@@ -22,55 +22,55 @@ static void link_changed(struct port *port)
 	links_update(port->fn->card);
 }
 
-static void transmitted(struct port *port, const u8 *frame, size_t len)
+static void transmitted(struct port *port, const struct frame *frame)
 {
-	if (frame_is_roce(frame, len))
-		port->rdma_bytes[TX] += len;
-	ethernet_sniff(lag_rdma_function(port->fn), TX, frame, len);
+	if (frame_is_roce(frame->head, frame->len))
+		port->rdma_bytes[TX] += frame->len;
+	ethernet_sniff(lag_rdma_function(port->fn), TX, frame);
 }
 
-static void received(struct port *port, const u8 *frame, size_t len)
+static void received(struct port *port, const struct frame *frame)
 {
 	struct card *card = port->fn->card;
 
-	if (port->uplink_down || !l2_table_admits(port->fn, frame))
+	if (port->uplink_down || !l2_table_admits(port->fn, frame->head))
 		return;
 	card->receiving = port;
-	ethernet_sniff(lag_rdma_function(port->fn), RX, frame, len);
-	eswitch_receive(port, frame, len);
+	ethernet_sniff(lag_rdma_function(port->fn), RX, frame);
+	eswitch_receive(port, frame);
 	card->receiving = NULL;
 }
 
 /* Unless the RDMA tables say otherwise, the transport sees a frame before the NIC's tables. */
-static void vport_receive(struct function *fn, struct frame_source source, const u8 *frame,
-			  size_t len)
+static void vport_receive(struct function *fn, struct frame_source source,
+			  const struct frame *frame)
 {
 	enum flow_verdict verdict;
 
 	if (fn->kind != PF) {
-		if (!link_of(fn).up || len + ETH_FCS_LEN > fn->fw->vport.mtu)
+		if (!link_of(fn).up || frame->len + ETH_FCS_LEN > fn->fw->vport.mtu)
 			return;
-		ethernet_sniff(fn, RX, frame, len);
+		ethernet_sniff(fn, RX, frame);
 	}
 	if (!fn->fw->vport.gets_metadata)
 		source.metadata = 0;
-	verdict = rdma_steer(lag_rdma_function(fn), source, frame, len);
+	verdict = rdma_steer(lag_rdma_function(fn), source, frame->head, frame->len);
 	if (verdict == FLOW_DROP)
 		return;
-	if (verdict == FLOW_SWITCH_DOMAIN || !roce_receive(lag_rdma_function(fn), frame, len))
-		ethernet_receive(fn, source, frame, len);
+	if (verdict == FLOW_SWITCH_DOMAIN || !roce_receive(lag_rdma_function(fn), frame))
+		ethernet_receive(fn, source, frame);
 }
 
-static void deliver(struct port *port, struct local_target target, const u8 *frame, size_t len)
+static void deliver(struct port *port, struct local_target target, const struct frame *frame)
 {
 	struct function *fn = function_by_id(port->fn->card->pf[target.pf], target.id);
 
 	if (!fn)
 		return;
 	if (target.rdma_only)
-		roce_receive(fn, frame, len);
+		roce_receive(fn, frame);
 	else
-		vport_receive(fn, target.source, frame, len);
+		vport_receive(fn, target.source, frame);
 }
 
 static u64 address(const struct port *port)

@@ -28,9 +28,8 @@ struct transit {
 	struct function *pf;
 	struct frame_source source;
 	struct port *port;
-	const u8 *frame;
-	size_t len;
-	struct match fields; /* valid if there are tables */
+	const struct frame *frame;
+	struct match *fields; /* valid if there are tables */
 	bool left;
 };
 
@@ -38,18 +37,22 @@ static void output_to_function(const struct transit *transit, struct vport_dest 
 {
 	struct local_target target = { to.pf, to.vport, transit->source };
 	const struct function *fn = function_by_id(transit->pf->card->pf[to.pf], to.vport);
-	const u8 *frame = transit->frame;
-	size_t len = transit->len;
-	u8 stripped[PORT_MAX_MTU];
+	const struct frame *frame = transit->frame;
+	struct frame stripped;
+	u8 head[PORT_MAX_MTU];
 
-	if (fn && fn->pf_settings->strips_vlan && frame_is_tagged(frame, len)) {
-		len = frame_copy_without_tag(stripped, frame, len, VLAN_TAG_SIZE);
-		frame = stripped;
+	if (fn && fn->pf_settings->strips_vlan && frame_is_tagged(frame->head, frame->len)) {
+		stripped = *frame;
+		stripped.head = head;
+		stripped.head_len = frame_copy_without_tag(head, frame->head, frame->head_len,
+							   VLAN_TAG_SIZE);
+		stripped.len -= VLAN_TAG_SIZE;
+		frame = &stripped;
 	}
 	if (transit->source.vport == UPLINK_VPORT)
-		transit->port->ops->deliver(transit->port, target, frame, len);
+		transit->port->ops->deliver(transit->port, target, frame);
 	else
-		port_loop_back(transit->port, target, frame, len);
+		port_loop_back(transit->port, target, frame);
 }
 
 static void output(struct transit *transit, struct vport_dest to)
@@ -65,7 +68,7 @@ static void output(struct transit *transit, struct vport_dest to)
 		struct port *port = named ? card->ports[to.pf] : transit->port;
 
 		if (!port->uplink_down)
-			port_send(port, transit->frame, transit->len);
+			port_send(port, transit->frame);
 		transit->left = true;
 	} else {
 		output_to_function(transit, to);
@@ -75,7 +78,7 @@ static void output(struct transit *transit, struct vport_dest to)
 static const struct flow_entry *look_up_acl(const struct transit *transit, enum table_kind kind,
 					    u8 pf, u16 vport)
 {
-	return flow_walk(*flow_root(transit->pf->card->pf[pf], kind, vport), &transit->fields);
+	return flow_walk(*flow_root(transit->pf->card->pf[pf], kind, vport), transit->fields);
 }
 
 /* The destination's ACL may drop the frame, or send it to another vport. */
@@ -103,25 +106,25 @@ static bool admit(struct transit *transit)
 
 	if (acl && acl->modify) {
 		source->metadata = acl->modify->value;
-		store_be(transit->fields.metadata, sizeof(source->metadata), source->metadata);
+		store_be(transit->fields->metadata, sizeof(source->metadata), source->metadata);
 	}
 	return !acl || !acl->drops;
 }
 
 static void read_fields(struct transit *transit, u32 sq)
 {
-	struct packet packet = packet_parse(transit->frame, transit->len);
+	struct packet packet = packet_parse(transit->frame->head, transit->frame->len);
 
-	transit->fields = match_packet(&packet, transit->source, sq);
+	*transit->fields = match_packet(&packet, transit->source, sq);
 }
 
 static void switch_by_tables(struct transit *transit, const struct flow_table *table)
 {
 	while (table) {
-		const struct flow_entry *entry = flow_look_up(table, &transit->fields);
+		const struct flow_entry *entry = flow_look_up(table, transit->fields);
 
 		if (entry)
-			flow_count(entry->counter, transit->len);
+			flow_count(entry->counter, transit->frame->len);
 		for (u32 i = 0; entry && i < entry->num_outputs; i++)
 			output_through_acl(transit, entry->outputs[i]);
 		if (entry && !entry->next)
@@ -131,55 +134,60 @@ static void switch_by_tables(struct transit *transit, const struct flow_table *t
 	output_by_default(transit);
 }
 
-/* Returns false if the frame has no room for the tag. */
-static bool insert_vlan(struct transit *transit, u16 tci, u8 room[PORT_MAX_MTU])
+static struct frame insert_vlan(const struct frame *frame, u16 tci, u8 head[PORT_MAX_MTU])
 {
-	u8 *tag = room + ETHERTYPE_OFFSET;
+	u8 *tag = mempcpy(head, frame->head, ETHERTYPE_OFFSET);
+	struct frame tagged = *frame;
 
-	if (transit->len + VLAN_TAG_SIZE > PORT_MAX_MTU - ETH_FCS_LEN)
-		return false;
-	memcpy(room, transit->frame, ETHERTYPE_OFFSET);
 	store_be(tag, VLAN_TAG_SIZE, (u32)ETH_P_8021Q << 16 | tci);
-	memcpy(tag + VLAN_TAG_SIZE, transit->frame + ETHERTYPE_OFFSET,
-	       transit->len - ETHERTYPE_OFFSET);
-	transit->frame = room;
-	transit->len += VLAN_TAG_SIZE;
-	return true;
+	memcpy(tag + VLAN_TAG_SIZE, frame->head + ETHERTYPE_OFFSET,
+	       frame->head_len - ETHERTYPE_OFFSET);
+	tagged.head = head;
+	tagged.head_len += VLAN_TAG_SIZE;
+	tagged.len += VLAN_TAG_SIZE;
+	return tagged;
 }
 
 /* The ACL sees a frame as its function sent it, and the FDB with the vport's tag. */
 bool eswitch_send(struct function *fn, struct port *port, struct port_waiter *sender, u32 sq,
-		  const u8 *frame, size_t len)
+		  const struct frame *frame)
 {
 	struct function *pf = fn->card->lag.native_fdb ? fn->pf : port->fn;
-	struct transit transit = { pf, { fn->index, fn->id }, port, frame, len };
+	struct match fields;
+	struct transit transit = { pf, { fn->index, fn->id }, port, frame, &fields };
 	const struct flow_table *root = pf->fw->vport.roots[TABLE_FDB];
 	struct pf_settings *settings = fn->pf_settings;
-	u8 tagged[PORT_MAX_MTU];
+	u8 head[PORT_MAX_MTU];
+	struct frame tagged;
 
 	if (fn->kind != PF) {
 		if (!link_of(fn).up)
 			return false;
-		ethernet_sniff(fn, TX, frame, len);
+		ethernet_sniff(fn, TX, frame);
 	}
 	if (root || fn->kind != PF) {
 		read_fields(&transit, sq);
 		if (!admit(&transit))
 			return false;
 	}
-	if (settings->inserts_vlan && !frame_is_tagged(frame, len)) {
-		if (!insert_vlan(&transit, settings->vlan_tci, tagged))
+	if (settings->inserts_vlan && !frame_is_tagged(frame->head, frame->len)) {
+		if (frame->len + VLAN_TAG_SIZE > PORT_MAX_MTU - ETH_FCS_LEN)
 			return false;
+		tagged = insert_vlan(frame, settings->vlan_tci, head);
+		transit.frame = &tagged;
 		read_fields(&transit, sq);
 	}
-	qos_charge(&port->qos, sender, &settings->shaper, transit.frame, transit.len);
+	qos_charge(&port->qos, sender, &settings->shaper, transit.frame->head, transit.frame->len);
 	switch_by_tables(&transit, root);
 	return transit.left;
 }
 
-void eswitch_receive(struct port *port, const u8 *frame, size_t len)
+void eswitch_receive(struct port *port, const struct frame *frame)
 {
-	struct transit transit = { port->fn, { port->fn->index, UPLINK_VPORT }, port, frame, len };
+	struct match fields;
+	struct transit transit = {
+		port->fn, { port->fn->index, UPLINK_VPORT }, port, frame, &fields
+	};
 	const struct flow_table *root = port->fn->fw->vport.roots[TABLE_FDB];
 
 	if (root)

@@ -5,6 +5,7 @@
 
 #include "../base/util.h"
 
+struct frame;
 struct function;
 struct port;
 struct port_waiter;
@@ -14,9 +15,9 @@ struct port_waiter;
  * number of that if it is an Ethernet queue. Returns true if it left for a port.
  */
 bool eswitch_send(struct function *fn, struct port *port, struct port_waiter *sender, u32 sq,
-		  const u8 *frame, size_t len);
+		  const struct frame *frame);
 
 /* A frame has come in on @port. */
-void eswitch_receive(struct port *port, const u8 *frame, size_t len);
+void eswitch_receive(struct port *port, const struct frame *frame);
 
 #endif

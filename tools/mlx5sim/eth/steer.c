@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A frame's way through the flow tables. One that finds no entry is dropped. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "../core/function.h"
+#include "../fabric/port.h"
 #include "../fw/firmware.h"
 #include "../fw/lag.h"
 #include "../fw/object.h"
@@ -110,18 +112,20 @@ static bool forward(const struct flow_entry *entry, struct arrival *arrival)
  * Returns whether any TIR took the frame.
  */
 static bool steer(const struct flow_table *table, struct function *owner,
-		  struct frame_source source, const u8 *frame, size_t len,
+		  struct frame_source source, const struct frame *frame,
 		  const struct sender *sender)
 {
 	struct arrival arrival = { .sender = sender };
-	u8 padded[ETH_ZLEN] = {};
+	u8 room[PORT_MAX_MTU];
 	struct match fields;
 	bool taken = false;
+	const u8 *bytes;
 
 	if (!table)
 		return false;
-	arrival.packet = len < ETH_ZLEN ? packet_parse(memcpy(padded, frame, len), ETH_ZLEN) :
-					  packet_parse(frame, len);
+	bytes = frame->len < ETH_ZLEN ? frame_copy(memset(room, 0, ETH_ZLEN), frame) :
+					frame_bytes(frame, room);
+	arrival.packet = packet_parse(bytes, MAX(frame->len, ETH_ZLEN));
 	fields = match_packet(&arrival.packet, source, 0);
 
 	while (table) {
@@ -139,13 +143,13 @@ static bool steer(const struct flow_table *table, struct function *owner,
 	return taken;
 }
 
-void ethernet_receive(struct function *fn, struct frame_source source, const u8 *frame, size_t len)
+void ethernet_receive(struct function *fn, struct frame_source source, const struct frame *frame)
 {
 	const struct vport *first = &lag_rdma_function(fn)->fw->vport;
 	const struct vport *start = first->lag_demuxes ? first : &fn->fw->vport;
 
-	count_ethernet(fn, RX, frame, len);
-	steer(start->roots[TABLE_NIC_RX], fn, source, frame, len, NULL);
+	count_ethernet(fn, RX, frame->head, frame->len);
+	steer(start->roots[TABLE_NIC_RX], fn, source, frame, NULL);
 }
 
 void ethernet_loop_back(struct function *fn, const struct sender *sender, const u8 *frame,
@@ -154,14 +158,15 @@ void ethernet_loop_back(struct function *fn, const struct sender *sender, const 
 	struct frame_source source = { fn->index, fn->id };
 
 	if (!fn->fw->vport.no_local_loopback[frame_cast(frame) != UNICAST] &&
-	    steer(fn->fw->vport.roots[TABLE_NIC_RX], fn, source, frame, len, sender))
+	    steer(fn->fw->vport.roots[TABLE_NIC_RX], fn, source, WHOLE_FRAME(frame, len), sender))
 		count_ethernet(fn, RX, frame, len);
 }
 
-void ethernet_sniff(struct function *fn, enum direction dir, const u8 *frame, size_t len)
+void ethernet_sniff(struct function *fn, enum direction dir, const struct frame *frame)
 {
-	enum table_kind kind = dir == RX ? TABLE_SNIFFER_RX : TABLE_SNIFFER_TX;
+	const struct flow_table *root =
+		fn->fw->vport.roots[dir == RX ? TABLE_SNIFFER_RX : TABLE_SNIFFER_TX];
 
-	steer(fn->fw->vport.roots[kind], fn, (struct frame_source){ fn->index, UPLINK_VPORT },
-	      frame, len, NULL);
+	if (root)
+		steer(root, fn, (struct frame_source){ fn->index, UPLINK_VPORT }, frame, NULL);
 }

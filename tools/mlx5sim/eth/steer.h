@@ -7,18 +7,19 @@
 #include "../fabric/counters.h"
 #include "../fw/vport.h"
 
+struct frame;
 struct flow_entry;
 struct flow_table;
 struct match;
 struct sender;
 
 /* These give a frame that is not RDMA to the flow tables. @source is a vport. */
-void ethernet_receive(struct function *fn, struct frame_source source, const u8 *frame, size_t len);
+void ethernet_receive(struct function *fn, struct frame_source source, const struct frame *frame);
 void ethernet_loop_back(struct function *fn, const struct sender *sender, const u8 *frame,
 			size_t len);
 
 /* Sniffers get a copy of every frame that passes a port. */
-void ethernet_sniff(struct function *fn, enum direction dir, const u8 *frame, size_t len);
+void ethernet_sniff(struct function *fn, enum direction dir, const struct frame *frame);
 
 enum flow_verdict {
 	FLOW_ALLOW,

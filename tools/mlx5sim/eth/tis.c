@@ -47,7 +47,7 @@ void egress_send(struct egress *egress, const u8 *frame, size_t len)
 	if (!flow_lets_out(fn, TABLE_NIC_TX, frame, len))
 		return;
 	count_ethernet(fn, TX, frame, len);
-	if (eswitch_send(fn, port, egress->waiter, egress->sq, frame, len) &&
+	if (eswitch_send(fn, port, egress->waiter, egress->sq, WHOLE_FRAME(frame, len)) &&
 	    len + ETH_FCS_LEN <= port->mtu)
 		ethernet_loop_back(fn, &sender, frame, len);
 }

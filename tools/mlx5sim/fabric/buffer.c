@@ -69,23 +69,24 @@ static void drain(struct timer *timer)
 		buffers->pausing &= ~BIT(buffer);
 		ask_for_pause(port, BIT(buffer), 0);
 	}
-	port->ops->received(port, frame->bytes, frame->len);
+	port->ops->received(port, WHOLE_FRAME(frame->bytes, frame->len));
 	free(frame);
 }
 
-void buffers_receive(struct port *port, const u8 *bytes, size_t len)
+void buffers_receive(struct port *port, const struct frame *frame)
 {
 	struct line_counts *counts = &port->counters.now.good[RX];
 	struct buffers *buffers = &port->buffers;
 	const struct buffer_settings *settings;
-	struct buffered_frame *frame;
+	struct buffered_frame *kept;
+	size_t len = frame->len;
 	u8 priority, buffer;
 
 	if (!buffers->host_mbps && STAILQ_EMPTY(&buffers->frames)) {
-		port->ops->received(port, bytes, len);
+		port->ops->received(port, frame);
 		return;
 	}
-	priority = qos_priority(&port->qos, bytes, len);
+	priority = qos_priority(&port->qos, frame->head, len);
 	buffer = buffers->buffer_of[priority];
 	settings = &buffers->settings[buffer];
 	if (howmany(buffers->bytes[buffer] + len, CELL_SIZE) > settings->size) {
@@ -94,11 +95,11 @@ void buffers_receive(struct port *port, const u8 *bytes, size_t len)
 		return;
 	}
 
-	frame = zalloc(sizeof(*frame) + len);
-	frame->buffer = buffer;
-	frame->len = len;
-	memcpy(frame->bytes, bytes, len);
-	STAILQ_INSERT_TAIL(&buffers->frames, frame, link);
+	kept = zalloc(sizeof(*kept) + len);
+	kept->buffer = buffer;
+	kept->len = len;
+	frame_copy(kept->bytes, frame);
+	STAILQ_INSERT_TAIL(&buffers->frames, kept, link);
 	buffers->bytes[buffer] += len;
 	if (!buffers->drain.pending)
 		timer_start(&buffers->drain, 0, drain);

@@ -10,6 +10,7 @@
 
 #include "../base/timer.h"
 #include "counters.h"
+#include "frame.h"
 
 #define BUFFERS 8
 #define CELL_SIZE 128
@@ -36,7 +37,7 @@ struct buffers {
 	struct timer refresh;
 };
 
-void buffers_receive(struct port *port, const u8 *bytes, size_t len);
+void buffers_receive(struct port *port, const struct frame *frame);
 void buffers_follow_pause(struct port *port);
 void buffers_reset(struct port *port);
 

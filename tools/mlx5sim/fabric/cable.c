@@ -19,6 +19,7 @@
 #include "../base/loop.h"
 #include "../base/timer.h"
 #include "cable.h"
+#include "frame.h"
 #include "port.h"
 
 #define LENGTH_SIZE 4
@@ -65,7 +66,7 @@ static void tap_readable(struct watch *watch)
 			}
 			return;
 		}
-		cable->receive(cable->port, cable->in, len);
+		cable->receive(cable->port, WHOLE_FRAME(cable->in, len));
 	}
 }
 
@@ -115,7 +116,7 @@ static void socket_readable(struct watch *watch)
 		}
 		if (cable->in_len < LENGTH_SIZE + len)
 			break;
-		cable->receive(cable->port, next + LENGTH_SIZE, len);
+		cable->receive(cable->port, WHOLE_FRAME(next + LENGTH_SIZE, len));
 		next += LENGTH_SIZE + len;
 		cable->in_len -= LENGTH_SIZE + len;
 	}

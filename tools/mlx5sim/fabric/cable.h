@@ -6,9 +6,10 @@
 #include "../base/util.h"
 
 struct cable;
+struct frame;
 struct port;
 
-typedef void cable_receive_fn(struct port *port, const u8 *frame, size_t len);
+typedef void cable_receive_fn(struct port *port, const struct frame *frame);
 
 /* @end is "tap:NAME" or "socket:PATH". Returns NULL and sets errno on failure. */
 struct cable *cable_open(const char *end, struct port *port, cable_receive_fn *receive);

@@ -94,7 +94,7 @@ void capture_frame(struct capture *capture, const u8 *frame, size_t len, bool ba
 	struct pcap_pkthdr header = { .caplen = len, .len = len };
 	u64 date;
 
-	if (!capture || capture->failed)
+	if (capture->failed)
 		return;
 	date = capture->epoch + time_now();
 	header.ts.tv_sec = (time_t)(date / NSEC_PER_SEC);

@@ -62,25 +62,26 @@ static void pass_due(struct timer *timer)
 	while (impaired->bytes && STAILQ_FIRST(&impaired->frames)->due <= now) {
 		struct delayed_frame *frame = take_first(impaired);
 
-		impaired->pass(lane, frame->bytes, frame->len);
+		impaired->pass(lane, WHOLE_FRAME(frame->bytes, frame->len));
 		free(frame);
 	}
 	if (impaired->bytes)
 		timer_start_at(timer, STAILQ_FIRST(&impaired->frames)->due, pass_due);
 }
 
-void impair_frame(struct lane *lane, const u8 *bytes, size_t len,
-		  void (*pass)(struct lane *lane, const u8 *frame, size_t len))
+void impair_frame(struct lane *lane, const struct frame *frame,
+		  void (*pass)(struct lane *lane, const struct frame *frame))
 {
 	struct impaired_lane *impaired = &lane->impaired;
 	bool must_pace = impaired->settings.kbps && lane->port->cable &&
 			 lane == &lane->port->lanes[RX];
-	struct delayed_frame *frame;
+	struct delayed_frame *delayed;
+	size_t len = frame->len;
 
 	if (odds_hit(&impaired->loss))
 		return;
 	if (!impaired->settings.delay_ns && !impaired->bytes && !must_pace) {
-		pass(lane, bytes, len);
+		pass(lane, frame);
 		return;
 	}
 	if (impaired->bytes + len > MOST_BYTES) {
@@ -90,15 +91,15 @@ void impair_frame(struct lane *lane, const u8 *bytes, size_t len,
 	impaired->idle_at = must_pace ?
 				    MAX(impaired->idle_at, time_now()) + line_ns(lane->port, len) :
 				    time_now();
-	frame = resize_array(NULL, 1, sizeof(*frame) + len);
-	*frame = (struct delayed_frame){ .due = impaired->idle_at + impaired->settings.delay_ns,
-					 .len = len };
-	memcpy(frame->bytes, bytes, len);
+	delayed = resize_array(NULL, 1, sizeof(*delayed) + len);
+	*delayed = (struct delayed_frame){ .due = impaired->idle_at + impaired->settings.delay_ns,
+					   .len = len };
+	frame_copy(delayed->bytes, frame);
 	if (!impaired->bytes) {
 		STAILQ_INIT(&impaired->frames);
-		timer_start_at(&impaired->timer, frame->due, pass_due);
+		timer_start_at(&impaired->timer, delayed->due, pass_due);
 	}
-	STAILQ_INSERT_TAIL(&impaired->frames, frame, link);
+	STAILQ_INSERT_TAIL(&impaired->frames, delayed, link);
 	impaired->bytes += len;
 	impaired->pass = pass;
 }

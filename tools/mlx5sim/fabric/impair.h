@@ -8,6 +8,7 @@
 #include "../base/timer.h"
 #include "../core/fault.h"
 
+struct frame;
 struct lane;
 struct port;
 
@@ -26,15 +27,15 @@ struct impaired_lane {
 	size_t bytes;
 	u64 idle_at; /* for a sender that does not keep to the rate itself */
 	struct timer timer;
-	void (*pass)(struct lane *lane, const u8 *frame, size_t len);
+	void (*pass)(struct lane *lane, const struct frame *frame);
 };
 
 /* In both directions of the cable in @port. This starts the random numbers afresh. */
 void impair_cable(struct port *port, const struct impairment *settings);
 
 /* Unless it is lost, the frame goes to @pass, now or when it is due. */
-void impair_frame(struct lane *lane, const u8 *bytes, size_t len,
-		  void (*pass)(struct lane *lane, const u8 *frame, size_t len));
+void impair_frame(struct lane *lane, const struct frame *frame,
+		  void (*pass)(struct lane *lane, const struct frame *frame));
 
 /* Lose the frames that are under way. */
 void impair_flush(struct lane *lane);

@@ -9,6 +9,7 @@
 #include "../core/function.h"
 #include "buffer.h"
 #include "counters.h"
+#include "frame.h"
 #include "ib_port.h"
 #include "impair.h"
 #include "pause.h"
@@ -62,7 +63,7 @@ struct port_waiter {
 	u64 not_before; /* by its own rate */
 };
 
-STAILQ_HEAD(frames, frame);
+STAILQ_HEAD(frames, tx_frame);
 
 struct tx_queue {
 	TAILQ_HEAD(, port_waiter) waiters;
@@ -99,7 +100,7 @@ struct local_target {
 
 /* A port of the switch */
 struct far_end {
-	void (*receive)(struct far_end *end, const u8 *frame, size_t len, bool bad_fcs);
+	void (*receive)(struct far_end *end, const struct frame *frame, bool bad_fcs);
 
 	/* For InfiniBand alone */
 	struct ib_port *ib;
@@ -111,8 +112,8 @@ struct port_ops {
 	/* The link came or went, or stays up at a new speed. */
 	void (*link_changed)(struct port *port);
 	/* A good frame went out on the cable, or came in. */
-	void (*transmitted)(struct port *port, const u8 *frame, size_t len);
-	void (*received)(struct port *port, const u8 *frame, size_t len);
+	void (*transmitted)(struct port *port, const struct frame *frame);
+	void (*received)(struct port *port, const struct frame *frame);
 	/* For pause frames: the port's address, sending one, and looking at the senders again */
 	u64 (*address)(const struct port *port);
 	void (*send_control)(struct port *port, const u8 *frame);
@@ -120,7 +121,7 @@ struct port_ops {
 	/* On InfiniBand, the driver has given the node another description. */
 	void (*description_changed)(struct port *port);
 	/* Hand a frame to one of the card's functions. */
-	void (*deliver)(struct port *port, struct local_target target, const u8 *frame, size_t len);
+	void (*deliver)(struct port *port, struct local_target target, const struct frame *frame);
 };
 
 struct port {

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../pci/held_view.h"
 #include "cable.h"
 #include "transmit.h"
 #include "wire.h"
@@ -22,15 +23,38 @@
 
 #define PAUSE_NS (100 * NSEC_PER_USEC)
 
-struct frame {
-	STAILQ_ENTRY(frame) link;
+struct tx_frame {
+	STAILQ_ENTRY(tx_frame) link;
 	u64 due;
 	bool loop_back;
 	u8 priority;
 	struct local_target target;
-	size_t len;
+	struct frame frame;
+	struct held_view view; /* if the payload lasts; if not, it follows the head in @bytes */
 	u8 bytes[];
 };
+
+static struct tx_frame *keep_frame(const struct frame *frame)
+{
+	size_t copied = frame->payload_lasts ? 0 : frame->payload_len;
+	struct tx_frame *queued = resize_array(NULL, 1, sizeof(*queued) + frame->head_len + copied);
+
+	queued->frame = *frame;
+	queued->frame.head = memcpy(queued->bytes, frame->head, frame->head_len);
+	if (copied)
+		queued->frame.payload = memcpy(queued->bytes + frame->head_len, frame->payload,
+					       copied);
+	if (frame->payload_lasts)
+		view_hold(&queued->view, &queued->frame.payload, frame->payload_len);
+	return queued;
+}
+
+static void free_frame(struct tx_frame *queued)
+{
+	if (queued->frame.payload_lasts)
+		view_release(&queued->view);
+	free(queued);
+}
 
 /* If waiters are not ready, *@next is brought forward to when the first will be. */
 static struct port_waiter *choose_waiter(struct port *port, u64 now, u64 *next)
@@ -57,7 +81,7 @@ static u64 end_pauses(struct port *port, u64 now)
 {
 	struct tx_queue *tx = &port->tx;
 	u64 next = TIME_NEVER;
-	struct frame *frame;
+	struct tx_frame *queued;
 
 	for (int priority = 0; tx->paused_bytes && priority < PRIORITIES; priority++) {
 		struct frames *paused = &tx->paused[priority];
@@ -68,9 +92,9 @@ static u64 end_pauses(struct port *port, u64 now)
 			next = MIN(next, port->qos.paused_until[priority]);
 			continue;
 		}
-		STAILQ_FOREACH(frame, paused, link) {
-			tx->paused_bytes -= frame->len;
-			tx->bytes += frame->len;
+		STAILQ_FOREACH(queued, paused, link) {
+			tx->paused_bytes -= queued->frame.len;
+			tx->bytes += queued->frame.len;
 		}
 		STAILQ_CONCAT(paused, &tx->frames);
 		STAILQ_CONCAT(&tx->frames, paused);
@@ -78,10 +102,10 @@ static u64 end_pauses(struct port *port, u64 now)
 	return next;
 }
 
-static bool must_pause(const struct port *port, const struct frame *frame, u64 now)
+static bool must_pause(const struct port *port, const struct tx_frame *queued, u64 now)
 {
-	return !frame->loop_back && (port->qos.paused_until[frame->priority] > now ||
-				     !STAILQ_EMPTY(&port->tx.paused[frame->priority]));
+	return !queued->loop_back && (port->qos.paused_until[queued->priority] > now ||
+				      !STAILQ_EMPTY(&port->tx.paused[queued->priority]));
 }
 
 static void drain(struct timer *timer)
@@ -90,36 +114,36 @@ static void drain(struct timer *timer)
 	struct tx_queue *tx = &port->tx;
 	struct port_waiter *waiter;
 	u64 now = time_now();
-	struct frame *frame;
+	struct tx_frame *queued;
 	u64 not_before = now + 1, next = end_pauses(port, now);
 
-	while ((frame = STAILQ_FIRST(&tx->frames)) && frame->due <= now) {
+	while ((queued = STAILQ_FIRST(&tx->frames)) && queued->due <= now) {
 		if (port->cable && cable_is_busy(port->cable)) {
 			port->counters.now.tx_waits++;
 			not_before = now + PAUSE_NS;
 			break;
 		}
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
-		tx->bytes -= frame->len;
-		if (must_pause(port, frame, now)) {
-			STAILQ_INSERT_TAIL(&tx->paused[frame->priority], frame, link);
-			tx->paused_bytes += frame->len;
-			next = MIN(next, port->qos.paused_until[frame->priority]);
+		tx->bytes -= queued->frame.len;
+		if (must_pause(port, queued, now)) {
+			STAILQ_INSERT_TAIL(&tx->paused[queued->priority], queued, link);
+			tx->paused_bytes += queued->frame.len;
+			next = MIN(next, port->qos.paused_until[queued->priority]);
 			continue;
 		}
-		if (frame->loop_back)
-			port->ops->deliver(port, frame->target, frame->bytes, frame->len);
+		if (queued->loop_back)
+			port->ops->deliver(port, queued->target, &queued->frame);
 		else
-			wire_transmit(port, frame->bytes, frame->len);
-		free(frame);
+			wire_transmit(port, &queued->frame);
+		free_frame(queued);
 	}
 	while (port_has_room(port) && (waiter = choose_waiter(port, now, &next))) {
 		port_stop_waiting(waiter);
 		waiter->wake(waiter);
 	}
-	frame = STAILQ_FIRST(&tx->frames);
-	if (frame)
-		next = MIN(next, frame->due);
+	queued = STAILQ_FIRST(&tx->frames);
+	if (queued)
+		next = MIN(next, queued->due);
 	if (next != TIME_NEVER)
 		timer_start_at(timer, MAX(next, not_before), drain);
 }
@@ -132,11 +156,10 @@ void port_kick(struct port *port)
 }
 
 /* Without a @target, the frame is for the cable. */
-static void enqueue(struct port *port, const struct local_target *target, const u8 *bytes,
-		    size_t len)
+static void enqueue(struct port *port, const struct local_target *target, const struct frame *frame)
 {
 	struct tx_queue *tx = &port->tx;
-	struct frame *frame;
+	struct tx_frame *queued;
 
 	if (tx->bytes + tx->paused_bytes > OVERFLOW_BYTES) {
 		port->counters.now.good[TX].discards++;
@@ -144,28 +167,28 @@ static void enqueue(struct port *port, const struct local_target *target, const 
 	}
 	if (STAILQ_EMPTY(&tx->frames))
 		tx->idle_at = MAX(tx->idle_at, time_now());
-	if (!target)
-		tx->idle_at += line_ns(port, len);
-	frame = resize_array(NULL, 1, sizeof(*frame) + len);
-	*frame = (struct frame){ .due = tx->idle_at, .loop_back = target, .len = len };
-	if (target)
-		frame->target = *target;
-	else
-		frame->priority = qos_priority(&port->qos, bytes, len);
-	memcpy(frame->bytes, bytes, len);
-	STAILQ_INSERT_TAIL(&tx->frames, frame, link);
-	tx->bytes += len;
+	queued = keep_frame(frame);
+	queued->loop_back = target;
+	if (target) {
+		queued->target = *target;
+	} else {
+		queued->priority = qos_priority(&port->qos, frame->head, frame->len);
+		tx->idle_at += line_ns(port, frame->len);
+	}
+	queued->due = tx->idle_at;
+	STAILQ_INSERT_TAIL(&tx->frames, queued, link);
+	tx->bytes += frame->len;
 	port_kick(port);
 }
 
-void port_send(struct port *port, const u8 *frame, size_t len)
+void port_send(struct port *port, const struct frame *frame)
 {
-	enqueue(port, NULL, frame, len);
+	enqueue(port, NULL, frame);
 }
 
-void port_loop_back(struct port *port, struct local_target target, const u8 *frame, size_t len)
+void port_loop_back(struct port *port, struct local_target target, const struct frame *frame)
 {
-	enqueue(port, &target, frame, len);
+	enqueue(port, &target, frame);
 }
 
 bool port_has_room(const struct port *port)
@@ -207,13 +230,13 @@ void tx_queue_init(struct tx_queue *tx)
 /* The card's other PF may have queues waiting for this port, so the timer stays on for them. */
 void tx_queue_flush(struct tx_queue *tx)
 {
-	struct frame *frame;
+	struct tx_frame *queued;
 
 	for (int priority = 0; priority < PRIORITIES; priority++)
 		STAILQ_CONCAT(&tx->frames, &tx->paused[priority]);
-	while ((frame = STAILQ_FIRST(&tx->frames))) {
+	while ((queued = STAILQ_FIRST(&tx->frames))) {
 		STAILQ_REMOVE_HEAD(&tx->frames, link);
-		free(frame);
+		free_frame(queued);
 	}
 	tx->bytes = 0;
 	tx->paused_bytes = 0;

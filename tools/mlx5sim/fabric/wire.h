@@ -5,11 +5,12 @@
 
 #include "../base/util.h"
 
+struct frame;
 struct port;
 
 /* A frame leaves the transmit queue, or comes in from a cable's far end. */
-void wire_transmit(struct port *port, const u8 *frame, size_t len);
-void wire_arrive(struct port *port, const u8 *frame, size_t len);
+void wire_transmit(struct port *port, const struct frame *frame);
+void wire_arrive(struct port *port, const struct frame *frame);
 void wire_transmit_control(struct port *port, const u8 *frame);
 void wire_arrive_control(struct port *port, const u8 *frame);
 

@@ -66,7 +66,7 @@ static void send_mad(struct function *fn, const u8 *mad)
 	} else {
 		u8 *exact = memcpy(zalloc(len), frame, len);
 
-		fn->port->far_end->receive(fn->port->far_end, exact, len, one_in(64));
+		fn->port->far_end->receive(fn->port->far_end, WHOLE_FRAME(exact, len), one_in(64));
 		free(exact);
 	}
 }

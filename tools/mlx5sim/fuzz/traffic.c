@@ -169,7 +169,7 @@ void arrive(const u8 *frame, size_t len)
 {
 	u8 *copy = memcpy(zalloc(len), frame, len);
 
-	wire_arrive(rig_function(0, one_in(16))->port, copy, len);
+	wire_arrive(rig_function(0, one_in(16))->port, WHOLE_FRAME(copy, len));
 	free(copy);
 }
 

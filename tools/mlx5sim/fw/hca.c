@@ -9,6 +9,7 @@
 #include "../core/function.h"
 #include "../core/sim.h"
 #include "../fabric/port.h"
+#include "../pci/held_view.h"
 #include "child.h"
 #include "cmdq.h"
 #include "command.h"
@@ -29,6 +30,7 @@
 
 void firmware_reset(struct function *fn)
 {
+	views_copy_all();
 	if (fn->port->is_ib)
 		port_reset(fn->port);
 	children_stop(fn);

@@ -6,6 +6,7 @@
 #include "../base/ifc.h"
 #include "../core/function.h"
 #include "../pci/dma.h"
+#include "../pci/held_view.h"
 #include "firmware.h"
 #include "limits.h"
 #include "memic.h"
@@ -98,18 +99,43 @@ static bool copy_on_card(struct copy *copy, u8 *bytes, u64 len)
 	return true;
 }
 
+/* Returns false if the table ends before @offset. */
+static bool find_mtt(const struct mkey *mkey, u64 offset, u64 *mtt)
+{
+	u64 index = offset >> mkey->attrs.log_page;
+
+	if (index >= (u64)mkey->octwords * OCTWORD / MTT_ENTRY_SIZE)
+		return false;
+	*mtt = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE);
+	return true;
+}
+
+/*
+ * The next packet will probably want the next page. That lies elsewhere in the host's memory, so
+ * the processor would not fetch it ahead by itself.
+ */
+static void prefetch_next_page(const struct copy *copy, const struct mkey *mkey, u64 offset,
+			       u64 len)
+{
+	u64 next = roundup(offset + len, ADAPTER_PAGE_SIZE), mtt;
+
+	if (offset % ADAPTER_PAGE_SIZE + len >= ADAPTER_PAGE_SIZE && find_mtt(mkey, next, &mtt))
+		dma_prefetch_page(copy->who->fn,
+				  (mtt & ~MTT_FLAGS) + next % BIT_ULL(mkey->attrs.log_page));
+}
+
 /* A region's offset in its first page is that of its start address. */
 static bool copy_pages(struct copy *copy, const struct mkey *mkey, u64 offset, u64 len)
 {
 	u64 page_size = BIT_ULL(mkey->attrs.log_page);
 
-	for (offset += mkey->attrs.start % page_size; len;) {
-		u64 index = offset / page_size, within = offset % page_size;
-		u64 part = MIN(len, page_size - within), page;
+	offset += mkey->attrs.start % page_size;
+	prefetch_next_page(copy, mkey, offset, len);
+	while (len) {
+		u64 within = offset % page_size, part = MIN(len, page_size - within), page;
 
-		if (index >= (u64)mkey->octwords * OCTWORD / MTT_ENTRY_SIZE)
+		if (!find_mtt(mkey, offset, &page))
 			return false;
-		page = load_be(mkey->table + index * MTT_ENTRY_SIZE, MTT_ENTRY_SIZE);
 		if (!(page & (copy->to ? MTT_READ : MTT_WRITE)))
 			return miss_page(copy);
 		if (!copy_physical(copy, (page & ~MTT_FLAGS) + within, part))
@@ -252,6 +278,7 @@ bool mkey_invalidate(const struct accessor *who, u32 key)
 
 	if (!mkey || !mkey->attrs.en_rinval)
 		return false;
+	views_copy_all();
 	mkey->attrs.free = true;
 	mkey->attrs.qpn = ANY_QP;
 	return true;

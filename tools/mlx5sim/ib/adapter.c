@@ -156,12 +156,12 @@ static bool port_accepts(struct function *fn, const struct route *route,
 }
 
 /* @total is where RDMA is added up for the summary, which leaves management out. */
-static void receive(struct function *fn, const u8 *frame, size_t len, u64 *total)
+static void receive(struct function *fn, const struct frame *frame, u64 *total)
 {
 	struct roce_packet pkt;
 	struct route route;
 
-	if (ib_parse(frame, len, &route, &pkt) != WELL_FORMED) {
+	if (ib_parse(frame, &route, &pkt) != WELL_FORMED) {
 		count_icrc_error(fn);
 		return;
 	}
@@ -173,31 +173,32 @@ static void receive(struct function *fn, const u8 *frame, size_t len, u64 *total
 		return;
 	}
 
-	if (pkt.dest_qp != SMI_QPN && !flow_passes_ib(fn, TABLE_RDMA_RX, ib_frame_bth(frame), len))
+	if (pkt.dest_qp != SMI_QPN &&
+	    !flow_passes_ib(fn, TABLE_RDMA_RX, ib_frame_bth(frame->head), frame->len))
 		return;
-	count_ib_traffic(fn->fw->vport.counters.rdma[RX], frame, len);
+	count_ib_traffic(fn->fw->vport.counters.rdma[RX], frame->head, frame->len);
 	if (pkt.dest_qp > GSI_QPN)
-		*total += len;
+		*total += frame->len;
 	if (lid_is_multicast(route.dlid))
 		multicast_deliver(fn, &route, &pkt);
 	else
 		unicast_deliver(fn, &route, &pkt);
 }
 
-static void received(struct port *port, const u8 *frame, size_t len)
+static void received(struct port *port, const struct frame *frame)
 {
-	receive(port->fn, frame, len, &port->rdma_bytes[RX]);
+	receive(port->fn, frame, &port->rdma_bytes[RX]);
 }
 
-static void deliver(struct port *port, struct local_target target, const u8 *frame, size_t len)
+static void deliver(struct port *port, struct local_target target, const struct frame *frame)
 {
-	receive(port->fn, frame, len, &port->fn->card->looped_rdma_bytes);
+	receive(port->fn, frame, &port->fn->card->looped_rdma_bytes);
 }
 
-static void transmitted(struct port *port, const u8 *frame, size_t len)
+static void transmitted(struct port *port, const struct frame *frame)
 {
-	if (load_be(ib_frame_bth(frame) + BTH_DEST_QP, 3) > GSI_QPN)
-		port->rdma_bytes[TX] += len;
+	if (load_be(ib_frame_bth(frame->head) + BTH_DEST_QP, 3) > GSI_QPN)
+		port->rdma_bytes[TX] += frame->len;
 }
 
 static void link_changed(struct port *port)

@@ -63,33 +63,36 @@ static int choose_vl(struct ib_switch_port *port, u8 from, const u8 *frame)
 }
 
 /* The ICRC leaves the VL out, so that can change on the way. */
-static void send_out(struct ib_switch *sw, u8 from, u8 to, const u8 *frame, size_t len)
+static void send_out(struct ib_switch *sw, u8 from, u8 to, const struct frame *frame)
 {
-	int vl = choose_vl(&sw->ports[to], from, frame);
-	u8 copy[MAX_ROCE_FRAME];
+	int vl = choose_vl(&sw->ports[to], from, frame->head);
+	u8 head[MAX_ROCE_FRAME];
+	struct frame changed;
 
 	if (vl < 0)
 		return;
-	if ((u64)vl != field_get(frame, LRH_VL)) {
-		frame = memcpy(copy, frame, len);
-		field_set(copy, LRH_VL, vl);
+	if ((u64)vl != field_get(frame->head, LRH_VL)) {
+		changed = *frame;
+		changed.head = memcpy(head, frame->head, frame->head_len);
+		field_set(head, LRH_VL, vl);
+		frame = &changed;
 	}
-	count_ib_traffic(sw->ports[to].traffic[TX], frame, len);
-	egress_forward(port_by_number(sw, to), port_by_number(sw, from ?: to), frame, len);
+	count_ib_traffic(sw->ports[to].traffic[TX], frame->head, frame->len);
+	egress_forward(port_by_number(sw, to), port_by_number(sw, from ?: to), frame);
 }
 
-static void send_by_lid(struct ib_switch *sw, u8 from, const u8 *frame, size_t len)
+static void send_by_lid(struct ib_switch *sw, u8 from, const struct frame *frame)
 {
-	u16 dlid = field_get(frame, LRH_DLID);
+	u16 dlid = field_get(frame->head, LRH_DLID);
 	size_t group = dlid - FIRST_MULTICAST_LID;
 	u8 to = dlid <= field_get(sw->info, SI_LINEAR_TOP) ? sw->linear_table[dlid] : NO_PORT;
 
 	if (lid_is_multicast(dlid) && group < MULTICAST_LIDS) {
 		for (to = 1; to <= sw->node.num_ports; to++)
 			if (to != from && sw->multicast_table[group] & BIT_ULL(to))
-				send_out(sw, from, to, frame, len);
+				send_out(sw, from, to, frame);
 	} else if (to && to != from && to <= sw->node.num_ports) {
-		send_out(sw, from, to, frame, len);
+		send_out(sw, from, to, frame);
 	} else {
 		sw->ports[from].errors.now.relay_errors++;
 	}
@@ -99,16 +102,16 @@ static void send_by_lid(struct ib_switch *sw, u8 from, const u8 *frame, size_t l
 static void send_mad(struct ib_switch *sw, u8 to, u16 dlid, u8 sl, const struct roce_packet *pkt)
 {
 	struct route route = { .slid = to ? PERMISSIVE_LID : own_lid(sw) };
-	u8 frame[MAX_ROCE_FRAME];
-	size_t len;
+	u8 head[MAX_ROCE_HEADERS];
+	struct frame frame;
 
 	route_use_lids(&route, to ? PERMISSIVE_LID : dlid, 0, sl, false);
 	route.vl = mad_is_smp(pkt->payload) ? MANAGEMENT_VL : 0;
-	len = roce_build(frame, &route, pkt);
+	frame = roce_frame(head, &route, pkt);
 	if (to)
-		send_out(sw, 0, to, frame, len);
+		send_out(sw, 0, to, &frame);
 	else
-		send_by_lid(sw, 0, frame, len);
+		send_by_lid(sw, 0, &frame);
 }
 
 static void send_smp_by_port(struct ib_switch *sw, const u8 *smp, u8 to)
@@ -174,17 +177,17 @@ static void receive_directed(struct ib_switch *sw, u8 from, u8 *smp)
 		step_back(sw, smp);
 }
 
-static void receive_own(struct ib_switch *sw, u8 from, const u8 *frame, size_t len)
+static void receive_own(struct ib_switch *sw, u8 from, const struct frame *frame)
 {
 	struct roce_packet pkt;
 	struct route route;
 	u8 mad[MAD_SIZE];
 
-	if (ib_parse(frame, len, &route, &pkt) != WELL_FORMED) {
+	if (ib_parse(frame, &route, &pkt) != WELL_FORMED) {
 		sw->ports[from].errors.now.rx_errors++;
 		return;
 	}
-	if (!packet_is_mad(&pkt) || mad_is_smp(pkt.payload) != is_smp(frame))
+	if (!packet_is_mad(&pkt) || mad_is_smp(pkt.payload) != is_smp(frame->head))
 		return;
 	memcpy(mad, pkt.payload, MAD_SIZE);
 	if (mad[MAD_CLASS] == CLASS_DIRECTED) {
@@ -195,33 +198,35 @@ static void receive_own(struct ib_switch *sw, u8 from, const u8 *frame, size_t l
 	}
 }
 
-static void receive(struct far_end *end, const u8 *frame, size_t len, bool bad_vcrc)
+static void receive(struct far_end *end, const struct frame *frame, bool bad_vcrc)
 {
 	struct switch_port *arrival = container_of(end, struct switch_port, end);
 	struct ib_switch *sw = arrival->owner->ib;
 	u8 from = number_of(arrival);
 	struct ib_switch_port *port = &sw->ports[from];
+	const u8 *head = frame->head;
+	size_t len = frame->len;
 	u16 dlid;
 
 	if (bad_vcrc || len < LEAST_PACKET || len > MAX_ROCE_FRAME ||
-	    len < LEAST_PACKET + (size_t)(ib_frame_bth(frame) - frame - LRH_SIZE)) {
+	    len < LEAST_PACKET + (size_t)(ib_frame_bth(head) - head - LRH_SIZE)) {
 		port->errors.now.bad_fcs += bad_vcrc;
 		port->errors.now.rx_errors++;
 		return;
 	}
-	count_ib_traffic(port->traffic[RX], frame, len);
-	if (!is_smp(frame) && PORT_INFO(&port->ib, STATE) < IB_ARMED)
+	count_ib_traffic(port->traffic[RX], head, len);
+	if (!is_smp(head) && PORT_INFO(&port->ib, STATE) < IB_ARMED)
 		return;
-	if (!is_smp(frame) && PORT_INFO(&port->ib, ENFORCES_INBOUND) &&
-	    !may_enter(&port->ib, pkey_of(frame))) {
+	if (!is_smp(head) && PORT_INFO(&port->ib, ENFORCES_INBOUND) &&
+	    !may_enter(&port->ib, pkey_of(head))) {
 		port->errors.now.constraint_errors[RX]++;
 		return;
 	}
-	dlid = field_get(frame, LRH_DLID);
+	dlid = field_get(head, LRH_DLID);
 	if (dlid == PERMISSIVE_LID || ib_port_has_lid(&sw->ports[0].ib, dlid))
-		receive_own(sw, from, frame, len);
+		receive_own(sw, from, frame);
 	else
-		send_by_lid(sw, from, frame, len);
+		send_by_lid(sw, from, frame);
 }
 
 /* The trap is sent once. An SM that misses it finds the mark in SwitchInfo at its next sweep. */

@@ -10,6 +10,7 @@
 #include "pci.h"
 
 #define MAX_LOGGED_FAULTS 20
+#define CACHE_LINE 64
 
 static void count_fault(const struct function *fn, u64 addr, bool write)
 {
@@ -48,7 +49,7 @@ static bool transfer(const struct function *fn, u64 addr, u8 *to, const u8 *from
 		if (to)
 			memcpy(to + done, memory, part);
 		else if (from)
-			memcpy(memory, from + done, part);
+			memmove(memory, from + done, part); /* @from may be a view */
 	}
 	return true;
 }
@@ -61,6 +62,14 @@ const u8 *dma_view(const struct function *fn, u64 addr, u64 len)
 	if (!range || len > range->size - (addr - range->addr))
 		return NULL;
 	return range->memory + (addr - range->addr);
+}
+
+void dma_prefetch_page(const struct function *fn, u64 addr)
+{
+	const u8 *page = dma_view(fn, addr, ADAPTER_PAGE_SIZE);
+
+	for (size_t at = 0; page && at < ADAPTER_PAGE_SIZE; at += CACHE_LINE)
+		__builtin_prefetch(page + at);
 }
 
 bool dma_check(const struct function *fn, u64 addr, u64 len)

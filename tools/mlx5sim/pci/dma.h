@@ -16,6 +16,9 @@ struct function;
  */
 const u8 *dma_view(const struct function *fn, u64 addr, u64 len);
 
+/* Bring a page into the cache, if it is mapped. Nothing else shows. */
+void dma_prefetch_page(const struct function *fn, u64 addr);
+
 /*
  * These fail if bus mastering is off. They also fail at an address that is not mapped,
  * or for a write not writable, and count that as a fault. dma_check() moves nothing.

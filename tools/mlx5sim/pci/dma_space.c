@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "dma_space.h"
+#include "held_view.h"
 
 /* 16 GiB in single pages */
 #define MAX_RANGES BIT(22)
@@ -69,6 +70,7 @@ void dma_remove(struct dma_space *space, u64 addr, u64 size)
 {
 	struct dma_range *range;
 
+	views_copy_all();
 	space->last_found.size = 0;
 	while (size && (range = find(space, addr, size))) {
 		tdelete(range, &space->tree, compare);

@@ -10,6 +10,7 @@
 #include "config.h"
 #include "dma_space.h"
 #include "endpoint.h"
+#include "held_view.h"
 #include "pci.h"
 #include "sriov.h"
 #include "vsc.h"
@@ -176,6 +177,7 @@ void pci_config_write(struct pci *pci, u32 offset, u32 len, u32 value)
 {
 	if (!config_access_ok(pci, offset, len))
 		return;
+	views_copy_all(); /* it may end bus mastering */
 	if (starts_flr(offset, len, value))
 		pci_reset(pci);
 	else if (offset - CAP_SRIOV < PCI_EXT_CAP_SRIOV_SIZEOF && pci->fn && !is_vf(pci))

@@ -77,11 +77,11 @@ static void uncharge(struct switch_port *from, u8 priority, size_t len)
 	}
 }
 
-static void transmit(struct switch_port *to, const u8 *frame, size_t len)
+static void transmit(struct switch_port *to, const struct frame *frame)
 {
-	to->egress.idle_at += line_ns(to->port, len);
+	to->egress.idle_at += line_ns(to->port, frame->len);
 	if (to->port->up)
-		wire_arrive(to->port, frame, len);
+		wire_arrive(to->port, frame);
 }
 
 /* A line that had nothing to send does not make up for all of that time. */
@@ -129,7 +129,7 @@ static void drain(struct timer *timer)
 		/* A mark at the queue's head reaches the sender sooner than one at its tail. */
 		if (to->owner->marks && !to->port->is_ib && egress->bytes[priority] > MARK_BYTES)
 			egress->marks += ecn_mark(frame->bytes, frame->len);
-		transmit(to, frame->bytes, frame->len);
+		transmit(to, WHOLE_FRAME(frame->bytes, frame->len));
 		free(frame);
 	}
 	if (priority >= 0)
@@ -146,19 +146,20 @@ static void wake(struct egress *egress)
 		timer_start_at(&egress->timer, egress->idle_at, drain);
 }
 
-void egress_forward(struct switch_port *to, struct switch_port *from, const u8 *bytes, size_t len)
+void egress_forward(struct switch_port *to, struct switch_port *from, const struct frame *frame)
 {
-	u8 priority = qos_priority(&from->port->qos, bytes, len);
+	u8 priority = qos_priority(&from->port->qos, frame->head, frame->len);
 	bool lossless = from->port->is_ib ? priority < DATA_VLS :
 					    from->port->pause.pfc[RX] & BIT(priority);
 	struct egress *egress = &to->egress;
-	struct queued_frame *frame;
+	struct queued_frame *queued;
+	size_t len = frame->len;
 	u64 now = time_now();
 
 	if (!egress->all_bytes) {
 		end_idleness(to, now);
 		if (egress->idle_at <= now && egress->paused_until[priority] <= now) {
-			transmit(to, bytes, len);
+			transmit(to, frame);
 			return;
 		}
 	}
@@ -168,10 +169,10 @@ void egress_forward(struct switch_port *to, struct switch_port *from, const u8 *
 		return;
 	}
 
-	frame = resize_array(NULL, 1, sizeof(*frame) + len);
-	*frame = (struct queued_frame){ .from = lossless ? from : NULL, .len = len };
-	memcpy(frame->bytes, bytes, len);
-	STAILQ_INSERT_TAIL(&egress->frames[priority], frame, link);
+	queued = resize_array(NULL, 1, sizeof(*queued) + len);
+	*queued = (struct queued_frame){ .from = lossless ? from : NULL, .len = len };
+	frame_copy(queued->bytes, frame);
+	STAILQ_INSERT_TAIL(&egress->frames[priority], queued, link);
 	egress->bytes[priority] += len;
 	egress->all_bytes += len;
 	if (lossless)

@@ -35,7 +35,7 @@ struct ingress {
 
 void egress_init(struct egress *egress);
 void egress_destroy(struct switch_port *port);
-void egress_forward(struct switch_port *to, struct switch_port *from, const u8 *bytes, size_t len);
+void egress_forward(struct switch_port *to, struct switch_port *from, const struct frame *frame);
 
 /* Obey a frame of MAC control from the card. Returns false for any other. */
 bool egress_take_pause(struct switch_port *port, const u8 *frame);

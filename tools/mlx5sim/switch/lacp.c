@@ -63,7 +63,7 @@ static void send_lacpdu(struct timer *timer)
 
 	timer_start(timer, PERIOD_NS, send_lacpdu);
 	if (port->port->up)
-		wire_arrive(port->port, frame, sizeof(frame));
+		wire_arrive(port->port, WHOLE_FRAME(frame, sizeof(frame)));
 }
 
 bool lacp_receive(struct switch_port *port, const u8 *frame, size_t len)

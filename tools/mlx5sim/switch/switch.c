@@ -47,8 +47,8 @@ static u32 flow_hash(const u8 *frame, size_t len)
 }
 
 /* The port of @port's bond that is to send the frame, or NULL if none can */
-static struct switch_port *choose_member(struct switch_port *port, u16 vlan, const u8 *frame,
-					 size_t len)
+static struct switch_port *choose_member(struct switch_port *port, u16 vlan,
+					 const struct frame *frame)
 {
 	struct switch_port *siblings = port->owner->ports[card_of(port)], *members[MAX_PORTS];
 	unsigned int count = 0;
@@ -58,10 +58,10 @@ static struct switch_port *choose_member(struct switch_port *port, u16 vlan, con
 			members[count++] = &siblings[i];
 	if (count < 2)
 		return count ? members[0] : NULL;
-	return members[flow_hash(frame, len) % count];
+	return members[flow_hash(frame->head, frame->len) % count];
 }
 
-static void flood(struct switch_port *from, u16 vlan, const u8 *frame, size_t len)
+static void flood(struct switch_port *from, u16 vlan, const struct frame *frame)
 {
 	struct net_switch *owner = from->owner;
 
@@ -69,29 +69,30 @@ static void flood(struct switch_port *from, u16 vlan, const u8 *frame, size_t le
 		struct switch_port *to =
 			&owner->ports[n / owner->ports_per_card][n % owner->ports_per_card];
 
-		if (!are_bonded(from, to) && choose_member(to, vlan, frame, len) == to)
-			egress_forward(to, from, frame, len);
+		if (!are_bonded(from, to) && choose_member(to, vlan, frame) == to)
+			egress_forward(to, from, frame);
 	}
 }
 
-static void receive(struct far_end *end, const u8 *frame, size_t len, bool bad_fcs)
+static void receive(struct far_end *end, const struct frame *frame, bool bad_fcs)
 {
 	struct switch_port *to, *from = container_of(end, struct switch_port, end);
-	u16 vlan = frame_is_tagged(frame, len) ? load_be(frame + ETH_HLEN, 2) % VLANS : 0;
+	const u8 *head = frame->head;
+	u16 vlan = frame_is_tagged(head, frame->len) ? load_be(head + ETH_HLEN, 2) % VLANS : 0;
 	struct fdb *fdb = &from->owner->fdb;
 
-	if (bad_fcs || egress_take_pause(from, frame) || lacp_receive(from, frame, len) ||
-	    (load_be(frame, ETH_ALEN) & LINK_LOCAL_MASK) == LINK_LOCAL || !carries(from, vlan))
+	if (bad_fcs || egress_take_pause(from, head) || lacp_receive(from, head, frame->len) ||
+	    (load_be(head, ETH_ALEN) & LINK_LOCAL_MASK) == LINK_LOCAL || !carries(from, vlan))
 		return;
-	if (frame_cast(frame + ETH_ALEN) == UNICAST)
-		fdb_learn(fdb, vlan, frame + ETH_ALEN, from);
+	if (frame_cast(head + ETH_ALEN) == UNICAST)
+		fdb_learn(fdb, vlan, head + ETH_ALEN, from);
 
-	to = fdb_find(fdb, vlan, frame);
-	to = to ? choose_member(to, vlan, frame, len) : NULL;
+	to = fdb_find(fdb, vlan, head);
+	to = to ? choose_member(to, vlan, frame) : NULL;
 	if (!to)
-		flood(from, vlan, frame, len);
+		flood(from, vlan, frame);
 	else if (!are_bonded(from, to))
-		egress_forward(to, from, frame, len);
+		egress_forward(to, from, frame);
 }
 
 void switch_create(struct sim *sim)

@@ -65,7 +65,7 @@ static void socket_carries_records_both_ways(void **state)
 	int fd = connect_to_model();
 	u8 doorbell_record[200];
 
-	port_send(port, frame.bytes, frame.len);
+	port_send(port, WHOLE_FRAME(frame.bytes, frame.len));
 	pump();
 	assert_int_equal(read(fd, doorbell_record, sizeof(doorbell_record)), 4 + frame.len);
 	assert_int_equal(load_be(doorbell_record, 4), frame.len);
@@ -99,7 +99,7 @@ static void second_end_connects_to_the_first(void **state)
 	assert_int_equal(read(third, &byte, 1), 0);
 	close(third);
 
-	port_send(first, frame.bytes, frame.len);
+	port_send(first, WHOLE_FRAME(frame.bytes, frame.len));
 	pump();
 	nic_expect(&rq, frame.bytes, frame.len);
 	port_detach_cable(first);
@@ -156,7 +156,7 @@ static u32 fill_queue(struct port *port, u32 number)
 	for (int round = 0; round < 100; round++, pump()) {
 		while (port_has_room(port)) {
 			store_be(frame, 4, number++);
-			port_send(port, frame, sizeof(frame));
+			port_send(port, WHOLE_FRAME(frame, sizeof(frame)));
 		}
 	}
 	return number;
@@ -219,10 +219,11 @@ static void capture_has_what_crossed(void **state)
 
 	assert_null(capture_open("missing/file", false));
 	rig.sim->capture = capture_open("-", false);
-	port_send(port, frame.bytes, frame.len);
-	port_loop_back(port, (struct local_target){ .rdma_only = true }, frame.bytes, 70);
+	port_send(port, WHOLE_FRAME(frame.bytes, frame.len));
+	port_loop_back(port, (struct local_target){ .rdma_only = true },
+		       WHOLE_FRAME(frame.bytes, 70));
 	rig_settle();
-	port_send(port->peer, frame.bytes, 20);
+	port_send(port->peer, WHOLE_FRAME(frame.bytes, 20));
 	rig_settle();
 	assert_true(capture_close(rig.sim->capture));
 
@@ -250,7 +251,7 @@ static void tap_carries_frames_both_ways(void **state)
 	netns_enter();
 	port = attach(0, "tap:cable0");
 	fd = netns_packet_socket("cable0");
-	port_send(port, frame.bytes, frame.len);
+	port_send(port, WHOLE_FRAME(frame.bytes, frame.len));
 	rig_settle();
 	assert_int_equal(netns_read_frame(fd, copy, sizeof(copy)), frame.len);
 	assert_memory_equal(copy, frame.bytes, frame.len);

@@ -345,6 +345,35 @@ static void send_with_invalidate_frees_the_key(void **state)
 	assert_true(alice_may(MLX5_OPCODE_RDMA_WRITE, key + 1, 8));
 }
 
+/* The response waits for a slow cable while bob gets his page back, and clears it. */
+static void read_outlasts_the_invalidation_of_its_key(void **state)
+{
+	connect_kernels();
+	rig_control("impair 0.0 rate 1Mbit/s");
+	for (u8 by_alice = 0; by_alice < 2; by_alice++) {
+		u32 key = free_key(bob.drv, MTT, false);
+		struct umr wqe = registration(key, 1);
+
+		SET(mkc, wqe.context, rr, 1);
+		run_umr(wqe);
+		memset(pages, 1, PAGE);
+		memset(alice.memory, 0, 1000);
+		POST(&alice, RDMA_READ, .rkey = key, .len = 1000);
+		rig_settle();
+		if (by_alice) {
+			post_receive(&bob, 0, 0);
+			POST(&alice, SEND_INVAL, .immediate = key);
+			expect_received(&bob, SEND_INV);
+		} else {
+			run_umr(local_invalidation(key));
+		}
+		expect_zeros(alice.memory, 1000);
+		memset(pages, 0, PAGE);
+		expect_sent(&alice);
+		assert_null(memchr(alice.memory, 0, 1000));
+	}
+}
+
 static void expect_invalidation_refused(u32 key)
 {
 	bool was_free = GET(mkc, query_key(key), free);
@@ -573,6 +602,7 @@ int main(void)
 		RDMA_TEST(reserved_lkey_is_local_and_needs_rlky),
 		RDMA_TEST(physical_key_gives_a_peer_only_its_access),
 		RDMA_TEST(send_with_invalidate_frees_the_key),
+		RDMA_TEST(read_outlasts_the_invalidation_of_its_key),
 		RDMA_TEST(peer_invalidates_only_what_allows_it),
 		RDMA_TEST(work_behind_a_umr_needs_a_fence),
 		RDMA_TEST(each_fence_waits_for_its_own_kind),

@@ -25,10 +25,11 @@ static void crcs_are_those_of_the_specification(void **state)
 
 	assert_int_equal(vcrc(frame, sizeof(frame)), 0x45fa);
 	field_set(frame, LRH_VL, 2);
-	assert_int_equal(ib_parse(frame, sizeof(frame), &route, &pkt), WELL_FORMED);
+	assert_int_equal(ib_parse(WHOLE_FRAME(frame, sizeof(frame)), &route, &pkt), WELL_FORMED);
 	assert_int_equal(pkt.payload_len, 14);
 	frame[40]++;
-	assert_int_not_equal(ib_parse(frame, sizeof(frame), &route, &pkt), WELL_FORMED);
+	assert_int_not_equal(ib_parse(WHOLE_FRAME(frame, sizeof(frame)), &route, &pkt),
+			     WELL_FORMED);
 }
 
 static void switch_forwards_by_its_table_alone(void **state)
@@ -94,7 +95,7 @@ static void set_sm_lid_from_afar(u64 m_key, u16 sm_lid)
 	field_set(info, PI_M_KEY, 7);
 	field_set(info, PI_LID, BOBS_LID);
 	field_set(info, PI_SM_LID, sm_lid);
-	port_send(fn->port, frame, frame_mad(frame, fn, BOBS_LID, smp));
+	port_send(fn->port, WHOLE_FRAME(frame, frame_mad(frame, fn, BOBS_LID, smp)));
 	rig_settle();
 }
 

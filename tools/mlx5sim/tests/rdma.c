@@ -473,11 +473,21 @@ struct route route_between(const struct end *from, const struct end *to)
 	return route;
 }
 
+size_t roce_build(u8 bytes[MAX_ROCE_FRAME], const struct route *route,
+		  const struct roce_packet *pkt)
+{
+	u8 head[MAX_ROCE_HEADERS];
+	struct frame frame = roce_frame(head, route, pkt);
+
+	frame_copy(bytes, &frame);
+	return frame.len;
+}
+
 void inject(const struct end *from, const struct end *to, struct roce_packet pkt)
 {
 	struct route route = route_between(from, to);
 	u8 frame[MAX_ROCE_FRAME];
 
 	pkt.dest_qp = to->qpn;
-	assert_true(roce_receive(to->drv->fn, frame, roce_build(frame, &route, &pkt)));
+	assert_true(roce_receive(to->drv->fn, WHOLE_FRAME(frame, roce_build(frame, &route, &pkt))));
 }

@@ -155,6 +155,10 @@ void expect_zeros(const u8 *memory, size_t len);
 
 struct route route_between(const struct end *from, const struct end *to);
 
+/* Put the whole frame together, and return its length. */
+size_t roce_build(u8 bytes[MAX_ROCE_FRAME], const struct route *route,
+		  const struct roce_packet *pkt);
+
 /* Hand @to a packet as if @from had sent it. */
 void inject(const struct end *from, const struct end *to, struct roce_packet pkt);
 

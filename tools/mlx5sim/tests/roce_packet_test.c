@@ -104,13 +104,13 @@ static void icrc_covers_all_that_is_invariant(void **state)
 	len = roce_build(frame, &route, &pkt);
 	for (size_t bit = 0; bit < 8 * (len - ETH_HLEN); bit++) {
 		frame[ETH_HLEN + bit / 8] ^= 0x80 >> bit % 8;
-		assert_int_equal(roce_parse(frame, len, &seen, &parsed) == WELL_FORMED,
+		assert_int_equal(roce_parse(WHOLE_FRAME(frame, len), &seen, &parsed) == WELL_FORMED,
 				 is_variant(bit));
 		frame[ETH_HLEN + bit / 8] ^= 0x80 >> bit % 8;
 	}
 
 	frame[len - 1] ^= 1;
-	wire_arrive(bob.drv->fn->port, frame, len);
+	wire_arrive(bob.drv->fn->port, WHOLE_FRAME(frame, len));
 	assert_int_equal(bob.drv->fn->port->counters.now.bad_icrc, 1);
 	expect_zeros(bob.memory, 8);
 }
@@ -130,7 +130,7 @@ static void short_frames_are_not_read_past_their_end(void **state)
 		for (size_t len = ETH_HLEN; len <= whole; len++) {
 			u8 *copy = memcpy(zalloc(len), frame, len);
 
-			roce_receive(bob.drv->fn, copy, len);
+			roce_receive(bob.drv->fn, WHOLE_FRAME(copy, len));
 			free(copy);
 			assert_int_equal(bob.memory[0], len == whole);
 		}
@@ -141,7 +141,7 @@ static bool offer(const struct route *route, const struct roce_packet *pkt)
 {
 	u8 frame[MAX_ROCE_FRAME];
 
-	return roce_receive(bob.drv->fn, frame, roce_build(frame, route, pkt));
+	return roce_receive(bob.drv->fn, WHOLE_FRAME(frame, roce_build(frame, route, pkt)));
 }
 
 static void strangers_are_ignored(void **state)

@@ -47,7 +47,7 @@ static void tell_switch(const u8 *smp)
 	struct function *fn = rig_function(0, 0);
 	u8 frame[MAX_ROCE_FRAME];
 
-	port_send(fn->port, frame, frame_mad(frame, fn, PERMISSIVE_LID, smp));
+	port_send(fn->port, WHOLE_FRAME(frame, frame_mad(frame, fn, PERMISSIVE_LID, smp)));
 	rig_settle();
 }
 

@@ -36,7 +36,7 @@ static u32 deliveries(unsigned int from, const u8 *frame, size_t len)
 
 	for (unsigned int n = 0; n < 4; n++)
 		before = before * 16 + port_at(n)->counters.now.good[RX].all.packets;
-	port_send(port_at(from), frame, len);
+	port_send(port_at(from), WHOLE_FRAME(frame, len));
 	rig_settle();
 	for (unsigned int n = 0; n < 4; n++)
 		after = after * 16 + port_at(n)->counters.now.good[RX].all.packets;

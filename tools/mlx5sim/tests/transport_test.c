@@ -202,6 +202,18 @@ static void acks_do_not_overtake_read_data(void **state)
 	assert_int_equal(END_COUNT(&alice, duplicate_request), 0);
 }
 
+static void one_ack_answers_a_burst(void **state)
+{
+	connect_pair((struct options){});
+	for (u32 i = 0; i < 8; i++)
+		write_work(&alice, (struct work){ MLX5_OPCODE_RDMA_WRITE, .to = &bob, .len = 64 });
+	ring_doorbell(&alice);
+	time_hold_at(time_now() + NSEC_PER_MSEC);
+	for (u32 i = 0; i < 8; i++)
+		expect_sent(&alice);
+	assert_int_equal(bob.drv->fn->fw->vport.counters.rdma[TX][UNICAST].packets, 1);
+}
+
 static void fence_waits_for_reads(void **state)
 {
 	connect_pair((struct options){});
@@ -406,6 +418,7 @@ int main(void)
 		RDMA_TEST(masked_atomics_need_their_mode),
 		RDMA_TEST(reads_keep_to_their_limit),
 		RDMA_TEST(acks_do_not_overtake_read_data),
+		RDMA_TEST(one_ack_answers_a_burst),
 		RDMA_TEST(fence_waits_for_reads),
 		RDMA_TEST(datagrams_carry_their_header),
 		RDMA_TEST(datagrams_need_a_key_and_a_buffer),

@@ -32,7 +32,7 @@ static void send_frames(u32 count, u64 destination, size_t len)
 	store_be(frame, ETH_ALEN, destination);
 	for (u32 number = 0; number < count; number++) {
 		store_be(frame + ETH_HLEN, 4, number);
-		port_send(near->port, frame, len);
+		port_send(near->port, WHOLE_FRAME(frame, len));
 	}
 }
 
@@ -201,7 +201,7 @@ static void priorities_are_counted_apart(void **state)
 	struct bits octets = { IFC_BIT(eth_per_prio_grp_data_layout, rx_octets_high), 64 };
 
 	listen_at_far_end();
-	port_send(near->port, frame.bytes, frame.len);
+	port_send(near->port, WHOLE_FRAME(frame.bytes, frame.len));
 	send_frames(1, NIC_MAC, 60);
 	rig_settle();
 	assert_int_equal(query_group(far, 0x10, 0, true), 0);
@@ -217,7 +217,7 @@ static void frame_that_ends_within_its_tag_is_padded(void **state)
 	struct bits octets = { IFC_BIT(eth_per_prio_grp_data_layout, tx_octets_high), 64 };
 
 	listen_at_far_end();
-	port_send(near->port, frame, sizeof(frame));
+	port_send(near->port, WHOLE_FRAME(frame, sizeof(frame)));
 	rig_settle();
 	assert_int_equal(read_counter(near, 0x10, 0, octets), ETH_ZLEN + ETH_FCS_LEN);
 }

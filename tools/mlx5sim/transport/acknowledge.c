@@ -12,6 +12,7 @@
 #include "../core/function.h"
 #include "../core/sim.h"
 #include "../fw/cq.h"
+#include "../pci/held_view.h"
 #include "acknowledge.h"
 #include "error.h"
 #include "packet.h"
@@ -30,6 +31,8 @@ static void rewind_to_oldest(struct qp *qp)
 {
 	struct requester *req = &qp->req;
 
+	/* A retransmission may overtake the first frame, and complete its WQE. */
+	views_copy_all();
 	timer_stop(&req->timer);
 	req->current = STAILQ_FIRST(&req->wqes);
 	req->next_psn = req->oldest_psn;
@@ -95,7 +98,7 @@ void requester_await(struct qp *qp)
 		restart_timer(qp);
 }
 
-/* Everything before @psn is done. It lies in the oldest work request, or just after it. */
+/* Everything before @psn is done. It lies in the oldest work request, or just after it. The caller restarts the timer. */
 static void advance(struct qp *qp, u32 psn)
 {
 	struct requester *req = &qp->req;
@@ -111,7 +114,7 @@ static void advance(struct qp *qp, u32 psn)
 	req->paused = false;
 	if (psn == psn_add(wqe->first_psn, wqe->packets))
 		wqe_complete(qp, SYNDROME_NONE);
-	restart_timer(qp);
+	timer_stop(&req->timer);
 	if (req->current || req->fetched != req->posted)
 		qp_schedule(qp);
 }
@@ -232,7 +235,7 @@ static enum syndrome take_data(struct qp *qp, struct wqe *wqe, const struct roce
 								       SYNDROME_LOCAL_PROT;
 }
 
-void requester_receive(struct qp *qp, const struct roce_packet *pkt)
+static void take_answer(struct qp *qp, const struct roce_packet *pkt)
 {
 	struct requester *req = &qp->req;
 	int ahead = psn_diff(pkt->psn, req->oldest_psn);
@@ -263,4 +266,11 @@ void requester_receive(struct qp *qp, const struct roce_packet *pkt)
 		requester_retire(qp, syndrome);
 	else
 		advance(qp, psn_add(pkt->psn, 1));
+}
+
+void requester_receive(struct qp *qp, const struct roce_packet *pkt)
+{
+	take_answer(qp, pkt);
+	if (qp->state == MLX5_QPC_STATE_RTS && !qp->req.timer.pending)
+		restart_timer(qp);
 }

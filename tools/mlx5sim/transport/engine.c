@@ -127,7 +127,7 @@ void unicast_deliver(struct function *fn, const struct route *route, const struc
 		connection_receive(qp, route, pkt);
 }
 
-bool roce_receive(struct function *fn, const u8 *frame, size_t len)
+bool roce_receive(struct function *fn, const struct frame *frame)
 {
 	enum verdict verdict;
 	struct route route;
@@ -136,7 +136,7 @@ bool roce_receive(struct function *fn, const u8 *frame, size_t len)
 
 	if (!fn->fw->vport.roce_enabled)
 		return false;
-	verdict = roce_parse(frame, len, &route, &pkt);
+	verdict = roce_parse(frame, &route, &pkt);
 	if (verdict == NOT_ROCE)
 		return false;
 	multicast = gid_is_multicast(route.dgid);
@@ -147,7 +147,7 @@ bool roce_receive(struct function *fn, const u8 *frame, size_t len)
 		count_icrc_error(fn);
 	if (verdict != WELL_FORMED)
 		return true;
-	count_rdma(fn, RX, frame, pkt.frame_len);
+	count_rdma(fn, RX, frame->head, pkt.frame_len);
 	if (fn->card->receiving)
 		fn->card->receiving->rdma_bytes[RX] += pkt.frame_len;
 	else

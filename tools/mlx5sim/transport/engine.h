@@ -5,13 +5,14 @@
 
 #include "../base/util.h"
 
+struct frame;
 struct function;
 struct port_waiter;
 struct roce_packet;
 struct route;
 
 /* Returns true if the frame was RoCE for one of @fn's addresses. It may have padding. */
-bool roce_receive(struct function *fn, const u8 *frame, size_t len);
+bool roce_receive(struct function *fn, const struct frame *frame);
 /* Hand a packet for one of @fn's addresses to its QP. */
 void unicast_deliver(struct function *fn, const struct route *route, const struct roce_packet *pkt);
 

@@ -116,6 +116,7 @@ void qp_reset(struct qp *qp)
 		free(wqe);
 	}
 	timer_stop(&qp->req.timer);
+	timer_stop(&qp->resp.ack_timer);
 	port_stop_waiting(&qp->waiter);
 	set_rq_polled(qp, false);
 	page_faults_forget(qp);

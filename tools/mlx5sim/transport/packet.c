@@ -9,6 +9,7 @@
 #include <isa-l/crc.h>
 #include <netinet/in.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../eth/checksum.h"
 #include "../eth/packet.h"
@@ -264,28 +265,7 @@ static u8 *put_transport(u8 *at, const struct roce_packet *pkt, u16 pkey)
 	for (size_t i = 0; i < ext.count; at += ext.fields[i++].bytes)
 		store_be(at, ext.fields[i].bytes,
 			 *(const u64 *)((const u8 *)pkt + ext.fields[i].member));
-	if (pkt->payload_len)
-		at = mempcpy(at, pkt->payload, pkt->payload_len);
-	memset(at, 0, pad);
-	return at + pad;
-}
-
-size_t roce_build(u8 frame[MAX_ROCE_FRAME], const struct route *route,
-		  const struct roce_packet *pkt)
-{
-	bool is_ib = route_is_ib(route);
-	u8 *header = is_ib ? frame + LRH_SIZE : put_ethernet(frame, route);
-	u8 *end = put_transport(header + network_size(route), pkt,
-				is_ib ? pkt->pkey : DEFAULT_PKEY);
-	u32 crc;
-
-	if (is_ib)
-		put_lrh(frame, route, end + ICRC_SIZE - frame);
-	if (route->network != NETWORK_IB_LOCAL)
-		put_network(header, route, end + ICRC_SIZE - header);
-	crc = icrc(route, header, end - header);
-	memcpy(end, &crc, ICRC_SIZE);
-	return end + ICRC_SIZE - frame;
+	return at;
 }
 
 /* Returns the length of the Ethernet header, or 0 if RoCE cannot follow it. */
@@ -313,6 +293,55 @@ static size_t parse_ethernet(const u8 *frame, size_t len, struct route *route)
 	else if (type != ETH_P_ROCE_V1)
 		return 0;
 	return len >= size + network_size(route) ? size : 0;
+}
+
+static enum network ib_network(const u8 *frame)
+{
+	return field_get(frame, LRH_NEXT) == NEXT_IS_GRH ? NETWORK_IB_GLOBAL : NETWORK_IB_LOCAL;
+}
+
+static void put_icrc(const struct route *route, u8 *header, size_t len)
+{
+	u32 crc = icrc(route, header, len - ICRC_SIZE);
+
+	memcpy(header + len - ICRC_SIZE, &crc, ICRC_SIZE);
+}
+
+static void set_roce_icrc(u8 *frame, size_t len)
+{
+	struct route route = {};
+	size_t link = parse_ethernet(frame, len, &route);
+
+	put_icrc(&route, frame + link, len - link);
+}
+
+static void set_ib_icrc(u8 *frame, size_t len)
+{
+	put_icrc(&(struct route){ .network = ib_network(frame) }, frame + LRH_SIZE, len - LRH_SIZE);
+}
+
+struct frame roce_frame(u8 head[MAX_ROCE_HEADERS], const struct route *route,
+			const struct roce_packet *pkt)
+{
+	bool is_ib = route_is_ib(route);
+	u8 *network = is_ib ? head + LRH_SIZE : put_ethernet(head, route);
+	u8 *end = put_transport(network + network_size(route), pkt,
+				is_ib ? pkt->pkey : DEFAULT_PKEY);
+	size_t len = end - head + roundup(pkt->payload_len, 4) + ICRC_SIZE;
+
+	if (is_ib)
+		put_lrh(head, route, len);
+	if (route->network != NETWORK_IB_LOCAL)
+		put_network(network, route, len - (network - head));
+	return (struct frame){
+		.head = head,
+		.head_len = end - head,
+		.len = len,
+		.payload = pkt->payload,
+		.payload_len = pkt->payload_len,
+		.payload_lasts = pkt->payload_lasts,
+		.set_icrc = is_ib ? set_ib_icrc : set_roce_icrc,
+	};
 }
 
 /* Returns the length that the header claims for the packet, or 0 if it is not RoCE's. */
@@ -374,58 +403,72 @@ static bool parse_transport(const u8 *at, size_t len, struct roce_packet *pkt)
 	return true;
 }
 
-/* The packet follows @link bytes of the frame, and is @size bytes long. */
-static enum verdict parse_packet(const u8 *frame, size_t link, size_t size,
+static bool has_good_icrc(const struct route *route, const u8 *header, size_t len)
+{
+	u32 crc = icrc(route, header, len - ICRC_SIZE);
+
+	return !memcmp(&crc, header + len - ICRC_SIZE, ICRC_SIZE);
+}
+
+/*
+ * The packet follows @link bytes of the frame, and is @size bytes long. A frame that is still in
+ * parts has been nowhere that could damage it.
+ */
+static enum verdict parse_packet(const struct frame *frame, size_t link, size_t size,
 				 const struct route *route, struct roce_packet *pkt)
 {
 	size_t headers = network_size(route);
-	const u8 *at = frame + link;
-	u32 crc;
+	const u8 *at = frame->head + link;
+	bool is_whole = !frame->set_icrc;
 
 	if (size < headers + BTH_SIZE + ICRC_SIZE)
 		return MALFORMED;
-	crc = icrc(route, at, size - ICRC_SIZE);
-	if (memcmp(&crc, at + size - ICRC_SIZE, ICRC_SIZE) != 0)
+	if (is_whole && !has_good_icrc(route, at, size))
 		return BAD_ICRC;
 
 	*pkt = (struct roce_packet){ .network_header = at, .frame_len = link + size };
-	return parse_transport(at + headers, size - headers - ICRC_SIZE, pkt) ? WELL_FORMED :
-										MALFORMED;
+	if (!parse_transport(at + headers, size - headers - ICRC_SIZE, pkt))
+		return MALFORMED;
+	if (!is_whole && frame->payload_len)
+		pkt->payload = frame->payload;
+	return WELL_FORMED;
 }
 
-enum verdict roce_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt)
+enum verdict roce_parse(const struct frame *frame, struct route *route, struct roce_packet *pkt)
 {
 	enum verdict verdict;
 	size_t link, claimed;
 
 	*route = (struct route){};
-	link = parse_ethernet(frame, len, route);
-	claimed = link ? parse_network(frame + link, route) : 0;
+	link = parse_ethernet(frame->head, frame->len, route);
+	claimed = link ? parse_network(frame->head + link, route) : 0;
 	if (!claimed)
 		return NOT_ROCE;
-	if (claimed > len - link)
+	if (claimed > frame->len - link)
 		return MALFORMED;
 	verdict = parse_packet(frame, link, claimed, route, pkt);
 	return verdict == WELL_FORMED && !pkeys_match(pkt->pkey, DEFAULT_PKEY) ? MALFORMED :
 										 verdict;
 }
 
-enum verdict ib_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt)
+enum verdict ib_parse(const struct frame *frame, struct route *route, struct roce_packet *pkt)
 {
-	if (len < LRH_SIZE || field_get(frame, LRH_VERSION) ||
-	    field_get(frame, LRH_NEXT) < NEXT_IS_BTH ||
-	    field_get(frame, LRH_WORDS) * sizeof(u32) != len)
+	const u8 *lrh = frame->head;
+	size_t len = frame->len;
+
+	if (len < LRH_SIZE || field_get(lrh, LRH_VERSION) ||
+	    field_get(lrh, LRH_NEXT) < NEXT_IS_BTH ||
+	    field_get(lrh, LRH_WORDS) * sizeof(u32) != len)
 		return MALFORMED;
 	*route = (struct route){
-		.network = field_get(frame, LRH_NEXT) == NEXT_IS_GRH ? NETWORK_IB_GLOBAL :
-								       NETWORK_IB_LOCAL,
-		.priority = field_get(frame, LRH_SL),
-		.dlid = field_get(frame, LRH_DLID),
-		.slid = field_get(frame, LRH_SLID),
-		.vl = field_get(frame, LRH_VL),
+		.network = ib_network(lrh),
+		.priority = field_get(lrh, LRH_SL),
+		.dlid = field_get(lrh, LRH_DLID),
+		.slid = field_get(lrh, LRH_SLID),
+		.vl = field_get(lrh, LRH_VL),
 	};
 	if (route->network == NETWORK_IB_GLOBAL &&
-	    (len < LRH_SIZE + GRH_SIZE || parse_network(frame + LRH_SIZE, route) != len - LRH_SIZE))
+	    (len < LRH_SIZE + GRH_SIZE || parse_network(lrh + LRH_SIZE, route) != len - LRH_SIZE))
 		return MALFORMED;
 	return parse_packet(frame, LRH_SIZE, len - LRH_SIZE, route, pkt);
 }

@@ -3,12 +3,14 @@
 #ifndef MLX5SIM_TRANSPORT_PACKET_H
 #define MLX5SIM_TRANSPORT_PACKET_H
 
+#include "../fabric/frame.h"
 #include "../fabric/lrh.h"
 
 struct route;
 
 #define GRH_SIZE 40
 #define MAX_PAYLOAD 4096
+#define MAX_ROCE_HEADERS 144
 #define MAX_ROCE_FRAME (MAX_PAYLOAD + 128)
 #define ATOMIC_SIZE 8
 #define PSN_MASK 0xffffff
@@ -90,6 +92,7 @@ struct roce_packet {
 	u64 immediate; /* or the key to invalidate */
 	const u8 *payload;
 	u32 payload_len;
+	bool payload_lasts; /* as in struct frame */
 
 	/* Of a received packet: the GRH or IP header, and the frame's length less padding. */
 	const u8 *network_header;
@@ -123,13 +126,13 @@ static inline const u8 *ib_frame_bth(const u8 *frame)
 	return frame + LRH_SIZE + (field_get(frame, LRH_NEXT) == NEXT_IS_GRH ? GRH_SIZE : 0);
 }
 
-/* Returns the frame's length. */
-size_t roce_build(u8 frame[MAX_ROCE_FRAME], const struct route *route,
-		  const struct roce_packet *pkt);
+/* The frame points at @head and at the packet's payload. */
+struct frame roce_frame(u8 head[MAX_ROCE_HEADERS], const struct route *route,
+			const struct roce_packet *pkt);
 
 /* @route is filled in unless the frame is NOT_ROCE. @pkt points into the frame. */
-enum verdict roce_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt);
+enum verdict roce_parse(const struct frame *frame, struct route *route, struct roce_packet *pkt);
 /* Here it is filled in only if the frame is WELL_FORMED. */
-enum verdict ib_parse(const u8 *frame, size_t len, struct route *route, struct roce_packet *pkt);
+enum verdict ib_parse(const struct frame *frame, struct route *route, struct roce_packet *pkt);
 
 #endif

@@ -108,6 +108,7 @@ struct responder {
 	struct response responses[2 * MAX_RD_ATOMIC];
 	u8 num_responses;
 	u8 deferred_syndrome;
+	struct timer ack_timer; /* pending while an ACK waits for the rest of a burst */
 
 	/*
 	 * The results of the latest atomics. A duplicate gets its answer from here, and does

@@ -354,8 +354,10 @@ static void reliable_receive(struct request *request)
 		qp_set_error(qp);
 	} else if (is_fatal_nak(syndrome)) {
 		responder_fail(qp, syndrome);
-	} else if (syndrome != AETH_ACK || (pkt->ack_req && !(pkt->traits & RD_ATOMIC))) {
+	} else if (syndrome != AETH_ACK) {
 		respond(qp, syndrome);
+	} else if (pkt->ack_req && !(pkt->traits & RD_ATOMIC)) {
+		acknowledge_soon(qp);
 	}
 }
 

@@ -30,10 +30,23 @@ void respond(struct qp *qp, u8 syndrome)
 		.msn = resp->msn,
 	};
 
+	timer_stop(&resp->ack_timer);
 	if (!resp->num_responses)
 		qp_send(qp, &pkt);
 	else if (syndrome != AETH_ACK || !resp->deferred_syndrome)
 		resp->deferred_syndrome = syndrome;
+}
+
+static void send_ack(struct timer *timer)
+{
+	respond(container_of(timer, struct qp, resp.ack_timer), AETH_ACK);
+}
+
+/* As on a card, one ACK answers all the requests that arrive together. */
+void acknowledge_soon(struct qp *qp)
+{
+	if (!qp->resp.ack_timer.pending)
+		timer_start(&qp->resp.ack_timer, 0, send_ack);
 }
 
 /* Responses to duplicates do not count, since the requester may no longer be waiting for them. */
@@ -138,6 +151,7 @@ bool response_step(struct qp *qp)
 		.original = response->original,
 		.payload = payload,
 		.payload_len = part.len,
+		.payload_lasts = payload != buffer,
 	};
 	qp_send(qp, &pkt);
 

@@ -11,6 +11,7 @@ struct response;
 void responder_fail(struct qp *qp, u8 nak);
 
 void respond(struct qp *qp, u8 syndrome);
+void acknowledge_soon(struct qp *qp);
 bool response_has_room(const struct qp *qp);
 void response_queue(struct qp *qp, const struct response *response);
 bool response_step(struct qp *qp);

@@ -21,10 +21,10 @@
 #include "schedule.h"
 #include "send.h"
 
-static void loop_back(struct function *fn, const u8 *frame, size_t len)
+static void loop_back(struct function *fn, const struct frame *frame)
 {
 	port_loop_back(fn->port, (struct local_target){ fn->index, fn->id, .rdma_only = true },
-		       frame, len);
+		       frame);
 }
 
 /* Returns -1 if the port must discard the packet. Subnet management works before it is active. */
@@ -45,8 +45,8 @@ void ib_send(struct function *fn, struct qp *qp, struct route route, const struc
 	struct port *port = fn->port;
 	bool is_own = ib_port_has_lid(&port->ib, route.dlid);
 	int vl = choose_vl(&port->ib, &route, pkt, is_smp);
-	u8 frame[MAX_ROCE_FRAME];
-	size_t len;
+	u8 head[MAX_ROCE_HEADERS];
+	struct frame frame;
 
 	if (vl < 0) {
 		port->counters.now.good[TX].discards++;
@@ -55,41 +55,41 @@ void ib_send(struct function *fn, struct qp *qp, struct route route, const struc
 	route.vl = vl;
 	if (is_smp && route.dlid == PERMISSIVE_LID)
 		route.slid = PERMISSIVE_LID;
-	len = roce_build(frame, &route, pkt);
-	if (qp && !is_smp && !flow_passes_ib(fn, TABLE_RDMA_TX, ib_frame_bth(frame), len))
+	frame = roce_frame(head, &route, pkt);
+	if (qp && !is_smp && !flow_passes_ib(fn, TABLE_RDMA_TX, ib_frame_bth(head), frame.len))
 		return;
 	if (qp)
-		count_ib_traffic(fn->fw->vport.counters.rdma[TX], frame, len);
+		count_ib_traffic(fn->fw->vport.counters.rdma[TX], head, frame.len);
 
 	if (is_own || (lid_is_multicast(route.dlid) && multicast_is_joined(fn, &route)))
-		loop_back(fn, frame, len);
+		loop_back(fn, &frame);
 	if (is_own)
 		return;
 	if (qp)
-		qos_charge(&port->qos, &qp->waiter, &fn->pf_settings->shaper, frame, len);
-	port_send(port, frame, len);
+		qos_charge(&port->qos, &qp->waiter, &fn->pf_settings->shaper, head, frame.len);
+	port_send(port, &frame);
 }
 
 static void roce_send(struct qp *qp, const struct route *route, const struct roce_packet *pkt)
 {
 	bool multicast = gid_is_multicast(route->dgid);
 	struct function *fn = qp->object.fn;
-	u8 frame[MAX_ROCE_FRAME];
-	size_t len;
+	u8 head[MAX_ROCE_HEADERS];
+	struct frame frame;
 
-	len = roce_build(frame, route, pkt);
-	if (!flow_lets_out(fn, TABLE_RDMA_TX, frame, len))
+	frame = roce_frame(head, route, pkt);
+	if (!flow_lets_out(fn, TABLE_RDMA_TX, head, frame.len))
 		return;
-	count_rdma(fn, TX, frame, len);
+	count_rdma(fn, TX, head, frame.len);
 
 	qp->looping = !multicast && address_is_own(fn, route);
 	if (qp->looping || (multicast && multicast_is_joined(fn, route)))
-		loop_back(fn, frame, len);
+		loop_back(fn, &frame);
 	if (qp->looping)
 		return;
-	qp->dcqcn.unpaid += len;
-	qp->hashed_port = port_select(fn, qp->affinity, frame, len);
-	eswitch_send(fn, qp_port(qp), &qp->waiter, 0, frame, len);
+	qp->dcqcn.unpaid += frame.len;
+	qp->hashed_port = port_select(fn, qp->affinity, head, frame.len);
+	eswitch_send(fn, qp_port(qp), &qp->waiter, 0, &frame);
 }
 
 void qp_send_via(struct qp *qp, const struct route *route, struct roce_packet *pkt)

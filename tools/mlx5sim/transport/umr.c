@@ -18,6 +18,7 @@
 #include "../fw/object.h"
 #include "../fw/translate.h"
 #include "../fw/wqe.h"
+#include "../pci/held_view.h"
 #include "qp.h"
 #include "scatter.h"
 #include "umr.h"
@@ -271,6 +272,7 @@ enum syndrome umr_execute(struct qp *qp, const struct wqe *wqe)
 	if (reason)
 		return refuse_umr(&umr, SYNDROME_MW_BIND, reason);
 
+	views_copy_all();
 	syndrome = umr.xlt_octwords ? load_translations(&umr) : SYNDROME_NONE;
 	if (syndrome)
 		return syndrome;

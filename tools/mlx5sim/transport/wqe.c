@@ -13,6 +13,7 @@
 #include "../fw/ring.h"
 #include "../fw/roce.h"
 #include "../pci/dma.h"
+#include "../pci/held_view.h"
 #include "address.h"
 #include "notify.h"
 #include "packet.h"
@@ -308,8 +309,10 @@ void wqe_complete(struct qp *qp, enum syndrome syndrome)
 		[CQE_OP_OWN] = syndrome ? CQE_REQ_ERR : CQE_REQ,
 	};
 
-	if (syndrome)
+	if (syndrome) {
+		views_copy_all();
 		count_error(qp, syndrome);
+	}
 	if (syndrome || wqe->signalled) {
 		store_be(cqe + CQE_USER_INDEX, 4,
 			 qp->user_index == NO_USER_INDEX ? 0 : qp->user_index);
