@@ -96,6 +96,26 @@ static void cycle_qp(void *data)
 	must(ibv_destroy_qp(qp));
 }
 
+static void cycle_ah(void *data)
+{
+	const struct endpoint *end = data;
+	struct ibv_ah_attr attr = {
+		.grh = { end->gid.gid, .sgid_index = end->gid.gid_index, .hop_limit = 64 },
+		.is_global = 1,
+		.port_num = PORT,
+	};
+
+	must(ibv_destroy_ah(made(ibv_create_ah(end->pd, &attr))));
+}
+
+static void cycle_srq(void *data)
+{
+	const struct endpoint *end = data;
+	struct ibv_srq_init_attr attr = { .attr = { 64, 1 } };
+
+	must(ibv_destroy_srq(made(ibv_create_srq(end->pd, &attr))));
+}
+
 /* The files stay open, as in a monitor. Each pass finds nothing cached. */
 static void read_counters(const struct endpoint *end)
 {
@@ -139,4 +159,6 @@ void bench_calls(char **args)
 	end.size = 4 * KIB;
 	report_repeated("mr_4k", cycle_mr, &end, 1);
 	report_repeated("qp", cycle_qp, &end, 1);
+	report_repeated("srq", cycle_srq, &end, 1);
+	report_repeated("ah", cycle_ah, &end, 1);
 }

@@ -34,7 +34,7 @@ static struct ibv_gid_entry last_v2_gid(struct ibv_context *ctx)
 struct endpoint endpoint_open(const char *device, size_t size)
 {
 	struct ibv_device **list = made(ibv_get_device_list(NULL));
-	struct endpoint end = { .memory = touched_memory(size, 0), .size = size };
+	struct endpoint end = { .memory = touched_memory(size, 0), .size = size, .log_timeout = 18 };
 
 	while (*list && strcmp(ibv_get_device_name(*list), device) != 0)
 		list++;
@@ -59,18 +59,24 @@ struct ibv_qp *qp_create(const struct endpoint *end, unsigned int depth)
 	return made(ibv_create_qp(end->pd, &attr));
 }
 
-void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
+void qp_to_init(struct ibv_qp *qp)
+{
+	struct ibv_qp_attr attr = { IBV_QPS_INIT, .port_num = PORT, .qp_access_flags = ALL_ACCESS };
+
+	must(ibv_modify_qp(qp, &attr,
+			   IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS));
+}
+
+void qp_to_rts(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
 		uint32_t remote_qpn)
 {
 	struct ibv_qp_attr attr = {
-		.qp_state = IBV_QPS_INIT,
-		.port_num = PORT,
-		.qp_access_flags = ALL_ACCESS,
+		.qp_state = IBV_QPS_RTR,
 		.path_mtu = IBV_MTU_4096,
 		.dest_qp_num = remote_qpn,
 		.max_rd_atomic = READS_AT_ONCE,
 		.max_dest_rd_atomic = READS_AT_ONCE,
-		.timeout = 18,
+		.timeout = from->log_timeout,
 		.retry_cnt = 7,
 		.ah_attr.is_global = 1,
 		.ah_attr.port_num = PORT,
@@ -80,9 +86,6 @@ void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct end
 	};
 
 	must(ibv_modify_qp(qp, &attr,
-			   IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS));
-	attr.qp_state = IBV_QPS_RTR;
-	must(ibv_modify_qp(qp, &attr,
 			   IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
 				   IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
 				   IBV_QP_MIN_RNR_TIMER));
@@ -90,4 +93,11 @@ void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct end
 	must(ibv_modify_qp(qp, &attr,
 			   IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
 				   IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC));
+}
+
+void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
+		uint32_t remote_qpn)
+{
+	qp_to_init(qp);
+	qp_to_rts(qp, from, to, remote_qpn);
 }

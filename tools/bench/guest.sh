@@ -1,51 +1,86 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The guest's half of tools/bench/run. Each function may print samples.
-# shellcheck disable=SC2034,SC2154  # variables are shared with storage.sh
+# The guest's half of tools/bench/run. A function named part_NAME, in parts/, prints that part's
+# samples as "WORK MICROSECONDS COMMANDS". It starts with the modules of $side loaded, and with eth0
+# and eth2 up.
+# shellcheck disable=SC2034,SC2154  # variables are shared with lib.sh and the parts
 
-modules=(rdma_rxe mlx5_ib ib_uverbs mlx5_core ib_core)
+# shellcheck source=tools/testing/traffic.sh
+. "$top/tools/testing/traffic.sh"
+# shellcheck source=tools/testing/storage.sh
+. "$top/tools/testing/storage.sh"
+for file in "$top"/tools/bench/parts/*.sh; do
+	# shellcheck source=/dev/null
+	. "$file"
+done
+
+modules=(nvme_rdma nvmet_rdma rpcrdma rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm mlx5_ib ib_uverbs
+	mlx5_fwctl mlx5_dpll mlx5_core ib_core)
 functions=4
 
-# The same sum as in scale.c
-kib_outside_kernel() {
-	echo 3 >/proc/sys/vm/drop_caches
-	echo 1 >/proc/sys/vm/stat_refresh
-	awk '$1 ~ /^(nr_free_pages|nr_zone_(in)?active_(anon|file)|count:)$/ { pages += $2 }
-		END { print 4 * pages }' /proc/zoneinfo
-}
-
 commands() {
-	mlx5simctl stats | sed -n 's/^commands //p'
+	model_stat commands
 }
 
-# module_root SIDE: a copy in memory, so that reading files from the host is no part of a load
-module_root() {
-	local from=/ file
+# timed WORK COMMAND...
+timed() {
+	local before start elapsed
 
-	root=/dev/shm/$1
-	[[ ! -e $root ]] || return 0
-	[[ $1 == ours ]] || from=$MLX5_RDMA_CACHE/distro
-	mkdir -p "$root/lib/modules/$(uname -r)"
-	modprobe -d "$from" --show-depends -a mlx5_ib | while read -r _ file _; do
-		if [[ $file == *.xz ]]; then xz -dc "$file"; else cat "$file"; fi \
-			>"$root/lib/modules/$(uname -r)/$(basename "$file" .xz)"
+	before=$(commands) start=${EPOCHREALTIME/./}
+	"${@:2}" >/dev/null
+	elapsed=$((${EPOCHREALTIME/./} - start))
+	echo "$1 $elapsed $(($(commands) - before))"
+}
+
+# As await, for a condition that starts no program, and without adding to the time
+await_closely() {
+	local deadline=$((SECONDS + 300))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		read -r -t 0.002 -u "$never" || true
 	done
-	depmod -b "$root" 2>/dev/null
 }
 
-is_usable() {
-	[[ -e /dev/infiniband/uverbs$((functions - 1)) ]]
+# The side's modules, with those that they need
+side_modprobe() {
+	modprobe -d "$(if [[ $side == stock ]]; then echo "$MLX5_RDMA_CACHE/$kernel"; else echo /; fi)" "$@"
+}
+
+# A copy in memory, so that reading files from the host is no part of a load
+copy_modules() {
+	local dir file
+
+	dir=/dev/shm/$side/lib/modules/$(uname -r)
+	[[ ! -e $dir ]] || return 0
+	mkdir -p "$dir"
+	side_modprobe --show-depends -a mlx5_ib | while read -r _ file _; do
+		if [[ $file == *.xz ]]; then xz -dc "$file"; else cat "$file"; fi \
+			>"$dir/$(basename "$file" .xz)"
+	done
+	depmod -b "/dev/shm/$side" 2>/dev/null
+}
+
+load_modules() {
+	modprobe -d "/dev/shm/$side" -a mlx5_core ib_uverbs mlx5_ib
+	await_closely test -e "/dev/infiniband/uverbs$((functions - 1))"
 }
 
 is_active() {
-	[[ $(<"/sys/class/infiniband/$1/ports/1/state") == *ACTIVE ]] &&
-		grep -qs 'RoCE v2' "/sys/class/infiniband/$1/ports/1/gid_attrs/types/1"
+	local state
+
+	{ read -r state <"/sys/class/infiniband/$1/ports/1/state"; } 2>/dev/null && [[ $state == *ACTIVE ]]
 }
 
 # An IPv6 address cannot be resolved until the search for a duplicate is over.
 has_address() {
 	[[ $(ip -6 address show dev "$1" -tentative) ]]
+}
+
+# has_gid DEVICE REGEX
+has_gid() {
+	prints "$2.*RoCE v2" ibv_devinfo -v -d "$1"
 }
 
 # Debian's modules go on making memory keys for a while.
@@ -57,19 +92,7 @@ is_quiet() {
 	(($(commands) - before < 20))
 }
 
-# use SIDE: load ours or Debian's modules in place of the others.
-use() {
-	local root free before start
-
-	unload "${modules[@]}"
-	module_root "$1"
-	free=$(kib_outside_kernel) before=$(commands) start=${EPOCHREALTIME/./}
-	modprobe -d "$root" -a mlx5_core ib_uverbs mlx5_ib
-	await is_usable
-	echo "load $((${EPOCHREALTIME/./} - start)) $(($(commands) - before))"
-	await is_quiet
-	echo "device_kib $(((free - $(kib_outside_kernel)) / functions)) -"
-
+bring_up() {
 	ip link set eth0 mtu 4200 up
 	ip link set eth2 mtu 4200 up
 	await is_active mlx5_0
@@ -78,88 +101,44 @@ use() {
 	await has_address eth2
 }
 
-register() {
-	echo 512 >/proc/sys/vm/nr_hugepages
-	rdma-bench register mlx5_0
+# Load the modules of $side afresh.
+reload() {
+	unload "${modules[@]}"
+	copy_modules
+	load_modules
+	await is_quiet
+	bring_up
 }
 
-# As it comes, but for the GID and a check of the CPU's frequency that a guest fails
-perftest() {
-	local options=(-s 65536 -x 1 -F)
-
-	start_server ib_write_bw -d mlx5_2 "${options[@]}"
-	ib_write_bw -d mlx5_0 "${options[@]}" localhost |
-		awk '$1 == 65536 { print "ib_write_bw", 1e6 / 16 / $4, "-" }'
-	wait_for_server
-}
-
-# It needs Debian's modules. Both queue pairs are on one device, so no frame meets a driver.
-soft_roce() {
-	modprobe -d "$MLX5_RDMA_CACHE/distro" rdma_rxe
+# with_peer COMMAND...: eth0 is 192.0.2.1, and eth2 is 192.0.2.2 in the namespace "peer".
+with_peer() {
+	ip netns add peer
+	ip link set eth2 netns peer
+	printf '%s\n' 'link set lo up' 'address add 192.0.2.2/24 dev eth2' 'link set eth2 up' |
+		ip -n peer -batch -
 	ip address add 192.0.2.1/24 dev eth0
-	rdma link add rxe0 type rxe netdev eth0
-	await grep -qs 'RoCE v2' /sys/class/infiniband/rxe0/ports/1/gid_attrs/types/1
-	rdma-bench traffic rxe0 rxe0 0
-	rdma link delete rxe0
-}
-
-# The time for one request, in us, is the inverse of their rate. Each work runs five times.
-time_io() {
-	local jobs=()
-
-	for _ in {1..5}; do
-		jobs+=(--name=nvme_read_1 --rw=randread --bs=4k --iodepth=1
-			--name=nvme_read_32 --rw=randread --bs=4k --iodepth=32
-			--name=nvme_write --rw=write --bs=128k --iodepth=8)
-	done
-	fio --filename="$disk" --direct=1 --ioengine=libaio --time_based --runtime=500ms --stonewall \
-		--gtod_reduce=1 --norandommap --thread --minimal "${jobs[@]}" |
-		awk -F ';' '{ print $3, 1e6 / ($8 + $49), "-" }'
-}
-
-time_connection() {
-	local before start
-
-	before=$(commands) start=${EPOCHREALTIME/./}
-	nvme_add_controller 192.0.2.1
-	echo "nvme_connect $((${EPOCHREALTIME/./} - start)) $(($(commands) - before))"
-	await find_disk '/dev/nvme?n1'
-}
-
-# nvme_part SIDE LATENCY: one card is host and target, since Debian's modules cannot join two in one
-# namespace. The disk does nothing, and the host has its default queues.
-nvme_part() {
-	local from=/ nvme_options=''
-
-	[[ $1 == ours ]] || from=$MLX5_RDMA_CACHE/distro
-	modprobe -d "$from" -a null_blk nvme_rdma nvmet_rdma
-	ip address add 192.0.2.1/24 dev eth0
-	await grep -qs c000:0201 /sys/class/infiniband/mlx5_0/ports/1/gids/{2,3}
-	nvme_serve
-	nvme_serve_device /dev/nullb0
-
-	for _ in 1 2 3; do
-		nvme_disconnect
-		await has_no_client_qps
-		time_connection
-	done
-	(($2 > 0)) || time_io
-
-	nvme_disconnect
-	nvme_unserve
+	await has_gid mlx5_0 192.0.2.1
+	await ping -c 1 -W 1 192.0.2.2 >/dev/null
+	"$@"
 	ip address flush dev eth0 scope global
-	unload nvme_rdma nvmet_rdma rdma_cm iw_cm ib_cm
+	ip -n peer link set eth2 netns 1
+	ip netns delete peer
+	bring_up
 }
 
-has_no_client_qps() {
-	! prints nvme rdma resource show qp
-}
-
-# Run each line of the input, and say when it is done.
+# Run each line of the input, and say when it is done. "choose SIDE" changes the modules.
 serve() {
 	local words
 
+	use_programs applications
+	modprobe bonding max_bonds=0
+	# That spares each new netdev a wait of over a second.
+	echo 0 | tee /proc/sys/net/ipv6/conf/{all,default}/accept_dad >/dev/null
+	kernel=distro
+	[[ -e $MLX5_RDMA_CACHE/distro/lib/modules/$(uname -r) ]] || kernel=latest
+	set +e
 	while read -ra words; do
+		[[ ${words-} != choose ]] || side=${words[1]} words=(reload)
 		(set -e && "${words[@]}")
 		echo "@done $?"
 	done

@@ -12,9 +12,12 @@ static const struct subcommand {
 } subcommands[] = {
 	{ "calls", bench_calls, 1, "DEVICE" },
 	{ "direct", bench_direct, 1, "DEVICE" },
+	{ "flows", bench_flows, 1, "DEVICE" },
+	{ "job", bench_job, 1, "DEVICE" },
+	{ "failover", bench_failover, 2, "BOND PEER" },
 	{ "exit", bench_exit, 1, "DEVICE" },
 	{ "resources", bench_resources, 1, "DEVICE" },
-	{ "register", bench_register, 1, "DEVICE" },
+	{ "register", bench_register, 2, "DEVICE small|huge" },
 	{ "qp-memory", bench_qp_memory, 1, "DEVICE" },
 	{ "traffic", bench_traffic, 3, "DEVICE PEER IDLE_QPS" },
 	{ "memcpy", bench_memcpy, 0, "" },

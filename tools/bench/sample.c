@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Timing, and counting the model's firmware commands. Times are printed in microseconds. */
+#include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -39,6 +41,27 @@ struct stopwatch stopwatch_start(void)
 
 	watch.start = seconds_now();
 	return watch;
+}
+
+void in_threads(void *(*run)(void *data), void *array, size_t size, size_t count)
+{
+	pthread_t threads[MOST_THREADS];
+
+	for (size_t i = 0; i < count; i++)
+		must(pthread_create(&threads[i], NULL, run, (char *)array + i * size));
+	for (size_t i = 0; i < count; i++)
+		must(pthread_join(threads[i], NULL));
+}
+
+const char *work_name(const char *format, ...)
+{
+	static char name[64];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(name, sizeof(name), format, args);
+	va_end(args);
+	return name;
 }
 
 void report_value(const char *work, double value)

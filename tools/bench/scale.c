@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Many objects, and large ones. */
+/* Many objects. */
 #include <netlink/attr.h>
 #include <netlink/msg.h>
 #include <netlink/netlink.h>
@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,27 +103,6 @@ void bench_resources(char **args)
 	watch = stopwatch_start();
 	inquire(&dump);
 	report_since("dump_100000", watch, 1);
-}
-
-static void register_once(const char *work, struct ibv_pd *pd, char *memory, size_t size)
-{
-	struct stopwatch watch = stopwatch_start();
-	struct ibv_mr *mr = made(ibv_reg_mr(pd, memory, size, ALL_ACCESS));
-
-	report_since(work, watch, 1);
-	must(ibv_dereg_mr(mr));
-}
-
-void bench_register(char **args)
-{
-	struct endpoint end = endpoint_open(args[0], GIB);
-	char *huge = touched_memory(GIB, MAP_HUGETLB);
-
-	must(ibv_dereg_mr(made(ibv_reg_mr(end.pd, end.memory, GIB, ALL_ACCESS))));
-	register_once("small_256m", end.pd, end.memory, GIB / 4);
-	register_once("small_1g", end.pd, end.memory, GIB);
-	register_once("huge_256m", end.pd, huge, GIB / 4);
-	register_once("huge_1g", end.pd, huge, GIB);
 }
 
 /* Free pages, with those that each CPU keeps at hand, and the pages of processes and files */
