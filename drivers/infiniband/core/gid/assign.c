@@ -8,6 +8,7 @@
  * free. The lowest, because scripts expect the only IPv4 address at index 3.
  */
 #include <linux/etherdevice.h>
+#include <linux/hashtable.h>
 #include <linux/if_arp.h>
 #include <linux/if_vlan.h>
 #include <linux/inetdevice.h>
@@ -19,9 +20,19 @@
 /* @choose finds a row for an address that has none; @fits is cleared if it finds none. */
 struct walk {
 	struct ib_gid_table *table;
-	struct gid_row *(*choose)(struct ib_gid_table *table, const struct gid_address *address);
+	struct gid_row *(*choose)(struct walk *walk, const struct gid_address *address);
 	bool fits;
+	u32 first_free; /* no row before it is */
+	DECLARE_HASHTABLE(rows, 6); /* by the IP address that they remember */
 };
+
+#define for_each_candidate(row, walk, address) \
+	hash_for_each_possible((walk)->rows, row, walk_link, ipv6_addr_hash(&(address)->addr))
+
+static void hash_row(struct walk *walk, struct gid_row *row)
+{
+	hash_add(walk->rows, &row->walk_link, ipv6_addr_hash(&row->address.addr));
+}
 
 static bool remembers(const struct gid_row *row, const struct gid_address *address)
 {
@@ -34,14 +45,14 @@ static bool is_free(const struct gid_row *row)
 	return !row->netdev && !READ_ONCE(row->holders);
 }
 
-/* The row that the address last had, or else a free one that had it with another MAC */
-static struct gid_row *choose_old(struct ib_gid_table *table, const struct gid_address *address)
+/* The row that the address last had, or else the first free one that had it with another MAC */
+static struct gid_row *choose_old(struct walk *walk, const struct gid_address *address)
 {
-	struct gid_row *similar = NULL;
+	struct gid_row *row, *similar = NULL;
 
-	for (u32 i = GID_DEFAULT_ROW + 1; i < table->num_rows; i++) {
-		struct gid_row *row = &table->rows[i];
-
+	for_each_candidate(row, walk, address) {
+		if (row == &walk->table->rows[GID_DEFAULT_ROW])
+			continue;
 		if (!row->netdev && remembers(row, address))
 			return row;
 		if (!similar && is_free(row) && row->address.vlan == address->vlan &&
@@ -51,19 +62,21 @@ static struct gid_row *choose_old(struct ib_gid_table *table, const struct gid_a
 	return similar;
 }
 
-static struct gid_row *choose_free(struct ib_gid_table *table, const struct gid_address *address)
+static struct gid_row *choose_free(struct walk *walk, const struct gid_address *address)
 {
-	for (u32 i = GID_DEFAULT_ROW + 1; i < table->num_rows; i++)
-		if (is_free(&table->rows[i]))
-			return &table->rows[i];
+	for (; walk->first_free < walk->table->num_rows; walk->first_free++)
+		if (is_free(&walk->table->rows[walk->first_free]))
+			return &walk->table->rows[walk->first_free];
 	return NULL;
 }
 
 /* This also keeps a link-local address that equals the default GID from taking a second row. */
-static bool keep_row(struct ib_gid_table *table, const struct net_device *netdev,
+static bool keep_row(struct walk *walk, const struct net_device *netdev,
 		     const struct gid_address *address)
 {
-	gid_for_each_row(row, table) {
+	struct gid_row *row;
+
+	for_each_candidate(row, walk, address) {
 		if (row->netdev == netdev && remembers(row, address)) {
 			row->seen = true;
 			return true;
@@ -76,13 +89,16 @@ static void visit(struct walk *walk, struct net_device *netdev, const struct gid
 {
 	struct gid_row *row;
 
-	if (keep_row(walk->table, netdev, address) || !walk->choose)
+	if (keep_row(walk, netdev, address))
 		return;
-	row = walk->choose(walk->table, address);
-	if (row)
-		ib_gid_row_set(walk->table, row, netdev, address);
-	else
+	row = walk->choose ? walk->choose(walk, address) : NULL;
+	if (!row) {
 		walk->fits = false;
+		return;
+	}
+	hash_del(&row->walk_link);
+	ib_gid_row_set(walk->table, row, netdev, address);
+	hash_row(walk, row);
 }
 
 static void walk_addresses(struct walk *walk, struct net_device *netdev, u16 vlan)
@@ -157,27 +173,34 @@ static struct net_device *find_root(struct net_device *base)
 	return netif_is_bond_slave(base) ? netdev_master_upper_dev_get(base) : base;
 }
 
+/* Returns whether every address has a row now. */
+static bool walk_all(struct walk *walk, struct net_device *root, typeof(walk->choose) choose)
+{
+	walk->choose = choose;
+	walk->fits = true;
+	walk_stack(walk, root, IB_NO_VLAN);
+	return walk->fits;
+}
+
 /* @base is the port's netdev, or NULL. Returns whether every address has a row. */
 bool ib_gid_assign_rows(struct ib_gid_table *table, struct net_device *base)
 {
+	struct walk walk = { .table = table, .first_free = GID_DEFAULT_ROW + 1 };
 	struct net_device *root = find_root(base);
-	struct walk walk = { .table = table };
+	bool fits;
 
 	ASSERT_RTNL();
 	gid_for_each_row(row, table)
 		row->seen = false;
 	if (root)
 		assign_default(table, root);
-	walk_stack(&walk, root, IB_NO_VLAN);
+	/* Backwards, so that each bucket has its lowest row first */
+	for (u32 i = table->num_rows; i--;)
+		hash_row(&walk, &table->rows[i]);
+
+	fits = walk_all(&walk, root, NULL);
 	gid_for_each_row(row, table)
 		if (row->netdev && !row->seen)
 			ib_gid_row_set(table, row, NULL, NULL);
-
-	walk.choose = choose_old;
-	walk_stack(&walk, root, IB_NO_VLAN);
-
-	walk.choose = choose_free;
-	walk.fits = true;
-	walk_stack(&walk, root, IB_NO_VLAN);
-	return walk.fits;
+	return fits || walk_all(&walk, root, choose_old) || walk_all(&walk, root, choose_free);
 }

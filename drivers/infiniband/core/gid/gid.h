@@ -44,6 +44,7 @@ struct gid_entry {
  * @ready: the card has @address
  * @written: the card has @entries, which may still be an earlier address's
  * @seen: the present walk has met @address
+ * @walk_link: in the present walk's hash table
  * @entries: what the driver and holders see
  *
  * Changing @address or @netdev takes both RTNL and the table's lock. That lock
@@ -56,6 +57,7 @@ struct gid_row {
 	bool ready;
 	bool written;
 	bool seen;
+	struct hlist_node walk_link;
 	struct gid_entry entries[GID_MAX_TYPES];
 };
 

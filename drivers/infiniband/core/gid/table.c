@@ -7,6 +7,8 @@
 #include "device/port.h"
 #include "gid/gid.h"
 
+#define GATHERING_DELAY (HZ / 20)
+
 /* A storage client cannot connect again until the card has its GID. */
 struct workqueue_struct *ib_gid_wq;
 
@@ -21,9 +23,16 @@ void ib_gid_wq_exit(void)
 	destroy_workqueue(ib_gid_wq);
 }
 
+/*
+ * The worker visits every address. There may be thousands once the table is full, so it then lets
+ * changes gather.
+ */
 void ib_gid_table_schedule(struct ib_gid_table *table)
 {
-	mod_delayed_work(ib_gid_wq, &table->work, 0);
+	if (READ_ONCE(table->overflows) && !READ_ONCE(table->retry_delay))
+		queue_delayed_work(ib_gid_wq, &table->work, GATHERING_DELAY);
+	else
+		mod_delayed_work(ib_gid_wq, &table->work, 0);
 }
 
 /* Give @row to an address of @netdev, or with two NULLs take it from the one that has it. */

@@ -87,7 +87,7 @@ static void assign_rows(struct ib_gid_table *table)
 
 	if (!fits && !table->overflows)
 		ib_warn(table->ibdev, "port %u: the GID table is full\n", table->port);
-	table->overflows = !fits;
+	WRITE_ONCE(table->overflows, !fits);
 }
 
 static void retry_later(struct ib_gid_table *table, int err)
@@ -95,7 +95,7 @@ static void retry_later(struct ib_gid_table *table, int err)
 	if (!table->retry_delay)
 		ib_warn(table->ibdev, "port %u: cannot set a GID: %pe\n", table->port,
 			ERR_PTR(err));
-	table->retry_delay = clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY);
+	WRITE_ONCE(table->retry_delay, clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY));
 	queue_delayed_work(ib_gid_wq, &table->work, table->retry_delay);
 }
 
@@ -112,7 +112,7 @@ static void reconcile(struct work_struct *work)
 	if (err)
 		retry_later(table, err);
 	else
-		table->retry_delay = 0;
+		WRITE_ONCE(table->retry_delay, 0);
 
 	spin_lock_bh(&table->lock);
 	changed = table->changed;
