@@ -130,7 +130,7 @@ with_peer() {
 serve() {
 	local words
 
-	use_programs applications
+	use_programs applications dpdk
 	modprobe bonding max_bonds=0
 	# That spares each new netdev a wait of over a second.
 	echo 0 | tee /proc/sys/net/ipv6/conf/{all,default}/accept_dad >/dev/null

@@ -38,7 +38,8 @@ static void measure(const struct endpoint *end, const char *pages, size_t mib, s
 	watch = stopwatch_start();
 	for (size_t i = 0; i < threads; i++)
 		must(ibv_dereg_mr(regions[i].mr));
-	report_since(work_name("dereg_%s_%zu", pages, mib), watch, 1);
+	if (threads == 1)
+		report_since(work_name("dereg_%s_%zu", pages, mib), watch, 1);
 }
 
 void bench_register(char **args)
@@ -46,6 +47,8 @@ void bench_register(char **args)
 	struct endpoint end = endpoint_open(args[0], 4 * KIB);
 
 	end.memory = touched_memory(LARGE, strcmp(args[1], "huge") ? 0 : MAP_HUGETLB);
+	/* The host backs a guest's pages when they are first touched, also those for the page list. */
+	must(ibv_dereg_mr(made(ibv_reg_mr(end.pd, end.memory, LARGE, ALL_ACCESS))));
 	for (int pass = 0; pass < 2; pass++) {
 		measure(&end, args[1], LARGE / MIB, 1);
 		measure(&end, args[1], LARGE / MIB, MOST_THREADS);

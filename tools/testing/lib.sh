@@ -172,10 +172,14 @@ use_rdma_core() {
 	export PATH=$build/tests/rdma-core-65:$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
 }
 
-# use_programs PART: in a guest, lay that part of the cache over /usr. That hides the mounts below.
+# use_programs PART...: in a guest, lay those parts of the cache over /usr. That hides the mounts
+# below, and can be done but once.
 use_programs() {
+	local layers
+
+	printf -v layers '%s/usr:' "${@/#/$cache/}"
 	mount --mkdir --bind /lib/modules /run/modules &&
-		mount -t overlay -o "lowerdir=$cache/$1/usr:/usr" "$1" /usr &&
+		mount -t overlay -o "lowerdir=$layers/usr" "$1" /usr &&
 		mount --bind /run/modules /lib/modules
 }
 

@@ -21,22 +21,21 @@ set_vfs() {
 	await_closely has_devices "$1"
 }
 
-# each_sf COUNT add|del
+# each_sf COMMAND: for devlink, with & for the port
 each_sf() {
-	local pf n port
+	devlink port show | sed -n "/flavour pcisf/ { s/: .*//; s/.*/$1/p }" | devlink -b -
+}
+
+add_sfs() {
+	local pf n
 
 	for pf in "${pfs[@]}"; do
 		for ((n = 0; n < $1 / functions; n++)); do
-			port=pci/$pf/$((32768 + n))
-			if [[ $2 == del ]]; then
-				echo "port del $port"
-				continue
-			fi
 			echo "port add pci/$pf flavour pcisf pfnum ${pf##*.} sfnum $n"
-			echo "port function set $port state active"
 		done
 	done | devlink -b -
-	await_closely has_devices "$([[ $2 == add ]] && echo "$1" || echo 0)"
+	each_sf 'port function set & state active'
+	await_closely has_devices "$1"
 }
 
 # Debian builds its modules without subfunctions.
@@ -53,7 +52,7 @@ part_functions() {
 		devlink dev eswitch set "pci/$pf" mode switchdev
 	done
 	for count in 12 120; do
-		timed "sfs_$count" each_sf "$count" add
-		timed "no_sfs_$count" each_sf "$count" del
+		timed "sfs_$count" add_sfs "$count"
+		timed "no_sfs_$count" each_sf 'port del &'
 	done
 }

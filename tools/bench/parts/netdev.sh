@@ -114,15 +114,10 @@ forward_for_a_while() {
 		awk '$1 == "Rx-pps:" { rate = $2 } END { print "dpdk_frame", 1e6 / rate, "-" }'
 }
 
-time_dpdk() {
-	use_programs dpdk
+part_dpdk() {
 	testpmd <<<quit >/dev/null # to have its files in memory
 	timed dpdk_start_1 testpmd <<<quit
 	timed dpdk_start_8 testpmd --rxq 8 --txq 8 <<<quit
 	forward_for_a_while
-}
-
-part_dpdk() {
-	unshare --mount bash -euo pipefail -c "$(declare -p cache; declare -f); time_dpdk"
 	bring_up
 }

@@ -63,7 +63,8 @@ time_nvme_io() {
 
 time_nfs() {
 	nfs_serve
-	load nfsv4
+	nfs_connect 192.0.2.1 # the first mount also loads modules
+	nfs_disconnect
 	timed nfs_mount nfs_connect 192.0.2.1
 	time_io nfs
 	nfs_disconnect
