@@ -14,6 +14,7 @@ int mlx5_ib_create_context(struct ib_context *base, const struct uverbs_udata *u
 	xa_init_flags(&context->uars, XA_FLAGS_ACCOUNT);
 	mutex_init(&context->domain_lock);
 	spin_lock_init(&context->mr_cache.lock);
+	spin_lock_init(&context->spare_pd.lock);
 	INIT_LIST_HEAD(&context->channels);
 	INIT_LIST_HEAD(&context->async_commands);
 	INIT_WORK(&context->async_work, mlx5_ib_devx_run_async);
@@ -74,9 +75,11 @@ int mlx5_ib_get_domain(struct ib_context *base, u32 *number)
 static int stop_context(struct ib_object *object)
 {
 	struct mlx5_ib_context *context = container_of(object, struct mlx5_ib_context, base.object);
+	int err;
 
 	mlx5_ib_mr_cache_empty(mlx5_ib_dev_of(object), &context->mr_cache);
-	return mlx5_ib_fw_destroy(object, &context->transport_domain);
+	err = mlx5_ib_fw_destroy(object, &context->spare_pd.fw);
+	return mlx5_ib_fw_destroy(object, &context->transport_domain) ?: err;
 }
 
 const struct ib_object_ops mlx5_ib_context_ops = { sizeof(struct mlx5_ib_context), stop_context,

@@ -4,6 +4,10 @@
 #define _MLX5_IB_CONTEXT_H
 
 #include "mr.h"
+#include "pd.h"
+
+/* A context keeps no mkey or PD for reuse until it has destroyed so many. */
+#define MLX5_IB_OFFERS_TO_PASS_OVER 8
 
 struct mlx5_ib_context {
 	struct ib_context base;
@@ -19,6 +23,7 @@ struct mlx5_ib_context {
 	struct mlx5_ib_fw transport_domain;
 	bool uses_loopback;
 	struct mlx5_ib_mr_cache mr_cache;
+	struct mlx5_ib_spare_pd spare_pd;
 };
 
 static inline struct mlx5_ib_context *to_mlx5_context(struct ib_context *context)

@@ -10,8 +10,6 @@
 
 #include "context.h"
 
-#define OFFERS_TO_PASS_OVER 8
-
 static struct mlx5_ib_mr_cache *cache_of(const struct mlx5_ib_mr *mr)
 {
 	return &to_mlx5_context(mr->base.object.context)->mr_cache;
@@ -62,7 +60,7 @@ static bool is_wanted(const struct mlx5_ib_mr *mr)
 	struct mlx5_ib_mr_cache *cache = cache_of(mr);
 
 	guard(spinlock)(&cache->lock);
-	if (cache->offers < OFFERS_TO_PASS_OVER) {
+	if (cache->offers < MLX5_IB_OFFERS_TO_PASS_OVER) {
 		cache->offers++;
 		return false;
 	}

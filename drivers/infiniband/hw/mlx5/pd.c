@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Protection domains and XRC domains. To firmware, each is just a number. */
+/*
+ * Protection domains and XRC domains. To firmware, each is just a number.
+ *
+ * So a context that keeps making and destroying PDs holds on to one between them, as it does to
+ * mkeys. The number never passes to another context.
+ */
+#include <linux/cleanup.h>
+
+#include "context.h"
 #include "pd.h"
 #include "user/user.h"
 
@@ -15,12 +23,41 @@ static int create_dma_key(struct mlx5_ib_pd *pd)
 	return err;
 }
 
+static bool take_spare(struct mlx5_ib_pd *pd)
+{
+	struct mlx5_ib_spare_pd *spare = &to_mlx5_context(pd->base.object.context)->spare_pd;
+
+	guard(spinlock)(&spare->lock);
+	swap(pd->fw, spare->fw);
+	return pd->fw.destroy_opcode;
+}
+
+/* Only firmware knows whether DEVX objects still use a PD, or objects that it would not give up. */
+static void offer_as_spare(struct mlx5_ib_pd *pd)
+{
+	struct ib_context *context = pd->base.object.context;
+	struct mlx5_ib_spare_pd *spare = &to_mlx5_context(context)->spare_pd;
+
+	if (READ_ONCE(context->has_hidden_parents) || READ_ONCE(context->has_leftovers))
+		return;
+	guard(spinlock)(&spare->lock);
+	if (spare->offers < MLX5_IB_OFFERS_TO_PASS_OVER)
+		spare->offers++;
+	else if (!spare->fw.destroy_opcode)
+		swap(pd->fw, spare->fw);
+}
+
 int mlx5_ib_create_pd(struct ib_pd *base, const struct uverbs_udata *udata)
 {
 	struct mlx5_ib_pd *pd = container_of(base, struct mlx5_ib_pd, base);
 	__be32 in[mlx5_words(alloc_pd_in)] = {};
-	int err = mlx5_ib_fw_create(&base->object, &pd->fw, MLX5_CMD_OP_ALLOC_PD, in, sizeof(in));
+	int err;
 
+	if (base->object.is_user && take_spare(pd))
+		err = mlx5_ib_charge(&base->object, 0);
+	else
+		err = mlx5_ib_fw_create(&base->object, &pd->fw, MLX5_CMD_OP_ALLOC_PD, in,
+					sizeof(in));
 	if (err)
 		return err;
 	return base->object.is_user ? mlx5_ib_user_reply(udata, pd->fw.number) : create_dma_key(pd);
@@ -30,6 +67,8 @@ static int stop_pd(struct ib_object *object)
 {
 	struct mlx5_ib_pd *pd = container_of(object, struct mlx5_ib_pd, base.object);
 
+	if (object->is_user && !object->broken)
+		offer_as_spare(pd);
 	return mlx5_ib_fw_destroy(object, &pd->dma_key) ?: mlx5_ib_fw_destroy(object, &pd->fw);
 }
 

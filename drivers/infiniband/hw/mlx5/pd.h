@@ -12,6 +12,13 @@ struct mlx5_ib_pd {
 	struct mlx5_ib_fw dma_key;
 };
 
+/* A context's PD that waits to be used again, if @fw has a destroy opcode */
+struct mlx5_ib_spare_pd {
+	spinlock_t lock; /* protects what follows */
+	u32 offers;
+	struct mlx5_ib_fw fw;
+};
+
 struct mlx5_ib_xrcd {
 	struct ib_xrcd base;
 	struct mlx5_ib_fw fw;

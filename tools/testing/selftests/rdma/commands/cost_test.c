@@ -144,6 +144,28 @@ TEST(mr_cache_stays_with_its_context_and_holds_no_pd)
 	assert_int_equal(model_stat("objects.mkey"), mkeys - 1);
 }
 
+static void cycle_pds(struct ibv_context *ctx)
+{
+	for (int i = 0; i < 10; i++)
+		must(ibv_dealloc_pd(ibv_alloc_pd(ctx)));
+}
+
+TEST(spare_pd_stays_with_its_context_and_serves_one_pd)
+{
+	struct ibv_context *ctx = open_device("mlx5_0"), *other = open_device("mlx5_0");
+	long pds = model_stat("objects.pd");
+	struct ibv_pd *pd;
+
+	cycle_pds(ctx);
+	expect_commands(0, cycle_pds(ctx));
+	expect_commands(2, must(ibv_dealloc_pd(ibv_alloc_pd(other))));
+	expect_commands(0, pd = ibv_alloc_pd(ctx));
+	expect_commands(1, must(ibv_dealloc_pd(ibv_alloc_pd(ctx))));
+	must(ibv_dereg_mr(reg_mr(pd, map_pages(PAGE), PAGE, 0)));
+	close_device(ctx);
+	assert_int_equal(model_stat("objects.pd"), pds);
+}
+
 static void make_regions_and_stop(void *device)
 {
 	struct ibv_pd *pd = ibv_alloc_pd(ibv_open_device(device));
