@@ -52,13 +52,14 @@ struct ib_qp_change {
  * @fence: Stop all of the card's DMA for good, and call ib_device_fenced().
  * @settled: Whether all commands that timed out have ended, and left the card no object.
  * @wait_settled: The same, but wait for as long as there is hope.
- * @stop_many: Begin to stop up to %IB_DESTROY_BATCH objects that have no users, all at once.
+ * @stop_many: Begin to stop up to %IB_OBJECT_BATCH objects that have no users, all at once.
  *	Each gets its own stop() afterwards.
  * @create_context: Check the provider library's request, and answer it.
  * @create_pd: Make a protection domain, and for the kernel set its DMA key.
  * @create_xrcd: Make an XRC domain.
- * @create_mr: Make a region of the memory given, or one for fast registration, or with neither
- *	a global one. Set its key.
+ * @create_mr: Make a region of the memory given, or without any a global one. Set its key.
+ * @create_fast_mrs: The same for up to %IB_OBJECT_BATCH regions for fast registration, which have
+ *	one PD and one size.
  * @change_mr: Give a region another PD and other rights under the same key.
  * @advise: See ib_mr_advise(). Needed with on-demand paging.
  * @create_dm: Allocate device memory, which holds zeros, and let the context map it.
@@ -108,6 +109,7 @@ struct ib_verbs_ops {
 	int (*create_pd)(struct ib_pd *pd, const struct uverbs_udata *udata);
 	int (*create_xrcd)(struct ib_xrcd *xrcd);
 	int (*create_mr)(struct ib_mr *mr);
+	int (*create_fast_mrs)(struct ib_object **mrs, u32 count);
 	int (*change_mr)(struct ib_mr *mr, struct ib_pd *pd, u32 access);
 	struct ib_prefetch *(*advise)(const struct ib_advice *advice);
 	int (*create_dm)(struct ib_dm *dm);
@@ -150,6 +152,7 @@ struct ib_verbs_ops {
  * @size: of its structure, unless the driver has a larger one
  * @resource: what "rdma res" counts it as
  * @build: Check the request, fill in the object and have the driver create it.
+ * @build_batch: Have the driver create several at once, where @build has not. Optional.
  * @unshare: For a type that contexts share: let nobody find an object any more. Optional.
  * @quiesce: End the core's use of the driver's part, before that is stopped. Optional.
  * @cleanup: Undo the rest of @build, however far that got. Optional.
@@ -159,6 +162,7 @@ struct ib_object_type {
 	size_t size;
 	enum ib_resource_type resource;
 	int (*build)(struct ib_object *object, const struct ib_caller *caller, const void *request);
+	int (*build_batch)(struct ib_object **objects, u32 count);
 	void (*unshare)(struct ib_object *object);
 	void (*quiesce)(struct ib_object *object);
 	void (*cleanup)(struct ib_object *object);
@@ -166,6 +170,9 @@ struct ib_object_type {
 
 void *ib_object_create(const struct ib_caller *caller, const struct ib_object_type *type,
 		       const void *request);
+int __must_check ib_objects_create(const struct ib_caller *caller,
+				   const struct ib_object_type *type, const void *request,
+				   struct ib_object **objects, u32 count);
 int __must_check ib_object_adopt(struct ib_object *child, void *parent, const char *role);
 int __must_check ib_object_charge(struct ib_object *object, size_t size);
 

@@ -144,8 +144,8 @@ struct ib_context *ib_context_create(const struct ib_caller *caller);
 void ib_object_destroy(void *object);
 int ib_object_try_destroy(struct ib_object *object);
 
-/* At most so many objects go to ib_objects_destroy() at once. */
-#define IB_DESTROY_BATCH 24
+/* At most so many objects are made or destroyed at once. */
+#define IB_OBJECT_BATCH 24
 void ib_objects_destroy(struct ib_object **objects, u32 count);
 unsigned long ib_objects_try_destroy(struct ib_object **objects, u32 count);
 

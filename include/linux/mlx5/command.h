@@ -46,6 +46,8 @@ struct mlx5_simple_cmd {
 };
 
 void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count);
+void mlx5_cmd_create_many(struct mlx5_core_dev *dev, void *in, size_t in_len,
+			  struct mlx5_simple_cmd *cmds, u32 count);
 
 /* For a command whose output is the number of a new object */
 int __must_check mlx5_cmd_create(struct mlx5_core_dev *dev, u16 opcode, void *in, size_t in_len,

@@ -32,6 +32,7 @@ struct fake {
 	u32 num_waiting;
 	struct ib_wc seen[MAX_LOG]; /* by callbacks */
 	u32 num_seen;
+	u32 refused_batch; /* of so many regions */
 };
 
 static struct fake *fake_of(const struct ib_object *object)
@@ -55,9 +56,9 @@ static int create_pd(struct ib_pd *pd, const struct uverbs_udata *udata)
 	return 0;
 }
 
-static int create_mr(struct ib_mr *mr)
+static int create_fast_mrs(struct ib_object **mrs, u32 count)
 {
-	return 0;
+	return count == fake_of(mrs[0])->refused_batch ? -ENOSPC : 0;
 }
 
 static int create_cq(struct ib_cq *cq, const struct uverbs_udata *udata)
@@ -132,7 +133,7 @@ static const struct ib_verbs_ops verbs = {
 	.fence = fence,
 	.stop_many = stop_many,
 	.create_pd = create_pd,
-	.create_mr = create_mr,
+	.create_fast_mrs = create_fast_mrs,
 	.create_cq = create_cq,
 	.create_qp = create_qp,
 	.modify_qp = modify_qp,
@@ -436,7 +437,7 @@ static void a_transfer_is_split_and_completes_once(struct kunit *test)
 
 static void a_pool_lends_each_region_once(struct kunit *test)
 {
-	const u32 count = IB_DESTROY_BATCH + 1;
+	const u32 count = IB_OBJECT_BATCH + 1;
 	struct fake *fake = test->priv;
 	struct ib_mr_pool *pool = ib_mr_pool_create(&fake->caller, fake->pd, count, 1);
 	struct ib_mr *mr = NULL;
@@ -452,6 +453,17 @@ static void a_pool_lends_each_region_once(struct kunit *test)
 	KUNIT_EXPECT_PTR_EQ(test, ib_mr_pool_take(pool), mr);
 
 	ib_mr_pool_free(pool);
+	KUNIT_EXPECT_FALSE(test, ib_object_is_busy(&fake->pd->object));
+}
+
+static void a_pool_that_fails_leaves_no_region(struct kunit *test)
+{
+	struct fake *fake = test->priv;
+
+	fake->refused_batch = 2;
+	KUNIT_EXPECT_EQ(test,
+			PTR_ERR(ib_mr_pool_create(&fake->caller, fake->pd, IB_OBJECT_BATCH + 2, 1)),
+			-ENOSPC);
 	KUNIT_EXPECT_FALSE(test, ib_object_is_busy(&fake->pd->object));
 }
 
@@ -498,6 +510,7 @@ static struct kunit_case queues_cases[] = {
 	KUNIT_CASE_PARAM(a_region_maps_a_list_up_to_its_first_gap, map_gen_params),
 	KUNIT_CASE(a_transfer_is_split_and_completes_once),
 	KUNIT_CASE(a_pool_lends_each_region_once),
+	KUNIT_CASE(a_pool_that_fails_leaves_no_region),
 	KUNIT_CASE(shared_cqs_serve_whoever_fits),
 	{},
 };

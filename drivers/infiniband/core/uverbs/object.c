@@ -379,7 +379,7 @@ int uverbs_object_destroy(struct uverbs_object *uobj, struct ib_uverbs_destroy_c
 /* Unless @insist, an object stays if the card refuses. Returns false if all have stayed. */
 static bool destroy_batch(struct uverbs_object **batch, u32 count, bool insist)
 {
-	struct ib_object *objects[IB_DESTROY_BATCH];
+	struct ib_object *objects[IB_OBJECT_BATCH];
 	struct ib_uverbs_destroy_cq_resp read;
 	unsigned long gone = BIT(count) - 1, i;
 
@@ -398,7 +398,7 @@ static bool destroy_batch(struct uverbs_object **batch, u32 count, bool insist)
 /* Returns false if none has gone. */
 static bool destroy_unused(struct uverbs_context *ctx, bool insist)
 {
-	struct uverbs_object *batch[IB_DESTROY_BATCH], *uobj, *next;
+	struct uverbs_object *batch[IB_OBJECT_BATCH], *uobj, *next;
 	bool progress = false;
 	u32 count = 0;
 

@@ -12,7 +12,7 @@ struct ib_mr_pool {
 	spinlock_t lock; /* protects idle */
 	struct ib_mr *idle;
 	u32 count;
-	struct ib_mr *all[];
+	struct ib_object *all[];
 };
 
 struct request {
@@ -35,7 +35,12 @@ static int build(struct ib_object *object, const struct ib_caller *caller, const
 
 	mr->pd = request->pd;
 	mr->max_pages = request->max_pages;
-	return ib_verbs_of(object)->create_mr(mr);
+	return 0;
+}
+
+static int build_batch(struct ib_object **objects, u32 count)
+{
+	return ib_verbs_of(objects[0])->create_fast_mrs(objects, count);
 }
 
 static const struct ib_object_type fast_mr_type = {
@@ -43,6 +48,7 @@ static const struct ib_object_type fast_mr_type = {
 	.size = sizeof(struct ib_mr),
 	.resource = IB_RES_MR,
 	.build = build,
+	.build_batch = build_batch,
 };
 
 /**
@@ -140,15 +146,19 @@ struct ib_mr_pool *ib_mr_pool_create(const struct ib_caller *caller, struct ib_p
 	spin_lock_init(&pool->lock);
 
 	while (pool->count < count) {
-		struct ib_mr *mr = ib_mr_create_fast(caller, pd, max_pages);
+		u32 size = min(count - pool->count, IB_OBJECT_BATCH);
+		struct ib_object **batch = pool->all + pool->count;
+		int err = ib_objects_create(caller, &fast_mr_type,
+					    &(struct request){ pd, max_pages }, batch, size);
 
-		if (IS_ERR(mr)) {
+		if (err) {
 			ib_mr_pool_free(pool);
-			return ERR_CAST(mr);
+			return ERR_PTR(err);
 		}
-		pool->all[pool->count++] = mr;
-		ib_mr_pool_return(pool, mr);
+		pool->count += size;
 	}
+	for (u32 i = 0; i < count; i++)
+		ib_mr_pool_return(pool, container_of(pool->all[i], struct ib_mr, object));
 	return pool;
 }
 EXPORT_SYMBOL_GPL(ib_mr_pool_create);
@@ -165,14 +175,8 @@ void ib_mr_pool_free(struct ib_mr_pool *pool)
 		return;
 
 	CLASS(ib_noio, scope)(false);
-	for (u32 done = 0; done < pool->count; done += IB_DESTROY_BATCH) {
-		u32 count = min(pool->count - done, IB_DESTROY_BATCH);
-		struct ib_object *batch[IB_DESTROY_BATCH];
-
-		for (u32 i = 0; i < count; i++)
-			batch[i] = &pool->all[done + i]->object;
-		ib_objects_destroy(batch, count);
-	}
+	for (u32 done = 0; done < pool->count; done += IB_OBJECT_BATCH)
+		ib_objects_destroy(pool->all + done, min(pool->count - done, IB_OBJECT_BATCH));
 	kvfree(pool);
 }
 EXPORT_SYMBOL_GPL(ib_mr_pool_free);

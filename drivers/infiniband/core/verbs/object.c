@@ -122,6 +122,33 @@ static void discard(struct ib_object *object)
 	release(object);
 }
 
+/* Make all of @count objects from one request, or none. */
+int ib_objects_create(const struct ib_caller *caller, const struct ib_object_type *type,
+		      const void *request, struct ib_object **objects, u32 count)
+{
+	u32 begun = 0;
+	int err = 0;
+
+	CLASS(ib_noio, scope)(!caller->module);
+	while (begun < count && !err) {
+		objects[begun] = allocate(caller, type);
+		if (IS_ERR(objects[begun]))
+			err = PTR_ERR(objects[begun]);
+		else
+			err = type->build(objects[begun++], caller, request);
+	}
+	if (!err && type->build_batch)
+		err = type->build_batch(objects, count);
+
+	for (u32 i = 0; i < begun; i++) {
+		if (err)
+			discard(objects[i]);
+		else
+			show(objects[i]);
+	}
+	return err;
+}
+
 /**
  * ib_object_create() - make an object of any type
  * @caller: its owner
@@ -135,20 +162,9 @@ void *ib_object_create(const struct ib_caller *caller, const struct ib_object_ty
 		       const void *request)
 {
 	struct ib_object *object;
-	int err;
+	int err = ib_objects_create(caller, type, request, &object, 1);
 
-	CLASS(ib_noio, scope)(!caller->module);
-	object = allocate(caller, type);
-	if (IS_ERR(object))
-		return object;
-
-	err = type->build(object, caller, request);
-	if (err) {
-		discard(object);
-		return ERR_PTR(err);
-	}
-	show(object);
-	return object;
+	return err ? ERR_PTR(err) : object;
 }
 EXPORT_SYMBOL_GPL(ib_object_create);
 

@@ -24,18 +24,23 @@
 #define KLM_ALIGN 4
 #define MAX_KLM_LENGTH SZ_1G
 
-/* Fill in what all keys have, and create it. Its low byte is ours to choose. */
-int mlx5_ib_create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
-		       void *in, size_t length, u32 *key)
+/* Fill in what all keys have. Returns the key's low byte, which is ours to choose. */
+static u8 encode_owner(void *mkc, const struct ib_pd *pd)
 {
-	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
 	u8 variant = get_random_u8();
-	int err;
 
 	mlx5_set(mkc, mkc, pd, mlx5_ib_pd_number(pd));
 	mlx5_set(mkc, mkc, qpn, ANY_QP);
 	mlx5_set(mkc, mkc, mkey_7_0, variant);
-	err = mlx5_ib_fw_create(owner, fw, MLX5_CMD_OP_CREATE_MKEY, in, length);
+	return variant;
+}
+
+int mlx5_ib_create_key(struct ib_object *owner, const struct ib_pd *pd, struct mlx5_ib_fw *fw,
+		       void *in, size_t length, u32 *key)
+{
+	u8 variant = encode_owner(mlx5_addr(create_mkey_in, in, memory_key_mkey_entry), pd);
+	int err = mlx5_ib_fw_create(owner, fw, MLX5_CMD_OP_CREATE_MKEY, in, length);
+
 	if (!err)
 		*key = fw->number << 8 | variant;
 	return err;
@@ -129,26 +134,57 @@ static int create_user_mr(struct ib_mr *base)
 }
 
 /* Coherent memory starts at a page, so the list is as well aligned as a UMR wants it. */
-static int create_fast_mr(struct mlx5_ib_mr *mr)
+static int alloc_page_list(struct mlx5_ib_mr *mr)
 {
-	struct ib_object *object = &mr->base.object;
-	__be32 in[mlx5_words(create_mkey_in)] = {};
-	void *mkc = mlx5_addr(create_mkey_in, in, memory_key_mkey_entry);
-	size_t bytes;
-
 	mr->mtt_size = round_up(mr->base.max_pages, MLX5_IB_MTT_ALIGN);
-	bytes = mr->mtt_size * sizeof(*mr->mtt);
-	mr->mtt = dma_alloc_coherent(object->ibdev->dma_device, bytes, &mr->mtt_dma, GFP_KERNEL);
-	if (!mr->mtt)
-		return -ENOMEM;
+	mr->mtt = dma_alloc_coherent(mr->base.object.ibdev->dma_device,
+				     mr->mtt_size * sizeof(*mr->mtt), &mr->mtt_dma, GFP_KERNEL);
+	return mr->mtt ? 0 : -ENOMEM;
+}
 
+static struct mlx5_ib_mr *mr_of(struct ib_object *object)
+{
+	return container_of(object, struct mlx5_ib_mr, base.object);
+}
+
+/* Returns the low byte of the key. */
+static u8 encode_free_key(void *mkc, const struct mlx5_ib_mr *mr)
+{
 	mlx5_ib_encode_access(mkc, 0);
 	mlx5_set(mkc, mkc, free, 1);
 	mlx5_set(mkc, mkc, umr_en, 1);
 	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_MTT);
 	mlx5_set(mkc, mkc, log_page_size, ilog2(IB_MR_PAGE_SIZE));
-	mlx5_set(mkc, mkc, translations_octword_size, bytes / MLX5_IB_OCTWORD_SIZE);
-	return mlx5_ib_create_key(object, mr->base.pd, &mr->direct, in, sizeof(in), &mr->base.key);
+	mlx5_set(mkc, mkc, translations_octword_size,
+		 mr->mtt_size * sizeof(*mr->mtt) / MLX5_IB_OCTWORD_SIZE);
+	return encode_owner(mkc, mr->base.pd);
+}
+
+/* A storage client makes a hundred for each of its queues, so their commands overlap. */
+int mlx5_ib_create_fast_mrs(struct ib_object **mrs, u32 count)
+{
+	struct mlx5_simple_cmd cmds[IB_OBJECT_BATCH];
+	__be32 in[mlx5_words(create_mkey_in)] = {};
+	int err = 0;
+	u8 variant;
+
+	for (u32 i = 0; i < count; i++) {
+		if (alloc_page_list(mr_of(mrs[i])))
+			return -ENOMEM;
+		cmds[i] = (struct mlx5_simple_cmd){ MLX5_CMD_OP_CREATE_MKEY };
+	}
+	variant = encode_free_key(mlx5_addr(create_mkey_in, in, memory_key_mkey_entry),
+				  mr_of(mrs[0]));
+	mlx5_cmd_create_many(mlx5_ib_dev_of(mrs[0])->core, in, sizeof(in), cmds, count);
+
+	for (u32 i = 0; i < count; i++) {
+		struct mlx5_ib_mr *mr = mr_of(mrs[i]);
+
+		mr->direct.number = cmds[i].object;
+		mr->base.key = cmds[i].object << 8 | variant;
+		err = mlx5_ib_fw_note(mrs[i], &mr->direct, cmds[i].opcode, cmds[i].err) ?: err;
+	}
+	return err;
 }
 
 static int create_global_mr(struct mlx5_ib_mr *mr)
@@ -191,8 +227,7 @@ int mlx5_ib_create_mr(struct ib_mr *base)
 		return mlx5_ib_odp_create(to_mlx5_mr(base));
 	if (base->dm)
 		return create_dm_mr(to_mlx5_mr(base));
-	return base->max_pages ? create_fast_mr(to_mlx5_mr(base)) :
-				 create_global_mr(to_mlx5_mr(base));
+	return create_global_mr(to_mlx5_mr(base));
 }
 
 /* An indirect key is not open to changes, since userspace could make them too. */
@@ -209,7 +244,7 @@ int mlx5_ib_change_mr(struct ib_mr *base, struct ib_pd *pd, u32 access)
 
 static int stop_mr(struct ib_object *object)
 {
-	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
+	struct mlx5_ib_mr *mr = mr_of(object);
 
 	if (mr->odp)
 		return mlx5_ib_odp_stop(mr);
@@ -220,7 +255,7 @@ static int stop_mr(struct ib_object *object)
 
 static void cleanup_mr(struct ib_object *object)
 {
-	struct mlx5_ib_mr *mr = container_of(object, struct mlx5_ib_mr, base.object);
+	struct mlx5_ib_mr *mr = mr_of(object);
 
 	if (mr->odp)
 		mlx5_ib_odp_put(mr->odp);

@@ -100,6 +100,7 @@ int mlx5_ib_create_key(struct ib_object *owner, const struct ib_pd *pd, struct m
 void mlx5_ib_encode_rights(void *mkc, const struct mlx5_info *info, u32 access);
 extern const struct ib_object_ops mlx5_ib_mr_ops, mlx5_ib_mw_ops;
 int mlx5_ib_create_mr(struct ib_mr *base);
+int mlx5_ib_create_fast_mrs(struct ib_object **mrs, u32 count);
 int mlx5_ib_change_mr(struct ib_mr *base, struct ib_pd *pd, u32 access);
 void mlx5_ib_set_mr_page(struct ib_mr *base, u32 index, dma_addr_t addr);
 int mlx5_ib_create_mw(struct ib_mw *base, const struct uverbs_udata *udata);

@@ -42,8 +42,8 @@ static struct mlx5_ib_fw *first_part(struct ib_object *object)
 
 void mlx5_ib_stop_many(struct ib_object **objects, u32 count)
 {
-	struct mlx5_simple_cmd cmds[IB_DESTROY_BATCH];
-	struct ib_object *owners[IB_DESTROY_BATCH];
+	struct mlx5_simple_cmd cmds[IB_OBJECT_BATCH];
+	struct ib_object *owners[IB_OBJECT_BATCH];
 	u32 sent = 0;
 
 	for (u32 i = 0; i < count; i++) {

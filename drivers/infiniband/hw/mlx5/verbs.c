@@ -60,6 +60,7 @@ const struct ib_verbs_ops mlx5_ib_verbs = {
 	.create_pd = mlx5_ib_create_pd,
 	.create_xrcd = mlx5_ib_create_xrcd,
 	.create_mr = mlx5_ib_create_mr,
+	.create_fast_mrs = mlx5_ib_create_fast_mrs,
 	.change_mr = mlx5_ib_change_mr,
 	.advise = PTR_IF(IS_ENABLED(CONFIG_HMM_MIRROR), mlx5_ib_advise),
 	.create_dm = mlx5_ib_create_dm,

@@ -422,21 +422,28 @@ int mlx5_cmd_simple_as(struct mlx5_core_dev *dev, u16 uid, u16 opcode, u32 objec
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_simple_as);
 
-static struct mlx5_cmd_request *prepare_simple(struct mlx5_core_dev *dev,
-					       const struct mlx5_simple_cmd *simple)
+/* Without @in, the input is the number of the command's object. */
+static struct mlx5_cmd_request *prepare_member(struct mlx5_core_dev *dev, void *in, size_t in_len,
+					       const struct mlx5_simple_cmd *member)
 {
-	__be32 in[mlx5_words(dealloc_uar_in)] = {};
+	__be32 simple[mlx5_words(dealloc_uar_in)] = {};
 
-	mlx5_cmd_set_uid(in, simple->uid);
-	mlx5_set(dealloc_uar_in, in, uar, simple->object);
-	return prepare(dev, simple->opcode, in, sizeof(in), mlx5_bytes(nop_out));
+	if (!in) {
+		mlx5_set(dealloc_uar_in, simple, uar, member->object);
+		in = simple;
+		in_len = sizeof(simple);
+	}
+	mlx5_cmd_set_uid(in, member->uid);
+	return prepare(dev, member->opcode, in, in_len, mlx5_bytes(alloc_uar_out));
 }
 
 /* Only the first command waits for a slot: we would be holding the others' meanwhile. */
-static u32 run_batch(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 most)
+static u32 run_batch(struct mlx5_core_dev *dev, void *in, size_t in_len,
+		     struct mlx5_simple_cmd *cmds, u32 most)
 {
-	struct mlx5_cmd_request *reqs[MLX5_CMD_MAX_SLOTS] = { prepare_simple(dev, cmds) };
-	__be32 out[mlx5_words(nop_out)];
+	struct mlx5_cmd_request *reqs[MLX5_CMD_MAX_SLOTS] = { prepare_member(dev, in, in_len,
+									     cmds) };
+	__be32 out[mlx5_words(alloc_uar_out)];
 	u64 start = trace_start();
 	u32 count, slots;
 
@@ -445,7 +452,7 @@ static u32 run_batch(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u3
 		return 1;
 	slots = BIT(reqs[0]->slot);
 	for (count = 1; count < min(most, MLX5_CMD_MAX_SLOTS); count++) {
-		reqs[count] = prepare_simple(dev, &cmds[count]);
+		reqs[count] = prepare_member(dev, in, in_len, &cmds[count]);
 		if (IS_ERR(reqs[count]))
 			break;
 		if (!try_submit(&dev->cmd, reqs[count])) {
@@ -459,10 +466,28 @@ static u32 run_batch(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u3
 	for (u32 i = 0; i < count; i++) {
 		reqs[i]->batch = slots;
 		cmds[i].err = finish(dev, reqs[i], out, sizeof(out), false);
+		if (in && !cmds[i].err)
+			cmds[i].object = mlx5_get(alloc_uar_out, out, uar);
 		trace_end(dev, start, cmds[i].opcode, 0, cmds[i].err);
 	}
 	return count;
 }
+
+/**
+ * mlx5_cmd_create_many() - as mlx5_cmd_create(), for several objects that are alike
+ * @dev: the function
+ * @in: the input of all the commands
+ * @in_len: its length
+ * @cmds: the commands, each of which gets its result and its object's number
+ * @count: how many
+ */
+void mlx5_cmd_create_many(struct mlx5_core_dev *dev, void *in, size_t in_len,
+			  struct mlx5_simple_cmd *cmds, u32 count)
+{
+	for (u32 done = 0; done < count;)
+		done += run_batch(dev, in, in_len, cmds + done, count - done);
+}
+EXPORT_SYMBOL_GPL(mlx5_cmd_create_many);
 
 /**
  * mlx5_cmd_simple_many() - as mlx5_cmd_simple(), for commands that may run at once
@@ -472,8 +497,7 @@ static u32 run_batch(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u3
  */
 void mlx5_cmd_simple_many(struct mlx5_core_dev *dev, struct mlx5_simple_cmd *cmds, u32 count)
 {
-	for (u32 done = 0; done < count;)
-		done += run_batch(dev, cmds + done, count - done);
+	mlx5_cmd_create_many(dev, NULL, 0, cmds, count);
 }
 EXPORT_SYMBOL_GPL(mlx5_cmd_simple_many);
 
