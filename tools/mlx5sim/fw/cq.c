@@ -98,14 +98,18 @@ static void cq_overrun(struct cq *cq)
 	eq_post_async(fn, EVENT_CQ_ERROR, 0, data);
 }
 
+/*
+ * Released DPDK counts its consumer index in 16 bits, and cards go on sending when that wraps. So
+ * higher bits count only where the ring is too large to do without them.
+ */
 static bool cq_fits(const struct cq *cq, u8 log_size)
 {
+	u32 mask = cq->queue.ring.log_size < 16 ? UINT16_MAX : INDEX_MASK;
 	u32 produced = cq->produced + (cq->session ? cq->session->count : 0);
 	u8 consumed[4] = {};
 
 	dma_read(cq->queue.object.fn, cq->queue.doorbell_record, consumed, sizeof(consumed));
-	return cq->ignores_overrun ||
-	       ((produced - load_be(consumed, 4)) & INDEX_MASK) < BIT(log_size);
+	return cq->ignores_overrun || ((produced - load_be(consumed, 4)) & mask) < BIT(log_size);
 }
 
 /* What verbs show as vendor_err. Documentation/model/rdma.rst says which are from cards' logs. */

@@ -130,6 +130,16 @@ static void full_queue_overruns_for_good(void **state)
 	assert_int_equal(events(rig_driver(0, 0)), 0);
 }
 
+static void consumer_index_may_wrap_at_16_bits(void **state)
+{
+	for (u32 i = 0; i < BIT(16) + 3; i++) {
+		assert_true(post(MLX5_CQE_REQ, 0));
+		assert_non_null(rig_next_cqe(&cq));
+		store_be(cq.doorbell_record, 4, (u16)cq.consumed);
+	}
+	full_queue_overruns_for_good(state);
+}
+
 /* The ring has 128-byte entries. */
 static int resize(u8 log_size, const u8 *page, u8 offset)
 {
@@ -169,6 +179,7 @@ int main(void)
 		RDMA_TEST(solicited_arming_waits_for_the_bit_or_an_error),
 		CQ_TEST(moderation_waits_for_time_or_count),
 		CQ_TEST(full_queue_overruns_for_good),
+		CQ_TEST(consumer_index_may_wrap_at_16_bits),
 		CQ_TEST(resizing_marks_the_old_ring),
 	};
 
