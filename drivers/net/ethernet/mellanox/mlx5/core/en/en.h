@@ -61,7 +61,7 @@ struct mlx5e_filter {
 	bool check_vlans;
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct xarray rules; /* by the keys in filter.c */
-	bool vport_is_current;
+	unsigned long outdated; /* parts of the vport's context */
 };
 
 struct mlx5e_channel_stats {

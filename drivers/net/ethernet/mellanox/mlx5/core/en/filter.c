@@ -23,6 +23,9 @@
 #define KEY_VALUE GENMASK_ULL(47, 0)
 #define STILL_WANTED XA_MARK_0
 
+/* The vport's context has three lists, and this. */
+#define VPORT_PROMISC MLX5_VPORT_LISTS
+
 enum kind {
 	ADDRESS,
 	ANY_MULTICAST,
@@ -154,13 +157,24 @@ static int add_rule(struct mlx5e_priv *priv, unsigned long key)
 	return err;
 }
 
+/* The rule for @key comes or goes. Note what in the vport's context must follow. */
+static void outdate(struct mlx5e_priv *priv, unsigned long key)
+{
+	enum kind kind = FIELD_GET(KEY_KIND, key);
+
+	if (kind == ADDRESS)
+		priv->filter.outdated |= BIT(MLX5_VPORT_UNICAST) | BIT(MLX5_VPORT_MULTICAST);
+	else
+		priv->filter.outdated |= BIT(kind == VLAN ? MLX5_VPORT_VLANS : VPORT_PROMISC);
+}
+
 /* Does nothing once *@err is set. */
 static void accept(struct mlx5e_priv *priv, enum kind kind, u64 value, int *err)
 {
 	unsigned long key = FIELD_PREP(KEY_KIND, kind) | value;
 
 	if (!*err && !xa_load(&priv->filter.rules, key)) {
-		priv->filter.vport_is_current = false;
+		outdate(priv, key);
 		*err = add_rule(priv, key);
 	}
 	xa_set_mark(&priv->filter.rules, key, STILL_WANTED);
@@ -204,23 +218,28 @@ static void sweep(struct mlx5e_priv *priv)
 		if (FIELD_GET(KEY_KIND, key) == ADDRESS)
 			mlx5_l2_table_put(priv->dev, key & KEY_VALUE);
 		mlx5_flow_del(priv->dev, rule);
-		priv->filter.vport_is_current = false;
+		outdate(priv, key);
 	}
 }
 
 /* In legacy mode, the PF's e-switch forwards by the lists in the vport's context. */
 static int update_vport_context(struct mlx5e_priv *priv, const struct wanted_filters *wanted)
 {
-	int err = 0;
+	unsigned long part;
+	int err;
 
-	if (priv->filter.vport_is_current)
-		return 0;
-	for (u32 type = 0; !err && type < MLX5_VPORT_LISTS; type++)
-		err = mlx5_vport_set_list(priv->dev, type, wanted->lists[type].values,
-					  wanted->lists[type].count);
-	err = err ?: mlx5_vport_set_promisc(priv->dev, wanted->all_multicast, wanted->promiscuous);
-	priv->filter.vport_is_current = !err;
-	return err;
+	for_each_set_bit(part, &priv->filter.outdated, VPORT_PROMISC + 1) {
+		if (part == VPORT_PROMISC)
+			err = mlx5_vport_set_promisc(priv->dev, wanted->all_multicast,
+						     wanted->promiscuous);
+		else
+			err = mlx5_vport_set_list(priv->dev, part, wanted->lists[part].values,
+						  wanted->lists[part].count);
+		if (err)
+			return err;
+		__clear_bit(part, &priv->filter.outdated);
+	}
+	return 0;
 }
 
 static int apply(struct mlx5e_priv *priv)
@@ -320,6 +339,7 @@ int mlx5e_filter_open(struct mlx5e_priv *priv)
 	int err;
 
 	guard(mutex_noio)(&priv->filter.lock);
+	priv->filter.outdated = GENMASK(VPORT_PROMISC, 0);
 	err = apply(priv);
 	if (err)
 		sweep(priv);
