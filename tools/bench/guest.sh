@@ -132,6 +132,7 @@ serve() {
 
 	use_programs applications dpdk
 	modprobe bonding max_bonds=0
+	modprobe 8021q
 	# That spares each new netdev a wait of over a second.
 	echo 0 | tee /proc/sys/net/ipv6/conf/{all,default}/accept_dad >/dev/null
 	kernel=distro

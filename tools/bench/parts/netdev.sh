@@ -111,7 +111,7 @@ testpmd() {
 forward_for_a_while() {
 	testpmd < <(printf '%s\n' 'start tx_first' 'show port stats 0' && sleep 4 &&
 		echo 'show port stats 0' && sleep 1 && printf '%s\n' 'show port stats 0' quit) |
-		awk '$1 == "Rx-pps:" { rate = $2 } END { print "dpdk_frame", 1e6 / rate, "-" }'
+		awk '$1 == "Rx-pps:" { rate = $2 } END { if (!rate) exit 1; print "dpdk_frame", 1e6 / rate, "-" }'
 }
 
 part_dpdk() {
