@@ -37,10 +37,29 @@ void ib_umem_drop(struct ib_object *owner, struct ib_umem *umem);
 struct ib_umem *ib_umem_share_page(struct ib_object *owner, const struct mm_struct *mm, u64 addr);
 void ib_umem_offer_page(struct ib_object *owner, struct ib_umem *umem);
 
+/* One piece of a range that is contiguous for DMA, and the way to the next */
+struct ib_extent {
+	dma_addr_t addr;
+	u64 length;
+
+	struct scatterlist *sg;
+	unsigned int entries;
+	u64 skip;
+	u64 left;
+};
+
+struct ib_page_walk {
+	struct ib_extent extent;
+	u64 page; /* the next one, unless it lies past the extent */
+	u64 size;
+	u64 flags;
+};
+
 /* How a card that maps pages of one size can map @umem */
 dma_addr_t ib_umem_start(const struct ib_umem *umem);
 u32 ib_umem_page_shift(const struct ib_umem *umem, u64 iova, u32 max_shift);
 u64 ib_umem_count_pages(const struct ib_umem *umem, u32 shift);
-void ib_umem_list_pages(const struct ib_umem *umem, u32 shift, __be64 *pages);
+struct ib_page_walk ib_umem_walk_pages(const struct ib_umem *umem, u32 shift, u64 flags);
+size_t ib_umem_next_pages(struct ib_page_walk *walk, __be64 *pages, size_t most);
 
 #endif

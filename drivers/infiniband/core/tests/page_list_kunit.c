@@ -71,6 +71,7 @@ static void pages_are_as_large_as_they_can_be(struct kunit *test)
 	struct sg_table table = { .sgl = pieces };
 	struct ib_umem umem = { &table, layout->offset, layout->length };
 	__be64 pages[MAX_PAGES] = {};
+	struct ib_page_walk walk;
 	u64 count = 0;
 
 	sg_init_table(pieces, MAX_PIECES);
@@ -83,7 +84,10 @@ static void pages_are_as_large_as_they_can_be(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, ib_umem_page_shift(&umem, layout->iova, MAX_SHIFT), layout->shift);
 	KUNIT_ASSERT_EQ(test, ib_umem_count_pages(&umem, layout->shift), count);
-	ib_umem_list_pages(&umem, layout->shift, pages);
+	walk = ib_umem_walk_pages(&umem, layout->shift, 0);
+	KUNIT_ASSERT_EQ(test, ib_umem_next_pages(&walk, pages, 1), 1);
+	KUNIT_ASSERT_EQ(test, ib_umem_next_pages(&walk, pages + 1, MAX_PAGES - 1), count - 1);
+	KUNIT_ASSERT_EQ(test, ib_umem_next_pages(&walk, pages, 1), 0);
 	for (int i = 0; i < MAX_PAGES; i++)
 		KUNIT_EXPECT_EQ(test, be64_to_cpu(pages[i]), layout->pages[i]);
 }

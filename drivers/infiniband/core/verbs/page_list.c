@@ -2,20 +2,9 @@
 /* Describing pinned memory to a card as a list of equal pages, as large as they can be. */
 #include <rdma/ib_memory.h>
 
-/* One piece of a range that is contiguous for DMA */
-struct extent {
-	dma_addr_t addr;
-	u64 length;
-
-	struct scatterlist *sg;
-	unsigned int entries;
-	u64 skip;
-	u64 left;
-};
-
-static struct extent before_first(const struct ib_umem *umem)
+static struct ib_extent before_first(const struct ib_umem *umem)
 {
-	return (struct extent){
+	return (struct ib_extent){
 		.sg = umem->table->sgl,
 		.entries = umem->table->nents,
 		.skip = umem->offset,
@@ -23,7 +12,7 @@ static struct extent before_first(const struct ib_umem *umem)
 	};
 }
 
-static bool next_extent(struct extent *at)
+static bool next_extent(struct ib_extent *at)
 {
 	at->length = 0;
 	for (; at->left && at->entries; at->entries--, at->sg = sg_next(at->sg)) {
@@ -49,7 +38,7 @@ static bool next_extent(struct extent *at)
  */
 dma_addr_t ib_umem_start(const struct ib_umem *umem)
 {
-	struct extent at = before_first(umem);
+	struct ib_extent at = before_first(umem);
 
 	next_extent(&at);
 	return at.addr;
@@ -69,7 +58,7 @@ EXPORT_SYMBOL_GPL(ib_umem_start);
  */
 u32 ib_umem_page_shift(const struct ib_umem *umem, u64 iova, u32 max_shift)
 {
-	struct extent at = before_first(umem);
+	struct ib_extent at = before_first(umem);
 	u64 breaks = BIT_ULL(max_shift);
 
 	next_extent(&at);
@@ -96,18 +85,43 @@ u64 ib_umem_count_pages(const struct ib_umem *umem, u32 shift)
 EXPORT_SYMBOL_GPL(ib_umem_count_pages);
 
 /**
- * ib_umem_list_pages() - write a range's page list
+ * ib_umem_walk_pages() - begin to write a range's page list
  * @umem: the range
  * @shift: as for ib_umem_count_pages()
- * @pages: receives that many addresses
+ * @flags: low bits to set in each address
+ *
+ * Return: the state for ib_umem_next_pages().
  */
-void ib_umem_list_pages(const struct ib_umem *umem, u32 shift, __be64 *pages)
+struct ib_page_walk ib_umem_walk_pages(const struct ib_umem *umem, u32 shift, u64 flags)
 {
-	struct extent at = before_first(umem);
-	u64 size = BIT_ULL(shift);
-
-	while (next_extent(&at))
-		for (u64 page = ALIGN_DOWN(at.addr, size); page < at.addr + at.length; page += size)
-			*pages++ = cpu_to_be64(page);
+	return (struct ib_page_walk){ before_first(umem), .size = BIT_ULL(shift), .flags = flags };
 }
-EXPORT_SYMBOL_GPL(ib_umem_list_pages);
+EXPORT_SYMBOL_GPL(ib_umem_walk_pages);
+
+/**
+ * ib_umem_next_pages() - write the next part of a page list
+ * @walk: how far it has come
+ * @pages: receives the addresses
+ * @most: how many it has room for
+ *
+ * Return: how many were written, which is 0 at the end.
+ */
+size_t ib_umem_next_pages(struct ib_page_walk *walk, __be64 *pages, size_t most)
+{
+	u64 page = walk->page, size = walk->size, flags = walk->flags;
+	struct ib_extent *at = &walk->extent;
+	size_t count = 0;
+
+	while (count < most) {
+		if (page >= at->addr + at->length) {
+			if (!next_extent(at))
+				break;
+			page = ALIGN_DOWN(at->addr, size);
+		}
+		pages[count++] = cpu_to_be64(page | flags);
+		page += size;
+	}
+	walk->page = page;
+	return count;
+}
+EXPORT_SYMBOL_GPL(ib_umem_next_pages);

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making firmware objects for verbs objects, and describing their memory. */
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "context.h"
-
-/* A page list this long describes 512 GiB of small pages. */
-#define MAX_COMMAND_SIZE SZ_1G
 
 /*
  * Firmware does not say what an object costs it. The largest context in mlx5_ifc.h has
@@ -74,8 +70,13 @@ static u64 count_pages(const struct mlx5_ib_buffer *buffer)
 
 static void list_pages(const struct mlx5_ib_buffer *buffer, __be64 *list)
 {
-	if (buffer->umem)
-		ib_umem_list_pages(buffer->umem, MLX5_IB_PAGE_SHIFT + buffer->extra_shift, list);
+	if (buffer->umem) {
+		struct ib_page_walk walk =
+			ib_umem_walk_pages(buffer->umem, MLX5_IB_PAGE_SHIFT + buffer->extra_shift,
+					   0);
+
+		ib_umem_next_pages(&walk, list, SIZE_MAX);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(buffer->rings) && buffer->rings[i]; i++)
 		list = mlx5_ring_list_pages(buffer->rings[i], list);
 }
@@ -86,7 +87,7 @@ struct mlx5_ib_command *mlx5_ib_command_alloc(size_t head, const struct mlx5_ib_
 	u64 length = head + round_up(count_pages(buffer), 2) * sizeof(__be64);
 	struct mlx5_ib_command *cmd;
 
-	if (length > MAX_COMMAND_SIZE)
+	if (length > MLX5_IB_MAX_LIST)
 		return ERR_PTR(-ENOMEM);
 	cmd = kvzalloc(sizeof(*cmd) + length, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!cmd)

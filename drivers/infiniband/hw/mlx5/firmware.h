@@ -11,6 +11,9 @@
 /* With this user index, a queue's completions are of version 0, and name its number. */
 #define MLX5_IB_NO_USER_INDEX 0xffffff
 
+/* In bytes. A page list this long describes 512 GiB of small pages. */
+#define MLX5_IB_MAX_LIST SZ_1G
+
 /**
  * struct mlx5_ib_buffer - memory that firmware gets as a list of pages; it may be empty
  * @umem: a process's

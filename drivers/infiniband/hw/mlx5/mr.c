@@ -24,6 +24,9 @@
 #define KLM_ALIGN 4
 #define MAX_KLM_LENGTH SZ_1G
 
+/* The card reads a longer list from UMRs sooner than firmware does from a command's mailboxes. */
+#define MAX_PAGES_IN_COMMAND 16384
+
 /* Fill in what all keys have. Returns the key's low byte, which is ours to choose. */
 static u8 encode_owner(void *mkc, const struct ib_pd *pd)
 {
@@ -56,13 +59,13 @@ void mlx5_ib_encode_rights(void *mkc, const struct mlx5_info *info, u32 access)
 	}
 }
 
-/* @cmd already holds the list, whose length counts in octwords. */
+/* @cmd already holds the list, and says if the key needs room for more. Both count in octwords. */
 static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx5_ib_command *cmd,
 			     u64 iova, u32 access)
 {
 	const struct mlx5_info *info = mlx5_ib_dev_of(&mr->object)->info;
 	void *mkc = mlx5_addr(create_mkey_in, cmd->in, memory_key_mkey_entry);
-	u32 room = to_mlx5_mr(mr)->mtt_size * sizeof(__be64) / MLX5_IB_OCTWORD_SIZE;
+	u32 room = mlx5_get(mkc, mkc, translations_octword_size);
 	u32 list_size = (cmd->length - mlx5_bytes(create_mkey_in)) / MLX5_IB_OCTWORD_SIZE;
 
 	mlx5_set(create_mkey_in, cmd->in, translations_octword_actual_size, list_size);
@@ -75,18 +78,28 @@ static int create_region_key(struct ib_mr *mr, struct mlx5_ib_fw *fw, struct mlx
 
 static int create_direct(struct mlx5_ib_mr *mr, u64 iova, u32 shift, u32 access)
 {
-	struct mlx5_ib_buffer pages = { mr->base.memory,
+	const struct mlx5_info *info = mlx5_ib_dev_of(&mr->base.object)->info;
+	u64 count = ib_umem_count_pages(mr->base.memory, shift);
+	bool by_umr = count > MAX_PAGES_IN_COMMAND && count <= MLX5_IB_MAX_LIST / sizeof(__be64) &&
+		      mlx5_cap(info, umr_extended_translation_offset);
+	u64 room = by_umr ? round_up(count, MLX5_IB_MTT_ALIGN) : mr->mtt_size;
+	struct mlx5_ib_buffer pages = { by_umr ? NULL : mr->base.memory,
 					.extra_shift = shift - MLX5_IB_PAGE_SHIFT };
 	struct mlx5_ib_command *cmd __free(kvfree) =
 		mlx5_ib_command_alloc(mlx5_bytes(create_mkey_in), &pages);
+	void *mkc;
+	int err;
 
 	if (IS_ERR(cmd))
 		return PTR_ERR(cmd);
-	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.access_mode_1_0,
-		 MLX5_MKC_ACCESS_MODE_MTT);
-	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.log_page_size, shift);
-	mlx5_set(create_mkey_in, cmd->in, memory_key_mkey_entry.umr_en, 1);
-	return create_region_key(&mr->base, &mr->direct, cmd, iova, access);
+	mkc = mlx5_addr(create_mkey_in, cmd->in, memory_key_mkey_entry);
+	mlx5_set(mkc, mkc, access_mode_1_0, MLX5_MKC_ACCESS_MODE_MTT);
+	mlx5_set(mkc, mkc, log_page_size, shift);
+	mlx5_set(mkc, mkc, umr_en, 1);
+	mlx5_set(mkc, mkc, free, by_umr);
+	mlx5_set(mkc, mkc, translations_octword_size, room * sizeof(__be64) / MLX5_IB_OCTWORD_SIZE);
+	err = create_region_key(&mr->base, &mr->direct, cmd, iova, access);
+	return !err && by_umr ? mlx5_ib_umr_load_pages(mr, shift) : err;
 }
 
 /* The region's key is so far that of the direct one, which starts at @start. */

@@ -117,6 +117,7 @@ void mlx5_ib_umr_exit(struct mlx5_ib_dev *dev);
 int mlx5_ib_umr_change(struct mlx5_ib_dev *dev, u32 key, u32 pd, u32 access);
 int mlx5_ib_umr_revoke(struct mlx5_ib_dev *dev, u32 key);
 int mlx5_ib_umr_register(struct mlx5_ib_mr *mr, u32 shift);
+int mlx5_ib_umr_load_pages(struct mlx5_ib_mr *mr, u32 shift);
 
 /* For whoever holds a UMR QP, the first two of its changes allocate nothing. */
 struct mlx5_ib_umr *mlx5_ib_umr_get(struct mlx5_ib_dev *dev);

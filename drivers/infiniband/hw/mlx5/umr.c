@@ -3,9 +3,9 @@
  * Changing a process's mkey. No command does that: it takes a UMR work request on a QP of
  * the kernel's. Not every program asks, so the UMR QP is made on first use.
  *
- * A QP that meets an error flushes the requests behind it, and is replaced. Every caller has
- * another way, through firmware's commands or a fence. After an error a key is as it was or as
- * it should be, and nothing more happens to it.
+ * A QP that meets an error flushes the requests behind it, and is replaced. A caller then
+ * turns to firmware's commands or a fence, or gives up a key that it was making. After an error a
+ * key is as it was or as it should be, and nothing more happens to it.
  */
 #include <linux/dmapool.h>
 #include <linux/semaphore.h>
@@ -168,6 +168,7 @@ static int post_with_list(struct mlx5_ib_umr *umr, const struct mlx5_ib_umr_wr *
 {
 	u32 bytes = be16_to_cpu(change->seg.list_octwords) * MLX5_IB_OCTWORD_SIZE;
 	u32 shift = mlx5_get(mkc, change->seg.mkc, log_page_size);
+	struct ib_page_walk walk = ib_umem_walk_pages(memory, shift, MLX5_IB_MTT_PRESENT);
 	dma_addr_t dma;
 	__be64 *mtt = dma_pool_alloc(umr->lists, GFP_KERNEL, &dma);
 	int err;
@@ -175,10 +176,7 @@ static int post_with_list(struct mlx5_ib_umr *umr, const struct mlx5_ib_umr_wr *
 	if (!mtt)
 		return -ENOMEM;
 	memset(mtt, 0, bytes);
-	ib_umem_list_pages(memory, shift, mtt);
-	for (u32 i = ib_umem_count_pages(memory, shift); i--;)
-		mtt[i] |= cpu_to_be64(MLX5_IB_MTT_PRESENT);
-
+	ib_umem_next_pages(&walk, mtt, bytes / sizeof(*mtt));
 	err = post_and_wait(umr, change,
 			    &(struct ib_sge){ dma, bytes, umr->own.pd->local_dma_lkey });
 	dma_pool_free(umr->lists, mtt, dma);
@@ -277,29 +275,85 @@ int mlx5_ib_umr_write_list(struct mlx5_ib_umr *umr, u32 key, u64 offset, dma_add
 			     &(struct ib_sge){ list, bytes, umr->own.pd->local_dma_lkey });
 }
 
-/* The same, with the one unit at @pattern again and again */
+/* Room for a part of a long list */
+struct part {
+	struct device *device;
+	void *list;
+	dma_addr_t dma;
+	u32 size;
+};
+
+static struct part alloc_part(struct mlx5_ib_umr *umr, u64 bytes)
+{
+	struct part part = { umr->dev->ibdev.dma_device };
+
+	part.size = PAGE_ALIGN(min_t(u64, bytes, MAX_PART));
+	part.list = dma_alloc_coherent(part.device, part.size, &part.dma,
+				       GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
+	if (!part.list) {
+		part.size = PAGE_SIZE;
+		part.list = dma_alloc_coherent(part.device, part.size, &part.dma, GFP_KERNEL);
+	}
+	return part;
+}
+
+static void free_part(struct part *part)
+{
+	dma_free_coherent(part->device, part->size, part->list, part->dma);
+}
+
+/* As mlx5_ib_umr_write_list(), with the one unit at @pattern again and again */
 int mlx5_ib_umr_fill_list(struct mlx5_ib_umr *umr, u32 key, u64 offset, u64 bytes,
 			  const void *pattern)
 {
-	struct device *device = umr->dev->ibdev.dma_device;
-	u32 size = PAGE_ALIGN(min_t(u64, bytes, MAX_PART));
-	dma_addr_t dma;
-	void *list;
+	struct part part = alloc_part(umr, bytes);
 	int err = 0;
 
-	list = dma_alloc_coherent(device, size, &dma, GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
-	if (!list) {
-		size = PAGE_SIZE;
-		list = dma_alloc_coherent(device, size, &dma, GFP_KERNEL);
-	}
-	if (!list)
+	if (!part.list)
 		return -ENOMEM;
-	for (u32 at = 0; at < size; at += MLX5_IB_LIST_UNIT)
-		memcpy(list + at, pattern, MLX5_IB_LIST_UNIT);
-	for (u64 done = 0; done < bytes && !err; done += size)
-		err = mlx5_ib_umr_write_list(umr, key, offset + done, dma,
-					     min_t(u64, bytes - done, size));
-	dma_free_coherent(device, size, list, dma);
+	for (u32 at = 0; at < part.size; at += MLX5_IB_LIST_UNIT)
+		memcpy(part.list + at, pattern, MLX5_IB_LIST_UNIT);
+	for (u64 done = 0; done < bytes && !err; done += part.size)
+		err = mlx5_ib_umr_write_list(umr, key, offset + done, part.dma,
+					     min_t(u64, bytes - done, part.size));
+	free_part(&part);
+	return err;
+}
+
+static int write_pages(struct mlx5_ib_umr *umr, u32 key, const struct ib_umem *memory, u32 shift)
+{
+	struct ib_page_walk walk = ib_umem_walk_pages(memory, shift, MLX5_IB_MTT_PRESENT);
+	struct part part = alloc_part(umr, MAX_PART);
+	__be64 *mtt = part.list;
+	int err = 0;
+
+	if (!mtt)
+		return -ENOMEM;
+	for (u64 done = 0; !err; done += part.size) {
+		u32 count = ib_umem_next_pages(&walk, mtt, part.size / sizeof(*mtt));
+
+		if (!count)
+			break;
+		while (count % MLX5_IB_MTT_ALIGN)
+			mtt[count++] = 0;
+		err = mlx5_ib_umr_write_list(umr, key, done, part.dma, count * sizeof(*mtt));
+		cond_resched();
+	}
+	free_part(&part);
+	return err;
+}
+
+/* Put into use a free key that has all of its region but the list. */
+int mlx5_ib_umr_load_pages(struct mlx5_ib_mr *mr, u32 shift)
+{
+	struct mlx5_ib_umr *umr = mlx5_ib_umr_get(mlx5_ib_dev_of(&mr->base.object));
+	int err;
+
+	if (IS_ERR(umr))
+		return PTR_ERR(umr);
+	err = write_pages(umr, mr->base.key, mr->base.memory, shift) ?:
+		      mlx5_ib_umr_set_free(umr, mr->base.key, false);
+	mlx5_ib_umr_put(umr);
 	return err;
 }
 

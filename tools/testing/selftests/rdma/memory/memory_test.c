@@ -198,6 +198,35 @@ TEST(huge_pages_take_one_mtt_each)
 	write_text("/proc/sys/vm/nr_hugepages", "0");
 }
 
+/* One small file, mapped again and again, gives a list that takes two UMRs and ends in a part. */
+TEST(mr_with_a_long_list_reaches_all_its_pages)
+{
+	const size_t piece = 251 * PAGE, size = 263 * piece;
+	const size_t offsets[] = { 0, 65536 * PAGE - 100, size - 200 };
+	uint8_t *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int file = memfd_create("piece", 0);
+
+	must(ftruncate(file, piece));
+	for (size_t at = 0; at < size; at += piece)
+		assert_ptr_equal(mmap(pages + at, piece, PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_FIXED, file, 0),
+				 pages + at);
+	open_pair(&a, &b, IBV_QPT_RC);
+
+	/* The second needs a KLM mkey too. */
+	for (uint64_t iova = 0; iova < 2; iova++) {
+		struct ibv_mr *mr = ibv_reg_mr_iova2(b.pd, pages, size, iova, READ_WRITE);
+
+		assert_non_null(mr);
+		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++)
+			expect_maps(mr->rkey, iova + offsets[i], pages + offsets[i], 200);
+		expect_refused(IBV_WR_RDMA_READ, mr->rkey, iova + size);
+		must(ibv_dereg_mr(mr));
+	}
+	munmap(pages, size);
+	close(file);
+}
+
 static void *register_pages(void *pages)
 {
 	return ibv_reg_mr(b.pd, pages, BUFFER_SIZE, READ_WRITE);
