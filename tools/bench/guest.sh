@@ -16,7 +16,7 @@ for file in "$top"/tools/bench/parts/*.sh; do
 done
 
 modules=(nvme_rdma nvmet_rdma rpcrdma rdma_rxe rdma_ucm rdma_cm iw_cm ib_cm mlx5_ib ib_uverbs
-	mlx5_fwctl mlx5_dpll mlx5_core ib_core)
+	ib_uverbs_support mlx5_fwctl mlx5_dpll mlx5_core ib_core)
 functions=4
 
 commands() {
@@ -55,7 +55,7 @@ copy_modules() {
 	dir=/dev/shm/$side/lib/modules/$(uname -r)
 	[[ ! -e $dir ]] || return 0
 	mkdir -p "$dir"
-	side_modprobe --show-depends -a mlx5_ib | while read -r _ file _; do
+	side_modprobe --show-depends -a mlx5_ib ib_uverbs | while read -r _ file _; do
 		if [[ $file == *.xz ]]; then xz -dc "$file"; else cat "$file"; fi \
 			>"$dir/$(basename "$file" .xz)"
 	done
