@@ -187,7 +187,7 @@ struct ib_device_ops {
  * @index: names the device over netlink, and is not soon used again
  * @number: for its character devices; small, and the same for all of a function's devices
  * @withdrawing: its clients are being detached, and should stop waiting; use READ_ONCE()
- * @events: a chain that is called with each &struct ib_event, in any context
+ * @events: a chain that is called with each &struct ib_event, and must not wait
  *
  * A driver embeds this as the first member of its own structure.
  */
@@ -208,7 +208,7 @@ struct ib_device {
 	u32 index;
 	u32 number;
 	bool withdrawing;
-	struct atomic_notifier_head events;
+	struct blocking_notifier_head events;
 
 	/* private: */
 	struct kref refs;

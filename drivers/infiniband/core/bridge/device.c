@@ -177,7 +177,7 @@ static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 		return ERR_PTR(err);
 	}
 	device->event_nb.notifier_call = take_event;
-	atomic_notifier_chain_register(&ibdev->events, &device->event_nb);
+	blocking_notifier_chain_register(&ibdev->events, &device->event_nb);
 	return device;
 }
 
@@ -213,7 +213,7 @@ static void remove_device(void *data)
 		ib_warn(device->native, "waiting for kernel modules to free %u PDs and CQs\n",
 			refcount_read(&device->users));
 
-	atomic_notifier_chain_unregister(&device->native->events, &device->event_nb);
+	blocking_notifier_chain_unregister(&device->native->events, &device->event_nb);
 	bridge_events_stop(&device->events);
 	put_device(&device->abi.dev);
 }

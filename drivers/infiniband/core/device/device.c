@@ -53,7 +53,7 @@ struct ib_device *ib_device_alloc(size_t size, struct device *parent, u32 num_po
 	ibdev->parent = parent;
 	ibdev->dma_device = parent;
 	ibdev->net = &init_net;
-	ATOMIC_INIT_NOTIFIER_HEAD(&ibdev->events);
+	BLOCKING_INIT_NOTIFIER_HEAD(&ibdev->events);
 	INIT_LIST_HEAD(&ibdev->attachments);
 	mutex_init(&ibdev->attach_lock);
 	mutex_init(&ibdev->update_lock);

@@ -249,5 +249,5 @@ void ib_raise_event(struct ib_device *ibdev, enum ib_event_type type, u32 port)
 	struct ib_event event = { .type = type, .port = port };
 
 	trace_rdma_event(ibdev, type, port);
-	atomic_notifier_call_chain(&ibdev->events, type, &event);
+	blocking_notifier_call_chain(&ibdev->events, type, &event);
 }

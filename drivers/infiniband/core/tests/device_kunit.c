@@ -44,7 +44,7 @@ static struct fake *fake_create(struct kunit *test)
 	struct fake *fake = fake_device(test, sizeof(*fake), PORTS);
 
 	fake->nb.notifier_call = record;
-	atomic_notifier_chain_register(&fake->ibdev.events, &fake->nb);
+	blocking_notifier_chain_register(&fake->ibdev.events, &fake->nb);
 	for (int i = 0; i < PORTS; i++)
 		fake->status[i] = (struct ib_port_status){ .active = true, .speed_mbps = 100000 };
 	update(fake);

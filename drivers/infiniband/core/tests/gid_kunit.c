@@ -113,7 +113,7 @@ static struct gid_fake *create(struct kunit *test, u32 types)
 	fake->ibdev.attr.gid_table_len = ARRAY_SIZE(fake->card);
 	init_waitqueue_head(&fake->wait);
 	fake->nb.notifier_call = count_event;
-	atomic_notifier_chain_register(&fake->ibdev.events, &fake->nb);
+	blocking_notifier_chain_register(&fake->ibdev.events, &fake->nb);
 	set_netdev(fake, netdev);
 	fake_register(test, &fake->ibdev);
 	return fake;

@@ -91,7 +91,7 @@ static struct uverbs_device *uverbs_device_alloc(struct ib_device *ibdev)
 /* Even a device whose registration failed half way may have been opened. */
 static void uverbs_device_disconnect(struct uverbs_device *udev)
 {
-	atomic_notifier_chain_unregister(&registered_ibdev(&udev->dev)->events, &udev->event_nb);
+	blocking_notifier_chain_unregister(&registered_ibdev(&udev->dev)->events, &udev->event_nb);
 	RCU_INIT_POINTER(udev->ibdev, NULL);
 	synchronize_srcu_expedited(&udev->srcu);
 	uverbs_contexts_disconnect(udev);
@@ -117,7 +117,7 @@ static void *uverbs_add(struct ib_client *client, struct ib_device *ibdev)
 
 	udev->dev.devt = number < FIXED_DEVICES ? FIXED_DEVT + number :
 						  dynamic_devt + number - FIXED_DEVICES;
-	atomic_notifier_chain_register(&ibdev->events, &udev->event_nb);
+	blocking_notifier_chain_register(&ibdev->events, &udev->event_nb);
 
 	err = dev_set_name(&udev->dev, "uverbs%u", number);
 	if (!err)

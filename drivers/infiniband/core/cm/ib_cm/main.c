@@ -149,7 +149,7 @@ static void *add_device(struct ib_client *client, struct ib_device *ibdev)
 	}
 
 	device->event_nb.notifier_call = device_event;
-	atomic_notifier_chain_register(&ibdev->events, &device->event_nb);
+	blocking_notifier_chain_register(&ibdev->events, &device->event_nb);
 	for (u32 i = 0; i < count; i++) {
 		cm_port_list(&device->ports[i]);
 		queue_work(cm_wq, &device->ports[i].address_work);
@@ -161,7 +161,7 @@ static void remove_device(void *data)
 {
 	struct cm_device *device = data;
 
-	atomic_notifier_chain_unregister(&device->ports[0].ibdev->events, &device->event_nb);
+	blocking_notifier_chain_unregister(&device->ports[0].ibdev->events, &device->event_nb);
 	free_device(device);
 }
 

@@ -104,7 +104,7 @@ static void handle_event(void *data, const struct mlx5_eqe *eqe)
 		fallthrough;
 	default:
 		if (mlx5_decode_queue_event(eqe, &event))
-			atomic_notifier_call_chain(&dev->events.queue_chain, event.type, &event);
+			raw_notifier_call_chain(&dev->events.queue_chain, event.type, &event);
 		else
 			mlx5_err(dev, "unexpected event %#x\n", eqe->type);
 	}
@@ -150,13 +150,15 @@ EXPORT_SYMBOL_GPL(mlx5_queue_events_flush);
 
 void mlx5_queue_events_register(struct mlx5_core_dev *dev, struct notifier_block *nb)
 {
-	atomic_notifier_chain_register(&dev->events.queue_chain, nb);
+	guard(spinlock_irq)(&dev->events.lock);
+	raw_notifier_chain_register(&dev->events.queue_chain, nb);
 }
 EXPORT_SYMBOL_GPL(mlx5_queue_events_register);
 
 void mlx5_queue_events_unregister(struct mlx5_core_dev *dev, struct notifier_block *nb)
 {
-	atomic_notifier_chain_unregister(&dev->events.queue_chain, nb);
+	guard(spinlock_irq)(&dev->events.lock);
+	raw_notifier_chain_unregister(&dev->events.queue_chain, nb);
 }
 EXPORT_SYMBOL_GPL(mlx5_queue_events_unregister);
 
@@ -184,7 +186,7 @@ int mlx5_events_init(struct mlx5_core_dev *dev)
 	int err;
 
 	spin_lock_init(&events->lock);
-	ATOMIC_INIT_NOTIFIER_HEAD(&events->queue_chain);
+	RAW_INIT_NOTIFIER_HEAD(&events->queue_chain);
 	mlx5_page_faults_init(dev);
 	err = pci_request_irq(pdev, dev->vectors.control_msix, control_interrupt, NULL, dev,
 			      "mlx5_async@%s:%s", dev->device->bus->name, dev_name(dev->device));

@@ -16,8 +16,8 @@ enum {
 };
 
 struct mlx5_events {
-	struct atomic_notifier_head queue_chain;
 	spinlock_t lock; /* protects what follows */
+	struct raw_notifier_head queue_chain;
 	unsigned int count;
 	struct mlx5_eq queues[MLX5_NUM_EQS];
 };
