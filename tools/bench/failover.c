@@ -40,6 +40,15 @@ static bool take_speed_event(struct ibv_context *ctx)
 	return found;
 }
 
+/* 0 if the modules cannot say */
+static uint64_t speed_of(const struct bond *bond)
+{
+	uint64_t speed = 0;
+
+	query_port_speed(bond->near.ctx, 1, &speed);
+	return speed;
+}
+
 static void post_writes(const struct bond *bond)
 {
 	struct ibv_send_wr *refused, request = {
@@ -54,9 +63,13 @@ static void post_writes(const struct bond *bond)
 		must(ibv_post_send(bond->qps[i], &request, &refused));
 }
 
-/* Linux 6.12's modules have no such event, so the wait for it has a limit. */
+/*
+ * Linux 6.12's modules have neither the event nor the query, so the wait for them has a limit.
+ * Later ones raise the event before the query has the new speed.
+ */
 static void pull(const struct bond *bond, int port)
 {
+	uint64_t old_speed = speed_of(bond);
 	double start = seconds_now();
 	int outstanding = QPS;
 	struct ibv_wc done;
@@ -66,6 +79,10 @@ static void pull(const struct bond *bond, int port)
 	while (outstanding || seconds_now() < start + SETTLE_US / 1e6) {
 		if (take_speed_event(bond->near.ctx))
 			report_value("speed_event", (seconds_now() - start) * 1e6);
+		if (old_speed && speed_of(bond) != old_speed) {
+			report_value("new_speed", (seconds_now() - start) * 1e6);
+			old_speed = 0;
+		}
 		if (ibv_poll_cq(bond->near.cq, 1, &done) <= 0) {
 			usleep(200);
 			continue;

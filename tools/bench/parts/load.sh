@@ -12,9 +12,14 @@ kib_outside_kernel() {
 		END { print 4 * pages }' /proc/zoneinfo
 }
 
+# Our driver resets a function that has been used. After a boot none has.
 part_load() {
 	local free
 
+	unload "${modules[@]}"
+	echo 1 | tee /sys/bus/pci/devices/0000:00:0{4,5}.{0,1}/reset >/dev/null
+	timed first_load load_modules
+	await is_quiet
 	timed unload unload "${modules[@]}"
 	free=$(kib_outside_kernel)
 	timed load load_modules
