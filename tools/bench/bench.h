@@ -55,7 +55,7 @@ struct endpoint endpoint_open(const char *device, size_t size);
 struct ibv_qp *qp_create(const struct endpoint *end, unsigned int depth);
 void qp_to_init(struct ibv_qp *qp);
 void qp_to_rts(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
-		uint32_t remote_qpn);
+	       uint32_t remote_qpn);
 /* Both of those */
 void qp_connect(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
 		uint32_t remote_qpn);

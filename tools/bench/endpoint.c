@@ -34,7 +34,9 @@ static struct ibv_gid_entry last_v2_gid(struct ibv_context *ctx)
 struct endpoint endpoint_open(const char *device, size_t size)
 {
 	struct ibv_device **list = made(ibv_get_device_list(NULL));
-	struct endpoint end = { .memory = touched_memory(size, 0), .size = size, .log_timeout = 18 };
+	struct endpoint end = { .memory = touched_memory(size, 0),
+				.size = size,
+				.log_timeout = 18 };
 
 	while (*list && strcmp(ibv_get_device_name(*list), device) != 0)
 		list++;
@@ -68,7 +70,7 @@ void qp_to_init(struct ibv_qp *qp)
 }
 
 void qp_to_rts(struct ibv_qp *qp, const struct endpoint *from, const struct endpoint *to,
-		uint32_t remote_qpn)
+	       uint32_t remote_qpn)
 {
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTR,

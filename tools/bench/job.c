@@ -39,7 +39,8 @@ static void start(const char *device, size_t qps, size_t threads)
 	struct share shares[MOST_THREADS];
 
 	for (size_t i = 0; i < threads; i++)
-		shares[i] = (struct share){ &end, end.memory + end.size / threads * i, qps / threads };
+		shares[i] = (struct share){ &end, end.memory + end.size / threads * i,
+					    qps / threads };
 	in_threads(start_share, shares, sizeof(*shares), threads);
 	raise(SIGSTOP);
 }

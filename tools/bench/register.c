@@ -47,7 +47,7 @@ void bench_register(char **args)
 	struct endpoint end = endpoint_open(args[0], 4 * KIB);
 
 	end.memory = touched_memory(LARGE, strcmp(args[1], "huge") ? 0 : MAP_HUGETLB);
-	/* The host backs a guest's pages when they are first touched, also those for the page list. */
+	/* The host backs a guest's pages when first touched, also those for the page list. */
 	must(ibv_dereg_mr(made(ibv_reg_mr(end.pd, end.memory, LARGE, ALL_ACCESS))));
 	for (int pass = 0; pass < 2; pass++) {
 		measure(&end, args[1], LARGE / MIB, 1);

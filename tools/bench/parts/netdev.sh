@@ -102,22 +102,23 @@ part_bond() {
 	bring_up
 }
 
+# testpmd QUEUES
 testpmd() {
 	dpdk-testpmd --no-huge -m 256 --no-shconf --no-telemetry -l 0-1 -a 00:04.0 -a 00:05.0 -- \
-		-i --total-num-mbufs 16384 --port-topology loop "$@" 2>&1
+		-i --total-num-mbufs 16384 --port-topology loop --rxq "$1" --txq "$1" 2>&1
 }
 
 # testpmd does not take its next command until it has finished the one before.
 forward_for_a_while() {
-	testpmd < <(printf '%s\n' 'start tx_first' 'show port stats 0' && sleep 4 &&
+	testpmd 1 < <(printf '%s\n' 'start tx_first' 'show port stats 0' && sleep 4 &&
 		echo 'show port stats 0' && sleep 1 && printf '%s\n' 'show port stats 0' quit) |
 		awk '$1 == "Rx-pps:" { rate = $2 } END { if (!rate) exit 1; print "dpdk_frame", 1e6 / rate, "-" }'
 }
 
 part_dpdk() {
-	testpmd <<<quit >/dev/null # to have its files in memory
-	timed dpdk_start_1 testpmd <<<quit
-	timed dpdk_start_8 testpmd --rxq 8 --txq 8 <<<quit
+	testpmd 1 <<<quit >/dev/null # to have its files in memory
+	timed dpdk_start_1 testpmd 1 <<<quit
+	timed dpdk_start_8 testpmd 8 <<<quit
 	forward_for_a_while
 	bring_up
 }

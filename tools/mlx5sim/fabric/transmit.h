@@ -6,9 +6,9 @@
 #include "port.h"
 
 /*
- * A frame runs from its destination address up to its FCS, and has
- * 14 bytes or more. Sending keeps none of the caller's memory, and never fails: one that the link cannot
- * carry is lost. A sender that can wait asks for room first.
+ * A frame runs from its destination address up to its FCS, and has 14 bytes or more. Sending keeps
+ * none of the caller's memory, and never fails: one that the link cannot carry is lost. A sender
+ * that can wait asks for room first.
  */
 void port_send(struct port *port, const struct frame *frame);
 bool port_has_room(const struct port *port);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A frame that waits for a slow cable keeps its payload, whenever the guest may reuse the buffer. */
+/* A frame that waits for a slow cable keeps its payload, though the guest reuses the buffer. */
 #include <linux/pci_regs.h>
 
 #include "../base/timer.h"

@@ -98,7 +98,10 @@ void requester_await(struct qp *qp)
 		restart_timer(qp);
 }
 
-/* Everything before @psn is done. It lies in the oldest work request, or just after it. The caller restarts the timer. */
+/*
+ * Everything before @psn is done. It lies in the oldest work request, or just after it. The caller
+ * restarts the timer.
+ */
 static void advance(struct qp *qp, u32 psn)
 {
 	struct requester *req = &qp->req;

@@ -94,7 +94,7 @@ static bool fill_packet(struct qp *qp, const struct wqe *wqe, struct roce_packet
 
 	pkt->payload_len = MIN(pkt->length, qp->mtu);
 	pkt->payload = view_message(qp, wqe, offset, buffer, pkt->payload_len);
-	/* The buffer is the guest's again at the completion, which a retransmission need not precede. */
+	/* The guest has the buffer back at the completion, which may precede a retransmission. */
 	pkt->payload_lasts = pkt->payload != buffer && qp_is_reliable(qp) &&
 			     qp->req.next_psn == qp->req.sent_psn;
 	return pkt->payload;

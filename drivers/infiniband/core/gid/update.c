@@ -95,7 +95,8 @@ static void retry_later(struct ib_gid_table *table, int err)
 	if (!table->retry_delay)
 		ib_warn(table->ibdev, "port %u: cannot set a GID: %pe\n", table->port,
 			ERR_PTR(err));
-	WRITE_ONCE(table->retry_delay, clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY));
+	WRITE_ONCE(table->retry_delay,
+		   clamp(2 * table->retry_delay, FIRST_RETRY_DELAY, MAX_RETRY_DELAY));
 	queue_delayed_work(ib_gid_wq, &table->work, table->retry_delay);
 }
 
