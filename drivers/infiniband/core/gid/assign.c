@@ -17,13 +17,10 @@
 
 #include "gid/gid.h"
 
-struct walk;
-typedef struct gid_row *choose_fn(struct walk *walk, const struct gid_address *address);
-
 /* @choose finds a row for an address that has none; @fits is cleared if it finds none. */
 struct walk {
 	struct ib_gid_table *table;
-	choose_fn *choose;
+	struct gid_row *(*choose)(struct walk *walk, const struct gid_address *address);
 	bool fits;
 	u32 first_free; /* no row before it is */
 	DECLARE_HASHTABLE(rows, 6); /* by the IP address that they remember */
@@ -53,8 +50,7 @@ static struct gid_row *choose_old(struct walk *walk, const struct gid_address *a
 {
 	struct gid_row *row, *similar = NULL;
 
-	for_each_candidate(row, walk, address)
-	{
+	for_each_candidate(row, walk, address) {
 		if (row == &walk->table->rows[GID_DEFAULT_ROW])
 			continue;
 		if (!row->netdev && remembers(row, address))
@@ -80,8 +76,7 @@ static bool keep_row(struct walk *walk, const struct net_device *netdev,
 {
 	struct gid_row *row;
 
-	for_each_candidate(row, walk, address)
-	{
+	for_each_candidate(row, walk, address) {
 		if (row->netdev == netdev && remembers(row, address)) {
 			row->seen = true;
 			return true;
@@ -179,7 +174,8 @@ static struct net_device *find_root(struct net_device *base)
 }
 
 /* Returns whether every address has a row now. */
-static bool walk_all(struct walk *walk, struct net_device *root, choose_fn *choose)
+static bool walk_all(struct walk *walk, struct net_device *root,
+		     struct gid_row *(*choose)(struct walk *, const struct gid_address *))
 {
 	walk->choose = choose;
 	walk->fits = true;
